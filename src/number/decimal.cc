@@ -1,0 +1,237 @@
+#include "number/decimal.h"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "number/big_arithmetic.h"
+
+namespace batchtime {
+namespace {
+
+__extension__ using Wide = __int128;
+
+constexpr int kWideDigits = 38;
+constexpr int kDivisionDigits = 24;
+
+constexpr std::array<Wide, kWideDigits + 1> kPowersOfTen = [] {
+  std::array<Wide, kWideDigits + 1> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+Wide Magnitude(Wide value) { return value < 0 ? -value : value; }
+
+bool Fits64(Wide value) { return value == static_cast<std::int64_t>(value); }
+
+int CountDigits(Wide value) {
+  return static_cast<int>(std::ranges::upper_bound(kPowersOfTen, Magnitude(value)) -
+                          kPowersOfTen.begin());
+}
+
+/// Multiplies by 10^places; false if the result may not fit.
+bool ScaleUp(Wide& value, int places) {
+  const bool surely_fits = places <= 18 && Fits64(value);
+  if (!surely_fits && (places > kWideDigits || CountDigits(value) + places >= kWideDigits)) {
+    return false;
+  }
+  value *= kPowersOfTen[places];
+  return true;
+}
+
+}  // namespace
+
+Decimal Decimal::FromDigits(std::string_view digits, int exponent) {
+  if (digits.size() >= kWideDigits) return BigArithmetic::FromDigits(digits, exponent);
+  Wide value = 0;
+  for (const char digit : digits) value = value * 10 + (digit - '0');
+  return Decimal(value, exponent);
+}
+
+Decimal Decimal::Approximate(double value) {
+  if (std::abs(value) < 1e-290) return {};
+  const int exponent = static_cast<int>(std::floor(std::log10(std::abs(value)))) - 15;
+  return Decimal(std::llround(value * std::pow(10.0L, -exponent)), exponent).AsQuotient();
+}
+
+void Decimal::AddUnaligned(const Decimal& other) {
+  const bool quotient = quotient_ || other.quotient_;
+  const int exponent = std::min(exponent_, other.exponent_);
+  Wide left = coefficient_;
+  Wide right = other.coefficient_;
+  if (!big_ && !other.big_ && ScaleUp(left, exponent_ - exponent) &&
+      ScaleUp(right, other.exponent_ - exponent)) {
+    coefficient_ = left + right;
+    exponent_ = exponent;
+  } else {
+    *this = BigArithmetic::Add(*this, other);
+  }
+  quotient_ = quotient;
+}
+
+Decimal operator*(const Decimal& left, const Decimal& right) {
+  const int exponent = left.exponent_ + right.exponent_;
+  const bool fits =
+      !left.big_ && !right.big_ && std::abs(exponent) < Decimal::kMaxResultDigits &&
+      ((Fits64(left.coefficient_) && Fits64(right.coefficient_)) ||
+       CountDigits(left.coefficient_) + CountDigits(right.coefficient_) < kWideDigits);
+  Decimal product = fits ? Decimal(left.coefficient_ * right.coefficient_, exponent)
+                         : BigArithmetic::Multiply(left, right);
+  product.quotient_ = left.quotient_ || right.quotient_;
+  return product;
+}
+
+std::weak_ordering operator<=>(const Decimal& left, const Decimal& right) {
+  if (left.exponent_ == right.exponent_ && !left.big_ && !right.big_) {
+    return Wide{left.coefficient_} <=> Wide{right.coefficient_};
+  }
+  return Wide{(left - right).coefficient_} <=> 0;
+}
+
+Decimal Decimal::DividedBy(const Decimal& divisor) const {
+  const auto digits = [](const Decimal& number) {
+    return number.big_ ? static_cast<int>(BigArithmetic::Digits(number).size())
+                       : CountDigits(number.coefficient_);
+  };
+  Decimal result = *this;
+  bool exact = true;
+  if (!divisor.big_ && divisor.coefficient_ == 1) {
+    result.exponent_ -= divisor.exponent_;
+  } else {
+    const int places = std::max(0, kDivisionDigits + digits(divisor) - digits(*this));
+    const int exponent = exponent_ - divisor.exponent_ - places;
+    if (Wide scaled = coefficient_; !big_ && !divisor.big_ && ScaleUp(scaled, places)) {
+      result = Decimal(scaled / divisor.coefficient_, exponent);
+      exact = result.coefficient_ * divisor.coefficient_ == scaled;
+    } else {
+      auto division = BigArithmetic::Divide(*this, divisor, exponent);
+      result = std::move(division.whole);
+      exact = division.exact;
+    }
+    // A last digit stands for the remainder, so that later rounding never sees a false tie.
+    if (!exact) result += Decimal(result.is_negative() ? -1 : 1, exponent - 1);
+  }
+  result.quotient_ = !exact || quotient_ || divisor.quotient_;
+  return result;
+}
+
+Decimal Decimal::AsQuotient() const {
+  Decimal marked = *this;
+  marked.quotient_ = true;
+  return marked;
+}
+
+Decimal Decimal::WithDecimals(int decimals) const {
+  const int dropped = -decimals - exponent_;
+  if (!big_ && dropped > 0 && dropped < kWideDigits) {
+    const Wide unit = kPowersOfTen[dropped];
+    Wide whole = coefficient_ / unit;
+    const Wide twice_rest = 2 * Magnitude(coefficient_ - whole * unit);
+    if (twice_rest > unit || (twice_rest == unit && (whole & 1) != 0)) {
+      whole += is_negative() ? -1 : 1;
+    }
+    return Decimal(whole, -decimals);
+  }
+  if (Wide padded = coefficient_; !big_ && dropped <= 0 && ScaleUp(padded, -dropped)) {
+    return Decimal(padded, -decimals);
+  }
+  auto [whole, exact, against_half] = BigArithmetic::Divide(*this, Decimal(1), -decimals);
+  const bool odd = (BigArithmetic::Digits(whole).back() - '0') % 2 != 0;
+  if (against_half > 0 || (against_half == 0 && odd)) {
+    whole += Decimal(is_negative() ? -1 : 1, -decimals);
+  }
+  return whole;
+}
+
+Decimal Decimal::WithSignificantDigits(int digits) const {
+  const int present =
+      big_ ? static_cast<int>(BigArithmetic::Digits(*this).size()) : CountDigits(coefficient_);
+  return WithDecimals(-exponent_ - std::max(0, present - digits));
+}
+
+Decimal Decimal::Floor() const {
+  const Decimal nearest = WithDecimals(0);
+  return nearest > *this ? nearest - Decimal(1) : nearest;
+}
+
+std::optional<std::int64_t> Decimal::CoefficientAt(int exponent) const {
+  Wide value = coefficient_;
+  if (big_) return std::nullopt;
+  if (exponent > exponent_) {
+    const int dropped = exponent - exponent_;
+    if (dropped > kWideDigits || value % kPowersOfTen[dropped] != 0) return std::nullopt;
+    value /= kPowersOfTen[dropped];
+  } else if (!ScaleUp(value, exponent_ - exponent)) {
+    return std::nullopt;
+  }
+  if (!Fits64(value)) return std::nullopt;
+  return static_cast<std::int64_t>(value);
+}
+
+double Decimal::ToDouble() const {
+  if (!big_ && Fits64(coefficient_) && exponent_ <= 0 && exponent_ >= -18) {
+    return static_cast<double>(static_cast<std::int64_t>(coefficient_)) /
+           static_cast<double>(static_cast<std::int64_t>(kPowersOfTen[-exponent_]));
+  }
+  const Decimal near = big_ ? WithSignificantDigits(18) : *this;
+  const long double value =
+      static_cast<long double>(near.coefficient_) * std::pow(10.0L, near.exponent_);
+  constexpr long double kLargest = 1e150;  // Squares and sums of these stay finite.
+  return static_cast<double>(std::clamp(value, -kLargest, kLargest));
+}
+
+void Decimal::AppendDigits(std::string& out, bool keep_zeros) const {
+  const fmt::format_int narrow(static_cast<std::int64_t>(Magnitude(coefficient_)));
+  std::string wide;
+  if (big_) {
+    wide = BigArithmetic::Digits(*this);
+  } else if (!Fits64(Magnitude(coefficient_))) {
+    wide = fmt::format(FMT_COMPILE("{}"), Magnitude(coefficient_));
+  }
+  std::string_view digits = wide.empty() ? std::string_view(narrow.data(), narrow.size()) : wide;
+
+  int exponent = is_zero() ? std::min(keep_zeros ? exponent_ : 0, 0) : exponent_;
+  while (!keep_zeros && exponent < 0 && digits.back() == '0') {
+    digits.remove_suffix(1);
+    ++exponent;
+  }
+  if (is_negative()) out += '-';
+  const int whole_digits = static_cast<int>(digits.size()) + exponent;
+  if (exponent >= 0) {
+    out.append(digits).append(exponent, '0');
+  } else if (whole_digits > 0) {
+    out.append(digits.substr(0, whole_digits)).append(1, '.').append(digits.substr(whole_digits));
+  } else {
+    out.append("0.").append(-whole_digits, '0').append(digits);
+  }
+}
+
+void Decimal::AppendTo(std::string& out) const {
+  if (quotient_) {
+    WithSignificantDigits(kQuotientDigits).AppendDigits(out, false);
+  } else {
+    AppendDigits(out, false);
+  }
+}
+
+std::string Decimal::ToString() const {
+  std::string text;
+  AppendTo(text);
+  return text;
+}
+
+std::string Decimal::ToFixed() const {
+  std::string text;
+  AppendDigits(text, true);
+  return text;
+}
+
+std::optional<Decimal> Quotient(const Decimal& dividend, const Decimal& divisor) {
+  if (divisor.is_zero()) return std::nullopt;
+  return dividend.DividedBy(divisor).AsQuotient();
+}
+
+}  // namespace batchtime

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace batchtime {
+
+struct BigCoefficient;
+// NOLINTBEGIN(readability-identifier-naming): Boost looks these names up.
+void intrusive_ptr_add_ref(const BigCoefficient* coefficient);
+void intrusive_ptr_release(const BigCoefficient* coefficient);
+// NOLINTEND(readability-identifier-naming)
+
+/// An exact number, coefficient x 10^exponent. The coefficient moves to the heap past 128 bits.
+/// Arithmetic throws Error when a result passes kMaxResultDigits.
+class Decimal {
+ public:
+  __extension__ using Int128 __attribute__((aligned(8))) = __int128;
+
+  static constexpr int kQuotientDigits = 12;
+  static constexpr int kMaxResultDigits = 10'000;
+
+  Decimal() = default;
+  explicit Decimal(Int128 coefficient, int exponent = 0)
+      : coefficient_(coefficient), exponent_(exponent) {}
+
+  /// `digits` holds decimal digits only, any number of them.
+  static Decimal FromDigits(std::string_view digits, int exponent);
+  /// For statistics that are not exact by nature. `value` is finite.
+  static Decimal Approximate(double value);
+
+  Decimal& operator+=(const Decimal& other) {
+    __extension__ __int128 sum = 0;
+    if (exponent_ == other.exponent_ && !big_ && !other.big_ &&
+        !__builtin_add_overflow(coefficient_, other.coefficient_, &sum)) {
+      coefficient_ = sum;
+      quotient_ |= other.quotient_;
+    } else {
+      AddUnaligned(other);
+    }
+    return *this;
+  }
+  Decimal& operator*=(const Decimal& factor) {
+    if (factor.coefficient_ == 1 && !factor.big_ && !factor.quotient_) {  // Most units.
+      exponent_ += factor.exponent_;
+      return *this;
+    }
+    return *this = *this * factor;
+  }
+  Decimal operator-() const { return *this * Decimal(-1); }
+  friend Decimal operator+(Decimal left, const Decimal& right) { return left += right; }
+  friend Decimal operator-(Decimal left, const Decimal& right) { return left += -right; }
+  friend Decimal operator*(const Decimal& left, const Decimal& right);
+  friend std::weak_ordering operator<=>(const Decimal& left, const Decimal& right);
+  friend bool operator==(const Decimal& left, const Decimal& right) {
+    return std::is_eq(left <=> right);
+  }
+
+  /// Exact if the result ends within 24 digits, otherwise a quotient. `divisor` is not zero.
+  Decimal DividedBy(const Decimal& divisor) const;
+  /// The same value, marked to print with kQuotientDigits significant digits.
+  Decimal AsQuotient() const;
+  /// Rounds half to even, or pads, to exactly that many decimals.
+  Decimal WithDecimals(int decimals) const;
+  Decimal Floor() const;
+
+  bool is_quotient() const { return quotient_; }
+  bool is_zero() const { return !big_ && coefficient_ == 0; }
+  bool is_negative() const { return coefficient_ < 0; }
+  int exponent() const { return exponent_; }
+
+  /// The coefficient at `exponent`, if that is a whole number that fits.
+  std::optional<std::int64_t> CoefficientAt(int exponent) const;
+  std::optional<std::int64_t> ToInteger() const { return CoefficientAt(0); }
+  double ToDouble() const;
+
+  /// Without exponent or trailing zeros. Quotients are rounded half to even.
+  void AppendTo(std::string& out) const;
+  std::string ToString() const;
+  /// Every stored digit, trailing zeros included.
+  std::string ToFixed() const;
+  Decimal WithSignificantDigits(int digits) const;
+
+ private:
+  friend struct BigArithmetic;
+
+  void AddUnaligned(const Decimal& other);
+  void AppendDigits(std::string& out, bool keep_zeros) const;
+
+  Int128 coefficient_ = 0;  // Holds only the sign while big_ is set.
+  boost::intrusive_ptr<const BigCoefficient> big_;
+  std::int32_t exponent_ = 0;
+  bool quotient_ = false;
+};
+
+/// A mean, rate or share; missing when the divisor is zero.
+std::optional<Decimal> Quotient(const Decimal& dividend, const Decimal& divisor);
+
+}  // namespace batchtime

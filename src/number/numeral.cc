@@ -1,0 +1,216 @@
+#include "number/numeral.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <chrono>
+#include <string>
+
+#include "number/text.h"
+#include "number/unit.h"
+
+namespace batchtime {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kDigits = "0123456789";
+
+Numeral Fault(NumeralFault fault) { return {Decimal(), fault}; }
+
+/// Digits with at most one point, short enough for 64 bits: nearly every number in a log.
+bool ReadPlain(std::string_view text, Decimal& out) {
+  if (text.empty() || text.size() > 19) return false;
+  std::uint64_t value = 0;
+  std::size_t point = text.size();
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (IsDigit(text[i])) {
+      value = value * 10 + static_cast<unsigned>(text[i] - '0');
+    } else if (text[i] == '.' && point == text.size() && text.size() > 1) {
+      point = i;
+    } else {
+      return false;
+    }
+  }
+  out = Decimal(value, point == text.size() ? 0 : -static_cast<int>(text.size() - point - 1));
+  return true;
+}
+
+Numeral ReadWord(std::string_view word) {
+  const std::string lower = ToLower(word);
+  if (lower == "nan" || lower == "inf" || lower == "infinity") {
+    return Fault(NumeralFault::kNotFinite);
+  }
+  constexpr std::array<std::string_view, 6> kNoValue = {"", "-", "n/a", "na", "null", "none"};
+  return Fault(std::ranges::find(kNoValue, lower) != kNoValue.end() ? NumeralFault::kAbsent
+                                                                    : NumeralFault::kMalformed);
+}
+
+/// Appends the digits of `1,234,567`; false unless all groups after the first have three.
+bool AppendGroups(std::string_view whole, std::string& digits) {
+  constexpr std::array<std::string_view, 6> kSeparators = {",", ".", "'", " ", "\u00A0", "\u202F"};
+  const std::size_t head = std::min(whole.find_first_not_of(kDigits), whole.size());
+  digits += whole.substr(0, head);
+  if (head == whole.size()) return true;
+  if (head == 0 || head > 3 || whole.front() == '0') return false;
+  whole.remove_prefix(head);
+  const auto* separator = std::ranges::find_if(
+      kSeparators, [&](std::string_view candidate) { return whole.starts_with(candidate); });
+  if (separator == kSeparators.end()) return false;
+  for (; !whole.empty(); whole.remove_prefix(separator->size() + 3)) {
+    if (!whole.starts_with(*separator)) return false;
+    const std::string_view group = whole.substr(separator->size(), 3);
+    if (group.size() != 3 || group.find_first_not_of(kDigits) != kNowhere) return false;
+    digits += group;
+  }
+  return true;
+}
+
+/// Where the decimals start (kNowhere for a whole number); nothing if that cannot be told.
+std::optional<std::size_t> FindDecimalMark(std::string_view text, DecimalMark mark) {
+  if (mark != DecimalMark::kEither) return text.find(mark == DecimalMark::kPoint ? '.' : ',');
+  const std::size_t last = text.find_last_of(".,");
+  if (last == kNowhere || text.find(text[last]) != last) return kNowhere;
+  std::string unused;
+  const bool could_group = text[last] == ',' && AppendGroups(text, unused);
+  return could_group ? std::nullopt : std::optional(last);
+}
+
+Numeral ReadUnsigned(std::string_view text, DecimalMark mark) {
+  if (text.empty() || (!IsDigit(text.front()) && text.front() != '.')) return ReadWord(text);
+  std::int64_t exponent = 0;
+  if (const std::size_t e = text.find_first_of("eE"); e != kNowhere) {
+    std::string_view power = text.substr(e + 1);
+    const bool negative = power.starts_with('-');
+    if (negative || power.starts_with('+')) power.remove_prefix(1);
+    if (power.empty() || power.find_first_not_of(kDigits) != kNowhere) {
+      return Fault(NumeralFault::kMalformed);
+    }
+    exponent = ParseInteger(power).value_or(kMaxNumeralExponent + 1) * (negative ? -1 : 1);
+    text = text.substr(0, e);
+  }
+  const std::optional<std::size_t> point = FindDecimalMark(text, mark);
+  if (!point) return Fault(NumeralFault::kAmbiguous);
+  const std::string_view decimals = *point == kNowhere ? "" : text.substr(*point + 1);
+  std::string digits;
+  if (!AppendGroups(text.substr(0, *point), digits) ||
+      decimals.find_first_not_of(kDigits) != kNowhere || digits.append(decimals).empty()) {
+    return Fault(NumeralFault::kMalformed);
+  }
+  if (digits.size() > kMaxNumeralDigits || std::abs(exponent) > kMaxNumeralExponent) {
+    return Fault(NumeralFault::kTooLarge);
+  }
+  return {Decimal::FromDigits(digits, static_cast<int>(exponent - std::ssize(decimals)))};
+}
+
+/// Takes the digits at the start of `text` and the one separator after them.
+std::optional<int> TakeInteger(std::string_view& text) {
+  int value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || value < 0) return std::nullopt;
+  text.remove_prefix(std::min<std::size_t>(end - text.data() + 1, text.size()));
+  return value;
+}
+
+/// `H:MM:SS.f` or `M:SS.f`. A comma here always starts the decimals.
+Numeral ReadClock(std::string_view text) {
+  std::int64_t minutes = 0;
+  for (int part = 0; part < 2 && text.find(':') != kNowhere; ++part) {
+    const std::optional<int> value = TakeInteger(text);
+    if (!value) return Fault(NumeralFault::kMalformed);
+    minutes = minutes * 60 + *value;
+  }
+  Numeral seconds =
+      ReadNumber(text, text.find(',') == kNowhere ? DecimalMark::kPoint : DecimalMark::kComma);
+  seconds.value += Decimal(Decimal::Int128{minutes} * 60);
+  return seconds;
+}
+
+Numeral ReadDaysAndClock(std::string_view text) {
+  if (text.find("day") == kNowhere) return ReadClock(text);
+  const std::optional<int> days = TakeInteger(text);
+  if (!days) return Fault(NumeralFault::kMalformed);
+  Numeral clock = ReadClock(text.substr(text.find_last_of(" ,") + 1));
+  clock.value += Decimal(Decimal::Int128{*days} * 86'400);
+  return clock;
+}
+
+bool IsUnitLetter(char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; }
+
+}  // namespace
+
+Numeral ReadNumber(std::string_view text, DecimalMark mark) {
+  Numeral result;
+  if (mark != DecimalMark::kComma && ReadPlain(text, result.value)) return result;
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  result = ReadUnsigned(text, mark);
+  if (negative) result.value = -result.value;
+  return result;
+}
+
+Numeral ReadCount(std::string_view text) {
+  Numeral result;
+  if (ReadPlain(text, result.value) && result.value.exponent() == 0) return result;
+  std::string digits;
+  if (!text.empty() && text.size() <= kMaxNumeralDigits && AppendGroups(text, digits)) {
+    return {Decimal::FromDigits(digits, 0)};
+  }
+  return ReadNumber(text, DecimalMark::kEither);
+}
+
+Numeral ReadDuration(std::string_view text, DecimalMark mark) {
+  if (text.find(':') != kNowhere) return ReadDaysAndClock(text);
+  Numeral total;
+  do {  // From the right, since an exponent's `e` is a letter too.
+    std::size_t unit = text.size();
+    while (unit > 0 && IsUnitLetter(text[unit - 1])) --unit;
+    const std::string_view name = text.substr(unit);
+    const Decimal* scale = FindTimeScale(name == "m" ? "min" : name);
+    if (scale == nullptr) return ReadWord(text);
+    text = Trim(text.substr(0, unit));
+    const std::size_t larger = text.find_last_of("hm");
+    Numeral part = ReadNumber(larger == kNowhere ? text : Trim(text.substr(larger + 1)), mark);
+    if (!part.ok()) return part;
+    total.value += part.value * *scale;
+    text = text.substr(0, larger == kNowhere ? 0 : larger + 1);
+  } while (!text.empty());
+  return total;
+}
+
+Numeral ReadTimestamp(std::string_view text) {
+  const std::optional<int> year = TakeInteger(text);
+  const std::optional<int> month = TakeInteger(text);
+  const std::optional<int> day = TakeInteger(text);
+  if (!year || !month || !day || *year > 9999 || *month > 12 || *day > 31) {
+    return Fault(NumeralFault::kMalformed);
+  }
+  const auto date = std::chrono::year(*year) / *month / *day;
+  if (!date.ok()) return Fault(NumeralFault::kMalformed);
+
+  const std::size_t zone = text.find_first_of("Z+-");
+  Numeral time = ReadClock(text.substr(0, zone));
+  std::int64_t seconds = std::chrono::sys_days(date).time_since_epoch().count() * 86'400L;
+  if (zone != kNowhere && text[zone] != 'Z') {
+    const std::optional<std::int64_t> hours = ParseInteger(text.substr(zone + 1, 2));
+    const std::optional<std::int64_t> minutes = ParseInteger(text.substr(text.size() - 2));
+    if (!hours || !minutes || text.size() - zone < 5) return Fault(NumeralFault::kMalformed);
+    seconds += (*hours * 60 + *minutes) * (text[zone] == '+' ? -60 : 60);
+  }
+  time.value += Decimal(seconds);
+  return time;
+}
+
+std::optional<Decimal> ParseDecimal(std::string_view text) {
+  if (text.find(',') != kNowhere) return std::nullopt;
+  Numeral numeral = ReadNumber(text, DecimalMark::kPoint);
+  return numeral.ok() ? std::optional(std::move(numeral.value)) : std::nullopt;
+}
+
+std::optional<std::int64_t> ParseInteger(std::string_view text) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace batchtime

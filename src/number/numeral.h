@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "number/decimal.h"
+
+namespace batchtime {
+
+inline constexpr int kMaxNumeralDigits = 400;
+inline constexpr int kMaxNumeralExponent = 400;
+
+/// Which of `.` and `,` starts the decimals. The other one then groups digits.
+enum class DecimalMark : std::uint8_t { kEither, kPoint, kComma };
+
+enum class NumeralFault : std::uint8_t {
+  kNone,
+  kAbsent,  ///< Empty, or a word such as N/A.
+  kNotFinite,
+  kMalformed,
+  kAmbiguous,  ///< `1,234` while the decimal mark is not known.
+  kTooLarge,
+};
+
+/// A number as read from text. `value` counts only without a fault.
+struct Numeral {
+  Decimal value;
+  NumeralFault fault = NumeralFault::kNone;
+
+  bool ok() const { return fault == NumeralFault::kNone; }
+};
+
+inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+
+/// Signs, exponents, digit groups and decimal commas.
+Numeral ReadNumber(std::string_view text, DecimalMark mark);
+
+/// A whole number, in which `.` and `,` before three digits can only group them.
+Numeral ReadCount(std::string_view text);
+
+/// Seconds from `12.5 ms`, `1h2m3.5s`, `1:02:03.5` or `1 day, 8:45:16`.
+Numeral ReadDuration(std::string_view text, DecimalMark mark);
+
+/// Seconds since 1970 from `2024-06-21 10:50:42,167`, also with `T`, `/` and a zone.
+Numeral ReadTimestamp(std::string_view text);
+
+/// For options and parser files: a number with a decimal point, or nothing.
+std::optional<Decimal> ParseDecimal(std::string_view text);
+std::optional<std::int64_t> ParseInteger(std::string_view text);
+
+}  // namespace batchtime

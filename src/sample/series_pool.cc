@@ -1,0 +1,33 @@
+#include "sample/series_pool.h"
+
+#include <fmt/format.h>
+
+#include "batchtime/error.h"
+
+namespace batchtime {
+
+void CheckGroupLimit(std::size_t count) {
+  if (count > kMaxGroups) {
+    throw Error(fmt::format(
+        "more than {} groups; group by fewer keys, or select less with --where or -b", kMaxGroups));
+  }
+}
+
+void SeriesPool::NoteMetric(Symbol name) {
+  const std::lock_guard lock(mutex_);
+  metrics_.insert(name);
+}
+
+void SeriesPool::NoteKey(Symbol name) {
+  const std::lock_guard lock(mutex_);
+  keys_.insert(name);
+}
+
+const Series& SeriesPool::Add(Symbol parser, Symbol metric, Symbol dimension, Labels labels) {
+  const std::lock_guard lock(mutex_);
+  CheckGroupLimit(series_.size() + 1);
+  const auto id = static_cast<std::uint32_t>(series_.size());
+  return series_.emplace_back(Series{id, parser, metric, dimension, std::move(labels)});
+}
+
+}  // namespace batchtime

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace batchtime {
+
+/// "unknown metric 'x'; did you mean 'y'? Valid: ..."
+std::string UnknownName(std::string_view what, std::string_view name,
+                        const std::vector<std::string>& valid);
+
+/// The names with commas between them; a long list is cut.
+std::string ListNames(const std::vector<std::string>& names);
+
+/// A name that recurs gets `_2`, `_3` and so on.
+std::vector<std::string> UniqueNames(std::vector<std::string> names);
+
+/// `Branch-Misses (all)` as a name for scripts: `branch_misses_all`.
+std::string ToIdentifier(std::string_view text);
+
+}  // namespace batchtime

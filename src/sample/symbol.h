@@ -1,0 +1,51 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace batchtime {
+
+/// A name or label value in one word: absent, an integer, or valid UTF-8 text that is stored once
+/// for the life of the process. Equal values have equal bits. Safe to make on any thread.
+class Symbol {
+ public:
+  Symbol() = default;
+
+  /// Empty text is absent, and "12" is the integer. Text that is not UTF-8 is taken as Latin-1.
+  explicit Symbol(std::string_view text);
+  static Symbol Integer(std::int64_t value);
+
+  explicit operator bool() const { return bits_ != 0; }
+  std::optional<std::int64_t> integer() const {
+    if ((bits_ & 1U) == 0) return std::nullopt;
+    return static_cast<std::int64_t>(bits_) >> 1;
+  }
+  /// Empty for an integer; use str() where one may occur.
+  std::string_view text() const;
+  std::string str() const;
+  /// Whether the value reads as a number, such as 12 or -0.5.
+  bool is_number() const;
+
+  friend bool operator==(Symbol, Symbol) = default;
+  /// Absent first, then numbers by value, then text with its digit runs by value: conv2 < conv10.
+  friend std::strong_ordering operator<=>(Symbol left, Symbol right);
+  // NOLINTNEXTLINE(readability-identifier-naming): Boost looks this name up.
+  friend std::size_t hash_value(Symbol symbol) { return symbol.bits_; }
+
+ private:
+  struct Entry;
+  const Entry* entry() const;
+  std::optional<double> number() const;
+
+  std::uintptr_t bits_ = 0;  // Odd for an integer, otherwise the address of an Entry.
+};
+
+bool IsUtf8(std::string_view text);
+
+std::vector<std::string> ToStrings(const std::vector<Symbol>& symbols);
+
+}  // namespace batchtime

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+
+#include "sample/containers.h"
+#include "sample/symbol.h"
+
+// The names that mean the same in every format.
+namespace batchtime {
+
+namespace key {
+inline const Symbol kSource("source");
+inline const Symbol kParser("parser");
+inline const Symbol kRank("rank");
+inline const Symbol kRun("run");
+inline const Symbol kEpoch("epoch");
+inline const Symbol kPhase("phase");
+inline const Symbol kBatch("batch");
+inline const Symbol kSide("side");
+inline const Symbol kDevice("device");
+inline const Symbol kKind("kind");
+inline const Symbol kPass("pass");
+inline const Symbol kLayer("layer");
+inline const Symbol kName("name");
+inline const Symbol kThread("thread");
+inline const Symbol kMetric("metric");
+inline const Symbol kUnit("unit");
+
+/// A sum across any of these would mislead, so aggregation always keeps them.
+inline const std::array kPartitions = {kSource, kParser, kRank, kRun, kPhase, kSide, kDevice};
+inline bool IsPartition(Symbol name) { return Contains(kPartitions, name); }
+}  // namespace key
+
+namespace metric {
+inline const Symbol kLayerTime("layer_time");
+inline const Symbol kKernelTime("kernel_time");
+inline const Symbol kStepTime("step_time");
+inline const Symbol kDataTime("data_time");
+}  // namespace metric
+
+namespace dimension {
+inline const Symbol kTime("s");
+inline const Symbol kBytes("B");
+inline const Symbol kCount("count");
+inline const Symbol kFraction("fraction");
+}  // namespace dimension
+
+}  // namespace batchtime
