@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "input/byte_source.h"
+
+namespace batchtime {
+
+/// What a decoder needs besides its bytes. Corrupt data throws Error; data that only ends early
+/// sets `cut_off` and ends the stream.
+struct Decoding {
+  std::string name;
+  bool& cut_off;
+};
+
+/// All members of a gzip stream. This is zlib, since libarchive neither checks gzip's checksum
+/// nor gives out the last 64 KiB of a stream that is cut off.
+std::unique_ptr<ByteSource> DecodeGzip(ByteSource& inner, const Decoding& decoding);
+
+/// zstd, xz or bzip2.
+std::unique_ptr<ByteSource> Decompress(ByteSource& inner, const Decoding& decoding);
+
+/// UTF-16 that starts with a byte-order mark, as UTF-8.
+std::unique_ptr<ByteSource> DecodeUtf16(ByteSource& inner, const Decoding& decoding);
+
+/// Calls `visit` with the path and bytes of each regular file in a tar archive.
+void ForEachTarMember(ByteSource& inner, const Decoding& decoding,
+                      const std::function<void(const std::string&, ByteSource&)>& visit);
+
+}  // namespace batchtime

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace batchtime {
+
+/// Three stages that each piece of an input goes through. A piece lives in one of
+/// PipelineSlots(threads) slots, which the caller owns.
+struct Pipeline {
+  /// One at a time; false when nothing is left.
+  std::function<bool(std::size_t slot)> read;
+  /// Whether the piece just read was the last, so that a small input starts no thread.
+  std::function<bool()> ended;
+  /// On several threads at once.
+  std::function<void(std::size_t slot, std::size_t thread)> work;
+  /// One at a time, in the order of reading.
+  std::function<void(std::size_t slot, std::size_t thread)> commit;
+};
+
+inline std::size_t PipelineSlots(std::size_t threads) { return threads == 1 ? 1 : 2 * threads; }
+
+/// Rethrows the first exception of any stage.
+void RunPipeline(const Pipeline& pipeline, std::size_t threads);
+
+/// Calls `job(index, thread)` for each index below `count`. If jobs throw, the exception of the
+/// lowest index is rethrown, so that the error does not depend on the threads.
+void ForEachInParallel(std::size_t count, std::size_t threads,
+                       const std::function<void(std::size_t, std::size_t)>& job);
+
+}  // namespace batchtime
