@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "definition/field.h"
+#include "definition/regex.h"
+
+namespace batchtime {
+
+/// An RE2 expression with shorthands such as `%{ms:load}`, and what is known of it uncompiled.
+class Pattern {
+ public:
+  /// What a group without a name does.
+  enum class Groups : std::uint8_t { kOnlyGroup, kCapture };
+
+  /// Throws Error for a bad shorthand. Check() finds the other faults.
+  explicit Pattern(std::string_view source, Groups groups = Groups::kOnlyGroup);
+  void Check() const;
+
+  bool Matches(std::string_view line) const { return regex_.Matches(line); }
+  /// The first match at or after `from`, after appending each field's text to `texts`. A field
+  /// that took no part has a null data().
+  std::optional<std::string_view> Read(std::string_view line, std::size_t from,
+                                       std::vector<std::string_view>& texts) const;
+
+  const std::string& source() const { return source_; }
+  const std::vector<Field>& fields() const { return fields_; }
+  bool digit_blind() const { return digit_blind_; }
+  bool ignores_case() const { return ignores_case_; }
+  /// Texts without digits, one of which is in every matching line; empty if none is known.
+  const std::vector<std::string>& literals() const { return literals_; }
+  /// The longest text, digits included, that is in every matching line; may be empty.
+  const std::string& exact_literal() const { return exact_literal_; }
+
+ private:
+  struct Capture {
+    std::size_t field = 0;
+    /// After `.*`, which would eat all but the last digit: what the whole number looks like.
+    std::optional<Regex> whole_number;
+  };
+
+  void AddCapture(Field field, Capture capture);
+
+  std::string source_;
+  Regex regex_;
+  std::vector<Field> fields_;
+  std::vector<Capture> captures_;
+  bool digit_blind_;
+  bool ignores_case_;
+  std::vector<std::string> literals_;
+  std::string exact_literal_;
+};
+
+/// The expression, without a capture, for a field's text. Numbers take in commas unless a comma
+/// is what separates them from their neighbours.
+std::string FieldExpression(FieldType type, bool with_commas);
+
+}  // namespace batchtime

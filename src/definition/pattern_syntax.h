@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What must be known about a pattern before it is compiled. RE2's own prefilter would compile
+// every signature in the catalogue at each start, which costs more than reading a small log.
+namespace batchtime {
+
+struct PatternToken {
+  enum class Kind : std::uint8_t {
+    kLiteral,    ///< One character, which is the last of `text`.
+    kShorthand,  ///< `%{TYPE:NAME}`
+    kOpen,
+    kFlags,  ///< `(?i)`
+    kClose,
+    kAlternative,
+    kRepeat,
+    kOther,  ///< A class, an escape or an anchor.
+  };
+  Kind kind;
+  std::string_view text;
+};
+
+/// Accepts any text: RE2 is the one to find faults.
+std::vector<PatternToken> Tokenize(std::string_view pattern);
+
+/// Whether changing one digit of a line into another can never change the match. May say no when
+/// it is so, never yes when it is not.
+bool IsDigitBlind(const std::vector<PatternToken>& tokens);
+
+/// Texts of which every match holds at least one, in some letter case if `ignores_case`.
+/// Empty if none is known.
+std::vector<std::string> RequiredLiterals(const std::vector<PatternToken>& tokens,
+                                          bool with_digits);
+
+bool IgnoresCase(const std::vector<PatternToken>& tokens);
+
+}  // namespace batchtime
