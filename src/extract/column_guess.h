@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "definition/field.h"
+#include "definition/query.h"
+#include "extract/record_reader.h"
+
+// What the first rows tell about a table whose columns no parser describes.
+namespace batchtime {
+
+using SampleRows = std::vector<FieldTexts>;
+
+/// The next rows in `following` that have `cells` cells.
+SampleRows TakeSampleRows(std::string_view following, char separator, std::size_t cells);
+
+/// Whether `headings` is the header of `rows`, and not a title or a row itself.
+bool IsHeaderOf(const FieldTexts& headings, const SampleRows& rows);
+
+/// The mark that the numbers leave no doubt about, or kEither.
+DecimalMark GuessDecimalMark(const SampleRows& rows);
+
+/// A metric for a column of numbers, with the unit from `time_ms` or `time (ms)`; a label for any
+/// other column, and for one that the query groups or selects by.
+Field GuessField(std::string_view heading, const SampleRows& rows, std::size_t column,
+                 const Needs& needs);
+
+}  // namespace batchtime

@@ -1,0 +1,129 @@
+#include "extract/document_reader.h"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+
+#include "batchtime/error.h"
+#include "extract/text_scan.h"
+#include "input/json_extent.h"
+#include "input/json_text.h"
+
+namespace batchtime {
+namespace {
+
+using Node = JsonTree::Node;
+
+/// Makes a record at each end of a rule's `each` path. The nth array of any path takes the index
+/// that the nth array of `each` is at, so parents and parallel arrays line up.
+class DocumentWalker {
+ public:
+  DocumentWalker(const JsonTree& tree, const Action& action, Binder& binder,
+                 std::function<void(Record&)> apply)
+      : tree_(tree), action_(action), binder_(binder), apply_(std::move(apply)) {}
+
+  void Walk(const Node* node, std::size_t step) {
+    const std::vector<JsonPath::Step>& steps = action_.rule->each->steps;
+    if (node == nullptr) return;
+    if (step == steps.size()) return MakeRecord();
+    if (!steps[step].is_array) return Walk(tree_.Member(node, steps[step].key), step + 1);
+    const std::size_t count = node->kind == Node::Kind::kArray ? node->child_count : 1;
+    for (std::size_t index = 0; index < count; ++index) {
+      indexes_.push_back(index);
+      if (steps[step].index_name) named_indexes_.push_back(std::to_string(index));
+      Walk(Element(node, index), step + 1);
+      if (steps[step].index_name) named_indexes_.pop_back();
+      indexes_.pop_back();
+    }
+  }
+
+ private:
+  /// A single value serves as an array of one.
+  const Node* Element(const Node* node, std::size_t index) const {
+    if (node == nullptr || node->kind != Node::Kind::kArray) return index == 0 ? node : nullptr;
+    return index < node->child_count ? &tree_.Children(*node)[index] : nullptr;
+  }
+
+  std::string_view TextAt(const JsonPath& path) const {
+    const Node* node = &tree_.root();
+    std::size_t depth = 0;
+    for (const JsonPath::Step& step : path.steps) {
+      if (step.is_array && depth == indexes_.size()) return {};
+      node = step.is_array ? Element(node, indexes_[depth++]) : tree_.Member(node, step.key);
+    }
+    return node != nullptr ? node->text : std::string_view();
+  }
+
+  void MakeRecord() {
+    const auto& paths = action_.rule->json;
+    texts_.assign(paths.size(), {});
+    texts_.insert(texts_.end(), named_indexes_.begin(), named_indexes_.end());
+    for (const auto* used : {&action_.texts, &action_.numbers}) {
+      for (const std::size_t field : *used) {
+        if (field < paths.size()) texts_[field] = TextAt(paths[field].first);
+      }
+    }
+    const Binding& binding = binder_.Bind(action_, texts_);
+    numbers_.clear();
+    for (const std::size_t field : action_.numbers)
+      numbers_.push_back(ReadField(action_, binding, field, texts_[field]));
+    Record record{&action_, &binding, numbers_.data(), {}, 0, 0};
+    apply_(record);
+  }
+
+  const JsonTree& tree_;
+  const Action& action_;
+  Binder& binder_;
+  std::function<void(Record&)> apply_;
+  std::vector<std::size_t> indexes_;
+  std::vector<std::string> named_indexes_;
+  FieldTexts texts_;
+  std::vector<Numeral> numbers_;
+};
+
+Error InvalidJson(Symbol source, std::string_view text, std::size_t offset,
+                  std::string_view cause) {
+  const std::string_view before = text.substr(0, offset);
+  return Error(fmt::format("{}:{}:{}: invalid JSON: {}", source.str(), CountByte(before, '\n') + 1,
+                           offset - (before.rfind('\n') + 1) + 1, cause));
+}
+
+}  // namespace
+
+std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t parser, Crew& crew,
+                                         const Destination& destination, LogObserver* observer) {
+  const RuleBook::Compiled& compiled = crew.book.Compile(parser);
+  RuleRunner runner(destination);
+  thread_local JsonTree tree;
+  for (std::size_t at = 0, skipped = 0;
+       (skipped = FindJsonStart(text.substr(at))) != std::string_view::npos;) {
+    at += skipped;
+    std::optional<std::size_t> length;
+    try {
+      length = JsonValueLength(text.substr(at));
+    } catch (const Error& error) {
+      throw InvalidJson(destination.source, text, at, error.what());
+    }
+    if (!length)
+      throw InvalidJson(destination.source, text, text.size(), "the file ends inside the document");
+    if (const auto fault = tree.Parse(text.substr(at, *length))) {
+      throw InvalidJson(destination.source, text, at + fault->offset, fault->cause);
+    }
+    for (const Action& action : compiled.document_actions) {
+      const auto apply = [&](Record& record) {
+        if (!runner.Apply(record)) return;
+        const auto faulty = [](const Numeral& numeral) {
+          return numeral.fault > NumeralFault::kAbsent;
+        };
+        if (std::any_of(record.numbers, record.numbers + action.numbers.size(), faulty))
+          runner.ReportFaults(record, "");
+        if (observer != nullptr) observer->Took(*compiled.plan.parser, *action.rule, 0, "");
+      };
+      DocumentWalker(tree, action, crew.matchers.front().binder(), apply).Walk(&tree.root(), 0);
+    }
+    at += *length;
+  }
+  return runner.Finish();
+}
+
+}  // namespace batchtime

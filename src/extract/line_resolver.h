@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "extract/rule_book.h"
+
+namespace batchtime {
+
+/// What a program finds in one line. The texts point into that line.
+struct Resolution {
+  struct Found {
+    const Trigger* trigger;
+    std::size_t first_text;  ///< Its fields follow from here on.
+    std::string_view extent;
+    bool after_prefix;  ///< False if it matched only with what had seemed to be a prefix.
+  };
+  std::vector<Found> found;
+  FieldTexts texts;
+  std::string_view rank;
+  std::string_view inner_rank;
+  bool candidate = false;   ///< Whether any trigger had to be tried.
+  bool digit_blind = true;  ///< Whether the same holds for every line of this shape.
+};
+
+/// The slow path: runs a program's readers on a line. One per thread and program.
+class LineResolver {
+ public:
+  LineResolver(const Program& program, const RuleBook& book);
+
+  /// Valid until the next call.
+  const Resolution& Resolve(std::string_view line);
+
+ private:
+  void FindCandidates(std::string_view line);
+  void Try(const Trigger& trigger, std::string_view line);
+  bool Read(const Trigger& trigger, std::string_view text, bool after_prefix);
+  void TryResemblance(const Trigger& trigger, std::string_view line);
+  std::string_view Body(std::string_view line);
+
+  const Program& program_;
+  const RuleBook& book_;
+  LiteralSet::Scratch scratch_;
+  std::vector<unsigned> candidates_;
+  std::optional<std::string_view> body_;
+  Resolution resolution_;
+};
+
+}  // namespace batchtime

@@ -1,0 +1,254 @@
+#include "extract/log_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "extract/open_tables.h"
+#include "extract/text_scan.h"
+#include "input/pipeline.h"
+
+namespace batchtime {
+namespace {
+
+/// How far back a parser looks when its signature turns up.
+constexpr std::size_t kReplayBytes = std::size_t{64} << 10;
+/// How far a header's rows are sampled.
+constexpr std::size_t kLookAhead = std::size_t{32} << 10;
+/// A table without a known header must start within this many lines.
+constexpr std::int64_t kMostTitleLines = 1000;
+
+constexpr Problem kLongLine{"overlong_line", ""};
+constexpr Problem kDamagedLine{"damaged_line", "It may be cut off, or spliced with another."};
+constexpr Problem kBadRow{"unreadable_row", ""};
+constexpr Problem kOpenEnd{"unterminated_line", "It counts, but may have lost digits."};
+
+class LogReader {
+ public:
+  LogReader(Crew& crew, const Destination& destination, LogObserver* observer, char newline)
+      : book_(crew.book),
+        destination_(destination),
+        observer_(observer),
+        newline_(newline),
+        runner_(destination),
+        tables_(runner_) {
+    for (const auto& known : book_.catalogue().parsers) {
+      key_.started.push_back(!book_.catalogue().detects &&
+                             known->signature().reads == Reads::kLines);
+    }
+    program_ = &book_.ProgramFor(key_);
+  }
+
+  /// On any thread. If the program changes before the chunk's turn, Commit matches it again.
+  void Match(Crew::Slot& slot, Matcher& matcher) const {
+    Chunk& chunk = slot.chunk;
+    chunk.Truncate(RemoveEscapes(chunk.data(), chunk.text().size()));
+    slot.matches.program = nullptr;
+    try {
+      matcher.Match(*program_, chunk.text(), 0, newline_, slot.matches);
+    } catch (const Error&) {  // Commit meets it again, and knows the line.
+      slot.matches.program = nullptr;
+    }
+  }
+
+  void Commit(Crew::Slot& slot, Matcher& matcher) {
+    const std::string_view text = slot.chunk.text();
+    if (slot.chunk.lost_record) {
+      Warn(kLongLine, line_,
+           fmt::format("skipped a line longer than the limit of {} MiB", kMaxLineLength >> 20));
+    }
+    if (observer_ != nullptr) observer_->Saw(text, line_, newline_);
+    line_ = Run(text, line_, slot.matches, matcher, std::nullopt);
+    if (book_.catalogue().detects && !slot.chunk.last) recent_ = RecentText(text);
+    destination_.sink.Pause();
+  }
+
+  std::vector<const Parser*> Finish() {
+    tables_.CloseAll();
+    return runner_.Finish();
+  }
+
+ private:
+  void Warn(const Problem& problem, std::int64_t line, std::string_view message) {
+    destination_.diagnostics.Add(problem, {destination_.source, line}, message);
+  }
+
+  /// The last kReplayBytes of the input up to the end of `text`, and the byte before them.
+  std::string RecentText(std::string_view text) const {
+    const std::size_t from_text = std::min(text.size(), kReplayBytes + 1);
+    const std::size_t from_recent = std::min(recent_.size(), kReplayBytes + 1 - from_text);
+    return recent_.substr(recent_.size() - from_recent)
+        .append(text.substr(text.size() - from_text));
+  }
+
+  /// Applies all of `text`, to the parser `only` if there is one. Returns the next line's number.
+  std::int64_t Run(std::string_view text, std::int64_t line, Matches& matches, Matcher& matcher,
+                   std::optional<std::size_t> only) {
+    for (std::size_t from = 0;; from = matches.end, matches.program = nullptr) {
+      try {
+        if (matches.program != program_) matcher.Match(*program_, text, from, newline_, matches);
+      } catch (const Error& error) {
+        throw Error(Place{destination_.source, line + matches.lines}.str() + ": " + error.what());
+      }
+      ApplyHits(text, line, matches, only);
+      line += matches.lines;
+      if (matches.signature != nullptr) {
+        Start(*matches.signature, text.substr(0, matches.end), line, matcher);
+      } else if (matches.end == text.size()) {
+        return line;
+      }
+    }
+  }
+
+  void Start(const Trigger& signature, std::string_view before, std::int64_t line,
+             Matcher& matcher) {
+    if (observer_ != nullptr)
+      observer_->Started(book_.catalogue().parsers[signature.parser]->signature().name,
+                         *signature.reader->gate(), line);
+    key_.started[signature.parser] = true;
+    program_ = &book_.ProgramFor(key_);
+    std::string replayed = RecentText(before);
+    if (replayed.size() > kReplayBytes)
+      replayed.erase(replayed.begin(), std::ranges::find_if(replayed, EndsLine));
+    Matches matches;
+    Run(replayed, line - CountByte(replayed, newline_), matches, matcher, signature.parser);
+  }
+
+  void ApplyHits(std::string_view text, std::int64_t first_line, const Matches& matches,
+                 std::optional<std::size_t> only) {
+    const Hit* const end = matches.hits.data() + matches.hits.size();
+    for (const Hit* hit = matches.hits.data(); hit != end;) {
+      const std::uint32_t start = hit->line_start;
+      const Hit* const next =
+          std::find_if(hit + 1, end, [&](const Hit& other) { return other.line_start != start; });
+      const auto is_others = [&](const Hit& other) {
+        return other.trigger->kind == Trigger::Kind::kRecord && other.trigger->parser != only;
+      };
+      if (only && std::any_of(hit, next, is_others)) hit = next;
+
+      const Trigger* owner = nullptr;  // A line belongs to the first parser that takes it.
+      for (; hit != next; ++hit) {
+        const Trigger& trigger = *hit->trigger;
+        if (only && (trigger.parser != only || trigger.kind == Trigger::Kind::kMarker)) continue;
+        if (owner != nullptr && owner->parser != trigger.parser) continue;
+        const std::int64_t line = first_line + hit->lines_before;
+        if (!Apply(*hit, text, line, matches)) continue;
+        if (observer_ != nullptr) {
+          observer_->Took(book_.catalogue().parsers[trigger.parser]->parser(), *trigger.rule, line,
+                          owner == nullptr ? text.substr(start, hit->line_size) : "");
+        }
+        owner = &trigger;
+      }
+    }
+  }
+
+  /// Whether the hit's parser takes the line.
+  bool Apply(const Hit& hit, std::string_view text, std::int64_t line, const Matches& matches) {
+    const Trigger& trigger = *hit.trigger;
+    const Numeral* numbers = matches.numbers.data() + hit.first_number;
+    const std::string_view whole(text.data() + hit.line_start, hit.line_size);
+    if (hit.binding != nullptr) {
+      const bool row = trigger.kind == Trigger::Kind::kRow;
+      if (row && tables_.RowsOf(trigger.parser, hit.rank) != &trigger) return false;
+      const Record record{&*trigger.action, hit.binding, numbers, hit.rank, line, hit.digest};
+      if (!(row ? tables_.AddRow(record) : runner_.Apply(record))) return false;
+      if (hit.faulty) runner_.ReportFaults(record, whole);
+      if (hit.touches_end)
+        Warn(kOpenEnd, line, "a value touches the end of the input in " + Excerpt(whole));
+      return true;
+    }
+    if (trigger.kind == Trigger::Kind::kMarker) {
+      runner_.Mark(hit.rank, numbers->ok() ? numbers->value.ToInteger() : std::nullopt);
+      return false;
+    }
+    if (trigger.kind == Trigger::Kind::kHeader) return OpenTable(hit, text, line);
+
+    const Trigger* rows = tables_.RowsOf(trigger.parser, hit.rank);
+    if (trigger.rule->table && (rows == nullptr || rows->rule != trigger.rule)) return false;
+    if (trigger.kind == Trigger::Kind::kTableEnd) {
+      tables_.Close(trigger.parser, hit.rank, hit.digest);
+      return true;
+    }
+    if (trigger.rule->table) {
+      Warn(kBadRow, line, "left out a row that does not fit its header: " + Excerpt(whole));
+    } else {
+      Warn(kDamagedLine, line, "cannot read what looks like a timing in " + Excerpt(whole));
+    }
+    return false;
+  }
+
+  bool OpenTable(const Hit& hit, std::string_view text, std::int64_t line) {
+    if (line == header_line_ && hit.line_start == header_start_) return false;
+    const std::string_view whole = text.substr(hit.line_start, hit.line_size);
+    std::string_view following = text.substr(hit.line_start + hit.line_size);
+    if (following.size() > kLookAhead)
+      following = following.substr(0, following.find_last_of("\r\n", kLookAhead));
+    const Trigger* rows =
+        book_.RowsUnder(*hit.trigger, {whole, book_.prefix().Split(whole).body, following});
+    key_.seeks_any_header &= rows == nullptr && line < kMostTitleLines;
+    if (rows != nullptr) {
+      constexpr std::size_t kLayoutsKept = 8;
+      header_line_ = line;
+      header_start_ = hit.line_start;
+      tables_.Open(*rows, rows->reader->wants_whole_line() ? Symbol() : hit.rank);
+      if (key_.rows.size() > kLayoutsKept) {
+        std::erase_if(key_.rows, [&](const Trigger* old) { return !tables_.IsOpen(old); });
+      }
+      AddUnique(key_.rows, rows);
+    }
+    program_ = &book_.ProgramFor(key_);
+    return rows != nullptr;
+  }
+
+  RuleBook& book_;
+  const Destination& destination_;
+  LogObserver* observer_;
+  char newline_;
+  RuleRunner runner_;
+  OpenTables tables_;
+  ProgramKey key_;
+  std::atomic<const Program*> program_;
+  std::int64_t line_ = 1;
+  std::string recent_;
+  std::int64_t header_line_ = 0;
+  std::uint32_t header_start_ = 0;
+};
+
+}  // namespace
+
+Crew::Crew(RuleBook& rule_book, std::size_t threads)
+    : book(rule_book), slots(PipelineSlots(threads)) {
+  for (std::size_t i = 0; i < threads; ++i) matchers.emplace_back(book);
+}
+
+std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
+                                   LogObserver* observer) {
+  // Lines are numbered as grep does, unless the file has CR alone.
+  const std::string_view head = input.bytes.Peek(kReplayBytes, input.control.live);
+  const bool cr_only = head.find('\n') == std::string_view::npos &&
+                       head.find('\r') != std::string_view::npos &&
+                       !head.starts_with('\r');  // As a progress bar does.
+  LogReader reader(crew, destination, observer, cr_only ? '\r' : '\n');
+  const Framing framing = LineFraming();
+  ChunkReader chunks(input, framing, crew.book.options().chunk_size);
+
+  Pipeline pipeline;
+  pipeline.read = [&](std::size_t slot) {
+    Chunk& chunk = crew.slots[slot].chunk;
+    if (!chunks.Next(chunk)) return false;
+    if (chunk.last && input.broken_off()) chunk.Truncate(framing.last_end(chunk.text()));
+    return true;
+  };
+  pipeline.ended = [&] { return chunks.ended(); };
+  pipeline.work = [&](std::size_t slot, std::size_t thread) {
+    reader.Match(crew.slots[slot], crew.matchers[thread]);
+  };
+  pipeline.commit = [&](std::size_t slot, std::size_t thread) {
+    reader.Commit(crew.slots[slot], crew.matchers[thread]);
+  };
+  RunPipeline(pipeline, input.control.follow ? 1 : crew.matchers.size());
+  return reader.Finish();
+}
+
+}  // namespace batchtime

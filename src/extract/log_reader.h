@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "extract/matcher.h"
+#include "extract/rule_runner.h"
+#include "input/input.h"
+
+namespace batchtime {
+
+/// Watches a log being read, for `explain` and for parser tests.
+class LogObserver {
+ public:
+  virtual ~LogObserver() = default;
+  /// Whole lines, before any rule has had them.
+  virtual void Saw(std::string_view /*text*/, std::int64_t /*first_line*/, char /*newline*/) {}
+  virtual void Started(Symbol /*parser*/, const Pattern& /*signature*/, std::int64_t /*line*/) {}
+  /// `text` is empty for a JSON document, and after the first rule that took a line.
+  virtual void Took(const Parser& parser, const Rule& rule, std::int64_t line,
+                    std::string_view text) = 0;
+};
+
+/// The threads that read one file at a time, with what they have learnt from earlier files.
+struct Crew {
+  Crew(RuleBook& rule_book, std::size_t threads);
+
+  struct Slot {
+    Chunk chunk;
+    Matches matches;
+  };
+  RuleBook& book;
+  std::deque<Matcher> matchers;
+  std::vector<Slot> slots;
+};
+
+/// Matches chunks in parallel and applies the hits in order. Returns the parsers that took a line.
+std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
+                                   LogObserver* observer);
+
+}  // namespace batchtime

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "extract/binder.h"
+#include "extract/printed_means.h"
+#include "extract/scopes.h"
+#include "sample/diagnostics.h"
+
+namespace batchtime {
+
+/// One file's identity and where its results go.
+struct Destination {
+  Symbol source;  ///< For messages.
+  Labels labels;  ///< `source`, or the labels from its path.
+  SampleSink& sink;
+  Diagnostics& diagnostics;
+};
+
+/// What a reader found for a rule.
+struct Record {
+  const Action* action;
+  const Binding* binding;
+  const Numeral* numbers;  ///< One for each of the action's.
+  Symbol rank;
+  std::int64_t line;
+  std::uint64_t digest;
+};
+
+/// Applies the records of one source in order, with separate state for each parser and rank.
+class RuleRunner {
+ public:
+  explicit RuleRunner(const Destination& destination);
+  RuleRunner(const RuleRunner&) = delete;
+  RuleRunner& operator=(const RuleRunner&) = delete;
+  ~RuleRunner();
+
+  /// False if the rule's `when` does not hold.
+  bool Apply(const Record& record);
+  /// Warns of the numbers that could not be read; throws Error where going on would be a guess.
+  void ReportFaults(const Record& record, std::string_view text);
+  /// A line that `--batch-marker` matched.
+  void Mark(Symbol rank, std::optional<std::int64_t> batch);
+  /// Returns the parsers that took a line.
+  std::vector<const Parser*> Finish();
+
+ private:
+  struct Stream;
+  struct Marks {
+    std::int64_t count = 0;
+    std::optional<std::int64_t> batch;
+  };
+
+  Stream& StreamOf(const Record& record);
+  Value Evaluate(const BoundExpression& bound, const Record& record, const Stream& stream) const;
+  std::optional<std::int64_t> Count(const std::optional<BoundExpression>& bound,
+                                    const Record& record, const Stream& stream) const;
+  bool IsRepeat(const Record& record, Stream& stream);
+  void EnterScopes(const Record& record, Stream& stream);
+  std::optional<Decimal> ValueOf(std::size_t output, const Record& record, const Stream& stream);
+  PrintedMeans* AdvanceMeans(const Record& record, Stream& stream);
+  void Emit(const Record& record, Stream& stream);
+  void Conclude(const Record& record, Stream& stream);
+
+  const Destination& destination_;
+  Place place_;
+  std::vector<std::unique_ptr<Stream>> streams_;
+  HashMap<std::pair<const PlannedParser*, Symbol>, Stream*> by_rank_;
+  Stream* last_stream_ = nullptr;
+  HashMap<Symbol, Marks> marks_;
+  std::vector<Value>* variables_ = nullptr;
+  std::vector<PrintedMean> means_;
+};
+
+}  // namespace batchtime

@@ -1,0 +1,85 @@
+#include "extract/text_scan.h"
+
+#include <algorithm>
+#include <cstring>
+
+// The loader picks the variant for the processor. Sanitizers start too late for that.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define BATCHTIME_VECTOR_VARIANTS __attribute__((target_clones("avx2", "default")))
+#else
+#define BATCHTIME_VECTOR_VARIANTS
+#endif
+
+namespace batchtime {
+namespace {
+
+/// Just past the escape sequence that starts at `at`. It never runs over the end of a line.
+const char* SkipEscape(const char* at, const char* end) {
+  const auto skip_while = [&](char low, char high) {
+    while (at != end && *at >= low && *at <= high) ++at;
+  };
+  if (++at == end || EndsLine(*at)) return at;
+  if (*at == ']') {  // A window title or a link.
+    while (at != end && *at != '\a' && *at != '\x1B' && !EndsLine(*at)) ++at;
+    return at != end && *at == '\a' ? at + 1 : at;
+  }
+  if (*at == '[') {
+    ++at;
+    skip_while('0', '?');
+  }
+  skip_while(' ', '/');
+  return at != end && *at >= '0' && *at <= '~' ? at + 1 : at;
+}
+
+}  // namespace
+
+Framing LineFraming() {
+  return {[](std::string_view text) {
+            return static_cast<std::size_t>(text.rend() -
+                                            std::find_if(text.rbegin(), text.rend(), EndsLine));
+          },
+          [](std::string_view text) {
+            const auto* end = std::ranges::find_if(text, EndsLine);
+            return end == text.end() ? 0 : static_cast<std::size_t>(end - text.begin()) + 1;
+          },
+          kMaxLineLength};
+}
+
+BATCHTIME_VECTOR_VARIANTS void WriteShape(std::string_view text, char* __restrict shape) {
+  const char* __restrict const bytes = text.data();
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = bytes[i];
+    const char zeroed = static_cast<unsigned char>(c - '0') < 10 ? '0' : c;
+    const char without_cr = c == '\r' ? '\n' : zeroed;
+    shape[i] = c == '\0' ? '\n' : without_cr;
+  }
+}
+
+BATCHTIME_VECTOR_VARIANTS std::int64_t CountByte(std::string_view text, char byte) {
+  constexpr std::size_t kBlock = 224;  // Whole vectors, and few enough to count in a byte.
+  std::int64_t total = 0;
+  for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
+    std::uint8_t count = 0;
+    for (std::size_t i = 0; i < kBlock; ++i) count += text[i] == byte ? 1 : 0;
+    total += count;
+  }
+  return total + std::ranges::count(text, byte);
+}
+
+std::size_t RemoveEscapes(char* text, std::size_t size) {
+  const char* const end = text + size;
+  char* out = static_cast<char*>(std::memchr(text, '\x1B', size));
+  if (out == nullptr) return size;
+  for (const char* at = out; at != end;) {
+    at = SkipEscape(at, end);
+    const std::string_view rest(at, end);
+    const std::size_t kept = std::min(rest.find('\x1B'), rest.size());
+    std::memmove(out, at, kept);
+    out += kept;
+    at += kept;
+  }
+  return static_cast<std::size_t>(out - text);
+}
+
+}  // namespace batchtime

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "input/chunk_reader.h"
+
+// Passes over whole chunks, written so that the compiler turns them into vector code.
+namespace batchtime {
+
+inline constexpr std::size_t kMaxLineLength = std::size_t{16} << 20;
+
+/// CR ends a line, as progress bars use it, and so do the NULs that a crash leaves.
+inline bool EndsLine(char c) { return c == '\n' || c == '\r' || c == '\0'; }
+
+Framing LineFraming();
+
+/// Writes the text with each digit as '0' and each line end as '\n'.
+void WriteShape(std::string_view text, char* shape);
+
+std::int64_t CountByte(std::string_view text, char byte);
+
+/// Removes colour codes and other terminal escapes in place; returns the new size.
+std::size_t RemoveEscapes(char* text, std::size_t size);
+
+}  // namespace batchtime
