@@ -1,0 +1,81 @@
+#include "aggregate/aggregate.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace batchtime {
+namespace {
+
+void Widen(Aggregate::Details& details, const Decimal& value) {
+  if (!details.min || value < *details.min) details.min = value;
+  if (!details.max || value > *details.max) details.max = value;
+}
+
+}  // namespace
+
+void Keep::Include(const View& view) {
+  std::vector<Stat> stats = view.stats;
+  if (view.sort) stats.push_back(*view.sort);
+  for (const Stat& stat : stats) {
+    spread |= stat.kind == Stat::Kind::kMin || stat.kind == Stat::Kind::kMax ||
+              stat.kind == Stat::Kind::kStddev;
+    values |= stat.kind == Stat::Kind::kQuantile;
+    batches |= stat.kind == Stat::Kind::kPerBatch;
+  }
+}
+
+Aggregate::Details& Aggregate::MakeDetails() {
+  if (!details) details = std::make_unique<Details>();
+  return *details;
+}
+
+void Aggregate::AddValue(const Measure& measure, const Keep& keep) {
+  Details& kept = MakeDetails();
+  const Decimal value =
+      measure.count == 1 ? measure.total : measure.total.DividedBy(Decimal(measure.count));
+  if (keep.values) kept.values.Add(value, measure.count);
+  if (keep.spread) {
+    Widen(kept, value);
+    kept.squares += value * measure.total;
+  }
+}
+
+void Aggregate::Merge(const Aggregate& other) {
+  sum += other.sum;
+  count += other.count;
+  estimated |= other.estimated;
+  averaged |= other.averaged;
+  if (!other.details) return;
+  Details& kept = MakeDetails();
+  const Details& more = *other.details;
+  kept.loose_sum += more.loose_sum;
+  kept.loose_count += more.loose_count;
+  if (more.min) Widen(kept, *more.min);
+  if (more.max) Widen(kept, *more.max);
+  kept.squares += more.squares;
+  kept.values.Merge(more.values);
+  if (more.track && kept.track) {
+    kept.track->Merge(*more.track);
+  } else if (more.track) {
+    kept.track = more.track;
+  }
+}
+
+std::optional<Decimal> Aggregate::StandardDeviation() const {
+  if (count < 2 || !details || !details->min) return std::nullopt;
+  if (*details->min == *details->max) return Decimal();
+  // The subtraction is exact, so nothing cancels. Only the root is taken in floating point.
+  const Decimal variance = (details->squares * Decimal(count) - sum * sum)
+                               .DividedBy(Decimal(count) * Decimal(count - 1))
+                               .WithSignificantDigits(18);
+  const int half = variance.exponent() / 2;
+  const double scaled = (variance * Decimal(1, -2 * half)).ToDouble();
+  return Decimal::Approximate(std::sqrt(std::max(0.0, scaled))) * Decimal(1, half);
+}
+
+std::optional<Decimal> Aggregate::SumInBatches() const {
+  if (!details) return sum;
+  return details->loose_count == count ? std::nullopt : std::optional(sum - details->loose_sum);
+}
+
+}  // namespace batchtime

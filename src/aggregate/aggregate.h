@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "aggregate/distribution.h"
+#include "aggregate/track.h"
+#include "definition/query.h"
+#include "sample/sample.h"
+
+namespace batchtime {
+
+/// What is kept beyond sums and counts. Each part costs time, so it is kept only when asked for.
+struct Keep {
+  bool spread = false;          ///< For min, max and stddev.
+  bool values = false;          ///< For percentiles.
+  bool batches = false;         ///< For per_batch; the three below need it too.
+  bool tracks = false;          ///< Each group over its batches, for diff.
+  bool timelines = false;       ///< Each metric over its batches, for findings.
+  bool kind_timelines = false;  ///< The same for each kind, for charts.
+
+  void Include(const View& view);
+};
+
+/// What a group's samples add up to. Merging is exact and does not depend on order.
+struct Aggregate {
+  struct Details {
+    Decimal loose_sum;  ///< The part that lies in no complete batch.
+    std::int64_t loose_count = 0;
+    std::optional<Decimal> min;
+    std::optional<Decimal> max;
+    Decimal squares;
+    Distribution values;
+    std::optional<Track> track;
+  };
+
+  Decimal sum;
+  std::int64_t count = 0;
+  bool estimated = false;
+  bool averaged = false;  ///< Some sample stood for several events, whose own values are unknown.
+  std::unique_ptr<Details> details;
+
+  void Add(const Measure& measure, const Keep& keep) {
+    sum += measure.total;
+    count += measure.count;
+    estimated |= measure.estimated;
+    averaged |= measure.count != 1;
+    if (keep.spread || keep.values) AddValue(measure, keep);
+  }
+  void Merge(const Aggregate& other);
+  Details& MakeDetails();
+
+  std::optional<Decimal> StandardDeviation() const;
+  /// The sum within complete batches; nothing if none of it is.
+  std::optional<Decimal> SumInBatches() const;
+
+ private:
+  void AddValue(const Measure& measure, const Keep& keep);
+};
+
+}  // namespace batchtime

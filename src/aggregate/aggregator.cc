@@ -1,0 +1,235 @@
+#include "aggregate/aggregator.h"
+
+#include <algorithm>
+
+#include "sample/series_pool.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+// Enough for a rank test in each group, and for a chart's width in each timeline.
+constexpr std::size_t kGroupBuckets = 64;
+constexpr std::size_t kTimelineBuckets = 400;
+
+void AddLoose(Aggregate& aggregate, const Decimal& sum, std::int64_t count) {
+  aggregate.MakeDetails().loose_sum += sum;
+  aggregate.details->loose_count += count;
+}
+
+}  // namespace
+
+Aggregator::Aggregator(const Query& query, Keep least, ParserNamed parser_named)
+    : query_(query),
+      least_(least),
+      parser_named_(std::move(parser_named)),
+      selector_(query.selection) {}
+
+const Aggregator::Plan& Aggregator::PlanOf(Symbol parser) {
+  if (const auto found = plans_.find(parser); found != plans_.end()) return found->second;
+  const Summary::UsedParser used = parser_named_(parser);
+  summary_.AddParser(used);
+  const Schema& schema = *used.schema;
+  Plan plan{&schema, query_.NeedsOf(schema), least_, false};
+  for (const View& view : query_.ViewsFor(schema)) plan.keep.Include(view);
+  // The default report has findings.
+  plan.keep.timelines |= query_.uses_sections() && query_.sections.empty();
+  plan.keep.batches |= plan.keep.timelines || plan.keep.tracks;
+  plan.by_batch = plan.needs.Groups({}, key::kBatch);
+  return plans_.emplace(parser, std::move(plan)).first->second;
+}
+
+const Aggregator::Route& Aggregator::MakeRoute(const Series& series) {
+  if (series.id >= routes_.size()) routes_.resize(series.id + 1);
+  Route& route = routes_[series.id];
+  route.known = true;
+  const Needs& needs = PlanOf(series.parser).needs;
+  const auto undecided = needs.Wants(series.metric) ? selector_.Judge(series) : std::nullopt;
+  if (!undecided) return route;
+  Summary::Cell cell{
+      series.parser, series.metric, series.dimension,
+      series.labels.WithKeys([&](Symbol name) { return needs.Groups(series.metric, name); })};
+  const auto [entry, added] =
+      cells_.try_emplace(cell, static_cast<std::uint32_t>(summary_.cells.size()));
+  if (added) summary_.cells.push_back(std::move(cell));
+  route.cell = entry->second;
+  route.undecided = *undecided;
+  return route;
+}
+
+void Aggregator::MoveTo(Stream& stream, const Context& context) {
+  Settle(stream, true);
+  const bool relabelled = stream.context.labels != context.labels;
+  if (relabelled) {
+    stream.context.labels = context.labels;
+    stream.epoch = context.labels->Get(key::kEpoch);
+    ++stream.labels_serial;
+    if (stream.plan == nullptr) stream.plan = &PlanOf(context.labels->Get(key::kParser));
+  }
+  stream.context.batch = context.batch;
+  stream.context.ordinal = context.ordinal;
+  if (relabelled || selector_.filters_batch()) stream.verdict = selector_.Judge(context);
+  if (relabelled || stream.plan->by_batch) stream.scope = kNone;
+}
+
+inline Aggregator::Stream& Aggregator::StreamAt(const Context& context) {
+  if (context.stream >= streams_.size()) streams_.resize(context.stream + 1);
+  Stream& stream = streams_[context.stream];
+  if (stream.context.labels != context.labels || stream.context.batch != context.batch ||
+      stream.context.ordinal != context.ordinal) {
+    MoveTo(stream, context);
+  }
+  return stream;
+}
+
+std::uint32_t Aggregator::ScopeOf(Stream& stream) {
+  if (stream.scope != kNone) return stream.scope;
+  Labels labels = stream.context.labels->WithKeys(
+      [&](Symbol name) { return stream.plan->needs.Groups({}, name); });
+  if (stream.plan->by_batch && stream.context.batch)
+    labels.Set(key::kBatch, Symbol::Integer(*stream.context.batch));
+  const auto [entry, added] =
+      scopes_.try_emplace(labels, static_cast<std::uint32_t>(summary_.scopes.size()));
+  if (added) {
+    CheckGroupLimit(summary_.scopes.size());
+    summary_.scopes.push_back({std::move(labels)});
+  }
+  return stream.scope = entry->second;
+}
+
+void Aggregator::AttachTimelines(Slot& slot, const Stream& stream, const Summary::Cell& cell) {
+  slot.labels_serial = stream.labels_serial;
+  const Metric* metric = stream.plan->schema->FindMetric(cell.metric);
+  if (cell.dimension != dimension::kTime || (metric != nullptr && !metric->partition.empty()))
+    return;
+  Labels labels = *stream.context.labels;
+  labels.SetAll(cell.labels);
+  labels = labels.WithKeys([&](Symbol name) {
+    return key::IsPartition(name) || Contains(query_.extra_keys, name) ||
+           Contains(stream.plan->schema->partition, name);
+  });
+  const auto timeline = [&] {
+    Track*& track = timelines_[{cell.metric, labels}];
+    if (track == nullptr) {
+      track = &summary_.timelines
+                   .emplace_back(Summary::Timeline{cell.metric, labels, {kTimelineBuckets}})
+                   .track;
+    }
+    return track;
+  };
+  slot.timeline = timeline();
+  if (const Symbol kind = cell.labels.Get(key::kKind); kind && stream.plan->keep.kind_timelines) {
+    labels.Set(key::kKind, kind);
+    slot.kind_timeline = timeline();
+  }
+}
+
+void Aggregator::Attach(Slot& slot, Stream& stream, std::uint32_t cell) {
+  slot.scope = ScopeOf(stream);
+  Aggregate*& aggregate = groups_[std::uint64_t{slot.scope} << 32U | cell];
+  if (aggregate == nullptr) {
+    CheckGroupLimit(summary_.groups.size() + 1);
+    aggregate = &summary_.groups.emplace_back(Summary::Group{slot.scope, cell}).aggregate;
+  }
+  slot.aggregate = aggregate;
+  const Keep& keep = stream.plan->keep;
+  if (!keep.batches) return;
+  slot.tally = static_cast<std::uint32_t>(
+      summary_.scopes[slot.scope].TallyIndex(summary_.cells[cell].metric));
+  if (keep.timelines && slot.labels_serial != stream.labels_serial) {
+    AttachTimelines(slot, stream, summary_.cells[cell]);
+  }
+}
+
+inline void Aggregator::AddSelected(const Context& context, const Route& route,
+                                    const Measure& measure) {
+  Stream& stream = StreamAt(context);
+  if ((route.undecided & ~stream.verdict.passed) != 0) return;
+  if (route.cell >= stream.slots.size()) stream.slots.resize(route.cell + 1);
+  Slot& slot = stream.slots[route.cell];
+  if (slot.scope != stream.scope || stream.scope == kNone) Attach(slot, stream, route.cell);
+  slot.aggregate->Add(measure, stream.plan->keep);
+  stream.open = measure.span == 1;
+
+  if (!stream.plan->keep.batches) return;
+  if (!context.batch) {
+    AddLoose(*slot.aggregate, measure.total, measure.count);
+  } else if (measure.span > 1) {
+    CountInBatches(slot, stream, measure.total, measure.span);
+  } else if (slot.batch_count == 0) {
+    stream.touched.push_back(route.cell);
+    slot.batch_count = measure.count;
+    slot.batch_sum = measure.total;
+  } else {
+    slot.batch_count += measure.count;
+    slot.batch_sum += measure.total;
+  }
+}
+
+void Aggregator::Add(const Context& context, const Series& series, const Measure& measure) {
+  const Route& route = series.id < routes_.size() && routes_[series.id].known ? routes_[series.id]
+                                                                              : MakeRoute(series);
+  if (route.cell == kNone) return;
+  if (!selector_.clips()) return AddSelected(context, route, measure);
+  if (const auto clipped = selector_.Clip(context, measure)) {
+    AddSelected(clipped->context ? *clipped->context : context, route, clipped->measure);
+  }
+}
+
+void Aggregator::CountInBatches(const Slot& slot, const Stream& stream, const Decimal& total,
+                                std::int64_t span) {
+  const Context& context = stream.context;
+  summary_.scopes[slot.scope].tallies[slot.tally].Count(context.ordinal, span);
+  const bool tracks = stream.plan->keep.tracks && !stream.plan->by_batch;
+  if (!tracks && slot.timeline == nullptr) return;
+  const double value = total.ToDouble();
+  const Spot spot{stream.epoch, *context.batch};
+  if (slot.timeline != nullptr) slot.timeline->Add(context.ordinal, span, value, spot);
+  if (slot.kind_timeline != nullptr) slot.kind_timeline->Add(context.ordinal, span, value, spot);
+  if (!tracks) return;
+  std::optional<Track>& track = slot.aggregate->MakeDetails().track;
+  if (!track) track = Track{kGroupBuckets};
+  track->Add(context.ordinal, span, value, spot);
+}
+
+void Aggregator::Settle(Stream& stream, bool complete) {
+  for (const std::uint32_t cell : stream.touched) {
+    Slot& slot = stream.slots[cell];
+    complete ? CountInBatches(slot, stream, slot.batch_sum, 1)
+             : AddLoose(*slot.aggregate, slot.batch_sum, slot.batch_count);
+    slot.batch_count = 0;
+  }
+  stream.touched.clear();
+}
+
+void Aggregator::EndBatch(const Context& context, bool complete) {
+  if (context.stream < streams_.size()) streams_[context.stream].open = false;
+  if (selector_.clips() && !selector_.Clip(context, Measure())) return;
+  Stream& stream = StreamAt(context);
+  Settle(stream, complete);
+  if (stream.verdict.contradicts) return;
+  if (!complete && stream.plan->by_batch) summary_.scopes[ScopeOf(stream)].cut = true;
+  if (!complete || !stream.plan->keep.batches) return;
+  Summary::Scope& scope = summary_.scopes[ScopeOf(stream)];
+  scope.tallies[scope.TallyIndex({})].Count(context.ordinal, 1);
+}
+
+void Aggregator::Pause() {
+  if (on_pause) on_pause();
+}
+
+bool Aggregator::IsOpen(std::uint32_t scope) const {
+  return std::ranges::any_of(
+      streams_, [&](const Stream& stream) { return stream.open && stream.scope == scope; });
+}
+
+void Aggregator::EndSource() {
+  for (Stream& stream : streams_) Settle(stream, true);
+  summary_.offered.Merge(selector_.offered());
+  streams_.clear();
+  scopes_.clear();
+  groups_.clear();
+  timelines_.clear();
+}
+
+}  // namespace batchtime

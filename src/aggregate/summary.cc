@@ -1,0 +1,76 @@
+#include "aggregate/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "batchtime/error.h"
+#include "sample/series_pool.h"
+
+namespace batchtime {
+namespace {
+
+/// Frees the source as it goes, so that merging does not double the memory.
+template <typename Item, typename Adjust>
+void MoveAll(std::deque<Item>& from, std::deque<Item>& to, const Adjust& adjust) {
+  for (; !from.empty(); from.pop_front()) adjust(to.emplace_back(std::move(from.front())));
+}
+
+}  // namespace
+
+std::size_t Summary::Scope::TallyIndex(Symbol metric) {
+  const auto index = static_cast<std::size_t>(std::ranges::find(tallies, metric, &Tally::metric) -
+                                              tallies.begin());
+  if (index == tallies.size()) tallies.push_back({metric});
+  return index;
+}
+
+std::int64_t Summary::Scope::BatchesOf(Symbol metric) const {
+  const auto found = std::ranges::find(tallies, metric, &Tally::metric);
+  return found == tallies.end() ? 0 : found->batches;
+}
+
+void Summary::AddParser(const UsedParser& parser) {
+  const auto name = [](const UsedParser& used) { return used.schema->parser; };
+  const auto place = std::ranges::lower_bound(parsers, name(parser), {}, name);
+  if (place == parsers.end() || name(*place) != name(parser)) {
+    parsers.insert(place, parser);
+  } else if (place->fingerprint != parser.fingerprint) {
+    throw Error(fmt::format("made with another parser named '{}', or another version of it",
+                            name(parser).str()));
+  }
+}
+
+void Summary::Absorb(Summary other) {
+  for (const UsedParser& parser : other.parsers) AddParser(parser);
+  sources.insert(sources.end(), other.sources.begin(), other.sources.end());
+  diagnostics.AddAll(other.diagnostics);
+  offered.Merge(other.offered);
+  if (scopes.empty() && cells.empty() && timelines.empty()) {
+    scopes = std::move(other.scopes);
+    cells = std::move(other.cells);
+    groups = std::move(other.groups);
+    timelines = std::move(other.timelines);
+    return;
+  }
+  CheckGroupLimit(groups.size() + other.groups.size());
+  const auto first_scope = static_cast<std::uint32_t>(scopes.size());
+  const auto first_cell = static_cast<std::uint32_t>(cells.size());
+  const auto as_is = [](const auto& /*item*/) {};
+  MoveAll(other.scopes, scopes, as_is);
+  MoveAll(other.cells, cells, as_is);
+  MoveAll(other.timelines, timelines, as_is);
+  MoveAll(other.groups, groups, [&](Group& group) {
+    group.scope += first_scope;
+    group.cell += first_cell;
+  });
+}
+
+std::vector<const Schema*> Summary::Schemas() const {
+  std::vector<const Schema*> schemas;
+  schemas.reserve(parsers.size());
+  for (const UsedParser& parser : parsers) schemas.push_back(parser.schema.get());
+  return schemas;
+}
+
+}  // namespace batchtime

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "aggregate/aggregate.h"
+#include "aggregate/selector.h"
+#include "definition/schema.h"
+#include "sample/diagnostics.h"
+
+namespace batchtime {
+
+/// Which shares of a list of files have been read.
+struct Shards {
+  std::int64_t count = 1;
+  std::uint64_t listing = 0;  ///< A digest of the whole list.
+  std::set<std::int64_t> present;
+};
+
+/// The aggregates that a query needs, and all that a report is made from. A group is a cell in a
+/// scope; both hold only the labels that the query tells apart. Equal groups may recur.
+struct Summary {
+  struct Tally {
+    Symbol metric;  ///< Absent for the batches that measured anything.
+    std::int64_t batches = 0;
+    std::int64_t highest = -1;
+
+    /// The `span` batches that end at `ordinal`, less those counted before.
+    void Count(std::int64_t ordinal, std::int64_t span) {
+      if (ordinal <= highest) return;
+      batches += highest < 0 ? span : std::min(span, ordinal - highest);
+      highest = ordinal;
+    }
+  };
+  struct Scope {
+    Labels labels;
+    std::vector<Tally> tallies = {};
+    bool cut = false;  ///< It is a single batch, which was cut short.
+
+    std::size_t TallyIndex(Symbol metric);
+    std::int64_t BatchesOf(Symbol metric) const;
+  };
+  struct Cell {
+    Symbol parser;
+    Symbol metric;
+    Symbol dimension;
+    Labels labels;
+
+    friend bool operator==(const Cell&, const Cell&) = default;
+    // NOLINTNEXTLINE(readability-identifier-naming): Boost looks this name up.
+    friend std::size_t hash_value(const Cell& cell) {
+      return hash_value(cell.labels) ^ hash_value(cell.metric);
+    }
+  };
+  struct Group {
+    std::uint32_t scope;
+    std::uint32_t cell;
+    Aggregate aggregate = {};
+  };
+  struct Timeline {
+    Symbol metric;
+    Labels labels;  ///< The partition keys, and perhaps `kind`.
+    Track track;
+  };
+  struct UsedParser {
+    std::shared_ptr<const Schema> schema;
+    std::uint64_t fingerprint;
+  };
+
+  Summary() = default;
+  Summary(Summary&&) = default;
+  Summary& operator=(Summary&&) = default;
+
+  std::deque<Scope> scopes;
+  std::deque<Cell> cells;
+  std::deque<Group> groups;
+  std::deque<Timeline> timelines;
+  std::vector<UsedParser> parsers;  ///< By name.
+  std::vector<Symbol> sources;      ///< The files in which something was recognised.
+  std::optional<Shards> shards;
+  Diagnostics diagnostics;
+  Offered offered;
+
+  /// Throws Error if another parser of that name is already in use.
+  void AddParser(const UsedParser& parser);
+  /// Takes over everything but the shards.
+  void Absorb(Summary other);
+  std::vector<const Schema*> Schemas() const;
+};
+
+}  // namespace batchtime

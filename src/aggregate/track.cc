@@ -1,0 +1,88 @@
+#include "aggregate/track.h"
+
+#include <algorithm>
+
+namespace batchtime {
+
+Track::Bucket& Track::BucketOf(std::int64_t ordinal) {
+  if (buckets.empty()) base = ordinal >> shift;
+  for (;;) {
+    const std::int64_t index = ordinal >> shift;
+    if (index >= base && index - base < std::ssize(buckets)) return buckets[index - base];
+    const std::int64_t low = std::min(base, index);
+    const std::int64_t high = std::max(base + std::ssize(buckets) - 1, index);
+    if (high - low >= static_cast<std::int64_t>(capacity)) {
+      CoarsenTo(shift + 1);
+      continue;
+    }
+    buckets.insert(buckets.begin(), base - low, Bucket());
+    buckets.resize(high - low + 1);
+    base = low;
+  }
+}
+
+void Track::CoarsenTo(int new_shift) {
+  if (new_shift <= shift) return;
+  const int steps = new_shift - shift;
+  std::vector<Bucket> merged;
+  for (std::int64_t i = 0; i < std::ssize(buckets); ++i) {
+    merged.resize(((base + i) >> steps) - (base >> steps) + 1);
+    Bucket& into = merged.back();
+    if (buckets[i].peak > into.peak || into.batches == 0) {
+      into.peak = buckets[i].peak;
+      into.peak_at = buckets[i].peak_at;
+    }
+    into.sum += buckets[i].sum;
+    into.batches += buckets[i].batches;
+  }
+  buckets = std::move(merged);
+  base >>= steps;
+  shift = new_shift;
+}
+
+void Track::Add(std::int64_t ordinal, std::int64_t span, double total, const Spot& spot) {
+  if (ordinal == 0) {
+    first = {total + (first ? first->sum : 0), 0, 1, spot};
+    first->peak = first->sum;
+    return;
+  }
+  // A mean over many batches is one observation, and must not fill many buckets.
+  while ((std::int64_t{1} << shift) < span) CoarsenTo(shift + 1);
+  const bool is_new = ordinal > latest;
+  latest_total = ordinal == latest ? latest_total + total : total;
+  latest = std::max(latest, ordinal);
+
+  Bucket& bucket = BucketOf(ordinal);
+  bucket.sum += total;
+  if (is_new || bucket.batches == 0) bucket.batches += span;
+  const double each = shift == 0 ? bucket.sum : latest_total / static_cast<double>(span);
+  if (each >= bucket.peak) {
+    bucket.peak = each;
+    bucket.peak_at = spot;
+  }
+}
+
+void Track::Merge(Track other) {
+  const auto add = [](Bucket& into, const Bucket& more) {
+    if (more.peak > into.peak || into.batches == 0) into.peak_at = more.peak_at;
+    into.sum += more.sum;
+    into.peak += more.peak;
+    into.batches = std::max(into.batches, more.batches);
+  };
+  if (other.first) add(first ? *first : first.emplace(), *other.first);
+  if (other.buckets.empty()) return;
+  CoarsenTo(other.shift);
+  BucketOf(other.base << other.shift);
+  BucketOf((other.base + std::ssize(other.buckets) - 1) << other.shift);
+  other.CoarsenTo(shift);
+  for (std::int64_t i = 0; i < std::ssize(other.buckets); ++i) {
+    add(buckets[other.base + i - base], other.buckets[i]);
+  }
+}
+
+const Track::Bucket* Track::At(std::int64_t index) const {
+  const bool inside = index >= base && index - base < std::ssize(buckets);
+  return inside && buckets[index - base].batches > 0 ? &buckets[index - base] : nullptr;
+}
+
+}  // namespace batchtime

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sample/symbol.h"
+
+namespace batchtime {
+
+/// A batch as the user knows it.
+struct Spot {
+  Symbol epoch;
+  std::int64_t batch = 0;
+};
+
+/// A value over the batches of a run, in bounded memory: when the buckets run out, neighbours
+/// merge. It feeds charts, findings and tests for noise, never a reported sum, and so uses doubles.
+struct Track {
+  struct Bucket {
+    double sum = 0;
+    double peak = 0;  ///< The largest single batch.
+    std::int64_t batches = 0;
+    Spot peak_at;
+
+    double mean() const { return sum / static_cast<double>(batches); }
+  };
+
+  std::size_t capacity = 0;
+  int shift = 0;          ///< Each bucket covers 2^shift batches.
+  std::int64_t base = 0;  ///< buckets[0] starts at ordinal base << shift.
+  std::vector<Bucket> buckets = {};
+  std::optional<Bucket> first = {};  ///< The run's first batch, apart since it is often warm-up.
+
+  /// `total` is spread over the `span` batches that end at `ordinal`.
+  void Add(std::int64_t ordinal, std::int64_t span, double total, const Spot& spot);
+  /// Adds another part of the same batches.
+  void Merge(Track other);
+  void CoarsenTo(int new_shift);
+  /// Null where there is no batch.
+  const Bucket* At(std::int64_t index) const;
+
+  std::int64_t latest = -1;  ///< The highest ordinal so far, and its total.
+  double latest_total = 0;
+
+ private:
+  /// Makes room, which may coarsen the track.
+  Bucket& BucketOf(std::int64_t ordinal);
+};
+
+}  // namespace batchtime
