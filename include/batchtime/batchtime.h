@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "batchtime/error.h"
+#include "batchtime/request.h"
+#include "batchtime/style.h"
+
+// Every function throws batchtime::Error when there is no answer.
+namespace batchtime {
+
+std::string_view Version();
+
+/// The answer to a request. It can be rendered any number of times, one at a time.
+class Report {
+ public:
+  struct Contents;
+  explicit Report(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+  std::string Render(const Style& style = {}) const;
+  /// The report's only number, with every digit.
+  std::string Value(const Style& style = {}) const;
+  /// A summary file, for a request with `for_saving`.
+  std::string Save() const;
+
+  /// One line for each kind of trouble that was met.
+  std::vector<std::string> Warnings() const;
+  /// One line for each row of a diff that failed its limit.
+  const std::vector<std::string>& Regressions() const;
+  /// Whether the file at `path` is one that the report was made from.
+  bool WasMadeFrom(const std::string& path) const;
+
+ private:
+  std::shared_ptr<const Contents> contents_;
+};
+
+using Writer = std::function<void(std::string_view)>;
+
+Report Summarize(const Request& request);
+
+/// Summarize for a single input that is still growing. Whenever more has arrived, `update` gets
+/// the report so far or, if StreamsRows, the rows of the batches that have closed since.
+Report Follow(const Request& request, const Style& style, const Writer& update);
+bool StreamsRows(const Request& request, const Style& style);
+
+/// `request.inputs` are BASE and NEW. `fail_above` is a percentage such as "5%", or empty.
+Report Diff(const Request& request, const std::string& fail_above = "");
+
+Report Correlate(const Request& request, const std::string& target);
+
+/// Which rules took which lines; with `line`, all about that one.
+Report Explain(const Request& request, std::optional<std::int64_t> line = std::nullopt);
+
+/// Writes one row for each sample as it is read. The result holds the warnings, and no table.
+Report Extract(const Request& request, const Style& style, const Writer& write);
+
+}  // namespace batchtime

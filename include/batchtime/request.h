@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace batchtime {
+
+/// How far reading has come. Another thread may look at it, and may set `stop`.
+struct Progress {
+  std::atomic<std::uint64_t> bytes_read{0};
+  std::atomic<std::uint64_t> bytes_in_all{0};  ///< Zero for a pipe.
+  std::atomic<std::uint64_t> files_read{0};
+  std::atomic<std::uint64_t> files_in_all{0};
+  std::atomic<bool> stop{false};  ///< Ends reading early; the report is then marked partial.
+};
+
+/// What to read and what to ask of it. Each member is spelled as its command-line option is.
+struct Request {
+  std::vector<std::string> inputs;  ///< Files, folders, archives, or "-".
+  std::optional<std::string> text;  ///< Read instead of `inputs`.
+  std::string files_from;
+  std::string path_labels;
+  std::string shard;
+
+  std::vector<std::string> parsers;
+  std::vector<std::string> patterns;
+  std::string prefix = "auto";
+  std::string batch_marker;
+  std::string decimal_mark;
+
+  std::string batch;
+  std::int64_t skip = 0;
+  std::vector<std::string> where;
+
+  std::vector<std::string> metrics;
+  std::vector<std::string> by;
+  std::vector<std::string> across;
+  std::vector<std::string> stats;
+  std::vector<std::string> sections;
+  std::size_t top = 0;
+  std::string sort;
+  std::string pivot;
+
+  bool single_value = false;  ///< For Report::Value: no sections unless they are named.
+  bool for_charts = false;    ///< Keep what Format::kHtml draws.
+  bool for_saving = false;    ///< Keep what Report::Save writes.
+  bool follow = false;
+  unsigned threads = 0;  ///< Zero for as many as there are cores, up to eight.
+  Progress* progress = nullptr;
+};
+
+}  // namespace batchtime

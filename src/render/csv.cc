@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "render/escape.h"
+#include "render/render.h"
+#include "sample/containers.h"
+#include "sample/spelling.h"
+
+namespace batchtime {
+namespace {
+
+/// One header serves all sections, so it holds the columns of each.
+struct Header {
+  std::vector<std::string> labels;
+  bool has_unit = false;
+  std::vector<std::string> figures;
+  std::vector<std::string> remarks;
+
+  explicit Header(const Document& document) {
+    for (const Grid& grid : document.grids) {
+      for (const Grid::LabelColumn& column : grid.label_columns) AddUnique(labels, column.name);
+      for (const Grid::FigureColumn& column : grid.figure_columns) AddUnique(figures, column.name);
+      AddAllUnique(remarks, grid.remark_columns);
+      has_unit |= grid.has_unit;
+    }
+    std::ranges::stable_partition(
+        labels, [](const std::string& name) { return name != "metric" && name != "stat"; });
+  }
+};
+
+/// For each of the header's columns, the grid's own, or one past its last.
+template <typename Columns, typename Name>
+std::vector<std::size_t> Positions(const std::vector<std::string>& names, const Columns& columns,
+                                   Name name) {
+  std::vector<std::size_t> positions;
+  positions.reserve(names.size());
+  for (const std::string& wanted : names)
+    positions.push_back(std::ranges::find(columns, wanted, name) - columns.begin());
+  return positions;
+}
+
+void AppendGrid(std::string& out, const Grid& grid, const Header& header, bool names_section,
+                const FigureWriter& writer, char separator) {
+  const auto labels = Positions(header.labels, grid.label_columns, &Grid::LabelColumn::name);
+  const auto figures = Positions(header.figures, grid.figure_columns, &Grid::FigureColumn::name);
+  const auto remarks = Positions(header.remarks, grid.remark_columns, std::identity());
+  const auto cell = [&](Symbol value) {
+    AppendCell(out, value, separator);
+    out += separator;
+  };
+  const Symbol section(grid.name);
+  for (const Grid::Line& line : grid.lines) {
+    if (names_section) cell(section);
+    for (const std::size_t i : labels) cell(i < line.labels.size() ? line.labels[i] : Symbol());
+    if (header.has_unit) {
+      const Unit* chosen = writer.ChosenUnit(line.dimension);
+      if (chosen != nullptr && grid.has_unit) out += chosen->name;
+      cell(chosen == nullptr && grid.has_unit ? line.dimension : Symbol());
+    }
+    for (const std::size_t i : figures) {
+      if (i < line.figures.size() && line.figures[i]) {
+        writer.Append(out, *line.figures[i],
+                      grid.figure_columns[i].dimension.value_or(line.dimension));
+      }
+      out += separator;
+    }
+    for (const std::size_t i : remarks) cell(i < line.remarks.size() ? line.remarks[i] : Symbol());
+    out.back() = '\n';
+  }
+}
+
+}  // namespace
+
+std::string RenderCsv(const Document& document, const FigureWriter& figures, char separator) {
+  const Header header(document);
+  std::vector<std::string> names = header.labels;
+  if (document.has_sections) names.insert(names.begin(), "section");
+  if (header.has_unit) names.emplace_back("unit");
+  names.insert(names.end(), header.figures.begin(), header.figures.end());
+  names.insert(names.end(), header.remarks.begin(), header.remarks.end());
+
+  std::string out;
+  for (const std::string& name : UniqueNames(names)) {
+    AppendCell(out, Symbol(name), separator);
+    out += separator;
+  }
+  if (!out.empty()) out.back() = '\n';
+  for (const Grid& grid : document.grids)
+    AppendGrid(out, grid, header, document.has_sections, figures, separator);
+  return out;
+}
+
+}  // namespace batchtime

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+#include "definition/embedded_files.h"
+
+namespace batchtime {
+
+/// page.css and page.js, in this order. Generated at build time.
+std::span<const EmbeddedFile> PageAssets();
+
+}  // namespace batchtime

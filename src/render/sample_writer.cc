@@ -1,0 +1,169 @@
+#include "render/sample_writer.h"
+
+#include <fmt/format.h>
+
+#include "render/escape.h"
+#include "render/render.h"
+#include "sample/series_pool.h"
+#include "sample/spelling.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+constexpr std::size_t kLineColumn = 1;
+const Symbol kLineKey("line");
+const Symbol kLabelsKey("labels");
+
+Symbol Numbered(std::optional<std::int64_t> number) {
+  return number ? Symbol::Integer(*number) : Symbol();
+}
+
+std::optional<std::int64_t> LineOf(const Measure& measure) {
+  return measure.line > 0 ? std::optional(measure.line) : std::nullopt;
+}
+
+}  // namespace
+
+SampleWriter::SampleWriter(const Selection& selection, const Style& style, KeysOf keys_of,
+                           Write write)
+    : selector_(selection),
+      style_(style),
+      figures_(style),
+      keys_of_(std::move(keys_of)),
+      write_(std::move(write)) {}
+
+void SampleWriter::Start(const Context& context, const Series& series) {
+  keys_ = {key::kSource, kLineKey, key::kRank, key::kRun, key::kEpoch, key::kPhase, key::kBatch};
+  batch_column_ = keys_.size() - 1;
+  AddAllUnique(keys_, keys_of_(series.parser));
+  for (const Labels* labels : {context.labels.get(), &series.labels}) {
+    for (const auto& [name, value] : *labels) AddUnique(keys_, name);
+  }
+  std::erase(keys_, key::kParser);
+  std::erase(keys_, kLabelsKey);
+
+  std::vector<std::string> names = ToStrings(keys_);
+  names.insert(names.end(), {"labels", "metric"});
+  for (const std::string& name : names) grid_.label_columns.push_back({name, name != "line"});
+  grid_.figure_columns = {{"value"}, {"count", dimension::kCount}, {"batches", dimension::kCount}};
+  grid_.remark_columns = {"basis"};
+  names.insert(names.end(), {"value", "unit", "count", "batches", "basis"});
+
+  const bool json = style_.format == Format::kJson;
+  const std::string separator = style_.format == Format::kTsv ? "\t" : ",";
+  for (const std::string& name : UniqueNames(names)) {
+    std::string opener = openers_.empty() ? "" : separator;
+    AppendLabel(json ? opener.assign(openers_.empty() ? "\n    {" : ", ") : buffer_ += opener,
+                Symbol(name));
+    openers_.push_back(json ? opener + ": " : opener);
+  }
+  buffer_ += json ? "{\n  \"samples\": [" : "\n";
+  for (const bool estimated : {false, true}) {
+    std::string& ending = endings_[estimated ? 1 : 0] = openers_.back();
+    AppendLabel(ending, estimated ? kEstimatedBasis : kExactBasis);
+    ending += json ? '}' : '\n';
+  }
+}
+
+RowKey SampleWriter::LabelsOf(const Context& context, const Series& series) const {
+  Labels labels = *context.labels;
+  labels.SetAll(series.labels);
+  RowKey values;
+  for (const Symbol name : keys_) values.push_back(labels.Get(name));
+  std::string others;
+  for (const auto& [name, value] : labels) {
+    if (name != key::kParser && !Contains(keys_, name))
+      others += (others.empty() ? "" : ", ") + name.str() + "=" + value.str();
+  }
+  values.emplace_back(others);
+  values.push_back(series.metric);
+  return values;
+}
+
+void SampleWriter::AppendLabel(std::string& out, Symbol value) const {
+  if (style_.format == Format::kJson) return AppendJsonLabel(out, value);
+  AppendCell(out, value, style_.format == Format::kTsv ? '\t' : ',');
+}
+
+void SampleWriter::Prepare(const Context& context, const Series& series, Prepared& prepared) const {
+  prepared.context_labels = context.labels;
+  const RowKey values = LabelsOf(context, series);
+  std::string text;
+  for (std::size_t column = 0; column < values.size(); ++column) {
+    text += openers_[column];
+    if (column == kLineColumn || column == batch_column_) {
+      (column == kLineColumn ? prepared.before_line : prepared.before_batch) =
+          std::exchange(text, "");
+    } else {
+      AppendLabel(text, values[column]);
+    }
+  }
+  prepared.before_value = text + openers_[values.size()];
+  prepared.before_count = openers_[values.size() + 1];
+  AppendLabel(prepared.before_count, Symbol(figures_.UnitName(series.dimension)));
+  prepared.before_count += openers_[values.size() + 2];
+}
+
+void SampleWriter::Collect(const Context& context, const Series& series, const Measure& measure) {
+  CheckGroupLimit(grid_.lines.size());
+  RowKey labels = LabelsOf(context, series);
+  labels[kLineColumn] = Numbered(LineOf(measure));
+  labels[batch_column_] = Numbered(context.batch);
+  grid_.lines.push_back({std::move(labels),
+                         series.dimension,
+                         {measure.total, Decimal(measure.count), Decimal(measure.span)},
+                         {measure.estimated ? kEstimatedBasis : kExactBasis}});
+}
+
+void SampleWriter::WriteRow(const Context& context, const Series& series, const Measure& measure) {
+  if (rows_++ == 0) {
+    Start(context, series);
+  } else if (style_.format == Format::kJson) {
+    buffer_ += ',';
+  }
+  if (AudienceOf(style_.format) != Audience::kPrograms) return Collect(context, series, measure);
+  Prepared& prepared = prepared_[series.id];
+  if (prepared.context_labels != context.labels) Prepare(context, series, prepared);
+  AppendLabel(buffer_ += prepared.before_line, Numbered(LineOf(measure)));
+  AppendLabel(buffer_ += prepared.before_batch, Numbered(context.batch));
+  figures_.Append(buffer_ += prepared.before_value, measure.total, series.dimension);
+  AppendLabel(buffer_ += prepared.before_count, Symbol::Integer(measure.count));
+  AppendLabel(buffer_ += openers_[openers_.size() - 2], Symbol::Integer(measure.span));
+  buffer_ += endings_[measure.estimated ? 1 : 0];
+  constexpr std::size_t kWriteAt = std::size_t{256} << 10;
+  if (buffer_.size() >= kWriteAt) Pause();
+}
+
+void SampleWriter::Add(const Context& context, const Series& series, const Measure& measure) {
+  if (series.id >= prepared_.size()) prepared_.resize(series.id + 1);
+  Prepared& prepared = prepared_[series.id];
+  if (!std::exchange(prepared.judged, true)) prepared.undecided = selector_.Judge(series);
+  if (context.labels != judged_labels_ || selector_.filters_batch()) {
+    judged_labels_ = context.labels;
+    verdict_ = selector_.Judge(context);
+  }
+  if (!prepared.undecided || (*prepared.undecided & ~verdict_.passed) != 0) return;
+  if (!selector_.clips()) return WriteRow(context, series, measure);
+  if (const auto clipped = selector_.Clip(context, measure)) {
+    WriteRow(clipped->context ? *clipped->context : context, series, clipped->measure);
+  }
+}
+
+void SampleWriter::Pause() {
+  if (AudienceOf(style_.format) == Audience::kPrograms && !buffer_.empty()) write_(buffer_);
+  buffer_.clear();
+}
+
+void SampleWriter::Finish(const Diagnostics& diagnostics) {
+  if (style_.format == Format::kJson)
+    buffer_ += "\n  ],\n" + DiagnosticsJson(diagnostics) + "\n}\n";
+  Pause();
+  if (AudienceOf(style_.format) == Audience::kPrograms) return;
+  Document document;
+  document.grids.push_back(std::move(grid_));
+  document.diagnostics = diagnostics;
+  write_(Render(document, style_));
+}
+
+}  // namespace batchtime

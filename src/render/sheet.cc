@@ -1,0 +1,177 @@
+#include "render/sheet.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "sample/containers.h"
+
+namespace batchtime {
+namespace {
+
+constexpr std::size_t kWidestLabel = 72;
+
+/// `void ns::f<a<b>>(int)` as `ns::f<>()`.
+std::string WithoutArguments(std::string_view name) {
+  std::string bare;
+  int depth = 0;
+  for (; !name.empty(); name.remove_prefix(1)) {
+    if (name.starts_with("void ") && (bare.empty() || bare.back() == '|')) name.remove_prefix(5);
+    if (name.starts_with("(anonymous namespace)::")) name.remove_prefix(23);
+    if (name.empty()) break;
+    const char c = name.front();
+    if (c == '>' || c == ')' || c == '|') depth = c == '|' ? 0 : std::max(0, depth - 1);
+    if (depth == 0) bare += c;
+    if (c == '<' || c == '(') ++depth;
+  }
+  return bare;
+}
+
+Sheet::Cell LabelCell(Symbol label, bool may_shorten) {
+  if (!label) return {"-"};
+  const std::string full = label.str();
+  if (!may_shorten || full.size() <= kWidestLabel) return {full};
+  return {Shortened(full, kWidestLabel), full};
+}
+
+class SheetMaker {
+ public:
+  SheetMaker(const Grid& grid, const FigureWriter& figures, std::size_t most_lines)
+      : grid_(grid),
+        figures_(figures),
+        lines_(std::span(grid.lines).first(std::min(most_lines, grid.lines.size()))) {}
+
+  Sheet Make() {
+    sheet_.title = grid_.title;
+    sheet_.notes = grid_.notes;
+    if (lines_.size() < grid_.lines.size()) {
+      sheet_.notes.push_back(fmt::format("The first {} of {} rows. CSV and JSON have them all.",
+                                         lines_.size(), grid_.lines.size()));
+    }
+    if (lines_.empty()) return sheet_;
+    for (const Grid::Line& line : lines_) sheet_.lines.push_back({{}, line.is_total});
+    for (std::size_t column = 0; column < grid_.label_columns.size(); ++column) AddLabels(column);
+    FindLargest();
+    for (std::size_t column = 0; column < grid_.figure_columns.size(); ++column) AddFigures(column);
+    for (std::size_t column = 0; column < grid_.remark_columns.size(); ++column) AddRemarks(column);
+    sheet_.caption = fmt::format("{}", fmt::join(shared_, ", "));
+    return std::move(sheet_);
+  }
+
+ private:
+  void AddLabels(std::size_t column) {
+    const std::string& name = grid_.label_columns[column].name;
+    const Symbol first = lines_.front().labels[column];
+    const bool constant = std::ranges::all_of(grid_.lines, [&](const Grid::Line& line) {
+      return line.labels[column] == first ||
+             (line.is_total && !line.labels[column] && &line != &grid_.lines.front());
+    });
+    if (constant && (!first || grid_.label_columns[column].hide_if_constant)) {
+      const bool goes_without_saying =
+          !first || name == "source" || name == "parser" || (name == "run" && first.integer() == 1);
+      if (!goes_without_saying)
+        shared_.push_back(name == "metric" || name == "stat"
+                              ? first.str()
+                              : name + " " + LabelCell(first, true).text);
+      return;
+    }
+    sheet_.columns.push_back({name});
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      const Symbol label = lines_[i].labels[column];
+      sheet_.lines[i].cells.push_back(
+          lines_[i].is_total && !label ? Sheet::Cell() : LabelCell(label, name != "source"));
+    }
+  }
+
+  /// Figures that are read together share a unit. Different metrics may be far apart in size.
+  std::tuple<std::string_view, Symbol, Symbol> ScaleKey(const Grid::Line& line,
+                                                        std::size_t column) const {
+    const Grid::FigureColumn& spec = grid_.figure_columns[column];
+    const auto metric = std::ranges::find(grid_.label_columns, "metric", &Grid::LabelColumn::name);
+    return {spec.scale_group, spec.dimension.value_or(line.dimension),
+            metric == grid_.label_columns.end()
+                ? Symbol()
+                : line.labels[metric - grid_.label_columns.begin()]};
+  }
+
+  void FindLargest() {
+    for (const Grid::Line& line : lines_) {
+      for (std::size_t column = 0; column < line.figures.size(); ++column) {
+        const Decimal figure = line.figures[column].value_or(Decimal());
+        Decimal& largest = largest_[ScaleKey(line, column)];
+        if (!line.is_total || largest.is_zero()) largest = std::max({largest, figure, -figure});
+      }
+    }
+  }
+
+  void AddFigures(std::size_t column) {
+    using ColumnStyle = Grid::FigureColumn::Style;
+    const Grid::FigureColumn& spec = grid_.figure_columns[column];
+    sheet_.columns.push_back({spec.name, true, spec.style == ColumnStyle::kBar});
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      const Figure& figure = lines_[i].figures[column];
+      if (!figure) {
+        sheet_.lines[i].cells.push_back({"-"});
+        continue;
+      }
+      const auto key = ScaleKey(lines_[i], column);
+      const Unit unit = spec.style == ColumnStyle::kPercentChange
+                            ? Unit{"%", ""}
+                            : figures_.UnitForPeople(std::get<1>(key), largest_[key]);
+      std::string text = figures_.ForPeople(*figure, unit);
+      if (spec.style >= ColumnStyle::kChange && *figure > Decimal() && !text.starts_with('<'))
+        text.insert(0, "+");
+      sheet_.lines[i].cells.push_back({std::move(text), "", figure->ToDouble()});
+    }
+  }
+
+  void AddRemarks(std::size_t column) {
+    const auto all_are = [&](Symbol remark) {
+      return std::ranges::all_of(
+          lines_, [&](const Grid::Line& line) { return line.remarks[column] == remark; });
+    };
+    if (all_are(kExactBasis) || all_are({})) return;
+    sheet_.columns.push_back({grid_.remark_columns[column]});
+    for (std::size_t i = 0; i < lines_.size(); ++i)
+      sheet_.lines[i].cells.push_back({lines_[i].remarks[column].str()});
+  }
+
+  const Grid& grid_;
+  const FigureWriter& figures_;
+  std::span<const Grid::Line> lines_;
+  Sheet sheet_;
+  std::vector<std::string> shared_;
+  std::map<std::tuple<std::string_view, Symbol, Symbol>, Decimal> largest_;
+};
+
+}  // namespace
+
+std::string Shortened(const std::string& name, std::size_t width) {
+  std::string text = name.size() > width ? WithoutArguments(name) : name;
+  if (text.size() <= width) return text;
+  std::size_t head = width * 2 / 3;
+  std::size_t tail = text.size() - (width - head - 3);
+  while (head > 0 && (text[head] & 0xC0) == 0x80) --head;
+  while ((text[tail] & 0xC0) == 0x80) ++tail;
+  return text.substr(0, head) + "..." + text.substr(tail);
+}
+
+std::vector<Sheet> SheetsOf(const Document& document, const FigureWriter& figures,
+                            std::size_t most_lines) {
+  std::vector<Sheet> sheets;
+  for (const Grid& grid : document.grids) {
+    if (!grid.lines.empty() || !grid.notes.empty())
+      sheets.push_back(SheetMaker(grid, figures, most_lines).Make());
+  }
+  return sheets;
+}
+
+std::string HeadingOf(const Document& document) {
+  if (!document.diagnostics.partial()) return document.heading;
+  return document.heading.empty() ? "Partial report" : document.heading + " (partial)";
+}
+
+}  // namespace batchtime

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/rows.h"
+#include "sample/diagnostics.h"
+
+// What every command produces and every output format renders.
+namespace batchtime {
+
+/// Programs get every row in long form. People get pivots, totals and a summary of many ranks,
+/// and on a page also charts.
+enum class Audience : std::uint8_t { kPrograms, kPeople, kPage };
+
+/// A table whose columns are labels, then perhaps a unit, then figures, then remarks.
+struct Grid {
+  struct LabelColumn {
+    std::string name;
+    bool hide_if_constant = false;
+  };
+  struct FigureColumn {
+    enum class Style : std::uint8_t { kPlain, kBar, kChange, kPercentChange };
+    std::string name;
+    std::optional<Symbol> dimension = {};  ///< Otherwise the row's.
+    Style style = Style::kPlain;
+    std::string scale_group = {};  ///< Columns of one group are shown in the same unit.
+  };
+  struct Line {
+    RowKey labels;
+    Symbol dimension = {};
+    std::vector<Figure> figures = {};
+    boost::container::small_vector<Symbol, 1> remarks = {};
+    bool is_total = false;
+  };
+
+  std::string name;
+  std::string title;
+  std::vector<LabelColumn> label_columns;
+  bool has_unit = true;
+  std::vector<FigureColumn> figure_columns;
+  std::vector<std::string> remark_columns;
+  std::vector<Line> lines;
+  std::vector<std::string> notes;  ///< Sentences under the table.
+};
+
+struct Chart {
+  enum class Kind : std::uint8_t { kStacked, kLines, kBars, kGroupedBars, kHeat };
+  struct Series {
+    std::string name;
+    std::vector<std::optional<double>> values;  ///< In base units, one for each position.
+    bool is_outline = false;                    ///< Drawn over a stack, not as a part of it.
+  };
+
+  Kind kind;
+  std::string title;
+  Symbol dimension;
+  std::string value_axis;
+  std::string position_axis;
+  std::vector<std::string> positions = {};
+  std::vector<Series> series = {};
+};
+
+struct Document {
+  std::string heading;
+  bool has_sections = false;  ///< Then CSV names the section of each row.
+  std::vector<Grid> grids;
+  std::vector<std::string> findings;
+  std::vector<Chart> charts;
+  Diagnostics diagnostics;
+};
+
+inline const Symbol kExactBasis("exact");
+inline const Symbol kEstimatedBasis("estimated");
+
+}  // namespace batchtime

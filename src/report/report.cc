@@ -1,0 +1,152 @@
+#include "report/report.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "batchtime/error.h"
+#include "report/charts.h"
+#include "report/findings.h"
+#include "report/grouping.h"
+#include "report/layout.h"
+#include "report/phrases.h"
+#include "sample/spelling.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+/// The most that any rank of any file has, over its runs. Validation is not counted with training.
+std::int64_t BatchCount(const Summary& summary) {
+  HashMap<Labels, std::int64_t> counts;
+  std::int64_t most = 0;
+  for (const Summary::Scope& scope : summary.scopes) {
+    if (scope.tallies.empty()) continue;
+    const auto apart = [](Symbol name) {
+      return name != key::kRun && name != key::kEpoch && name != key::kBatch;
+    };
+    std::int64_t& count = counts[scope.labels.WithKeys(apart)];
+    count += std::ranges::max(scope.tallies, {}, &Summary::Tally::batches).batches;
+    most = std::max(most, count);
+  }
+  return most;
+}
+
+/// The pivot's columns, where a grid breaks one metric down by two keys.
+std::optional<Chart> BreakdownChart(const Grid& grid, const View& view) {
+  const auto total = std::ranges::find(grid.figure_columns, "total", &Grid::FigureColumn::name);
+  if (!view.pivot || total == grid.figure_columns.end()) return std::nullopt;
+  return BarChart(grid, 0, static_cast<std::size_t>(total - grid.figure_columns.begin()),
+                  Chart::Kind::kBars);
+}
+
+}  // namespace
+
+std::string Heading(const Summary& summary) {
+  std::vector<std::string> parts;
+  for (const Schema* schema : summary.Schemas()) parts.push_back(schema->parser.str());
+  if (const std::int64_t batches = BatchCount(summary); batches > 0) {
+    parts.push_back((summary.sources.size() > 1 ? "up to " : "") +
+                    SayCount(batches, "batch", "batches"));
+  }
+  const std::string subject = summary.sources.size() == 1
+                                  ? summary.sources[0].str()
+                                  : SayCount(std::ssize(summary.sources), "file", "files");
+  return fmt::format("{}: {}", subject, fmt::join(parts, ", "));
+}
+
+Document MakeReport(const Summary& summary, const Query& query, Audience audience,
+                    const std::vector<std::size_t>* only) {
+  Document document;
+  document.diagnostics = summary.diagnostics;
+  const std::vector<Question> questions = QuestionsFor(summary, query);
+  document.has_sections = query.uses_sections() && questions.size() > 1;
+  if (only == nullptr) {
+    const std::vector<Course> courses = CoursesOf(summary);
+    if (query.uses_sections() || audience == Audience::kPage) document.heading = Heading(summary);
+    if (query.uses_sections() && query.sections.empty()) document.findings = Findings(courses);
+    if (audience == Audience::kPage) document.charts = TimelineCharts(courses);
+  }
+  for (const Question& question : questions) {
+    Grid grid = LayOut(MakeRows(summary, query, question, only), question.view, audience);
+    if (summary.parsers.size() > 1 && !grid.title.empty())
+      grid.title += " (" + question.schemas[0]->parser.str() + ")";
+    if (audience == Audience::kPage) {
+      if (auto chart = BreakdownChart(grid, question.view))
+        document.charts.push_back(*std::move(chart));
+    }
+    document.grids.push_back(std::move(grid));
+  }
+  return document;
+}
+
+void FailForNothingSelected(const Summary& summary, const Query& query) {
+  Selection selection = query.selection;
+  selection.where.insert(selection.where.end(), query.view.where.begin(), query.view.where.end());
+  const std::string what =
+      query.view.metrics.empty() ? "nothing" : "no " + ListNames(ToStrings(query.view.metrics));
+  std::string message =
+      what + (selection.str().empty() ? " was measured" : " matches " + selection.str());
+  std::set<Symbol> listed;
+  for (const Filter& filter : selection.where) {
+    if (!listed.insert(filter.key).second) continue;
+    Offered offered = summary.offered;  // A saved summary has only its groups to go by.
+    offered.Note(filter.key, {});
+    for (const Summary::Scope& scope : summary.scopes)
+      offered.Note(filter.key, scope.labels.Get(filter.key));
+    for (const Summary::Cell& cell : summary.cells)
+      offered.Note(filter.key, cell.labels.Get(filter.key));
+    const std::set<Symbol>& values = offered.values[filter.key];
+    message += fmt::format("; values of {}: {}", filter.key.str(),
+                           ListNames(ToStrings({values.begin(), values.end()})));
+  }
+  if (selection.batches || selection.skip > 0) {
+    message += summary.offered.batches ? "; the batches are " + summary.offered.batches->str()
+                                       : "; there are no batches, and --batch-marker can mark them";
+  }
+  for (const Question& question : QuestionsFor(summary, query)) {
+    if (!query.sections.empty() && !question.view.if_empty.empty())
+      message += ". " + question.view.if_empty;
+  }
+  throw Error(message, Status::kNothingFound);
+}
+
+std::pair<Decimal, Symbol> SingleFigure(const Document& document, std::string_view column) {
+  std::map<std::string, std::set<Symbol>> values;
+  std::vector<std::pair<Figure, Symbol>> figures;
+  for (const Grid& grid : document.grids) {
+    const auto named = std::ranges::find(grid.figure_columns, column, &Grid::FigureColumn::name);
+    const auto shown = named != grid.figure_columns.end() ? named - grid.figure_columns.begin() : 0;
+    for (const Grid::Line& line : grid.lines) {
+      values["section"].emplace(grid.name);
+      for (std::size_t i = 0; i < line.labels.size(); ++i)
+        values[grid.label_columns[i].name].insert(line.labels[i]);
+      figures.emplace_back(line.figures[shown],
+                           grid.figure_columns[shown].dimension.value_or(line.dimension));
+    }
+  }
+  if (figures.size() == 1 && figures[0].first) return {*figures[0].first, figures[0].second};
+  if (figures.size() <= 1) {
+    throw Error("--value found no number: this statistic is not defined for the selection",
+                Status::kNothingFound);
+  }
+  std::vector<std::string> differences;
+  for (const auto& [name, seen] : values) {
+    if (seen.size() < 2) continue;
+    std::vector<std::string> texts;
+    for (const Symbol value : seen) texts.push_back(value ? value.str() : "(none)");
+    differences.push_back(fmt::format("{} ({})", name, ListNames(texts)));
+  }
+  throw Error(
+      fmt::format(
+          "--value found {} numbers, which differ in {}; pick one with -m or --where, or fold "
+          "them with --across KEY=sum|mean|min|max",
+          figures.size(),
+          differences.empty() ? "unit" : fmt::format("{}", fmt::join(differences, " and "))),
+      Status::kNothingFound);
+}
+
+}  // namespace batchtime

@@ -1,0 +1,160 @@
+#include "report/rows.h"
+
+#include <algorithm>
+
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+bool AddsUp(const Stat& stat) {
+  return stat.kind == Stat::Kind::kSum || stat.kind == Stat::Kind::kCount ||
+         stat.kind == Stat::Kind::kPerBatch || stat.kind == Stat::Kind::kShare;
+}
+
+bool NeedsSingleValues(const Stat& stat) { return !AddsUp(stat) && stat.kind != Stat::Kind::kMean; }
+
+}  // namespace
+
+std::optional<Symbol> DimensionOf(const Stat& stat) {
+  if (stat.kind == Stat::Kind::kCount) return dimension::kCount;
+  if (stat.kind == Stat::Kind::kShare) return dimension::kFraction;
+  return std::nullopt;
+}
+
+std::optional<std::size_t> RowSet::IndexOf(Symbol key) const {
+  const auto found = std::ranges::find(keys, key);
+  if (found == keys.end()) return std::nullopt;
+  return found - keys.begin();
+}
+
+Symbol RowSet::LabelOf(const Row& row, Symbol key) const {
+  const std::optional<std::size_t> index = IndexOf(key);
+  return index ? row.key[*index] : Symbol();
+}
+
+RowKey RowSet::PartitionOf(const Row& row) const {
+  RowKey partition = row.key;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (!Contains(metrics[row.metric].partition, keys[i])) partition[i] = {};
+  }
+  return partition;
+}
+
+void RowSet::SumPartitions() {
+  totals.clear();
+  if (std::ranges::count(stats, Stat::Kind::kShare, &Stat::kind) == 0) return;
+  for (const Row& row : rows) {
+    if (!metrics[row.metric].formula) totals[{PartitionOf(row), row.metric}] += row.inputs[0]->sum;
+  }
+}
+
+Figure RowSet::Compute(const Row& row, const Stat& stat) const {
+  if (const auto& formula = metrics[row.metric].formula) {
+    return formula
+        ->Evaluate([&](std::size_t input) {
+          return row.inputs[input] != nullptr ? Value{row.inputs[input]->sum, {}} : Value();
+        })
+        .number;
+  }
+  const Aggregate& aggregate = *row.inputs[0];
+  switch (stat.kind) {
+    case Stat::Kind::kSum: return aggregate.sum;
+    case Stat::Kind::kCount: return Decimal(aggregate.count);
+    case Stat::Kind::kMean: return Quotient(aggregate.sum, Decimal(aggregate.count));
+    case Stat::Kind::kMin: return aggregate.details ? aggregate.details->min : Figure();
+    case Stat::Kind::kMax: return aggregate.details ? aggregate.details->max : Figure();
+    case Stat::Kind::kStddev: return aggregate.StandardDeviation();
+    case Stat::Kind::kQuantile:
+      return aggregate.details ? aggregate.details->values.Quantile(stat.quantile) : Figure();
+    case Stat::Kind::kShare: {
+      const auto total = totals.find({PartitionOf(row), row.metric});
+      return total == totals.end() ? Figure() : Quotient(aggregate.sum, total->second);
+    }
+    case Stat::Kind::kPerBatch: break;
+  }
+  Decimal count;
+  for (const std::uint32_t scope : row.scopes) count += Decimal(batches[scope]);
+  const Figure sum = aggregate.SumInBatches();
+  return sum ? Quotient(*sum, count) : Figure();
+}
+
+Figure RowSet::FigureOf(const Row& row, std::size_t stat) const {
+  if (!row.fixed.empty()) return row.fixed[stat];
+  if (metrics[row.metric].formula) {
+    const auto amount =
+        std::ranges::find_if(stats, [](const Stat& shown) { return !DimensionOf(shown); });
+    if (amount - stats.begin() != static_cast<std::ptrdiff_t>(stat)) return std::nullopt;
+  }
+  return Compute(row, stats[stat]);
+}
+
+bool RowSet::IsEstimate(const Row& row) const {
+  const bool single_values =
+      !metrics[row.metric].formula && std::ranges::any_of(stats, NeedsSingleValues);
+  return row.estimated || row.cut || std::ranges::any_of(row.inputs, [&](const Aggregate* input) {
+           return input != nullptr && (input->estimated || (input->averaged && single_values));
+         });
+}
+
+void RowSet::Merge(Row& row, const Row& more) {
+  const Metric& metric = metrics[row.metric];
+  const bool adds_values = metric.formula && metric.additive;
+  if (adds_values || !row.fixed.empty() || !more.fixed.empty()) {
+    std::vector<Figure> sums(stats.size());
+    for (std::size_t i = 0; i < stats.size(); ++i) {
+      const Figure left = FigureOf(row, i);
+      const Figure right = FigureOf(more, i);
+      if (left && right && (metric.formula ? adds_values : AddsUp(stats[i])))
+        sums[i] = *left + *right;
+    }
+    row.fixed = std::move(sums);
+  }
+  for (std::size_t i = 0; i < row.inputs.size(); ++i) {
+    if (row.inputs[i] == nullptr || more.inputs[i] == nullptr) {
+      if (row.inputs[i] == nullptr) row.inputs[i] = more.inputs[i];
+    } else {
+      Accumulate(row.inputs[i], *more.inputs[i]);
+    }
+  }
+  for (const std::uint32_t scope : more.scopes) {
+    const auto place = std::ranges::lower_bound(row.scopes, scope);
+    if (place == row.scopes.end() || *place != scope) row.scopes.insert(place, scope);
+  }
+  row.estimated |= more.estimated;
+  row.cut &= more.cut;
+}
+
+void RowSet::Accumulate(const Aggregate*& into, const Aggregate& more) {
+  const auto owned = owned_.find(into);
+  Aggregate* sum = owned != owned_.end() ? owned->second : &merged_.emplace_back();
+  if (owned == owned_.end()) {
+    sum->Merge(*into);
+    owned_.emplace(into = sum, sum);
+  }
+  sum->Merge(more);
+}
+
+void RowSet::Freeze() { owned_.clear(); }
+
+std::vector<std::vector<Row*>> RowSet::Twins() {
+  std::vector<std::vector<Row*>> twins;
+  HashMap<std::pair<RowKey, std::uint32_t>, std::size_t> positions;
+  for (Row& row : rows) {
+    const auto [entry, added] = positions.try_emplace({row.key, row.metric}, twins.size());
+    if (added) twins.emplace_back();
+    twins[entry->second].push_back(&row);
+  }
+  return twins;
+}
+
+void RowSet::MergeTwins() {
+  std::vector<Row> kept;
+  for (const std::vector<Row*>& twins : Twins()) {
+    Row& row = kept.emplace_back(std::move(*twins.front()));
+    for (std::size_t i = 1; i < twins.size(); ++i) Merge(row, *twins[i]);
+  }
+  rows = std::move(kept);
+}
+
+}  // namespace batchtime
