@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(batchtime VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Says where the time of an ML or HPC run went")
+
+option(BATCHTIME_TESTS "Build the tests" ON)
+option(BATCHTIME_UNITY "Compile each layer as one file" ON)
+option(BATCHTIME_WERROR "Treat warnings as errors" OFF)
+option(BATCHTIME_FUZZ "Build the libFuzzer targets (Clang)" OFF)
+set(BATCHTIME_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/dependencies.cmake)
+find_package(CLI11 REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                    -fno-semantic-interposition $<$<BOOL:${BATCHTIME_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # With optimisation, GCC 12 gives these for sound uses of std::string, std::optional and Boost's
+  # small_vector (GCC bugs 105329, 80635 and 107852). The sanitizers check the real thing.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
+endif()
+if(BATCHTIME_SANITIZE)
+  add_compile_options(-fsanitize=${BATCHTIME_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${BATCHTIME_SANITIZE})
+endif()
+if(BATCHTIME_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+add_subdirectory(src)
+if(BATCHTIME_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

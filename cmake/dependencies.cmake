@@ -1,0 +1,11 @@
+# The libraries that the batchtime library links. A program that embeds it finds them the same way.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
+pkg_check_modules(RE2 REQUIRED QUIET IMPORTED_TARGET re2)
+pkg_check_modules(VECTORSCAN REQUIRED QUIET IMPORTED_TARGET libhs)

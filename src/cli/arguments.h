@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "batchtime/request.h"
+#include "batchtime/style.h"
+
+namespace batchtime {
+
+enum class Command : std::uint8_t {
+  kPrint,  ///< Only prints `text`: help, the version, the manual or a completion script.
+  kReport,
+  kExtract,
+  kDiff,
+  kCorrelate,
+  kExplain,
+  kListParsers,
+  kShowParser,
+  kNewParser,
+  kTestParsers,
+};
+
+struct Arguments {
+  Command command = Command::kReport;
+  Request request;
+  Style style;
+  std::string text;
+  std::string output;
+  std::string save;
+  std::string fail_above;
+  std::string target;
+  std::optional<std::int64_t> line;
+  bool format_given = false;
+  bool strict = false;
+  bool quiet = false;
+};
+
+/// Takes the words after the program's name. Throws Error for bad usage.
+Arguments ParseArguments(std::vector<std::string> words);
+
+/// Splits as a shell would, for the options in a parser's tests.
+std::vector<std::string> SplitWords(const std::string& line);
+
+}  // namespace batchtime

@@ -1,0 +1,122 @@
+#include "cli/parser_tests.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/arguments.h"
+#include "run/contents.h"
+#include "sample/spelling.h"
+
+namespace batchtime {
+namespace {
+
+class ParserTester : public LogObserver {
+ public:
+  ParserTester(std::shared_ptr<const KnownParser> known, TestCount& count)
+      : known_(std::move(known)), count_(count) {}
+
+  void Took(const Parser& /*parser*/, const Rule& rule, std::int64_t /*line*/,
+            std::string_view /*text*/) override {
+    reached_.insert(&rule);
+  }
+
+  std::vector<std::string> Run() {
+    const Parser& parser = known_->parser();
+    for (const ParserTest& test : parser.tests) {
+      for (const auto& [options, wanted] : test.want) {
+        const std::string got = ValueOf(test, options);
+        const std::optional<Decimal> number = ParseDecimal(wanted);
+        Check(number ? number == ParseDecimal(got) : wanted == "none" && got.starts_with("none"),
+              fmt::format("{}: {}: {}: wanted {}, got {}", test.origin, test.name, options, wanted,
+                          got));
+      }
+      CheckWarnings(test);
+    }
+    for (const Rule& rule : parser.rules)
+      Check(reached_.contains(&rule), rule.origin + ": no test reaches this rule");
+    Check(!parser.tests.empty(), known_->file() + ": the parser has no [[test]]");
+    if (!parser.signature.detect.empty()) {
+      Check(std::ranges::any_of(parser.tests,
+                                [&](const ParserTest& test) { return IsDetected(test); }),
+            known_->file() + ": 'detect' matches the input of no test");
+    }
+    return std::move(failures_);
+  }
+
+ private:
+  void Check(bool holds, std::string failure) {
+    ++(holds ? count_.passed : count_.failed);
+    if (!holds) failures_.push_back(std::move(failure));
+  }
+
+  Scan Read(const ParserTest& test, Request request, bool detects) {
+    request.text = test.input;
+    request.threads = 1;
+    CheckedRequest checked(request);
+    checked.catalogue = {{known_}, detects};
+    ScanOptions options;
+    options.observer = this;
+    return ScanInputs(checked, options);
+  }
+
+  std::string ValueOf(const ParserTest& test, const std::string& options) {
+    try {
+      const Arguments arguments = ParseArguments(SplitWords(options + " --value"));
+      return ReportOf(Read(test, arguments.request, false), false).Value(arguments.style);
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      const bool nothing = error.status() == Status::kNothingFound &&
+                           message.find("numbers, which differ") == message.npos;
+      return fmt::format("{} ({})", nothing ? "none" : "an error",
+                         message.substr(0, message.find('\n')));
+    }
+  }
+
+  /// A test's few lines may well lack what is expected of a whole log.
+  void CheckWarnings(const ParserTest& test) {
+    std::vector<std::string> kinds;
+    try {
+      Request everything;
+      everything.single_value = true;
+      const Scan scan = Read(test, everything, false);
+      for (const Diagnostic& diagnostic : scan.summary.diagnostics.entries()) {
+        if (!diagnostic.kind.starts_with("missing_") || Contains(test.warnings, diagnostic.kind))
+          kinds.push_back(diagnostic.kind);
+      }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): ValueOf has reported it.
+    }
+    Check(std::ranges::is_permutation(kinds, test.warnings),
+          fmt::format("{}: {}: wanted the warnings {}, got {}", test.origin, test.name,
+                      ListNames(test.warnings), ListNames(kinds)));
+  }
+
+  bool IsDetected(const ParserTest& test) {
+    const Signature& signature = known_->signature();
+    if (signature.reads != Reads::kLines) {
+      return std::ranges::any_of(
+          signature.detect, [&](const Pattern& pattern) { return pattern.Matches(test.input); });
+    }
+    try {
+      Read(test, {}, true);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  std::shared_ptr<const KnownParser> known_;
+  TestCount& count_;
+  std::set<const Rule*> reached_;
+  std::vector<std::string> failures_;
+};
+
+}  // namespace
+
+std::vector<std::string> RunParserTests(const std::shared_ptr<const KnownParser>& known,
+                                        TestCount& count) {
+  return ParserTester(known, count).Run();
+}
+
+}  // namespace batchtime

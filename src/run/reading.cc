@@ -1,0 +1,249 @@
+#include "run/reading.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "extract/document_reader.h"
+#include "input/file_source.h"
+#include "input/json_extent.h"
+#include "input/pipeline.h"
+#include "sample/spelling.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+constexpr std::size_t kHeadSize = std::size_t{64} << 10;
+constexpr Problem kSkippedFile{"skipped_file", ""};
+constexpr Problem kUnmatchedPath{"unmatched_path", ""};
+constexpr Problem kSharedLabels{"shared_path_labels",
+                                "Capture more of the path if they are separate runs."};
+constexpr Problem kInterrupted{"interrupted", "", true};
+
+bool FoundIn(const Pattern& pattern, std::string_view head) {
+  const auto present = [&](const std::string& literal) {
+    return memmem(head.data(), head.size(), literal.data(), literal.size()) != nullptr;
+  };
+  const bool possible = pattern.ignores_case() || pattern.literals().empty() ||
+                        std::ranges::any_of(pattern.literals(), present);
+  return possible && pattern.Matches(head);
+}
+
+/// A live pipe is looked at without waiting, unless it has begun a JSON document of several lines.
+std::string_view HeadOf(Input& input) {
+  const std::string_view head = input.bytes.Peek(kHeadSize, input.control.live);
+  const std::string_view start = SkipJsonSpace(head);
+  if (!input.control.live || input.control.follow || FindJsonStart(start) != 0 ||
+      JsonValueLength(start))
+    return head;
+  return input.bytes.Peek(kHeadSize, false);
+}
+
+}  // namespace
+
+Reading::Reading(const CheckedRequest& checked, LogObserver* observer)
+    : checked_(checked),
+      observer_(observer),
+      book_(checked.catalogue, checked.extract,
+            [&checked](const Schema& schema) { return checked.query.NeedsOf(schema); }),
+      traces_(book_) {
+  control_.live = checked.live;
+  control_.follow = checked.request.follow;
+  if (Progress* progress = checked.request.progress) {
+    control_.stop = &progress->stop;
+    control_.bytes_read = &progress->bytes_read;
+  }
+}
+
+Summary::UsedParser Reading::ParserNamed(Symbol name) const {
+  const auto known = std::ranges::find(checked_.catalogue.parsers, name,
+                                       [](const auto& entry) { return entry->signature().name; });
+  return {(*known)->parser().schema, (*known)->parser().fingerprint};
+}
+
+std::vector<ListedFile> Reading::ChooseFiles() {
+  if (checked_.request.text) return {{"text"}};
+  std::vector<ListedFile> all = ListFiles(InputPaths(checked_.request));
+  if (control_.follow && all.size() != 1) throw Error("--follow takes one file or pipe");
+  if (const auto& shard = checked_.shard) {
+    outcome.shards = Shards{shard->count, 0, {shard->index}};
+    std::vector<ListedFile> share;
+    for (std::int64_t i = 0; i < std::ssize(all); ++i) {
+      outcome.shards->listing += HashBytes(all[i].path);
+      if (i % shard->count == shard->index) share.push_back(all[i]);
+    }
+    all = std::move(share);
+  }
+  if (Progress* progress = checked_.request.progress) {
+    progress->files_in_all += all.size();
+    for (const ListedFile& file : all) progress->bytes_in_all += file.size;
+  }
+  return all;
+}
+
+std::optional<Labels> Reading::LabelsFor(const Input& input, bool named, Diagnostics& diagnostics) {
+  if (!checked_.path_labels) return Labels{{key::kSource, Symbol(input.name)}};
+  FieldTexts texts;
+  if (!checked_.path_labels->Read(input.name, 0, texts)) {
+    if (named) throw Error(input.name + ": the path does not match --path-labels");
+    diagnostics.Add(kUnmatchedPath, {Symbol(input.name)},
+                    "skipped, since the path does not match --path-labels");
+    return std::nullopt;
+  }
+  Labels labels;
+  for (std::size_t i = 0; i < texts.size(); ++i)
+    labels.Set(checked_.query.extra_keys[i], RankOf(texts[i], ""));
+  return labels;
+}
+
+std::optional<std::size_t> Reading::WholeFileParser(Input& input) const {
+  const auto& parsers = checked_.catalogue.parsers;
+  const auto reads_lines = [](const auto& known) {
+    return known->signature().reads == Reads::kLines;
+  };
+  const std::string_view head = HeadOf(input);
+  if (FindJsonStart(head) != std::string_view::npos) {
+    for (std::size_t i = 0; i < parsers.size(); ++i) {
+      const auto found = [&](const Pattern& pattern) { return FoundIn(pattern, head); };
+      if (!reads_lines(parsers[i]) && std::ranges::any_of(parsers[i]->signature().detect, found))
+        return i;
+    }
+  }
+  const bool forced =
+      !parsers.empty() && std::ranges::none_of(parsers, reads_lines) && WhyUnknown(head).empty();
+  return forced && FindJsonStart(head) != std::string_view::npos ? std::optional<std::size_t>(0)
+                                                                 : std::nullopt;
+}
+
+std::string Reading::WhyUnknown(std::string_view head) const {
+  for (const auto& known : checked_.catalogue.parsers) {
+    for (const auto& [pattern, message] : known->signature().lookalikes) {
+      if (FoundIn(pattern, head)) return message;
+    }
+  }
+  return "";
+}
+
+bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
+                        Diagnostics& diagnostics) {
+  if (HeadOf(input).starts_with(kSummaryMagic)) {
+    SavedSummary summary =
+        summaries_.Read(input.bytes.ReadRest(kMaxSummarySize, input.name), input.name);
+    const std::lock_guard lock(mutex_);
+    saved.push_back(std::move(summary));
+    return true;
+  }
+  const std::optional<Labels> labels = LabelsFor(input, named, diagnostics);
+  if (!labels) return false;
+  const Destination destination{Symbol(input.name), *labels, sink, diagnostics};
+  const std::optional<std::size_t> parser = WholeFileParser(input);
+  const std::string lookalike =
+      parser || FindJsonStart(SkipJsonSpace(HeadOf(input))) != 0 ? "" : WhyUnknown(HeadOf(input));
+
+  std::vector<const Parser*> used;
+  if (!parser) {
+    if (lookalike.empty()) used = ReadLog(input, crew, destination, observer_);
+  } else if (const KnownParser& known = *checked_.catalogue.parsers[*parser];
+             known.signature().reads == Reads::kJson) {
+    used = ReadDocuments(input.bytes.ReadRest(kMaxDocumentSize, input.name), *parser, crew,
+                         destination, observer_);
+  } else if (traces_.Read(input, *parser, crew.matchers.size(), destination)) {
+    used = {&known.parser()};
+  }
+  sink.EndSource();
+  if (used.empty()) {
+    diagnostics.Add(
+        kSkippedFile, {destination.source},
+        lookalike.empty() ? "skipped, since no parser found a timing in it" : lookalike);
+    return false;
+  }
+  const std::lock_guard lock(mutex_);
+  for (const Parser* one : used) outcome.AddParser({one->schema, one->fingerprint});
+  outcome.sources.push_back(destination.source);
+  if (checked_.path_labels) sources_by_labels_[*labels].push_back(destination.source);
+  return true;
+}
+
+void Reading::ReadFile(const ListedFile& file, Crew& crew, SampleSink& sink) {
+  if (control_.stopped()) return;
+  Diagnostics diagnostics;
+  bool recognised = false;
+  const auto visit = [&](Input& input) {
+    recognised |= ReadInput(input, !file.in_folder && !input.in_archive, crew, sink, diagnostics);
+  };
+  if (checked_.request.text) {
+    MemorySource bytes(*checked_.request.text);
+    ForEachInput(file.path, bytes, control_, diagnostics, visit);
+  } else {
+    ForEachInput(file.path, control_, diagnostics, visit);
+  }
+  if (checked_.request.progress != nullptr) ++checked_.request.progress->files_read;
+  const std::lock_guard lock(mutex_);
+  outcome.diagnostics.AddAll(diagnostics);
+  if (file.identity && (recognised || !file.in_folder)) files.push_back(*file.identity);
+}
+
+void Reading::Finish(SampleSink& sink) {
+  if (!checked_.shard) traces_.CompareRanks(sink);  // A shard has only some of the ranks.
+  if (control_.stopped())
+    outcome.diagnostics.Add(kInterrupted, {},
+                            "interrupted, so this covers only what was read until then");
+  for (const auto& [labels, sources] : sources_by_labels_) {
+    if (sources.size() > 1) {
+      outcome.diagnostics.Add(kSharedLabels, {std::ranges::min(sources)},
+                              "added to another file with the same path labels");
+    }
+  }
+  std::ranges::sort(saved, {}, &SavedSummary::file);
+  outcome.offered.metrics = book_.series().metrics();
+  outcome.offered.keys = book_.series().keys();
+}
+
+void Reading::ReadInOrder(SampleSink& sink) {
+  Crew crew(book_, observer_ != nullptr ? 1 : checked_.threads);
+  for (const ListedFile& file : ChooseFiles()) ReadFile(file, crew, sink);
+  Finish(sink);
+}
+
+void Reading::ReadInParallel(const std::function<SampleSink&(std::size_t)>& sink_of) {
+  std::vector<ListedFile> small = ChooseFiles();
+  const std::size_t threads = checked_.threads;
+  const auto total =
+      std::accumulate(small.begin(), small.end(), std::uint64_t{0},
+                      [](std::uint64_t sum, const ListedFile& file) { return sum + file.size; });
+  const auto large = std::ranges::stable_partition(small, [&](const ListedFile& file) {
+    return small.size() > 1 && 2 * file.size * threads <= 3 * total;
+  });
+  if (!large.empty()) {
+    Crew crew(book_, threads);
+    for (const ListedFile& file : large) ReadFile(file, crew, sink_of(0));
+  }
+  std::deque<Crew> crews;
+  const std::size_t count = small.size() - large.size();
+  for (std::size_t i = 0; i < std::min(threads, count); ++i) crews.emplace_back(book_, 1);
+  ForEachInParallel(count, threads, [&](std::size_t file, std::size_t thread) {
+    ReadFile(small[file], crews[thread], sink_of(thread));
+  });
+  Finish(sink_of(0));
+}
+
+void RequireRecognised(const Summary& summary, const CheckedRequest& checked) {
+  if (!summary.parsers.empty() || checked.shard) return;
+  std::string_view remedy =
+      "See its timing-like lines with `batchtime explain FILE`, then describe one with -e, as in "
+      "-e 'time: %{duration:t}', or draft a parser with `batchtime parsers new FILE`. "
+      "A table with a header needs -p csv";
+  if (!checked.catalogue.detects)
+    remedy = "`batchtime explain` with the same -e or -p shows the lines that it missed";
+  throw Error(fmt::format("nothing recognised. {}", remedy), Status::kNothingFound);
+}
+
+void RethrowWithWarnings(const Error& error, const Diagnostics& diagnostics) {
+  std::string message;
+  for (const Diagnostic& diagnostic : diagnostics.entries()) message += "\n  " + diagnostic.str();
+  throw Error(error.what() + message, error.status());
+}
+
+}  // namespace batchtime
