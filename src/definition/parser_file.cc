@@ -97,22 +97,22 @@ void CheckFormulas(const Settings& file, const std::vector<Metric>& declared,
   }
 }
 
-void ReadSections(const std::vector<Settings>& parts, Schema& schema) {
-  for (const Settings& part : parts) {
+/// Shared sections come first, and show those of their metrics that this parser has. The parser's
+/// own replace them by name.
+void ReadSections(const Settings& file, std::span<const Settings> shared, Schema& schema) {
+  for (const Settings& part : shared) {
     for (const Settings& table : part.Tables("section")) {
       View view = ReadSection(table);
-      if (view.name.empty()) table.Fail("name", "is required");
-      if (&part == &parts.front()) {
-        table.At("name", [&] { CheckNames(view, {&schema}); });
-      } else {  // A shared section shows those of its metrics that this parser has.
-        std::erase_if(view.metrics,
-                      [&](Symbol name) { return schema.FindMetric(name) == nullptr; });
-        if (view.metrics.empty()) continue;
-      }
-      if (std::ranges::count(schema.sections, view.name, &View::name) == 0) {
-        schema.sections.push_back(std::move(view));
-      }
+      std::erase_if(view.metrics, [&](Symbol name) { return schema.FindMetric(name) == nullptr; });
+      if (!view.metrics.empty()) schema.sections.push_back(std::move(view));
     }
+  }
+  for (const Settings& table : file.Tables("section")) {
+    View view = ReadSection(table);
+    if (view.name.empty()) table.Fail("name", "is required");
+    table.At("name", [&] { CheckNames(view, {&schema}); });
+    const auto same = std::ranges::find(schema.sections, view.name, &View::name);
+    (same != schema.sections.end() ? *same : schema.sections.emplace_back()) = std::move(view);
   }
 }
 
@@ -156,7 +156,7 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
   ReadMetrics(settings, declared);
   trace ? DescribeTrace(settings, declared, *schema) : DescribeRules(parser, declared, *schema);
   CheckFormulas(settings, declared, *schema);
-  ReadSections(parts, *schema);
+  ReadSections(settings, std::span(parts).subspan(1), *schema);
   parser.schema = std::move(schema);
 
   for (const Settings& table : settings.Tables("expect")) {

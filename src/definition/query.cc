@@ -19,7 +19,8 @@ View Adjusted(View section, const View& options) {
   section.where.insert(section.where.end(), options.where.begin(), options.where.end());
   section.across.insert(section.across.end(), options.across.begin(), options.across.end());
   if (!options.stats.empty()) section.stats = options.stats;
-  if (options.top > 0) section.top = options.top;
+  section.top_for_people = std::exchange(section.top, options.top);
+  if (section.top_for_people > 0 && !section.sort) section.sort = section.StatsOrDefault().front();
   if (options.sort) section.sort = options.sort;
   if (options.pivot) {
     if (section.pivot && section.pivot != key::kMetric) AddUnique(section.by, section.pivot);

@@ -72,6 +72,7 @@ struct View {
   std::vector<Fold> across;
   std::vector<Stat> stats;  ///< Empty for sum, count and mean.
   std::size_t top = 0;
+  std::size_t top_for_people = 0;  ///< A section's own `top`: CSV and JSON keep every row.
   std::optional<Stat> sort;
   Symbol pivot;
   bool wide = false;        ///< Pivot in CSV and JSON too, not only for people.

@@ -11,9 +11,6 @@ namespace {
 
 constexpr Problem kCutBatch{"cut_batch", "It counts in sums, but not in means per batch."};
 
-/// Validation starts its numbers afresh each time, and training does not.
-bool IsTraining(Symbol phase) { return !phase || phase.text() == "train"; }
-
 }  // namespace
 
 Scopes::Scopes(Labels labels, std::uint32_t stream, Restart restart, SampleSink& sink,
@@ -101,7 +98,7 @@ void Scopes::Change(Symbol name, Symbol value) {
   } else if (context_.labels->Get(name) != value) {
     // A batch that was open before its phase was known simply gains the label.
     const bool names_open_batch =
-        name == key::kPhase && !context_.labels->Get(name) && IsTraining(value);
+        name == key::kPhase && !context_.labels->Get(name) && !IsEvaluation(value);
     if (names_open_batch) {
       numberings_[value] = *numbering_;
     } else if (key::IsPartition(name) || restart_ == Restart::kNever) {
@@ -112,14 +109,15 @@ void Scopes::Change(Symbol name, Symbol value) {
     }
     if (name == key::kRun && restart_ != Restart::kNever) StartNextRun();
     Relabel(name, value);
-    numbering_->over |= name == key::kPhase && !IsTraining(value);
+    // Validation starts its numbers afresh each time, and training does not.
+    numbering_->over |= name == key::kPhase && IsEvaluation(value);
   }
   cached_name_ = name;
   cached_value_ = value;
 }
 
 void Scopes::StartOver() {
-  if (!IsTraining(context_.labels->Get(key::kPhase))) {
+  if (IsEvaluation(context_.labels->Get(key::kPhase))) {
     numbering_->over = true;
   } else if (restart_ == Restart::kEpoch) {
     EnterEpoch({}, true);

@@ -49,10 +49,10 @@ std::string FigureWriter::Exact(const Decimal& value, Symbol dimension) const {
   return text;
 }
 
-Unit FigureWriter::UnitForPeople(Symbol dimension, const Decimal& largest) const {
+Unit FigureWriter::UnitForPeople(Symbol dimension, const Decimal& size) const {
   const Unit* unit = ChosenUnit(dimension);
   if (unit != nullptr) return *unit;
-  return ReadableUnit(dimension.text(), largest.is_zero() ? Decimal(1) : largest);
+  return ReadableUnit(dimension.text(), size.is_zero() ? Decimal(1) : size);
 }
 
 std::string FigureWriter::ForPeople(const Decimal& value, const Unit& unit) const {

@@ -22,8 +22,8 @@ class FigureWriter {
   void Append(std::string& out, const Decimal& value, Symbol dimension) const;
   std::string Exact(const Decimal& value, Symbol dimension) const;
 
-  /// For a column whose largest magnitude is `largest`.
-  Unit UnitForPeople(Symbol dimension, const Decimal& largest) const;
+  /// For figures of about that size.
+  Unit UnitForPeople(Symbol dimension, const Decimal& size) const;
   /// Rounded, with the unit.
   std::string ForPeople(const Decimal& value, const Unit& unit) const;
 

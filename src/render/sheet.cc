@@ -37,6 +37,19 @@ Sheet::Cell LabelCell(Symbol label, bool may_shorten) {
   return {Shortened(full, kWidestLabel), full};
 }
 
+/// The magnitudes in a column.
+struct Range {
+  Decimal smallest;  // Zero aside.
+  Decimal largest;
+
+  void Add(const Decimal& magnitude) {
+    if (!magnitude.is_zero() && (smallest.is_zero() || magnitude < smallest)) smallest = magnitude;
+    largest = std::max(largest, magnitude);
+  }
+  /// Leans to the smaller unit, as long as the largest figure stays under six digits.
+  Decimal Typical() const { return std::clamp(smallest * Decimal(100), largest * Decimal(1, -2), largest); }
+};
+
 class SheetMaker {
  public:
   SheetMaker(const Grid& grid, const FigureWriter& figures, std::size_t most_lines)
@@ -54,7 +67,7 @@ class SheetMaker {
     if (lines_.empty()) return sheet_;
     for (const Grid::Line& line : lines_) sheet_.lines.push_back({{}, line.is_total});
     for (std::size_t column = 0; column < grid_.label_columns.size(); ++column) AddLabels(column);
-    FindLargest();
+    FindRanges();
     for (std::size_t column = 0; column < grid_.figure_columns.size(); ++column) AddFigures(column);
     for (std::size_t column = 0; column < grid_.remark_columns.size(); ++column) AddRemarks(column);
     sheet_.caption = fmt::format("{}", fmt::join(shared_, ", "));
@@ -97,12 +110,12 @@ class SheetMaker {
                 : line.labels[metric - grid_.label_columns.begin()]};
   }
 
-  void FindLargest() {
+  void FindRanges() {
     for (const Grid::Line& line : lines_) {
       for (std::size_t column = 0; column < line.figures.size(); ++column) {
         const Decimal figure = line.figures[column].value_or(Decimal());
-        Decimal& largest = largest_[ScaleKey(line, column)];
-        if (!line.is_total || largest.is_zero()) largest = std::max({largest, figure, -figure});
+        Range& range = ranges_[ScaleKey(line, column)];
+        if (!line.is_total || range.largest.is_zero()) range.Add(std::max(figure, -figure));
       }
     }
   }
@@ -110,6 +123,8 @@ class SheetMaker {
   void AddFigures(std::size_t column) {
     using ColumnStyle = Grid::FigureColumn::Style;
     const Grid::FigureColumn& spec = grid_.figure_columns[column];
+    const auto missing = [&](const Grid::Line& line) { return !line.figures[column]; };
+    if (!grid_.title.empty() && std::ranges::all_of(lines_, missing)) return;  // In a section, nobody asked for it.
     sheet_.columns.push_back({spec.name, true, spec.style == ColumnStyle::kBar});
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       const Figure& figure = lines_[i].figures[column];
@@ -120,7 +135,7 @@ class SheetMaker {
       const auto key = ScaleKey(lines_[i], column);
       const Unit unit = spec.style == ColumnStyle::kPercentChange
                             ? Unit{"%", ""}
-                            : figures_.UnitForPeople(std::get<1>(key), largest_[key]);
+                            : figures_.UnitForPeople(std::get<1>(key), ranges_[key].Typical());
       std::string text = figures_.ForPeople(*figure, unit);
       if (spec.style >= ColumnStyle::kChange && *figure > Decimal() && !text.starts_with('<'))
         text.insert(0, "+");
@@ -144,7 +159,7 @@ class SheetMaker {
   std::span<const Grid::Line> lines_;
   Sheet sheet_;
   std::vector<std::string> shared_;
-  std::map<std::tuple<std::string_view, Symbol, Symbol>, Decimal> largest_;
+  std::map<std::tuple<std::string_view, Symbol, Symbol>, Range> ranges_;
 };
 
 }  // namespace

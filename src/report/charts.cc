@@ -142,7 +142,7 @@ std::optional<Chart> HeatMap(const std::vector<Course>& courses) {
       const auto main = course.Main();
       const Symbol phase = course.labels.Get(key::kPhase);
       if (!main || !course.labels.Get(key::kRank) ||
-          (only_training && phase && phase.text() != "train"))
+          (only_training && IsEvaluation(phase)))
         continue;
       if (!shown) shown = main->first;
       if (main->first == shown) by_rank.emplace(course.labels.Get(key::kRank), main->second);

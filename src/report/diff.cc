@@ -83,7 +83,7 @@ Grid GridOf(const Comparison& comparison, Audience audience) {
   if (audience == Audience::kPrograms) grid.figure_columns.push_back({"p", Symbol()});
   grid.remark_columns = {"verdict", "basis"};
 
-  const std::size_t top = comparison.view.top;
+  const std::size_t top = TopFor(comparison.view, audience);
   for (std::span rest(comparison.changes); !rest.empty();) {
     const auto count = static_cast<std::size_t>(
         std::ranges::find_if(

@@ -136,8 +136,7 @@ MaybeFinding Unattributed(const Course& course) {
 MaybeFinding Worst(const std::vector<Course>& courses, MaybeFinding (*look)(const Course&)) {
   MaybeFinding worst;
   for (const Course& course : courses) {
-    const Symbol phase = course.labels.Get(key::kPhase);
-    if (courses.size() > 1 && (phase.text() == "val" || phase.text() == "test")) continue;
+    if (courses.size() > 1 && IsEvaluation(course.labels.Get(key::kPhase))) continue;
     MaybeFinding finding = look(course);
     if (!finding || (worst && finding->severity <= worst->severity)) continue;
     if (!course.distinct.empty()) finding->sentence += " (" + SayLabels(course.distinct) + ")";

@@ -67,7 +67,8 @@ void AddTotals(RowSet& set, const View& view) {
     set.MergeTwins();
     result.insert(result.end(), first, last);
     for (Row& total : set.rows) total.is_total = true;
-    if (std::ssize(set.rows) < last - first)
+    const bool several = std::ranges::any_of(ranked, [&](std::size_t column) { return first->key[column] != last[-1].key[column]; });
+    if (several)
       result.insert(result.end(), set.rows.begin(), set.rows.end());
     first = last;
   }
@@ -123,12 +124,11 @@ class WideLayout {
         view_(view),
         grid_(grid),
         column_(set.IndexOf(view.pivot)),
-        with_overall_(
-            audience != Audience::kPrograms && column_ &&
+        for_people_(audience != Audience::kPrograms), with_overall_(for_people_ && column_ &&
             std::ranges::none_of(
                 set.metrics, [&](const Metric& m) { return Contains(m.partition, view.pivot); })),
         stats_(view.stats.empty() || (with_overall_ && !view.wide) ? 1 : set.shown_stats) {
-    FindValues(audience);
+    FindValues();
   }
 
   void Fill() {
@@ -165,7 +165,7 @@ class WideLayout {
  private:
   std::size_t OverallStats() const { return view_.stats.empty() ? 1 : set_.shown_stats; }
 
-  void FindValues(Audience audience) {
+  void FindValues() {
     std::set<Symbol> values;
     for (const Row& row : set_.rows)
       values.insert(column_ ? row.key[*column_] : Symbol::Integer(row.metric));
@@ -174,7 +174,7 @@ class WideLayout {
                               view_.pivot.str(), values.size(), kMostPivotColumns));
     }
     values_.assign(values.begin(), values.end());
-    if (audience != Audience::kPrograms) std::ranges::stable_sort(values_, PassBefore);
+    if (for_people_) std::ranges::stable_sort(values_, PassBefore);
     for (const Symbol value : values_) positions_.emplace(value, positions_.size());
   }
 
@@ -186,6 +186,11 @@ class WideLayout {
     return labels;
   }
 
+  std::string NameOf(Symbol value) const {
+    if (!value) return "(none)";
+    return for_people_ && value.is_number() ? view_.pivot.str() + " " + value.str() : value.str();
+  }
+
   void AddColumns() {
     std::vector<Symbol> keys = set_.keys;
     std::erase(keys, view_.pivot);
@@ -194,9 +199,7 @@ class WideLayout {
     grid_.has_unit = column_.has_value();
     for (const Symbol value : values_) {
       const Metric* metric = column_ ? nullptr : &set_.metrics[*value.integer()];
-      const std::string name = metric != nullptr ? metric->name.str()
-                               : value           ? value.str()
-                                                 : "(none)";
+      const std::string name = metric != nullptr ? metric->name.str() : NameOf(value);
       for (std::size_t stat = 0; stat < stats_; ++stat) {
         const Stat& shown = set_.stats[stat];
         Grid::FigureColumn column =
@@ -219,6 +222,7 @@ class WideLayout {
   const View& view_;
   Grid& grid_;
   std::optional<std::size_t> column_;  // Nothing when the metrics are the columns.
+  bool for_people_;
   bool with_overall_;
   std::size_t stats_;
   std::vector<Symbol> values_;
@@ -234,7 +238,12 @@ std::vector<Grid::LabelColumn> KeyColumns(const std::vector<Symbol>& keys, const
   return columns;
 }
 
-Grid LayOut(RowSet set, const View& view, Audience audience) {
+std::size_t TopFor(const View& view, Audience audience) {
+  return view.top == 0 && audience != Audience::kPrograms ? view.top_for_people : view.top;
+}
+
+Grid LayOut(RowSet set, View view, Audience audience) {
+  view.top = TopFor(view, audience);
   Grid grid;
   grid.name = view.name;
   grid.title = view.title;

@@ -6,7 +6,10 @@
 namespace batchtime {
 
 /// Sorts the rows and lays them out: long, pivoted or, for people, as a summary of many ranks.
-Grid LayOut(RowSet set, const View& view, Audience audience);
+Grid LayOut(RowSet set, View view, Audience audience);
+
+/// Zero for all rows.
+std::size_t TopFor(const View& view, Audience audience);
 
 /// The label columns for these keys. People are spared a constant one that they did not ask for.
 std::vector<Grid::LabelColumn> KeyColumns(const std::vector<Symbol>& keys, const View& view);

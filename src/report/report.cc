@@ -22,7 +22,7 @@ namespace {
 /// The most that any rank of any file has, over its runs. Validation is not counted with training.
 std::int64_t BatchCount(const Summary& summary) {
   HashMap<Labels, std::int64_t> counts;
-  std::int64_t most = 0;
+  std::array<std::int64_t, 2> most{};  // Of training, and of the other phases.
   for (const Summary::Scope& scope : summary.scopes) {
     if (scope.tallies.empty()) continue;
     const auto apart = [](Symbol name) {
@@ -30,9 +30,10 @@ std::int64_t BatchCount(const Summary& summary) {
     };
     std::int64_t& count = counts[scope.labels.WithKeys(apart)];
     count += std::ranges::max(scope.tallies, {}, &Summary::Tally::batches).batches;
-    most = std::max(most, count);
+    std::int64_t& largest = most[IsEvaluation(scope.labels.Get(key::kPhase)) ? 1 : 0];
+    largest = std::max(largest, count);
   }
-  return most;
+  return most[0] > 0 ? most[0] : most[1];
 }
 
 /// The pivot's columns, where a grid breaks one metric down by two keys.

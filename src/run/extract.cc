@@ -29,9 +29,9 @@ Report Extract(const Request& request, const Style& style, const Writer& write) 
   if (!reading.saved.empty())
     throw Error(reading.saved.front().file + ": a summary holds no single samples to extract");
   outcome.offered.Merge(writer.offered());
+  RequireRecognised(outcome, checked);
+  CheckQuery(outcome, checked.query);
   try {
-    RequireRecognised(outcome, checked);
-    CheckQuery(outcome, checked.query);
     if (writer.rows() == 0) FailForNothingSelected(outcome, checked.query);
   } catch (const Error& error) {
     RethrowWithWarnings(error, outcome.diagnostics);

@@ -17,6 +17,7 @@ namespace {
 
 constexpr std::size_t kHeadSize = std::size_t{64} << 10;
 constexpr Problem kSkippedFile{"skipped_file", ""};
+constexpr Problem kRefusedFile{"refused_file", ""};
 constexpr Problem kUnmatchedPath{"unmatched_path", ""};
 constexpr Problem kSharedLabels{"shared_path_labels",
                                 "Capture more of the path if they are separate runs."};
@@ -154,9 +155,7 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
   }
   sink.EndSource();
   if (used.empty()) {
-    diagnostics.Add(
-        kSkippedFile, {destination.source},
-        lookalike.empty() ? "skipped, since no parser found a timing in it" : lookalike);
+    diagnostics.Add(lookalike.empty() ? kSkippedFile : kRefusedFile, {destination.source}, lookalike.empty() ? "skipped, since no parser found a timing in it" : lookalike);
     return false;
   }
   const std::lock_guard lock(mutex_);
@@ -231,13 +230,23 @@ void Reading::ReadInParallel(const std::function<SampleSink&(std::size_t)>& sink
 
 void RequireRecognised(const Summary& summary, const CheckedRequest& checked) {
   if (!summary.parsers.empty() || checked.shard) return;
-  std::string_view remedy =
-      "See its timing-like lines with `batchtime explain FILE`, then describe one with -e, as in "
-      "-e 'time: %{duration:t}', or draft a parser with `batchtime parsers new FILE`. "
-      "A table with a header needs -p csv";
-  if (!checked.catalogue.detects)
-    remedy = "`batchtime explain` with the same -e or -p shows the lines that it missed";
-  throw Error(fmt::format("nothing recognised. {}", remedy), Status::kNothingFound);
+  std::string where;
+  Diagnostics others;
+  for (const Diagnostic& diagnostic : summary.diagnostics.entries()) {
+    if (diagnostic.kind == kRefusedFile.kind) throw Error(diagnostic.str(), Status::kNothingFound);
+    if (diagnostic.kind != kSkippedFile.kind) {
+      others.Add(diagnostic);
+    } else {
+      where = diagnostic.count > 1 ? fmt::format(" in {} files", diagnostic.count) : " in " + diagnostic.first.str();
+    }
+  }
+  const std::string_view remedy =
+      checked.catalogue.detects
+          ? "  `batchtime explain FILE` lists the lines that look like timings.\n"
+            "  Describe one with -e, as in -e 'time: %{duration:t}', or draft a parser with `batchtime parsers new FILE`.\n"
+            "  A table with a header needs -p csv."
+          : "  `batchtime explain FILE`, with the same -e or -p, lists the timings that it missed.";
+  RethrowWithWarnings(Error(fmt::format("nothing recognised{}.\n{}", where, remedy), Status::kNothingFound), others);
 }
 
 void RethrowWithWarnings(const Error& error, const Diagnostics& diagnostics) {

@@ -57,11 +57,7 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files)};
   for (Aggregator& aggregator : aggregators) scan.summary.Absorb(std::move(aggregator.summary()));
   if (!reading.saved.empty()) TakeSummaries(std::move(reading.saved), scan);
-  try {
-    RequireRecognised(scan.summary, checked);
-  } catch (const Error& error) {
-    RethrowWithWarnings(error, scan.summary.diagnostics);
-  }
+  RequireRecognised(scan.summary, checked);
   // A shard's own files may lack the format that has the metric.
   if (!checked.shard) CheckQuery(scan.summary, scan.query);
   return scan;

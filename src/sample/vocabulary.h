@@ -31,6 +31,8 @@ inline const std::array kPartitions = {kSource, kParser, kRank, kRun, kPhase, kS
 inline bool IsPartition(Symbol name) { return Contains(kPartitions, name); }
 }  // namespace key
 
+inline bool IsEvaluation(Symbol phase) { return phase.text() == "val" || phase.text() == "test"; }
+
 namespace metric {
 inline const Symbol kLayerTime("layer_time");
 inline const Symbol kKernelTime("kernel_time");
