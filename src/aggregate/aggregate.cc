@@ -29,14 +29,13 @@ Aggregate::Details& Aggregate::MakeDetails() {
   return *details;
 }
 
-void Aggregate::AddValue(const Measure& measure, const Keep& keep) {
+void Aggregate::AddValue(const Decimal& total, std::int64_t events, const Keep& keep) {
   Details& kept = MakeDetails();
-  const Decimal value =
-      measure.count == 1 ? measure.total : measure.total.DividedBy(Decimal(measure.count));
-  if (keep.values) kept.values.Add(value, measure.count);
+  const Decimal value = events == 1 ? total : total.DividedBy(Decimal(events));
+  if (keep.values) kept.values.Add(value, events);
   if (keep.spread) {
     Widen(kept, value);
-    kept.squares += value * measure.total;
+    kept.squares += value * total;
   }
 }
 

@@ -7,7 +7,6 @@
 #include "aggregate/distribution.h"
 #include "aggregate/track.h"
 #include "definition/query.h"
-#include "sample/sample.h"
 
 namespace batchtime {
 
@@ -41,12 +40,11 @@ struct Aggregate {
   bool averaged = false;  ///< Some sample stood for several events, whose own values are unknown.
   std::unique_ptr<Details> details;
 
-  void Add(const Measure& measure, const Keep& keep) {
-    sum += measure.total;
-    count += measure.count;
-    estimated |= measure.estimated;
-    averaged |= measure.count != 1;
-    if (keep.spread || keep.values) AddValue(measure, keep);
+  void Add(const Decimal& total, std::int64_t events, const Keep& keep) {
+    sum += total;
+    count += events;
+    if (events != 1) averaged = true;
+    if (keep.spread || keep.values) AddValue(total, events, keep);
   }
   void Merge(const Aggregate& other);
   Details& MakeDetails();
@@ -56,7 +54,7 @@ struct Aggregate {
   std::optional<Decimal> SumInBatches() const;
 
  private:
-  void AddValue(const Measure& measure, const Keep& keep);
+  void AddValue(const Decimal& total, std::int64_t events, const Keep& keep);
 };
 
 }  // namespace batchtime

@@ -102,6 +102,10 @@ void Aggregator::AttachTimelines(Slot& slot, const Stream& stream, const Summary
   const Metric* metric = stream.plan->schema->FindMetric(cell.metric);
   if (cell.dimension != dimension::kTime || (metric != nullptr && !metric->partition.empty()))
     return;
+  const bool in_findings = stream.plan->schema->metrics.size() <= 2 ||
+                           cell.metric == metric::kStepTime || cell.metric == metric::kDataTime ||
+                           cell.metric == metric::kLayerTime;
+  if (!stream.plan->keep.kind_timelines && !in_findings) return;
   Labels labels = *stream.context.labels;
   labels.SetAll(cell.labels);
   labels = labels.WithKeys([&](Symbol name) {
@@ -141,34 +145,66 @@ void Aggregator::Attach(Slot& slot, Stream& stream, std::uint32_t cell) {
   }
 }
 
-inline void Aggregator::AddSelected(const Context& context, const Route& route,
-                                    const Measure& measure) {
-  Stream& stream = StreamAt(context);
-  if ((route.undecided & ~stream.verdict.passed) != 0) return;
+inline const Aggregator::Route& Aggregator::RouteOf(const Series& series) {
+  return series.id < routes_.size() && routes_[series.id].known ? routes_[series.id]
+                                                                : MakeRoute(series);
+}
+
+inline Aggregator::Slot* Aggregator::SlotOf(Stream& stream, const Route& route) {
+  if ((route.undecided & ~stream.verdict.passed) != 0) return nullptr;
   if (route.cell >= stream.slots.size()) stream.slots.resize(route.cell + 1);
   Slot& slot = stream.slots[route.cell];
   if (slot.scope != stream.scope || stream.scope == kNone) Attach(slot, stream, route.cell);
-  slot.aggregate->Add(measure, stream.plan->keep);
+  return &slot;
+}
+
+inline void Aggregator::HoldInBatch(Stream& stream, Slot& slot, std::uint32_t cell,
+                                    const Decimal& total, std::int64_t count) {
+  if (slot.batch_count == 0) {
+    stream.touched.push_back(cell);
+    slot.batch_sum = total;
+  } else {
+    slot.batch_sum += total;
+  }
+  slot.batch_count += count;
+}
+
+void Aggregator::AddSelected(const Context& context, const Route& route, const Measure& measure) {
+  Stream& stream = StreamAt(context);
+  Slot* slot = SlotOf(stream, route);
+  if (slot == nullptr) return;
+  slot->aggregate->Add(measure.total, measure.count, stream.plan->keep);
+  slot->aggregate->estimated |= measure.estimated;
   stream.open = measure.span == 1;
 
   if (!stream.plan->keep.batches) return;
   if (!context.batch) {
-    AddLoose(*slot.aggregate, measure.total, measure.count);
+    AddLoose(*slot->aggregate, measure.total, measure.count);
   } else if (measure.span > 1) {
-    CountInBatches(slot, stream, measure.total, measure.span);
-  } else if (slot.batch_count == 0) {
-    stream.touched.push_back(route.cell);
-    slot.batch_count = measure.count;
-    slot.batch_sum = measure.total;
+    CountInBatches(*slot, stream, measure.total, measure.span);
   } else {
-    slot.batch_count += measure.count;
-    slot.batch_sum += measure.total;
+    HoldInBatch(stream, *slot, route.cell, measure.total, measure.count);
+  }
+}
+
+void Aggregator::AddPlain(const Context& context, std::span<const PlainSample> samples) {
+  if (selector_.clips() && !selector_.Clip(context, Measure())) return;
+  Stream& stream = StreamAt(context);
+  const Keep keep = stream.plan->keep;
+  stream.open = true;
+  for (const PlainSample& sample : samples) {
+    const Route& route = RouteOf(*sample.series);
+    Slot* slot = route.cell == kNone ? nullptr : SlotOf(stream, route);
+    if (slot == nullptr) continue;
+    slot->aggregate->Add(*sample.value, 1, keep);
+    if (!keep.batches) continue;
+    context.batch ? HoldInBatch(stream, *slot, route.cell, *sample.value, 1)
+                  : AddLoose(*slot->aggregate, *sample.value, 1);
   }
 }
 
 void Aggregator::Add(const Context& context, const Series& series, const Measure& measure) {
-  const Route& route = series.id < routes_.size() && routes_[series.id].known ? routes_[series.id]
-                                                                              : MakeRoute(series);
+  const Route& route = RouteOf(series);
   if (route.cell == kNone) return;
   if (!selector_.clips()) return AddSelected(context, route, measure);
   if (const auto clipped = selector_.Clip(context, measure)) {

@@ -19,6 +19,7 @@ class Aggregator : public SampleSink {
   Aggregator(const Query& query, Keep least, ParserNamed parser_named);
 
   void Add(const Context& context, const Series& series, const Measure& measure) override;
+  void AddPlain(const Context& context, std::span<const PlainSample> samples) override;
   void EndBatch(const Context& context, bool complete) override;
   void Pause() override;
   void EndSource() override;
@@ -63,11 +64,16 @@ class Aggregator : public SampleSink {
     std::uint32_t scope = kNone;
     bool open = false;
     std::vector<Slot> slots;
-    std::vector<std::uint32_t> touched;
+    std::vector<std::uint32_t> touched;  // The cells with a sum in the open batch.
   };
 
   const Plan& PlanOf(Symbol parser);
+  const Route& RouteOf(const Series& series);
   const Route& MakeRoute(const Series& series);
+  /// Null if a filter rejects the sample.
+  Slot* SlotOf(Stream& stream, const Route& route);
+  static void HoldInBatch(Stream& stream, Slot& slot, std::uint32_t cell, const Decimal& total,
+                          std::int64_t count);
   Stream& StreamAt(const Context& context);
   void MoveTo(Stream& stream, const Context& context);
   std::uint32_t ScopeOf(Stream& stream);

@@ -14,14 +14,14 @@
 
 namespace batchtime {
 
-Value Value::Of(Symbol label) {
-  if (label.integer()) return {Decimal(*label.integer()), {}};
-  if (label.is_number()) return {ParseDecimal(label.text()), {}};
-  return {std::nullopt, label};
+Value Value::Of(Symbol label, Decimal& room) {
+  if (!label.is_number()) return {nullptr, label};
+  room = label.integer() ? Decimal(*label.integer()) : *ParseDecimal(label.text());
+  return {&room};
 }
 
 Symbol Value::ToLabel() const {
-  if (!number) return text;
+  if (number == nullptr) return text;
   const std::optional<std::int64_t> integer = number->ToInteger();
   return integer ? Symbol::Integer(*integer) : Symbol(number->ToString());
 }
@@ -93,7 +93,11 @@ class ExpressionParser {
     expression_.nodes_.push_back(std::move(node));
     return expression_.nodes_.size() - 1;
   }
-  std::size_t Constant(Value value) { return Add({.constant = std::move(value)}); }
+  std::size_t Constant(Value value) {
+    Expression::Node node;
+    node.constant.Set(value);
+    return Add(std::move(node));
+  }
 
   std::size_t Binary(int weakest) {
     std::size_t left = Operand();
@@ -108,7 +112,8 @@ class ExpressionParser {
 
   std::size_t Operand() {
     if (Take("not")) return Add({Op::kNot, Binary(kComparison)});
-    if (Take("-")) return Add({Op::kSubtract, Constant({Decimal(), {}}), Binary(kTightest)});
+    if (Take("-"))
+      return Add({Op::kSubtract, Constant(Expression::Truth(false)), Binary(kTightest)});
     if (Take("none")) return Constant({});
     if (Take("(")) {
       const std::size_t inside = Binary(0);
@@ -119,13 +124,14 @@ class ExpressionParser {
       const std::string_view text = rest_.substr(0, rest_.find('\''));
       rest_.remove_prefix(text.size());
       Expect("'");
-      return Constant(Value::Of(Symbol(text)));
+      Decimal room;
+      return Constant(Value::Of(Symbol(text), room));
     }
     const std::string_view word = TakeWord();
     if (IsDigit(word.front()) || word.front() == '.') {
-      std::optional<Decimal> number = ParseDecimal(word);
+      const std::optional<Decimal> number = ParseDecimal(word);
       if (!number) throw Error(fmt::format("bad expression: {} is no number", Excerpt(word)));
-      return Constant({std::move(number), {}});
+      return Constant({&*number});
     }
     return Take("(") ? Call(word) : Add({Op::kName, AddUnique(expression_.names_, Symbol(word))});
   }
@@ -173,30 +179,42 @@ Expression::Expression(std::string_view source) : source_(source) {
   ExpressionParser(*this).Parse();
 }
 
-Value Expression::Combine(Op op, const Value& left, const Value& right) {
-  if ((op == Op::kMin || op == Op::kMax) && (!left.number || !right.number)) {
-    return left.number ? left : right;
+Value Expression::Truth(bool truth) {
+  static const std::array<Decimal, 2> kTruths = {Decimal(0), Decimal(1)};
+  return {&kTruths[truth ? 1 : 0]};
+}
+
+Value Expression::Combine(Op op, Value left, Value right, Decimal& room) {
+  if (left.number == nullptr || right.number == nullptr) {
+    if (op == Op::kMin || op == Op::kMax) return left.number != nullptr ? left : right;
+    const bool compares =
+        (op == Op::kEqual || op == Op::kUnequal) && !left.missing() && !right.missing();
+    return compares ? Truth((left.text == right.text) == (op == Op::kEqual)) : Value();
   }
-  if (left.missing() || right.missing()) return {};
-  if (op == Op::kEqual || op == Op::kUnequal) {
-    return Truth((left.number == right.number && left.text == right.text) == (op == Op::kEqual));
-  }
-  if (!left.number || !right.number) return {};
   const Decimal& a = *left.number;
   const Decimal& b = *right.number;
   switch (op) {
+    case Op::kEqual: return Truth(a == b);
+    case Op::kUnequal: return Truth(a != b);
     case Op::kLess: return Truth(a < b);
     case Op::kAtMost: return Truth(a <= b);
     case Op::kGreater: return Truth(a > b);
     case Op::kAtLeast: return Truth(a >= b);
-    case Op::kAdd: return {a + b, {}};
-    case Op::kSubtract: return {a - b, {}};
-    case Op::kMultiply: return {a * b, {}};
-    case Op::kDivide: return {Quotient(a, b), {}};
-    case Op::kModulo: return b.is_zero() ? Value() : Value{a - a.DividedBy(b).Floor() * b, {}};
-    case Op::kMin: return {std::min(a, b), {}};
-    default: return {std::max(a, b), {}};
+    case Op::kMin: return b < a ? right : left;
+    case Op::kMax: return b > a ? right : left;
+    case Op::kAdd: return {&(room = a + b)};
+    case Op::kSubtract: return {&(room = a - b)};
+    case Op::kMultiply: return {&(room = a * b)};
+    default: break;
   }
+  if (b.is_zero()) return {};
+  return {&(room = op == Op::kDivide ? *Quotient(a, b) : a - a.DividedBy(b).Floor() * b)};
+}
+
+std::optional<Decimal> Expression::Compute(const std::vector<const Decimal*>& inputs) const {
+  Scratch scratch;
+  return Evaluate([&](std::size_t name, Decimal& /*room*/) { return Value{inputs[name]}; }, scratch)
+      .ToNumber();
 }
 
 }  // namespace batchtime

@@ -11,16 +11,35 @@
 
 namespace batchtime {
 
-/// A number, a text, or missing.
+/// A number, a text, or missing. It points to its number, so that passing it on costs nothing.
 struct Value {
-  std::optional<Decimal> number;
-  Symbol text;
+  const Decimal* number = nullptr;
+  Symbol text = {};
 
-  /// A label that reads as a number is one.
-  static Value Of(Symbol label);
+  /// A label that reads as a number is one, which is then put in `room`.
+  static Value Of(Symbol label, Decimal& room);
   Symbol ToLabel() const;
-  bool missing() const { return !number && !text; }
-  bool is_true() const { return number ? !number->is_zero() : static_cast<bool>(text); }
+  std::optional<Decimal> ToNumber() const {
+    return number != nullptr ? std::optional(*number) : std::nullopt;
+  }
+  bool missing() const { return number == nullptr && !text; }
+  bool is_true() const { return number != nullptr ? !number->is_zero() : static_cast<bool>(text); }
+};
+
+/// A Value that is kept.
+class Variable {
+ public:
+  Value Get() const { return {has_number_ ? &number_ : nullptr, text_}; }
+  void Set(Value value) {
+    has_number_ = value.number != nullptr;
+    if (has_number_) number_ = *value.number;
+    text_ = value.text;
+  }
+
+ private:
+  Decimal number_;
+  Symbol text_;
+  bool has_number_ = false;
 };
 
 /// Exact arithmetic, comparison and choice over names. Arithmetic on a missing value, and a
@@ -33,10 +52,23 @@ class Expression {
   const std::string& source() const { return source_; }
   const std::vector<Symbol>& names() const { return names_; }
 
-  /// `look_up(i)` gives the Value of names()[i].
+  /// Holds the numbers that an evaluation makes, until it is used again.
+  using Scratch = std::vector<Decimal>;
+
+  /// `look_up(i, room)` gives the Value of names()[i], and may keep a number in `room`.
   template <typename LookUp>
-  Value Evaluate(const LookUp& look_up) const {
-    return Evaluate(nodes_.back(), look_up);
+  Value Evaluate(const LookUp& look_up, Scratch& scratch) const {
+    if (scratch.size() < nodes_.size()) scratch.resize(nodes_.size());
+    return Operand(nodes_.size() - 1, look_up, scratch.data());
+  }
+
+  /// Evaluate for a formula: a number or null for each name.
+  std::optional<Decimal> Compute(const std::vector<const Decimal*>& inputs) const;
+
+  /// The value of an expression that is a single constant.
+  std::optional<Value> Constant() const {
+    return nodes_.back().op == Op::kConstant ? std::optional(nodes_.back().constant.Get())
+                                             : std::nullopt;
   }
 
  private:
@@ -69,26 +101,33 @@ class Expression {
     std::size_t first = 0;  // Indexes of nodes, or of a name.
     std::size_t second = 0;
     std::size_t third = 0;
-    Value constant = {};
+    Variable constant = {};
   };
 
   template <typename LookUp>
-  Value Evaluate(const Node& node, const LookUp& look_up) const {
-    if (node.op == Op::kConstant) return node.constant;
-    if (node.op == Op::kName) return look_up(node.first);
-    Value left = Evaluate(nodes_[node.first], look_up);
+  Value Operand(std::size_t index, const LookUp& look_up, Decimal* scratch) const {
+    const Node& node = nodes_[index];
+    if (node.op == Op::kName) return look_up(node.first, scratch[index]);
+    return node.op == Op::kConstant ? node.constant.Get() : Operation(index, look_up, scratch);
+  }
+
+  template <typename LookUp>
+  Value Operation(std::size_t index, const LookUp& look_up, Decimal* scratch) const {
+    const Node& node = nodes_[index];
+    const Value left = Operand(node.first, look_up, scratch);
     switch (node.op) {
-      case Op::kIf: return Evaluate(nodes_[left.is_true() ? node.second : node.third], look_up);
-      case Op::kOr: return left.is_true() ? left : Evaluate(nodes_[node.second], look_up);
-      case Op::kAnd: return left.is_true() ? Evaluate(nodes_[node.second], look_up) : left;
+      case Op::kIf: return Operand(left.is_true() ? node.second : node.third, look_up, scratch);
+      case Op::kOr: return left.is_true() ? left : Operand(node.second, look_up, scratch);
+      case Op::kAnd: return left.is_true() ? Operand(node.second, look_up, scratch) : left;
       case Op::kNot: return Truth(!left.is_true());
       case Op::kMissing: return Truth(left.missing());
-      default: return Combine(node.op, left, Evaluate(nodes_[node.second], look_up));
+      default:
+        return Combine(node.op, left, Operand(node.second, look_up, scratch), scratch[index]);
     }
   }
 
-  static Value Truth(bool truth) { return {Decimal(truth ? 1 : 0), {}}; }
-  static Value Combine(Op op, const Value& left, const Value& right);
+  static Value Truth(bool truth);
+  static Value Combine(Op op, Value left, Value right, Decimal& room);
 
   std::string source_;
   std::vector<Symbol> names_;

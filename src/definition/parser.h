@@ -107,6 +107,8 @@ struct Rule {
   std::vector<const Expression*> Expressions() const;
 };
 
+inline constexpr std::size_t kMaxExpectations = 64;
+
 struct Expectation {
   Symbol metric;
   Symbol phase;

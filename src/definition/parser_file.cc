@@ -161,6 +161,8 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
 
   for (const Settings& table : settings.Tables("expect")) {
     table.Allow({"metric", "phase", "hint"});
+    if (parser.expectations.size() == kMaxExpectations)
+      table.Fail("metric", "more than 64 [[expect]] tables");
     View view;
     view.metrics = {Symbol(table.Text("metric"))};
     table.At("metric", [&] { CheckNames(view, {parser.schema.get()}); });

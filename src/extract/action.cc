@@ -38,6 +38,8 @@ class ActionBuilder {
     if (!owner_.follows_marker || rule_.scope < ScopeAction::kOpenBatch)
       action_.scope = rule_.scope;
     if (!owner_.follows_marker) action_.closes_after = Bind(rule_.closes_after);
+    action_.reads_unit = HasField(action_.fields, key::kUnit) || rule_.labels.Get(key::kUnit) ||
+                         std::ranges::count(parser_.classifiers, key::kUnit, &Classifier::to) > 0;
     action_.when = Bind(rule_.when);
     action_.digests = rule_.once || rule_.mean;
     if (rule_.mean) action_.first_batch = Bind(rule_.mean->first);
@@ -45,17 +47,34 @@ class ActionBuilder {
     for (const ComputedSample& sample : rule_.samples) AddSample(sample);
     for (const auto& [name, value] : rule_.set) {
       if (!Field::IsLocal(name)) {
-        action_.assignments.push_back({name, 0, Bind(value)});
+        action_.assignments.push_back({name, 0, Bind(value), std::nullopt});
       } else if (Contains(owner_.live_names, name)) {
-        action_.assignments.push_back({{}, *Variable(name), Bind(value)});
+        action_.assignments.push_back({{}, *VariableIndex(name), Bind(value), value.Constant()});
       }
     }
     for (const auto& [condition, message] : rule_.warnings)
       action_.warnings.push_back(Bind(condition));
+    action_.plain = IsPlain();
   }
 
  private:
-  std::optional<std::size_t> Variable(Symbol name) const {
+  bool IsPlain() const {
+    const auto computed = [](const Emission& output) { return output.value.has_value(); };
+    const auto constant = [](const Assignment& assignment) {
+      return assignment.constant.has_value();
+    };
+    const auto by_phase = [](const Expectation& expected) {
+      return static_cast<bool>(expected.phase);
+    };
+    return action_.measures && !action_.when && !action_.digests && !action_.reads_unit &&
+           !rule_.per && action_.warnings.empty() &&
+           (action_.scope == ScopeAction::kNone || action_.scope == ScopeAction::kContinueBatch) &&
+           std::ranges::none_of(action_.outputs, computed) &&
+           std::ranges::all_of(action_.assignments, constant) &&
+           std::ranges::none_of(parser_.expectations, by_phase);
+  }
+
+  std::optional<std::size_t> VariableIndex(Symbol name) const {
     const auto found = std::ranges::find(parser_.variables, name);
     if (found == parser_.variables.end()) return std::nullopt;
     return found - parser_.variables.begin();
@@ -72,7 +91,8 @@ class ActionBuilder {
       return {Operand::From::kLabel, 0, name};
     }
     if (HasField(rule_.Fields(), name)) return {};  // A column that this table lacks.
-    if (const auto variable = Variable(name)) return {Operand::From::kVariable, *variable, name};
+    if (const auto variable = VariableIndex(name))
+      return {Operand::From::kVariable, *variable, name};
     return {Operand::From::kScope, 0, name};
   }
 
@@ -89,7 +109,7 @@ class ActionBuilder {
   Emission* AddEmission(Symbol metric, Symbol dimension) {
     action_.measures = true;
     for (std::size_t i = 0; i < parser_.expectations.size(); ++i) {
-      if (parser_.expectations[i].metric == metric) AddUnique(action_.meets, i);
+      if (parser_.expectations[i].metric == metric) action_.meets |= std::uint64_t{1} << i;
     }
     if (!ReadsMetric(owner_.needs, rule_, metric)) return nullptr;
     Emission& output = action_.outputs.emplace_back(Emission{metric, dimension});

@@ -42,6 +42,7 @@ struct Assignment {
   Symbol label;  ///< Absent for a variable.
   std::size_t variable;
   BoundExpression value;
+  std::optional<Value> constant;
 };
 
 /// A parser, and the part of its work that a query depends on.
@@ -74,9 +75,12 @@ struct Action {
   std::vector<Emission> outputs = {};
   std::vector<Assignment> assignments = {};
   std::vector<BoundExpression> warnings = {};
-  std::vector<std::size_t> meets = {};  ///< The parser's expectations whose metric it yields.
-  bool measures = false;                ///< Whether the rule has samples, wanted or not.
-  bool digests = false;                 ///< Whether repeats of a record must be noticed.
+  std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
+  bool reads_unit = false;
+  bool measures = false;  ///< Whether the rule has samples, wanted or not.
+  bool digests = false;   ///< Whether repeats of a record must be noticed.
+  /// Whether it only passes its numbers on, as most rules for frequent lines do.
+  bool plain = false;
 };
 
 Action MakeAction(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,

@@ -1,18 +1,13 @@
 #include "extract/binder.h"
 
-#include <fmt/format.h>
-
 #include <bit>
 
 #include "number/text.h"
-#include "sample/diagnostics.h"
 #include "sample/spelling.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
 namespace {
-
-const std::array kScopeKeys = {key::kSource, key::kRun, key::kEpoch, key::kPhase};
 
 /// A comma inside a value stays there: only `, key=` starts the next pair.
 void SetPairs(std::string_view text, Labels& labels) {
@@ -32,8 +27,9 @@ Labels ReadLabels(const Action& action, std::span<const std::string_view> texts)
   for (const std::size_t index : action.texts) {
     const Field& field = action.fields[index];
     const std::string text = Unquote(texts[index], action.quoting);
-    const Numeral whole =
-        field.type == FieldType::kInteger ? ReadCount(text) : Numeral{{}, NumeralFault::kAbsent};
+    const Numeral whole = field.type == FieldType::kInteger
+                              ? ReadCount(text)
+                              : Numeral{Decimal(), NumeralFault::kAbsent};
     if (field.type == FieldType::kPairs) {
       SetPairs(text, labels);
     } else if (const Symbol value =
@@ -69,7 +65,10 @@ Binding Binder::Make(const Action& action, std::span<const std::string_view> tex
   Binding binding;
   binding.labels = ReadLabels(action, texts);
   binding.rank = binding.labels.Get(key::kRank);
-  for (const Symbol name : kScopeKeys) binding.scope.Set(name, binding.labels.Get(name));
+  ScopeLabels scope;
+  std::ranges::transform(kScopeKeys, scope.begin(),
+                         [&](Symbol name) { return binding.labels.Get(name); });
+  if (scope != ScopeLabels()) binding.scope = &*scopes_.insert(scope).first;
 
   const Symbol named_metric = binding.labels.Get(key::kMetric);
   if (named_metric) pool_.NoteMetric(Symbol(ToIdentifier(named_metric.str())));
@@ -85,11 +84,8 @@ Binding Binder::Make(const Action& action, std::span<const std::string_view> tex
   for (const Emission& output : action.outputs) {
     const Symbol metric = named_metric ? Symbol(ToIdentifier(named_metric.str())) : output.metric;
     const Symbol dimension = output.dimension ? output.dimension : named_dimension;
-    if (!schema.open && !output.dimension &&
-        schema.FindMetric(output.metric)->dimension != dimension) {
-      binding.fault = fmt::format("{} is no unit for {}",
-                                  Excerpt(binding.labels.Get(key::kUnit).str()), metric.str());
-    }
+    binding.wrong_unit |= !schema.open && !output.dimension &&
+                          schema.FindMetric(output.metric)->dimension != dimension;
     Labels labels = binding.labels;
     labels.SetAll(output.labels);
     labels = labels.WithKeys([&](Symbol name) {

@@ -2,24 +2,26 @@
 
 #include <boost/container/small_vector.hpp>
 #include <deque>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "extract/action.h"
+#include "extract/scopes.h"
 #include "sample/series_pool.h"
 
 namespace batchtime {
 
 /// All that follows from the labels of a record, worked out once for all records that share them.
 struct Binding {
-  boost::container::small_vector<const Series*, 2> series;  ///< For each output; null if unwanted.
   Symbol rank;
-  Labels scope;                       ///< Source, run, epoch and phase, in this order.
+  const ScopeLabels* scope = nullptr;  ///< Shared by equal ones; null if it names none.
+  boost::container::small_vector<const Series*, 2> series;  ///< For each output; null if unwanted.
   Labels labels;                      ///< For expressions; includes local names.
   std::optional<Decimal> unit_scale;  ///< From a `unit` label.
-  std::string fault;
+  bool wrong_unit = false;
 };
 
 /// One per thread. Bindings stay valid while it lives.
@@ -36,6 +38,7 @@ class Binder {
   SeriesPool& pool_;
   std::deque<Binding> bindings_;
   TextMap<const Binding*> by_text_;
+  std::set<ScopeLabels> scopes_;
   std::string key_;
 };
 

@@ -8,7 +8,7 @@
 namespace batchtime {
 
 LineResolver::LineResolver(const Program& program, const RuleBook& book)
-    : program_(program), book_(book), scratch_(program.literals.MakeScratch()) {}
+    : program_(program), book_(book), search_(program.literals) {}
 
 void LineResolver::FindCandidates(std::string_view line) {
   if (book_.options().plain) {
@@ -17,7 +17,7 @@ void LineResolver::FindCandidates(std::string_view line) {
     return;
   }
   candidates_ = program_.unfiltered;
-  program_.literals.Scan(line, scratch_, [&](unsigned id, std::size_t /*end*/) {
+  search_.Scan(line, [&](unsigned id, std::size_t /*end*/) {
     AddUnique(candidates_, id);
     return true;
   });

@@ -41,7 +41,7 @@ class LineResolver {
 
   const Program& program_;
   const RuleBook& book_;
-  LiteralSet::Scratch scratch_;
+  LiteralSearch search_;
   std::vector<unsigned> candidates_;
   std::optional<std::string_view> body_;
   Resolution resolution_;

@@ -60,7 +60,7 @@ class LogReader {
     }
     if (observer_ != nullptr) observer_->Saw(text, line_, newline_);
     line_ = Run(text, line_, slot.matches, matcher, std::nullopt);
-    if (book_.catalogue().detects && !slot.chunk.last) recent_ = RecentText(text);
+    if (book_.catalogue().detects && !slot.chunk.last) KeepRecent(recent_, text);
     destination_.sink.Pause();
   }
 
@@ -74,12 +74,11 @@ class LogReader {
     destination_.diagnostics.Add(problem, {destination_.source, line}, message);
   }
 
-  /// The last kReplayBytes of the input up to the end of `text`, and the byte before them.
-  std::string RecentText(std::string_view text) const {
+  /// Appends `text`, and keeps the last kReplayBytes and the byte before them.
+  static void KeepRecent(std::string& recent, std::string_view text) {
     const std::size_t from_text = std::min(text.size(), kReplayBytes + 1);
-    const std::size_t from_recent = std::min(recent_.size(), kReplayBytes + 1 - from_text);
-    return recent_.substr(recent_.size() - from_recent)
-        .append(text.substr(text.size() - from_text));
+    recent.erase(0, recent.size() - std::min(recent.size(), kReplayBytes + 1 - from_text));
+    recent.append(text.substr(text.size() - from_text));
   }
 
   /// Applies all of `text`, to the parser `only` if there is one. Returns the next line's number.
@@ -108,17 +107,27 @@ class LogReader {
                          *signature.reader->gate(), line);
     key_.started[signature.parser] = true;
     program_ = &book_.ProgramFor(key_);
-    std::string replayed = RecentText(before);
+    std::string replayed = recent_;
+    KeepRecent(replayed, before);
     if (replayed.size() > kReplayBytes)
       replayed.erase(replayed.begin(), std::ranges::find_if(replayed, EndsLine));
+    const std::size_t size = replayed.size();
+    replayed.append(Chunk::kPadding, '\0');
     Matches matches;
-    Run(replayed, line - CountByte(replayed, newline_), matches, matcher, signature.parser);
+    Run({replayed.data(), size}, line - CountByte(replayed, newline_), matches, matcher,
+        signature.parser);
   }
 
   void ApplyHits(std::string_view text, std::int64_t first_line, const Matches& matches,
                  std::optional<std::size_t> only) {
     const Hit* const end = matches.hits.data() + matches.hits.size();
     for (const Hit* hit = matches.hits.data(); hit != end;) {
+      if (hit->plain && observer_ == nullptr && !only && !book_.options().plain) {
+        const bool row = hit->trigger->kind == Trigger::Kind::kRow;
+        hit = runner_.ApplyPlain(hit, end, matches.numbers.data(), first_line,
+                                 row ? tables_.RowsOf(hit->trigger->parser, {}) : nullptr);
+        if (hit == end) break;
+      }
       const std::uint32_t start = hit->line_start;
       const Hit* const next =
           std::find_if(hit + 1, end, [&](const Hit& other) { return other.line_start != start; });

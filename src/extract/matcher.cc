@@ -1,233 +1,165 @@
 #include "extract/matcher.h"
 
 #include <algorithm>
-#include <cstring>
 
+#include "extract/hit_writer.h"
+#include "extract/shape_cache.h"
 #include "extract/text_scan.h"
 
 namespace batchtime {
 
-/// What a thread has learnt about the lines that one program meets.
+/// What a thread has learnt about the lines that one program meets. None of it changes a result.
 struct Matcher::Memory {
-  Memory(const Program& program, const RuleBook& book)
-      : resolver(program, book), scratch(program.literals.MakeScratch()) {}
+  Memory(const Program& program, const RuleBook& book, Binder& binder)
+      : resolver(program, book), search(program.literals), cache(binder) {}
 
   LineResolver resolver;
-  LiteralSet::Scratch scratch;
+  LiteralSearch search;
   ShapeCache cache;
+  LineHistory history;
   bool dense = false;
-  int chunks_without_cache = 0;
+  // A technique that stops paying steps aside for some chunks.
+  int chunks_without_shapes = 0;
+  int chunks_without_guesses = 0;
+  int chunks_guessed_badly = 0;
 };
 
 /// One call of Match.
 class Matcher::Pass {
  public:
   Pass(Matcher& matcher, Memory& memory, std::string_view text, char newline, Matches& out)
-      : matcher_(matcher),
-        memory_(memory),
+      : memory_(memory),
         text_(text),
         newline_(newline),
         out_(out),
-        caching_(memory.chunks_without_cache == 0 && !matcher.book_.options().plain) {}
+        writer_(text, matcher.binder_, out),
+        shape_(matcher.shape_.data()),
+        plain_(matcher.book_.options().plain),
+        uses_shapes_(memory.chunks_without_shapes == 0 && !plain_),
+        guesses_(uses_shapes_ && memory.chunks_without_guesses == 0) {}
 
   void Run(std::size_t from) {
-    out_.end = from;
-    const bool every_line =
-        memory_.dense || !out_.program->unfiltered.empty() || matcher_.book_.options().plain;
-    every_line ? WalkEveryLine() : WalkCandidates();
+    const bool every_line = memory_.dense || !out_.program->unfiltered.empty() || plain_;
+    guesses_ &= every_line;
+    out_.end = every_line ? WalkEveryLine(from) : WalkCandidates(from);
     Adapt(out_.end - from);
   }
 
  private:
   void Adapt(std::size_t bytes) {
     constexpr std::size_t kEnoughToJudge = 16 << 10;
-    constexpr int kChunksAside = 64;
+    constexpr int kChunksAside = 128;
+    constexpr int kChunksToLearn = 4;
     if (bytes < kEnoughToJudge && !memory_.cache.full()) return;
     memory_.dense = 3 * candidate_bytes_ > bytes;
-    if (!caching_) {
-      memory_.chunks_without_cache = std::max(0, memory_.chunks_without_cache - 1);
-    } else if (memory_.cache.full()) {
-      memory_.cache.Clear();
-      if (misses_ > lookups_ / 2) memory_.chunks_without_cache = kChunksAside;
-    }
+    memory_.chunks_without_shapes = std::max(0, memory_.chunks_without_shapes - 1);
+    memory_.chunks_without_guesses = std::max(0, memory_.chunks_without_guesses - 1);
+    if (guesses_)
+      memory_.chunks_guessed_badly = guessed_ < looked_up_ ? memory_.chunks_guessed_badly + 1 : 0;
+    if (guesses_ && memory_.chunks_guessed_badly >= kChunksToLearn)
+      memory_.chunks_without_guesses = kChunksAside;
+    if (!memory_.cache.full()) return;
+    memory_.cache.Clear();
+    memory_.history = {};
+    if (2 * new_shapes_ > looked_up_ + guessed_) memory_.chunks_without_shapes = kChunksAside;
   }
 
-  void WalkEveryLine() {
-    std::size_t at = out_.end;
-    std::string& buffer = matcher_.shapes_;
-    if (buffer.size() <= text_.size()) buffer.resize(text_.size() + 1);
-    char* const shapes = buffer.data();
-    WriteShape(text_.substr(at), shapes + at);
-    shapes[text_.size()] = '\n';
-
-    Shape* previous = nullptr;
-    while (at < text_.size()) {
-      if (shapes[at] == '\n') {
-        out_.lines += text_[at++] == newline_ ? 1 : 0;
-        continue;
-      }
-      const std::string_view rest(shapes + at, text_.size() + 1 - at);
-      Shape* shape = previous != nullptr ? previous->next : nullptr;
-      std::size_t size = 0;
-      if (shape != nullptr && rest.starts_with(shape->text)) {
-        size = shape->text.size() - 1;
-        ++lookups_;
-      } else {
-        size = rest.find('\n');
-        shape = LookUp(rest.substr(0, size + 1), text_.substr(at, size));
-        if (previous != nullptr) previous->next = shape;
-      }
-      previous = shape;
-      if (!Take(shape, text_.substr(at, size))) return;
-      at += size;
-      if (at < text_.size()) out_.lines += text_[at++] == newline_ ? 1 : 0;
-    }
-    out_.end = text_.size();
+  /// Past the end of the line at `end`, which may be the NUL after the text.
+  const char* SkipLineEnd(const char* end) {
+    const bool crlf = end[0] == '\r' && end[1] == '\n';
+    out_.lines += crlf || end[0] == newline_ ? 1 : 0;
+    return end + (crlf ? 2 : 1);
   }
 
-  void WalkCandidates() {
-    const std::size_t from = out_.end;
+  /// Takes lines for as long as they are the ones expected.
+  const char* TakeGuessed(const char* at) {
+    LineHistory& history = memory_.history;
+    const char* const end = text_.end();
+    std::size_t guessed = 0;
+    std::size_t candidate_bytes = 0;
+    for (; at < end; ++guessed) {
+      KnownLine* line = history.Guess({at, end});
+      if (line == nullptr) break;
+      history.RecordGuessed(line);
+      candidate_bytes += line->plan->candidate ? line->size : 0;
+      writer_.Write(*line->plan, {at, line->size},
+                    [&](std::size_t hit) { return line->bindings[hit]; });
+      at = SkipLineEnd(at + line->size);
+    }
+    guessed_ += guessed;
+    candidate_bytes_ += candidate_bytes;
+    return at;
+  }
+
+  /// Both walks return where they stopped.
+  std::size_t WalkEveryLine(std::size_t from) {
+    for (const char* at = text_.data() + from;
+         (at = guesses_ ? TakeGuessed(at) : at) < text_.end();) {
+      const std::size_t size = CopyShape(at, shape_);
+      KnownLine* line = nullptr;
+      if (size > 0 && !LookUp({at, text_.end()}, size, line)) {
+        return static_cast<std::size_t>(at - text_.data()) + (out_.signature != nullptr ? 0 : size);
+      }
+      if (size > 0 && guesses_) memory_.history.RecordMissed(line);
+      at = SkipLineEnd(at + size);
+    }
+    return text_.size();
+  }
+
+  std::size_t WalkCandidates(std::size_t from) {
     std::size_t counted = from;
-    bool going = true;
-    out_.program->literals.Scan(
-        text_.substr(from), memory_.scratch, [&](unsigned, std::size_t offset) {
-          std::size_t end = from + offset - 1;
-          if (end < counted || EndsLine(text_[end])) return true;
-          std::size_t start = end;
-          while (start > counted && !EndsLine(text_[start - 1])) --start;
-          while (end < text_.size() && !EndsLine(text_[end])) ++end;
-          out_.lines += CountByte(text_.substr(counted, start - counted), newline_);
-          counted = end;
-
-          const std::string_view line = text_.substr(start, end - start);
-          std::string& shape = matcher_.shapes_;
-          if (shape.size() <= line.size()) shape.resize(line.size() + 1);
-          WriteShape(line, shape.data());
-          shape[line.size()] = '\n';
-          return going = Take(LookUp({shape.data(), line.size() + 1}, line), line);
-        });
-    if (!going) return;
-    out_.lines += CountByte(text_.substr(counted), newline_);
-    out_.end = text_.size();
+    std::optional<std::size_t> stop;
+    memory_.search.Scan(text_.substr(from), [&](unsigned /*id*/, std::size_t offset) {
+      std::size_t start = from + offset - 1;
+      if (start < counted || EndsLine(text_[start])) return true;
+      while (start > counted && !EndsLine(text_[start - 1])) --start;
+      out_.lines += CountByte(text_.substr(counted, start - counted), newline_);
+      const std::size_t size = CopyShape(&text_[start], shape_);
+      counted = start + size;
+      KnownLine* unused = nullptr;
+      if (!LookUp(text_.substr(start), size, unused))
+        stop = out_.signature != nullptr ? start : counted;
+      return !stop;
+    });
+    if (!stop) out_.lines += CountByte(text_.substr(counted), newline_);
+    return stop.value_or(text_.size());
   }
 
-  /// Null where the cache is of no use.
-  Shape* LookUp(std::string_view shape, std::string_view line) {
-    if (!caching_ || line.size() > ShapeCache::kLongestLine) return nullptr;
-    ++lookups_;
-    if (Shape* known = memory_.cache.Find(shape)) return known;
-    ++misses_;
-    return memory_.cache.full() ? nullptr
-                                : &memory_.cache.Add(shape, line, memory_.resolver.Resolve(line));
-  }
-
-  /// False if matching must stop at this line.
-  bool Take(Shape* shape, std::string_view line) {
-    if (shape == nullptr || !shape->digit_blind) {
-      TakeResolved(memory_.resolver.Resolve(line), line);
-    } else if (shape->candidate) {
-      TakeCached(*shape, line);
+  /// Takes the line whose shape is in shape_. False if matching must stop there.
+  bool LookUp(std::string_view rest, std::size_t size, KnownLine*& known) {
+    const std::string_view line(rest.data(), size);
+    ++looked_up_;
+    const bool cached = uses_shapes_ && size <= ShapeCache::kLongestLine && *line.end() != '\0';
+    const Shape* shape = cached ? memory_.cache.FindShape({shape_, size}) : nullptr;
+    if (shape == nullptr || !shape->reusable) {
+      const Resolution& resolution = memory_.resolver.Resolve(line);
+      new_shapes_ += shape == nullptr ? 1 : 0;
+      if (shape == nullptr && cached && !memory_.cache.full())
+        memory_.cache.AddShape({shape_, size}, line, resolution);
+      candidate_bytes_ += resolution.candidate ? size : 0;
+      return writer_.Write(resolution, line);
     }
-    if (!stops_) return true;
-    out_.end = Offset(line) + (out_.signature != nullptr ? 0 : line.size());
-    return false;
+    known = guesses_ ? memory_.cache.FindOrAddLine(*shape, rest) : nullptr;
+    candidate_bytes_ += shape->plan.candidate ? size : 0;
+    writer_.Write(shape->plan, line, [&](std::size_t hit) {
+      return known != nullptr ? known->bindings[hit] : memory_.cache.Bind(*shape, hit, line.data());
+    });
+    return true;
   }
 
-  void TakeResolved(const Resolution& resolution, std::string_view line) {
-    candidate_bytes_ += resolution.candidate ? line.size() : 0;
-    for (const Resolution::Found& found : resolution.found) {
-      const std::span texts =
-          std::span(resolution.texts).subspan(found.first_text, found.trigger->field_count());
-      const Symbol rank =
-          found.after_prefix ? RankOf(resolution.rank, resolution.inner_rank) : Symbol();
-      const auto& action = found.trigger->action;
-      AddHit(*found.trigger, action ? &matcher_.binder_.Bind(*action, texts) : nullptr, rank,
-             found.extent, line, [&](std::size_t field) { return texts[field]; });
-    }
-  }
-
-  void TakeCached(Shape& shape, std::string_view line) {
-    candidate_bytes_ += line.size();
-    const Symbol rank = shape.rank.size == 0
-                            ? Symbol()
-                            : RankOf(shape.rank.In(line.data()), shape.inner_rank.In(line.data()));
-    for (Shape::Found& found : shape.found) {
-      AddHit(*found.trigger, found.trigger->action ? BindingOf(found, line.data()) : nullptr,
-             found.after_prefix ? rank : Symbol(), found.extent.In(line.data()), line,
-             [&](std::size_t field) { return found.fields[field].In(line.data()); });
-    }
-  }
-
-  const Binding* BindingOf(Shape::Found& found, const char* line) {
-    constexpr std::size_t kMostPackedDigits = 16;
-    constexpr std::size_t kMostRemembered = 4096;
-    const bool packs = found.label_digits.size() <= kMostPackedDigits;
-    std::uint64_t digits = 0;
-    if (packs) {
-      for (const std::uint32_t at : found.label_digits) digits = digits << 4U | (line[at] & 0xF);
-      if (const auto known = found.bindings.find(digits); known != found.bindings.end())
-        return known->second;
-    }
-    boost::container::small_vector<std::string_view, 16> texts;
-    for (const Shape::Span span : found.fields) texts.push_back(span.In(line));
-    const Binding* binding =
-        &matcher_.binder_.Bind(*found.trigger->action, {texts.data(), texts.size()});
-    if (packs && found.bindings.size() < kMostRemembered) found.bindings.emplace(digits, binding);
-    return binding;
-  }
-
-  template <typename FieldText>
-  void AddHit(const Trigger& trigger, const Binding* binding, Symbol rank, std::string_view extent,
-              std::string_view line, const FieldText& field_text) {
-    if (out_.signature != nullptr) return;
-    if (trigger.kind == Trigger::Kind::kSignature) {
-      out_.signature = &trigger;
-      stops_ = true;
-      return;
-    }
-    Hit& hit = out_.hits.emplace_back(
-        Hit{&trigger, binding, rank, 0, Offset(line), static_cast<std::uint32_t>(line.size()),
-            static_cast<std::uint32_t>(out_.lines), static_cast<std::uint32_t>(out_.numbers.size()),
-            false, false});
-    if (binding == nullptr) {
-      stops_ |= trigger.kind == Trigger::Kind::kHeader;
-      hit.digest = HashBytes(extent);
-      if (trigger.kind == Trigger::Kind::kMarker) out_.numbers.push_back(ReadCount(field_text(0)));
-      return;
-    }
-    const Action& action = *trigger.action;
-    if (action.digests) hit.digest = HashBytes(extent);
-    for (const std::size_t field : action.numbers) {
-      out_.numbers.push_back(ReadField(action, *binding, field, field_text(field)));
-      hit.faulty |= out_.numbers.back().fault > NumeralFault::kAbsent;
-    }
-    if (*(line.data() + line.size()) != '\0') return;
-    for (std::size_t field = 0; field < action.fields.size(); ++field) {
-      hit.touches_end |= MayGoOn(field_text(field), line);
-    }
-  }
-
-  /// Whether nothing follows the field, or only what could continue a number.
-  static bool MayGoOn(std::string_view field, std::string_view line) {
-    if (field.empty()) return false;
-    const std::string_view after(field.data() + field.size(), line.data() + line.size());
-    return after.size() <= 2 && after.find_first_not_of(".,:eE+-") == std::string_view::npos;
-  }
-
-  std::uint32_t Offset(std::string_view line) const {
-    return static_cast<std::uint32_t>(line.data() - text_.data());
-  }
-
-  Matcher& matcher_;
   Memory& memory_;
   std::string_view text_;
   char newline_;
   Matches& out_;
-  bool caching_;
-  bool stops_ = false;
+  HitWriter writer_;
+  char* shape_;
+  bool plain_;
+  bool uses_shapes_;
+  bool guesses_;
   std::size_t candidate_bytes_ = 0;
-  std::size_t lookups_ = 0;
-  std::size_t misses_ = 0;
+  std::size_t guessed_ = 0;
+  std::size_t looked_up_ = 0;
+  std::size_t new_shapes_ = 0;
 };
 
 Matcher::Matcher(RuleBook& book) : book_(book), binder_(book.series()) {}
@@ -238,7 +170,8 @@ void Matcher::Match(const Program& program, std::string_view text, std::size_t f
   constexpr std::size_t kMostPrograms = 16;
   if (memories_.size() >= kMostPrograms && !memories_.contains(&program)) memories_.clear();
   std::unique_ptr<Memory>& memory = memories_[&program];
-  if (!memory) memory = std::make_unique<Memory>(program, book_);
+  if (!memory) memory = std::make_unique<Memory>(program, book_, binder_);
+  shape_.resize(std::max(shape_.size(), text.size() + Chunk::kPadding));
   out.program = &program;
   out.hits.clear();
   out.numbers.clear();

@@ -56,7 +56,8 @@ void PrintedMeans::Add(const MeanSpec& spec, const std::vector<PrintedMean>& mea
 void PrintedMeans::Release(std::int64_t interval) {
   if (waiting_.empty()) return;
   // A resumed run's first line stands for one interval, not for all batches since the first.
-  const std::int64_t span = interval > 0 ? std::min(reach_, std::max(interval, waiting_.front().spec->window)) : reach_;
+  const std::int64_t span =
+      interval > 0 ? std::min(reach_, std::max(interval, waiting_.front().spec->window)) : reach_;
   pass_->lead = std::max(pass_->lead, span);
   scopes_.Renumber();
   first_context_.ordinal = pass_->OrdinalOf(*first_context_.batch);

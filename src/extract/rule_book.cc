@@ -28,7 +28,6 @@ class MarkerReader : public RecordReader {
 };
 
 void IndexLiterals(Program& program) {
-  std::vector<LiteralSet::Literal> literals;
   for (unsigned id = 0; id < program.triggers.size(); ++id) {
     const Pattern* gate = program.triggers[id]->reader->gate();
     if (gate == nullptr || gate->literals().empty()) {
@@ -36,9 +35,8 @@ void IndexLiterals(Program& program) {
       continue;
     }
     for (const std::string& text : gate->literals())
-      literals.push_back({text, gate->ignores_case(), id});
+      program.literals.Add({text, gate->ignores_case(), id});
   }
-  program.literals = LiteralSet(literals);
 }
 
 }  // namespace
@@ -99,7 +97,10 @@ const RuleBook::Compiled& RuleBook::Compile(std::size_t parser) {
 const Program& RuleBook::ProgramFor(const ProgramKey& key) {
   const std::lock_guard lock(mutex_);
   if (const auto found = programs_.find(key); found != programs_.end()) return found->second;
-  Program program;
+  for (std::size_t parser = 0; parser < key.started.size(); ++parser) {
+    if (key.started[parser]) Compile(parser);  // May throw, and must not leave half a program.
+  }
+  Program& program = programs_[key];
   for (const Trigger& signature : signatures_) {
     if (!key.started[signature.parser]) program.triggers.push_back(&signature);
   }
@@ -122,7 +123,7 @@ const Program& RuleBook::ProgramFor(const ProgramKey& key) {
   }
   program.triggers.insert(program.triggers.end(), resemblances.begin(), resemblances.end());
   IndexLiterals(program);
-  return programs_[key] = std::move(program);
+  return program;
 }
 
 const Trigger* RuleBook::RowsUnder(const Trigger& header, const HeaderLine& line) {

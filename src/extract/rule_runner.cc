@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "batchtime/error.h"
 #include "sample/vocabulary.h"
@@ -30,14 +31,15 @@ struct RuleRunner::Stream {
   const PlannedParser* owner;
   Symbol rank;
   Scopes scopes;
-  std::vector<Value> variables;
-  std::map<Symbol, std::vector<Value>> variables_per = {};
+  std::vector<Variable> variables;
+  std::map<Symbol, std::vector<Variable>> variables_per = {};
   std::map<std::pair<std::size_t, Symbol>, PrintedMeans> means = {};  // By rule and phase.
   PrintedMeans* last_means = nullptr;
   HashMap<std::size_t, std::pair<std::uint64_t, std::int64_t>> last_digests = {};  // By rule.
-  std::vector<bool> met = {};
-  std::optional<std::int64_t> closes_after = {};
-  std::int64_t marks = 0;
+  std::uint64_t met = 0;
+  std::int64_t closes_after = 0;
+  std::int64_t marks = 0;       // Of its own rank, that it has followed.
+  std::int64_t marks_seen = 0;  // Of all ranks, when it last looked.
   bool used = false;
 };
 
@@ -45,12 +47,7 @@ RuleRunner::RuleRunner(const Destination& destination)
     : destination_(destination), place_{destination.source} {}
 RuleRunner::~RuleRunner() = default;
 
-RuleRunner::Stream& RuleRunner::StreamOf(const Record& record) {
-  const PlannedParser* owner = record.action->owner;
-  const Symbol rank = record.binding->rank ? record.binding->rank : record.rank;
-  if (last_stream_ != nullptr && last_stream_->owner == owner && last_stream_->rank == rank) {
-    return *last_stream_;
-  }
+RuleRunner::Stream& RuleRunner::SwitchStream(const PlannedParser* owner, Symbol rank) {
   Stream*& stream = by_rank_[{owner, rank}];
   if (stream == nullptr) {
     CheckGroupLimit(streams_.size() * 20);  // A stream weighs about as much as twenty groups.
@@ -66,38 +63,49 @@ RuleRunner::Stream& RuleRunner::StreamOf(const Record& record) {
                      Scopes(std::move(labels), static_cast<std::uint32_t>(streams_.size()),
                             numbers_epochs ? Restart::kEpoch : parser.restart, destination_.sink,
                             destination_.diagnostics, place_),
-                     std::vector<Value>(parser.variables.size())})
+                     std::vector<Variable>(parser.variables.size())})
                  .get();
-    stream->met.resize(parser.expectations.size());
   }
   return *(last_stream_ = stream);
 }
 
+inline RuleRunner::Stream& RuleRunner::StreamOf(const PlannedParser* owner, Symbol rank) {
+  const bool same =
+      last_stream_ != nullptr && last_stream_->owner == owner && last_stream_->rank == rank;
+  return same ? *last_stream_ : SwitchStream(owner, rank);
+}
+
 Value RuleRunner::Evaluate(const BoundExpression& bound, const Record& record,
-                           const Stream& stream) const {
-  return bound.expression->Evaluate([&](std::size_t name) {
+                           const Stream& stream) {
+  const auto look_up = [&](std::size_t name, Decimal& room) -> Value {
     const Operand& operand = bound.operands[name];
     const Context& context = stream.scopes.context();
     switch (operand.from) {
       case Operand::From::kNumber: {
         const Numeral& numeral = record.numbers[operand.index];
-        return numeral.ok() ? Value{numeral.value, {}} : Value();
+        return {numeral.ok() ? &numeral.value : nullptr};
       }
-      case Operand::From::kLabel: return Value::Of(record.binding->labels.Get(operand.name));
-      case Operand::From::kVariable: return (*variables_)[operand.index];
+      case Operand::From::kLabel: return Value::Of(record.binding->labels.Get(operand.name), room);
+      case Operand::From::kVariable: return (*variables_)[operand.index].Get();
       case Operand::From::kScope:
-        if (operand.name != key::kBatch) return Value::Of(context.labels->Get(operand.name));
-        return context.batch ? Value{Decimal(*context.batch), {}} : Value();
-      default: return Value();
+        if (operand.name != key::kBatch) return Value::Of(context.labels->Get(operand.name), room);
+        return {context.batch ? &(room = Decimal(*context.batch)) : nullptr};
+      default: return {};
     }
-  });
+  };
+  return bound.expression->Evaluate(look_up, scratch_);
 }
 
 std::optional<std::int64_t> RuleRunner::Count(const std::optional<BoundExpression>& bound,
-                                              const Record& record, const Stream& stream) const {
-  const std::optional<Decimal> number =
-      bound ? Evaluate(*bound, record, stream).number : std::nullopt;
-  return number && !number->is_negative() ? AsCount(*number) : std::nullopt;
+                                              const Record& record, const Stream& stream) {
+  const Decimal* number = bound ? Evaluate(*bound, record, stream).number : nullptr;
+  return number != nullptr && !number->is_negative() ? AsCount(*number) : std::nullopt;
+}
+
+std::int64_t RuleRunner::BatchNumber(const Decimal& number) const {
+  if (const std::optional<std::int64_t> batch = AsCount(number)) return *batch;
+  throw Error(
+      fmt::format("{}: a batch number must be whole and at most {}", place_.str(), kLargestCount));
 }
 
 void RuleRunner::ReportFaults(const Record& record, std::string_view text) {
@@ -134,6 +142,7 @@ void RuleRunner::Mark(Symbol rank, std::optional<std::int64_t> batch) {
   Marks& marks = marks_[rank];
   marks.batch = batch && std::abs(*batch) <= kLargestCount ? *batch : marks.count;
   ++marks.count;
+  ++marks_seen_;
 }
 
 bool RuleRunner::IsRepeat(const Record& record, Stream& stream) {
@@ -149,13 +158,14 @@ void RuleRunner::EnterScopes(const Record& record, Stream& stream) {
   const Action& action = *record.action;
   Scopes& scopes = stream.scopes;
   if (action.scope == ScopeAction::kOpenRun && scopes.OpenRun()) {
-    std::ranges::fill(stream.variables, Value());
-    for (auto& [label, variables] : stream.variables_per) std::ranges::fill(variables, Value());
+    std::ranges::fill(stream.variables, Variable());
+    for (auto& [label, variables] : stream.variables_per) std::ranges::fill(variables, Variable());
   } else if (action.scope == ScopeAction::kOpenEpoch) {
-    scopes.EnterEpoch(record.binding->scope.Get(key::kEpoch), true);
+    scopes.EnterEpoch(record.binding->labels.Get(key::kEpoch), true);
   }
-  for (const auto& [name, value] : record.binding->scope) scopes.Set(name, value);
+  if (record.binding->scope != nullptr) scopes.Enter(*record.binding->scope);
 
+  stream.marks_seen = marks_seen_;
   if (action.owner->follows_marker) {
     const auto marks = marks_.find(stream.rank);
     if (marks != marks_.end() &&
@@ -163,12 +173,8 @@ void RuleRunner::EnterScopes(const Record& record, Stream& stream) {
       scopes.EnterBatch(marks->second.batch, true);
     }
   } else if (action.batch && record.numbers[*action.batch].ok()) {
-    const std::optional<std::int64_t> batch = AsCount(record.numbers[*action.batch].value);
-    if (!batch) {
-      throw Error(fmt::format("{}: a batch number must be whole and at most {}", place_.str(),
-                              kLargestCount));
-    }
-    scopes.EnterBatch(batch, action.scope == ScopeAction::kOpenBatch);
+    scopes.EnterBatch(BatchNumber(record.numbers[*action.batch].value),
+                      action.scope == ScopeAction::kOpenBatch);
   } else if (action.batch && action.rule->table) {
     scopes.LeaveBatch();
   } else if (action.scope == ScopeAction::kOpenBatch) {
@@ -178,24 +184,21 @@ void RuleRunner::EnterScopes(const Record& record, Stream& stream) {
   }
 }
 
-std::optional<Decimal> RuleRunner::ValueOf(std::size_t output, const Record& record,
-                                           const Stream& stream) {
+const Decimal* RuleRunner::ValueOf(std::size_t output, const Record& record, const Stream& stream) {
   const Emission& spec = record.action->outputs[output];
-  std::optional<Decimal> value;
+  const Decimal* value = nullptr;
   if (!spec.value) {
-    if (record.numbers[spec.number].ok()) value = record.numbers[spec.number].value;
+    if (record.numbers[spec.number].ok()) value = &record.numbers[spec.number].value;
   } else if (!spec.when || Evaluate(*spec.when, record, stream).is_true()) {
     value = Evaluate(*spec.value, record, stream).number;
   }
+  if (value == nullptr || !value->is_negative()) return value;
   const Series* series = record.binding->series[output];
-  if (value && value->is_negative() &&
-      (series != nullptr ? series->dimension : spec.dimension) == dimension::kTime) {
-    destination_.diagnostics.Add(
-        kNegative, place_,
-        fmt::format("left out a negative {} of {} s", spec.metric.str(), value->ToString()));
-    return std::nullopt;
-  }
-  return value;
+  if ((series != nullptr ? series->dimension : spec.dimension) != dimension::kTime) return value;
+  destination_.diagnostics.Add(
+      kNegative, place_,
+      fmt::format("left out a negative {} of {} s", spec.metric.str(), value->ToString()));
+  return nullptr;
 }
 
 /// Null outside a batch. A rule without a batch number shares the interval of the last one with it.
@@ -233,14 +236,14 @@ void RuleRunner::Emit(const Record& record, Stream& stream) {
     if (means != nullptr && output.is_mean) {
       const bool has_last = output.last && record.numbers[*output.last].ok();
       means_.push_back(
-          {series, ValueOf(i, record, stream),
+          {series, Value{ValueOf(i, record, stream)}.ToNumber(),
            has_last ? std::optional(record.numbers[*output.last].value) : std::nullopt});
       continue;
     }
-    std::optional<Decimal> value = series != nullptr ? ValueOf(i, record, stream) : std::nullopt;
-    if (!value) continue;
-    Measure measure{*std::move(value), 1, 1, record.line, false};
-    if (output.value) {
+    const Decimal* value = series != nullptr ? ValueOf(i, record, stream) : nullptr;
+    if (value == nullptr) continue;
+    Measure measure{*value, 1, 1, record.line, false};
+    if (output.batches || output.count || output.estimated) {
       measure.span = std::max<std::int64_t>(1, Count(output.batches, record, stream).value_or(1));
       measure.count =
           std::max<std::int64_t>(1, Count(output.count, record, stream).value_or(measure.span));
@@ -260,23 +263,24 @@ void RuleRunner::Conclude(const Record& record, Stream& stream) {
         fmt::format("{}_check_{}_{}", parser.signature.name.str(), action.rule_index + 1, i + 1);
     destination_.diagnostics.Add({kind, ""}, place_, action.rule->warnings[i].second);
   }
-  for (const std::size_t index : action.meets) {
-    const Symbol phase = parser.expectations[index].phase;
+  for (std::uint64_t unmet = action.meets & ~stream.met; unmet != 0; unmet &= unmet - 1) {
+    const Symbol phase = parser.expectations[std::countr_zero(unmet)].phase;
     if (!phase || phase == stream.scopes.context().labels->Get(key::kPhase))
-      stream.met[index] = true;
+      stream.met |= unmet & -unmet;
   }
   for (const Assignment& assignment : action.assignments) {
-    Value value = Evaluate(assignment.value, record, stream);
+    const Value value =
+        assignment.constant ? *assignment.constant : Evaluate(assignment.value, record, stream);
     if (assignment.label) {
       stream.scopes.Set(assignment.label, value.ToLabel());
     } else {
-      (*variables_)[assignment.variable] = std::move(value);
+      (*variables_)[assignment.variable].Set(value);
     }
   }
   if (action.closes_after) {
-    const std::int64_t step = stream.scopes.CountStep();
-    if (step == 1) stream.closes_after = Count(action.closes_after, record, stream);
-    if (step == stream.closes_after) stream.scopes.CloseBatch();
+    if (stream.scopes.steps() == 0)
+      stream.closes_after = Count(action.closes_after, record, stream).value_or(0);
+    stream.scopes.CountStep(stream.closes_after);
   }
   if (action.scope == ScopeAction::kCloseBatch) stream.scopes.CloseBatch();
   if (action.scope == ScopeAction::kLeaveBatch) stream.scopes.LeaveBatch();
@@ -284,7 +288,8 @@ void RuleRunner::Conclude(const Record& record, Stream& stream) {
 
 bool RuleRunner::Apply(const Record& record) {
   const Action& action = *record.action;
-  Stream& stream = StreamOf(record);
+  Stream& stream =
+      StreamOf(action.owner, record.binding->rank ? record.binding->rank : record.rank);
   place_.line = record.line;
   variables_ = &stream.variables;
   if (action.rule->per) {
@@ -292,13 +297,71 @@ bool RuleRunner::Apply(const Record& record) {
     variables_->resize(stream.variables.size());
   }
   if (action.when && !Evaluate(*action.when, record, stream).is_true()) return false;
-  if (!record.binding->fault.empty()) throw Error(place_.str() + ": " + record.binding->fault);
+  if (record.binding->wrong_unit) {
+    throw Error(fmt::format("{}: {} is not a unit that the value can have", place_.str(),
+                            Excerpt(record.binding->labels.Get(key::kUnit).str())));
+  }
   stream.used = true;
   if (action.digests && IsRepeat(record, stream)) return true;
   EnterScopes(record, stream);
   Emit(record, stream);
   Conclude(record, stream);
   return true;
+}
+
+const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral* all_numbers,
+                                  std::int64_t first_line, const Trigger* open_rows) {
+  const auto rank_of = [](const Hit& one) {
+    return one.binding->rank ? one.binding->rank : one.rank;
+  };
+  const PlannedParser* const owner = hit->trigger->action->owner;
+  const Symbol rank = rank_of(*hit);
+  Stream& stream = StreamOf(owner, rank);
+  Scopes& scopes = stream.scopes;
+  if (!stream.used || stream.marks_seen != marks_seen_) return hit;
+
+  PlainSample* next = plain_.data();
+  const auto deliver = [&] {
+    if (next != plain_.data()) destination_.sink.AddPlain(scopes.context(), {plain_.data(), next});
+    next = plain_.data();
+  };
+  for (const Trigger* previous = nullptr; hit != end && hit->plain; previous = hit++->trigger) {
+    constexpr std::ptrdiff_t kAhead = 8;
+    if (end - hit > kAhead) __builtin_prefetch(hit[kAhead].binding);
+    const Binding& binding = *hit->binding;
+    const Action& action = *hit->trigger->action;
+    if (rank_of(*hit) != rank || !scopes.IsAt(binding.scope) ||
+        (scopes.may_continue() && action.scope == ScopeAction::kContinueBatch) ||
+        (action.closes_after && scopes.steps() == 0))
+      break;
+    if (hit->trigger != previous) {
+      if (action.owner != owner ||
+          (hit->trigger->kind == Trigger::Kind::kRow && (hit->trigger != open_rows || hit->rank)))
+        break;
+      stream.met |= action.meets;
+      for (const Assignment& assignment : action.assignments)
+        stream.variables[assignment.variable].Set(*assignment.constant);
+    }
+    const Numeral* numbers = all_numbers + hit->first_number;
+    const std::int64_t line = first_line + hit->lines_before;
+    if (action.batch) {
+      place_.line = line;
+      const std::int64_t batch = BatchNumber(numbers[*action.batch].value);
+      if (batch != scopes.context().batch) deliver();
+      scopes.EnterBatch(batch, false);
+    }
+    scopes.CountRecord();
+    if (action.closes_after) scopes.CountStep(stream.closes_after);
+    const Emission* output = action.outputs.data();
+    for (const Series* series : binding.series) {
+      __builtin_prefetch(series);
+      if (series != nullptr) *next++ = {series, &numbers[output->number].value, line};
+      if (next == plain_.end()) deliver();
+      ++output;
+    }
+  }
+  deliver();
+  return hit;
 }
 
 std::vector<const Parser*> RuleRunner::Finish() {
@@ -311,7 +374,7 @@ std::vector<const Parser*> RuleRunner::Finish() {
   for (const Parser* parser : parsers) {
     for (std::size_t i = 0; i < parser->expectations.size(); ++i) {
       const auto meets = [&](const auto& stream) {
-        return stream->owner->parser == parser && stream->met[i];
+        return stream->owner->parser == parser && (stream->met >> i & 1U) != 0;
       };
       if (std::ranges::any_of(streams_, meets)) continue;
       const Expectation& expected = parser->expectations[i];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -7,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "extract/binder.h"
+#include "extract/hit.h"
 #include "extract/printed_means.h"
 #include "extract/scopes.h"
 #include "sample/diagnostics.h"
@@ -42,6 +43,11 @@ class RuleRunner {
 
   /// False if the rule's `when` does not hold.
   bool Apply(const Record& record);
+  /// Apply for the plain hits from `hit` on, as long as they keep to one stream, run, epoch and
+  /// phase. Returns the first that it left. Of table rows it takes only `open_rows`, without a
+  /// rank.
+  const Hit* ApplyPlain(const Hit* hit, const Hit* end, const Numeral* all_numbers,
+                        std::int64_t first_line, const Trigger* open_rows);
   /// Warns of the numbers that could not be read; throws Error where going on would be a guess.
   void ReportFaults(const Record& record, std::string_view text);
   /// A line that `--batch-marker` matched.
@@ -56,13 +62,16 @@ class RuleRunner {
     std::optional<std::int64_t> batch;
   };
 
-  Stream& StreamOf(const Record& record);
-  Value Evaluate(const BoundExpression& bound, const Record& record, const Stream& stream) const;
+  Stream& StreamOf(const PlannedParser* owner, Symbol rank);
+  Stream& SwitchStream(const PlannedParser* owner, Symbol rank);
+  std::int64_t BatchNumber(const Decimal& number) const;
+  /// This and ValueOf are valid until the next evaluation.
+  Value Evaluate(const BoundExpression& bound, const Record& record, const Stream& stream);
   std::optional<std::int64_t> Count(const std::optional<BoundExpression>& bound,
-                                    const Record& record, const Stream& stream) const;
+                                    const Record& record, const Stream& stream);
   bool IsRepeat(const Record& record, Stream& stream);
   void EnterScopes(const Record& record, Stream& stream);
-  std::optional<Decimal> ValueOf(std::size_t output, const Record& record, const Stream& stream);
+  const Decimal* ValueOf(std::size_t output, const Record& record, const Stream& stream);
   PrintedMeans* AdvanceMeans(const Record& record, Stream& stream);
   void Emit(const Record& record, Stream& stream);
   void Conclude(const Record& record, Stream& stream);
@@ -73,8 +82,11 @@ class RuleRunner {
   HashMap<std::pair<const PlannedParser*, Symbol>, Stream*> by_rank_;
   Stream* last_stream_ = nullptr;
   HashMap<Symbol, Marks> marks_;
-  std::vector<Value>* variables_ = nullptr;
+  std::int64_t marks_seen_ = 0;
+  std::vector<Variable>* variables_ = nullptr;
+  Expression::Scratch scratch_;
   std::vector<PrintedMean> means_;
+  std::array<PlainSample, 256> plain_{};
 };
 
 }  // namespace batchtime

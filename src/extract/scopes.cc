@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "sample/vocabulary.h"
-
 namespace batchtime {
 namespace {
 
@@ -32,7 +30,7 @@ void Scopes::Relabel(Symbol name, Symbol value) {
   auto labels = std::make_shared<Labels>(*context_.labels);
   labels->Set(name, value);
   context_.labels = std::move(labels);
-  cached_name_ = {};
+  entered_ = nullptr;
   if (name == key::kPhase) numbering_ = &numberings_[value];
 }
 
@@ -92,7 +90,7 @@ void Scopes::EnterEpoch(Symbol epoch, bool opens) {
   Relabel(key::kEpoch, epoch);
 }
 
-void Scopes::Change(Symbol name, Symbol value) {
+void Scopes::Set(Symbol name, Symbol value) {
   if (name == key::kEpoch) {
     if (value) EnterEpoch(value, false);
   } else if (context_.labels->Get(name) != value) {
@@ -112,8 +110,14 @@ void Scopes::Change(Symbol name, Symbol value) {
     // Validation starts its numbers afresh each time, and training does not.
     numbering_->over |= name == key::kPhase && IsEvaluation(value);
   }
-  cached_name_ = name;
-  cached_value_ = value;
+}
+
+void Scopes::Enter(const ScopeLabels& labels) {
+  if (IsAt(&labels)) return;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (labels[i]) Set(kScopeKeys[i], labels[i]);
+  }
+  entered_ = &labels;
 }
 
 void Scopes::StartOver() {

@@ -9,8 +9,13 @@
 #include "definition/parser.h"
 #include "sample/diagnostics.h"
 #include "sample/sample.h"
+#include "sample/vocabulary.h"
 
 namespace batchtime {
+
+/// The labels that a record can name and that then hold for the lines after it, outermost first.
+inline const std::array kScopeKeys = {key::kSource, key::kRun, key::kEpoch, key::kPhase};
+using ScopeLabels = std::array<Symbol, 4>;
 
 /// A stretch of rising batch numbers, such as one epoch's training.
 struct Pass {
@@ -43,9 +48,11 @@ class Scopes {
   void EnterEpoch(Symbol epoch, bool opens);
   void EnterBatch(std::optional<std::int64_t> batch, bool opens);
   /// Any label but the batch, for all samples from here on.
-  void Set(Symbol name, Symbol value) {
-    if (name != cached_name_ || value != cached_value_) Change(name, value);
-  }
+  void Set(Symbol name, Symbol value);
+  /// Sets those that are given. `labels` outlives this object.
+  void Enter(const ScopeLabels& labels);
+  /// Whether they are known to be in force.
+  bool IsAt(const ScopeLabels* labels) const { return labels == nullptr || labels == entered_; }
 
   /// The batch is complete, though lines that trail it still belong to it.
   void CloseBatch() { closed_ = has_closers_ = may_continue_ = context_.batch.has_value(); }
@@ -58,8 +65,12 @@ class Scopes {
     ++records_;
     run_used_ = true;
   }
-  /// Counts towards `closes_after`; the result is the count within this batch.
-  std::int64_t CountStep() { return ++steps_; }
+  /// Closes the batch at its `last` step.
+  void CountStep(std::int64_t last) {
+    if (++steps_ == last) CloseBatch();
+  }
+  std::int64_t steps() const { return steps_; }
+  bool may_continue() const { return may_continue_; }
   /// After the `lead` of the current or the previous pass has changed.
   void Renumber();
   void Finish() { EndBatch(true); }
@@ -70,7 +81,6 @@ class Scopes {
     bool over = false;  // The next batch starts a new pass.
   };
 
-  void Change(Symbol name, Symbol value);
   void Relabel(Symbol name, Symbol value);
   void StartNextRun();
   void StartOver();
@@ -83,8 +93,7 @@ class Scopes {
   Diagnostics& diagnostics_;
   const Place& place_;
   Context context_;
-  Symbol cached_name_;
-  Symbol cached_value_;
+  const ScopeLabels* entered_ = nullptr;
 
   std::int64_t run_ = 1;
   bool run_used_ = false;

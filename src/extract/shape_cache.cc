@@ -1,53 +1,151 @@
 #include "extract/shape_cache.h"
 
+#include <algorithm>
+
 namespace batchtime {
 namespace {
 
-Shape::Span SpanOf(std::string_view text, std::string_view line) {
+Span SpanOf(std::string_view text, std::string_view line) {
   if (text.empty()) return {};
-  return {static_cast<std::uint32_t>(text.data() - line.data()),
-          static_cast<std::uint32_t>(text.size())};
+  return {static_cast<std::uint16_t>(text.data() - line.data()),
+          static_cast<std::uint16_t>(text.size())};
 }
 
-Shape::Found Remember(const Resolution::Found& found, const FieldTexts& texts,
+NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view text,
                       std::string_view line) {
-  const Trigger& trigger = *found.trigger;
-  Shape::Found kept{&trigger, SpanOf(found.extent, line), found.after_prefix, {}, {}, {}};
-  for (std::size_t i = 0; i < trigger.field_count(); ++i) {
-    kept.fields.push_back(SpanOf(texts[found.first_text + i], line));
+  constexpr std::string_view kAllDigits = "0123456789";
+  constexpr std::size_t kMostDigits = 19;
+  NumberPlan plan{SpanOf(text, line), static_cast<std::uint16_t>(index)};
+  const Field& field = action.fields[index];
+  const std::size_t whole = std::min(text.find_first_not_of(kAllDigits), text.size());
+  const bool has_point = text.substr(whole).starts_with('.');
+  const std::size_t end =
+      has_point ? std::min(text.find_first_not_of(kAllDigits, whole + 1), text.size()) : whole;
+  const std::size_t decimals = has_point ? end - whole - 1 : 0;
+  const bool point_may_group = action.mark == DecimalMark::kComma ||
+                               field.type == FieldType::kCount || field.type == FieldType::kInteger;
+  if (whole == 0 || whole + decimals > kMostDigits || (has_point && point_may_group) ||
+      text.find_first_of(kAllDigits, end) != std::string_view::npos || action.reads_unit) {
+    return plan;
   }
-  if (!trigger.action) return kept;
-  for (const std::size_t field : trigger.action->texts) {
-    const Shape::Span span = kept.fields[field];
-    for (std::uint32_t at = span.start; at < span.start + span.size; ++at) {
-      if (IsDigit(line[at])) kept.label_digits.push_back(at);
-    }
+  // Reading ones shows whether the unit only moves the point.
+  std::string ones(text);
+  std::ranges::replace_if(ones, IsDigit, '1');
+  const Numeral read = field.Read(ones, action.mark);
+  if (!read.ok() || read.value.is_quotient() ||
+      read.value !=
+          Decimal::FromDigits(std::string(whole + decimals, '1'), read.value.exponent())) {
+    return plan;
   }
-  return kept;
+  return {plan.span, plan.field, static_cast<std::uint8_t>(whole),
+          static_cast<std::uint8_t>(decimals), read.value.exponent()};
 }
 
 }  // namespace
 
-Shape& ShapeCache::Add(std::string_view text, std::string_view line, const Resolution& resolution) {
+void LineHistory::RecordMissed(KnownLine* line) {
+  // One miss is a number of another width. A second means that the place in the loop is lost.
+  const bool lost = std::exchange(missed_, true);
+  KnownLine* expected = lines_[cursor_ % kLength];
+  if (line != nullptr && lost) {
+    cursor_ = line->last_seen;
+  } else if (line != nullptr && expected != nullptr) {
+    expected->stand_in = line;
+    line->stand_in = expected;
+  }
+  ++cursor_;
+  if (line != nullptr) line->last_seen = end_;
+  lines_[end_++ % kLength] = line;
+}
+
+Shape* ShapeCache::AddShape(std::string_view text, std::string_view line,
+                            const Resolution& resolution) {
   Shape& shape = shapes_.emplace_back();
   shape.text = text;
-  shape.candidate = resolution.candidate;
-  shape.digit_blind = resolution.digit_blind;
-  if (shape.digit_blind) {
-    shape.rank = SpanOf(resolution.rank, line);
-    shape.inner_rank = SpanOf(resolution.inner_rank, line);
-    for (const Resolution::Found& found : resolution.found) {
-      shape.found.push_back(Remember(found, resolution.texts, line));
-    }
-  }
   by_text_.emplace(shape.text, &shape);
-  bytes_ += sizeof(Shape) + text.size() + shape.found.size() * 3 * sizeof(Shape::Found);
-  return shape;
+  bytes_ += sizeof(Shape) + text.size() + (resolution.found.size() + resolution.texts.size()) * 64;
+  // Lines that steer the reading are rare, and take the slow path.
+  shape.reusable = resolution.digit_blind &&
+                   std::ranges::all_of(resolution.found, [](const Resolution::Found& found) {
+                     return found.trigger->action.has_value();
+                   });
+  if (!shape.reusable) return &shape;
+
+  shape.plan = {
+      SpanOf(resolution.rank, line), SpanOf(resolution.inner_rank, line), resolution.candidate, {}};
+  for (const Resolution::Found& found : resolution.found) {
+    const Action& action = *found.trigger->action;
+    const std::span texts =
+        std::span(resolution.texts).subspan(found.first_text, action.fields.size());
+    const bool ranked = found.after_prefix && !resolution.rank.empty();
+    HitPlan hit{
+        found.trigger,
+        SpanOf(found.extent, line),
+        ranked,
+        ranked && resolution.inner_rank.empty() && std::ranges::all_of(resolution.rank, IsDigit),
+        action.plain && resolution.found.size() == 1,
+        ranked || action.digests,
+        {}};
+    for (const std::size_t field : action.numbers)
+      hit.numbers.push_back(PlanNumber(action, field, texts[field], line));
+
+    std::vector<Span>& fields = shape.fields.emplace_back();
+    for (const std::string_view field : texts) fields.push_back(SpanOf(field, line));
+    const std::size_t known_digits = shape.label_digits.size();
+    for (const std::size_t field : action.texts) {
+      for (std::uint16_t at = fields[field].start; at < fields[field].start + fields[field].size;
+           ++at) {
+        if (IsDigit(line[at])) shape.label_digits.push_back(at);
+      }
+    }
+    shape.bindings.push_back(
+        shape.label_digits.size() == known_digits ? &binder_.Bind(action, texts) : nullptr);
+    shape.plan.hits.push_back(std::move(hit));
+  }
+  return &shape;
+}
+
+const Binding* ShapeCache::Bind(const Shape& shape, std::size_t hit, const char* line) {
+  if (shape.bindings[hit] != nullptr) return shape.bindings[hit];
+  const Action& action = *shape.plan.hits[hit].trigger->action;
+  texts_.resize(action.fields.size());
+  for (const std::size_t field : action.texts) texts_[field] = shape.fields[hit][field].In(line);
+  return &binder_.Bind(action, texts_);
+}
+
+KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) {
+  auto digest = reinterpret_cast<std::uintptr_t>(&shape) * 0x9E37'79B9'7F4A'7C15;
+  for (const std::uint16_t at : shape.label_digits)
+    digest = digest * 11 + static_cast<unsigned char>(text[at]);
+  if (const auto known = by_digest_.find(digest); known != by_digest_.end()) {
+    return known->second->Starts(text) ? known->second : nullptr;
+  }
+  if (full()) return nullptr;
+
+  constexpr std::size_t kWidth = KnownLine::kBoundsWidth;
+  KnownLine& line = Allocate<KnownLine>(1).front();
+  const std::span bindings = Allocate<const Binding*>(shape.bindings.size());
+  for (std::size_t hit = 0; hit < bindings.size(); ++hit)
+    bindings[hit] = Bind(shape, hit, text.data());
+  const std::span bounds = Allocate<KnownLine::Bounds>((shape.text.size() + kWidth - 1) / kWidth);
+  const auto bound = [&](std::size_t at, char low, int range) {
+    bounds[at / kWidth].low[at / 16 % 2][at % 16] = static_cast<unsigned char>(low);
+    bounds[at / kWidth].range[at / 16 % 2][at % 16] = static_cast<unsigned char>(range);
+  };
+  for (std::size_t at = 0; at < shape.text.size(); ++at)
+    bound(at, shape.text[at], shape.text[at] == '0' ? 9 : 0);
+  for (std::size_t at = shape.text.size(); at % kWidth != 0; ++at) bound(at, 0, 255);
+  for (const std::uint16_t at : shape.label_digits) bound(at, text[at], 0);
+  line = {shape.text.size(), bounds, 0, &shape.plan, bindings.data()};
+  by_digest_[digest] = &line;
+  return line.Starts(text) ? &line : nullptr;
 }
 
 void ShapeCache::Clear() {
   by_text_.clear();
+  by_digest_.clear();
   shapes_.clear();
+  lines_.release();
   bytes_ = 0;
 }
 

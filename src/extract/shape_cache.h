@@ -1,63 +1,168 @@
 #pragma once
 
+#include <array>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <deque>
+#include <memory_resource>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "extract/binder.h"
+#include "extract/byte_vectors.h"
+#include "extract/hit.h"
 #include "extract/line_resolver.h"
 
+// Logs repeat a few hundred lines in which only digits change, mostly in the same order. So what
+// RE2 finds is remembered by the line's shape, and what follows from its labels by the line itself.
 namespace batchtime {
 
-/// A Resolution as offsets, which then holds for every line that differs only in its digits.
-struct Shape {
-  struct Span {
-    std::uint32_t start = 0;
-    std::uint32_t size = 0;
+struct Span {
+  std::uint16_t start = 0;
+  std::uint16_t size = 0;
 
-    std::string_view In(const char* line) const { return {line + start, size}; }
-  };
-  struct Found {
-    const Trigger* trigger;
-    Span extent;
-    bool after_prefix;
-    boost::container::small_vector<Span, 4> fields;
-    /// Where the labels have digits. Those alone tell the bindings of this shape apart.
-    boost::container::small_vector<std::uint32_t, 8> label_digits;
-    HashMap<std::uint64_t, const Binding*> bindings;
-  };
+  std::string_view In(const char* line) const { return {line + start, size}; }
+};
 
-  std::string text;  ///< With its final '\n'.
-  std::vector<Found> found;
+/// Where a number stands in a line, and how to read it.
+struct NumberPlan {
+  Span span;
+  std::uint16_t field = 0;
+  std::uint8_t whole_digits = 0;  ///< Zero unless it is plain digits, perhaps with a point.
+  std::uint8_t decimals = 0;
+  std::int32_t exponent = 0;  ///< Of those digits, in base units.
+};
+
+/// How to make one hit of a line without looking for anything.
+struct HitPlan {
+  const Trigger* trigger;
+  Span extent;
+  bool after_prefix;  ///< One with a rank.
+  bool rank_is_number;
+  bool plain;
+  bool has_extras;  ///< A rank or a digest.
+  boost::container::small_vector<NumberPlan, 2> numbers;
+};
+
+struct LinePlan {
   Span rank;
   Span inner_rank;
   bool candidate = false;
-  bool digit_blind = true;  ///< If not, `found` is empty and each line must be resolved.
-  Shape* next = nullptr;    ///< The shape that came after it last time, and likely will again.
+  boost::container::small_vector<HitPlan, 1> hits;
 };
 
-/// Logs repeat a few hundred shapes. Bounded in size; one per thread and program.
+/// All lines that differ only in their digits.
+struct Shape {
+  std::string text;
+  bool reusable = true;  ///< If not, each line must be resolved.
+  LinePlan plan;
+  std::vector<std::vector<Span>> fields;  ///< For each hit.
+  std::vector<const Binding*> bindings;   ///< Null for a hit whose labels have digits.
+  std::vector<std::uint16_t> label_digits;
+};
+
+/// All lines of a shape that also have the same labels.
+struct KnownLine {
+  /// Each byte of such a line, less `low`, is at most `range`.
+  struct Bounds {
+    std::array<Bytes16, 2> low;
+    std::array<Bytes16, 2> range;
+  };
+  static constexpr std::size_t kBoundsWidth = 2 * sizeof(Bytes16);
+
+  std::size_t size = 0;
+  std::span<const Bounds> bounds;
+  std::size_t last_seen = 0;  ///< Its latest position in the LineHistory.
+  const LinePlan* plan = nullptr;
+  const Binding* const* bindings = nullptr;  ///< One for each of the plan's hits.
+  KnownLine* stand_in = nullptr;             ///< What last came where this line was expected.
+
+  /// Whether `text` starts with such a line, ended by LF or CR.
+  [[gnu::always_inline]] bool Starts(std::string_view text) const {
+    if (size >= text.size() || (text[size] != '\n' && text[size] != '\r')) return false;
+    Bytes16 inside = ~Bytes16{};
+    const char* bytes = text.data();
+    for (const Bounds& block : bounds) {
+      inside &= Bytes16(Load16(bytes) - block.low[0] <= block.range[0]) &
+                Bytes16(Load16(bytes + sizeof(Bytes16)) - block.low[1] <= block.range[1]);
+      bytes += kBoundsWidth;
+    }
+    return IsZero(~inside);
+  }
+};
+
+/// Guesses each line from what followed the last time that the log was at this point of its loop.
+class LineHistory {
+ public:
+  /// Null unless `text` starts with the guess.
+  [[gnu::always_inline]] KnownLine* Guess(std::string_view text) {
+    constexpr std::size_t kAhead = 6;
+    const auto* soon = reinterpret_cast<const char*>(lines_[(cursor_ + kAhead) % kLength]);
+    if (soon != nullptr) {
+      for (const int offset : {0, 64, 128, 192}) __builtin_prefetch(soon + offset);
+    }
+    KnownLine* line = lines_[cursor_ % kLength];
+    if (line == nullptr || line->Starts(text)) return line;
+    return line->stand_in != nullptr && line->stand_in->Starts(text) ? line->stand_in : nullptr;
+  }
+
+  void RecordGuessed(KnownLine* line) {
+    missed_ = false;
+    ++cursor_;
+    line->last_seen = end_;
+    lines_[end_++ % kLength] = line;
+  }
+  /// `line` may be null.
+  void RecordMissed(KnownLine* line);
+
+ private:
+  static constexpr std::size_t kLength = 1 << 14;
+
+  std::vector<KnownLine*> lines_ = std::vector<KnownLine*>(kLength);
+  std::size_t end_ = 0;
+  std::size_t cursor_ = 0;
+  bool missed_ = true;
+};
+
+/// One per thread and program. Nothing is added once it is full.
 class ShapeCache {
  public:
   static constexpr std::size_t kLongestLine = 4096;
 
-  Shape* Find(std::string_view text) {
+  explicit ShapeCache(Binder& binder) : binder_(binder) {}
+
+  Shape* FindShape(std::string_view text) {
     const auto found = by_text_.find(text);
     return found == by_text_.end() ? nullptr : found->second;
   }
-  Shape& Add(std::string_view text, std::string_view line, const Resolution& resolution);
+  Shape* AddShape(std::string_view text, std::string_view line, const Resolution& resolution);
+  /// For the line that `text` starts with, which has this reusable shape. May be null.
+  KnownLine* FindOrAddLine(const Shape& shape, std::string_view text);
+  const Binding* Bind(const Shape& shape, std::size_t hit, const char* line);
 
   bool full() const { return bytes_ > kMostBytes; }
   void Clear();
 
  private:
-  static constexpr std::size_t kMostBytes = std::size_t{6} << 20;
+  static constexpr std::size_t kMostBytes = std::size_t{8} << 20;
 
+  template <typename Item>
+  std::span<Item> Allocate(std::size_t count) {
+    bytes_ += count * sizeof(Item);
+    auto* items = static_cast<Item*>(
+        lines_.allocate(std::max<std::size_t>(count, 1) * sizeof(Item), alignof(Item)));
+    std::uninitialized_value_construct_n(items, count);
+    return {items, count};
+  }
+
+  Binder& binder_;
   std::deque<Shape> shapes_;
+  // Lines lie in the order in which they first came, which is the order in which they come again.
+  std::pmr::monotonic_buffer_resource lines_;
   boost::unordered_flat_map<std::string_view, Shape*, TextHash> by_text_;
+  HashMap<std::uint64_t, KnownLine*> by_digest_;
+  FieldTexts texts_;
   std::size_t bytes_ = 0;
 };
 

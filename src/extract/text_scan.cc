@@ -46,16 +46,6 @@ Framing LineFraming() {
           kMaxLineLength};
 }
 
-BATCHTIME_VECTOR_VARIANTS void WriteShape(std::string_view text, char* __restrict shape) {
-  const char* __restrict const bytes = text.data();
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = bytes[i];
-    const char zeroed = static_cast<unsigned char>(c - '0') < 10 ? '0' : c;
-    const char without_cr = c == '\r' ? '\n' : zeroed;
-    shape[i] = c == '\0' ? '\n' : without_cr;
-  }
-}
-
 BATCHTIME_VECTOR_VARIANTS std::int64_t CountByte(std::string_view text, char byte) {
   constexpr std::size_t kBlock = 224;  // Whole vectors, and few enough to count in a byte.
   std::int64_t total = 0;

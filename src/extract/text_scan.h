@@ -16,9 +16,6 @@ inline bool EndsLine(char c) { return c == '\n' || c == '\r' || c == '\0'; }
 
 Framing LineFraming();
 
-/// Writes the text with each digit as '0' and each line end as '\n'.
-void WriteShape(std::string_view text, char* shape);
-
 std::int64_t CountByte(std::string_view text, char byte);
 
 /// Removes colour codes and other terminal escapes in place; returns the new size.

@@ -33,11 +33,13 @@ int CountDigits(Wide value) {
 }
 
 /// Multiplies by 10^places; false if the result may not fit.
-bool ScaleUp(Wide& value, int places) {
-  const bool surely_fits = places <= 18 && Fits64(value);
-  if (!surely_fits && (places > kWideDigits || CountDigits(value) + places >= kWideDigits)) {
-    return false;
+inline bool ScaleUp(Wide& value, int places) {
+  if (places <= 18 && Fits64(value)) [[likely]] {
+    value =
+        Wide{static_cast<std::int64_t>(value)} * static_cast<std::int64_t>(kPowersOfTen[places]);
+    return true;
   }
+  if (places > kWideDigits || CountDigits(value) + places >= kWideDigits) return false;
   value *= kPowersOfTen[places];
   return true;
 }
@@ -85,8 +87,12 @@ Decimal operator*(const Decimal& left, const Decimal& right) {
 }
 
 std::weak_ordering operator<=>(const Decimal& left, const Decimal& right) {
-  if (left.exponent_ == right.exponent_ && !left.big_ && !right.big_) {
-    return Wide{left.coefficient_} <=> Wide{right.coefficient_};
+  const int exponent = std::min(left.exponent_, right.exponent_);
+  Wide a = left.coefficient_;
+  Wide b = right.coefficient_;
+  if (!left.big_ && !right.big_ && ScaleUp(a, left.exponent_ - exponent) &&
+      ScaleUp(b, right.exponent_ - exponent)) {
+    return a <=> b;
   }
   return Wide{(left - right).coefficient_} <=> 0;
 }

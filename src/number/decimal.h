@@ -33,7 +33,7 @@ class Decimal {
   /// For statistics that are not exact by nature. `value` is finite.
   static Decimal Approximate(double value);
 
-  Decimal& operator+=(const Decimal& other) {
+  [[gnu::always_inline]] Decimal& operator+=(const Decimal& other) {
     __extension__ __int128 sum = 0;
     if (exponent_ == other.exponent_ && !big_ && !other.big_ &&
         !__builtin_add_overflow(coefficient_, other.coefficient_, &sum)) {
@@ -51,7 +51,12 @@ class Decimal {
     }
     return *this = *this * factor;
   }
-  Decimal operator-() const { return *this * Decimal(-1); }
+  Decimal operator-() const {
+    if (big_) return *this * Decimal(-1);
+    Decimal negated = *this;
+    negated.coefficient_ = -coefficient_;
+    return negated;
+  }
   friend Decimal operator+(Decimal left, const Decimal& right) { return left += right; }
   friend Decimal operator-(Decimal left, const Decimal& right) { return left += -right; }
   friend Decimal operator*(const Decimal& left, const Decimal& right);

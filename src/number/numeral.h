@@ -28,6 +28,11 @@ struct Numeral {
   Decimal value;
   NumeralFault fault = NumeralFault::kNone;
 
+  Numeral() = default;
+  Numeral(Decimal read, NumeralFault why_not = NumeralFault::kNone)  // NOLINT(*-explicit-*)
+      : value(std::move(read)), fault(why_not) {}
+  Numeral(std::uint64_t digits, int exponent) : value(digits, exponent) {}
+
   bool ok() const { return fault == NumeralFault::kNone; }
 };
 

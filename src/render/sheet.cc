@@ -47,7 +47,9 @@ struct Range {
     largest = std::max(largest, magnitude);
   }
   /// Leans to the smaller unit, as long as the largest figure stays under six digits.
-  Decimal Typical() const { return std::clamp(smallest * Decimal(100), largest * Decimal(1, -2), largest); }
+  Decimal Typical() const {
+    return std::clamp(smallest * Decimal(100), largest * Decimal(1, -2), largest);
+  }
 };
 
 class SheetMaker {
@@ -124,7 +126,8 @@ class SheetMaker {
     using ColumnStyle = Grid::FigureColumn::Style;
     const Grid::FigureColumn& spec = grid_.figure_columns[column];
     const auto missing = [&](const Grid::Line& line) { return !line.figures[column]; };
-    if (!grid_.title.empty() && std::ranges::all_of(lines_, missing)) return;  // In a section, nobody asked for it.
+    if (!grid_.title.empty() && std::ranges::all_of(lines_, missing))
+      return;  // In a section, nobody asked for it.
     sheet_.columns.push_back({spec.name, true, spec.style == ColumnStyle::kBar});
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       const Figure& figure = lines_[i].figures[column];

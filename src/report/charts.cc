@@ -141,8 +141,7 @@ std::optional<Chart> HeatMap(const std::vector<Course>& courses) {
     for (const Course& course : courses) {
       const auto main = course.Main();
       const Symbol phase = course.labels.Get(key::kPhase);
-      if (!main || !course.labels.Get(key::kRank) ||
-          (only_training && IsEvaluation(phase)))
+      if (!main || !course.labels.Get(key::kRank) || (only_training && IsEvaluation(phase)))
         continue;
       if (!shown) shown = main->first;
       if (main->first == shown) by_rank.emplace(course.labels.Get(key::kRank), main->second);

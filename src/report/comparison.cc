@@ -49,12 +49,14 @@ std::vector<double> ValuesOverBatches(const RowSet& set, const Row& row, int shi
   const std::optional<Expression>& formula = set.metrics[row.metric].formula;
   std::vector<double> values;
   for (std::int64_t i = 0; !tracks.empty() && i < std::ssize(tracks[0].buckets); ++i) {
-    const auto sum = [&](std::size_t input) {
+    std::vector<Decimal> means(tracks.size());
+    std::vector<const Decimal*> inputs(tracks.size());
+    for (std::size_t input = 0; input < tracks.size(); ++input) {
       const Track::Bucket* bucket = tracks[input].At(tracks[0].base + i);
-      return bucket != nullptr ? Value{Decimal::Approximate(bucket->mean()), {}} : Value();
-    };
+      if (bucket != nullptr) inputs[input] = &(means[input] = Decimal::Approximate(bucket->mean()));
+    }
     // Rounded, so that batches which the log shows as equal are ties whatever the order of adding.
-    const Figure value = (formula ? formula->Evaluate(sum) : sum(0)).number;
+    const Figure value = formula ? formula->Compute(inputs) : Value{inputs[0]}.ToNumber();
     if (value) values.push_back(value->WithSignificantDigits(10).ToDouble());
   }
   return values;

@@ -67,9 +67,9 @@ void AddTotals(RowSet& set, const View& view) {
     set.MergeTwins();
     result.insert(result.end(), first, last);
     for (Row& total : set.rows) total.is_total = true;
-    const bool several = std::ranges::any_of(ranked, [&](std::size_t column) { return first->key[column] != last[-1].key[column]; });
-    if (several)
-      result.insert(result.end(), set.rows.begin(), set.rows.end());
+    const bool several = std::ranges::any_of(
+        ranked, [&](std::size_t column) { return first->key[column] != last[-1].key[column]; });
+    if (several) result.insert(result.end(), set.rows.begin(), set.rows.end());
     first = last;
   }
   set.rows = std::move(result);
@@ -124,7 +124,9 @@ class WideLayout {
         view_(view),
         grid_(grid),
         column_(set.IndexOf(view.pivot)),
-        for_people_(audience != Audience::kPrograms), with_overall_(for_people_ && column_ &&
+        for_people_(audience != Audience::kPrograms),
+        with_overall_(
+            for_people_ && column_ &&
             std::ranges::none_of(
                 set.metrics, [&](const Metric& m) { return Contains(m.partition, view.pivot); })),
         stats_(view.stats.empty() || (with_overall_ && !view.wide) ? 1 : set.shown_stats) {

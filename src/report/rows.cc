@@ -51,11 +51,10 @@ void RowSet::SumPartitions() {
 
 Figure RowSet::Compute(const Row& row, const Stat& stat) const {
   if (const auto& formula = metrics[row.metric].formula) {
-    return formula
-        ->Evaluate([&](std::size_t input) {
-          return row.inputs[input] != nullptr ? Value{row.inputs[input]->sum, {}} : Value();
-        })
-        .number;
+    std::vector<const Decimal*> sums;
+    for (const Aggregate* input : row.inputs)
+      sums.push_back(input != nullptr ? &input->sum : nullptr);
+    return formula->Compute(sums);
   }
   const Aggregate& aggregate = *row.inputs[0];
   switch (stat.kind) {

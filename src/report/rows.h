@@ -8,6 +8,7 @@
 
 #include "aggregate/aggregate.h"
 #include "definition/schema.h"
+#include "sample/containers.h"
 
 namespace batchtime {
 

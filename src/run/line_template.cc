@@ -27,7 +27,7 @@ Piece NextPiece(std::string_view text, bool after_word) {
   const bool is_dash = after_word && (text.front() == '-' || text.front() == '.');
   if (const std::string_view number = is_dash ? "" : MatchAtStart(kNumber, text); !number.empty()) {
     const std::string_view duration = MatchAtStart(kDuration, text);
-    const Numeral seconds = duration.empty() ? Numeral{{}, NumeralFault::kAbsent}
+    const Numeral seconds = duration.empty() ? Numeral{Decimal(), NumeralFault::kAbsent}
                                              : ReadDuration(duration, DecimalMark::kPoint);
     if (seconds.ok())
       return {PieceKind::kTiming, std::string(duration), "duration", "", seconds.value};

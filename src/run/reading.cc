@@ -9,7 +9,7 @@
 #include "input/file_source.h"
 #include "input/json_extent.h"
 #include "input/pipeline.h"
-#include "sample/spelling.h"
+#include "number/text.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -25,7 +25,7 @@ constexpr Problem kInterrupted{"interrupted", "", true};
 
 bool FoundIn(const Pattern& pattern, std::string_view head) {
   const auto present = [&](const std::string& literal) {
-    return memmem(head.data(), head.size(), literal.data(), literal.size()) != nullptr;
+    return FindText(head, literal) != std::string_view::npos;
   };
   const bool possible = pattern.ignores_case() || pattern.literals().empty() ||
                         std::ranges::any_of(pattern.literals(), present);
@@ -155,7 +155,9 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
   }
   sink.EndSource();
   if (used.empty()) {
-    diagnostics.Add(lookalike.empty() ? kSkippedFile : kRefusedFile, {destination.source}, lookalike.empty() ? "skipped, since no parser found a timing in it" : lookalike);
+    diagnostics.Add(
+        lookalike.empty() ? kSkippedFile : kRefusedFile, {destination.source},
+        lookalike.empty() ? "skipped, since no parser found a timing in it" : lookalike);
     return false;
   }
   const std::lock_guard lock(mutex_);
@@ -237,16 +239,20 @@ void RequireRecognised(const Summary& summary, const CheckedRequest& checked) {
     if (diagnostic.kind != kSkippedFile.kind) {
       others.Add(diagnostic);
     } else {
-      where = diagnostic.count > 1 ? fmt::format(" in {} files", diagnostic.count) : " in " + diagnostic.first.str();
+      where = diagnostic.count > 1 ? fmt::format(" in {} files", diagnostic.count)
+                                   : " in " + diagnostic.first.str();
     }
   }
   const std::string_view remedy =
       checked.catalogue.detects
           ? "  `batchtime explain FILE` lists the lines that look like timings.\n"
-            "  Describe one with -e, as in -e 'time: %{duration:t}', or draft a parser with `batchtime parsers new FILE`.\n"
+            "  Describe one with -e, as in -e 'time: %{duration:t}', or draft a parser with "
+            "`batchtime parsers new FILE`.\n"
             "  A table with a header needs -p csv."
           : "  `batchtime explain FILE`, with the same -e or -p, lists the timings that it missed.";
-  RethrowWithWarnings(Error(fmt::format("nothing recognised{}.\n{}", where, remedy), Status::kNothingFound), others);
+  RethrowWithWarnings(
+      Error(fmt::format("nothing recognised{}.\n{}", where, remedy), Status::kNothingFound),
+      others);
 }
 
 void RethrowWithWarnings(const Error& error, const Diagnostics& diagnostics) {

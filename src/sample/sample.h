@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "number/decimal.h"
 #include "sample/labels.h"
@@ -39,12 +40,24 @@ struct Measure {
   bool estimated = false;
 };
 
+/// One exact event of one batch, as nearly all samples are.
+struct PlainSample {
+  const Series* series;
+  const Decimal* value;
+  std::int64_t line;
+};
+
 /// Receives the samples of one source after another.
 class SampleSink {
  public:
   virtual ~SampleSink() = default;
 
   virtual void Add(const Context& context, const Series& series, const Measure& measure) = 0;
+  /// Add for each, where a sink can save work on the context that they share.
+  virtual void AddPlain(const Context& context, std::span<const PlainSample> samples) {
+    for (const PlainSample& sample : samples)
+      Add(context, *sample.series, {*sample.value, 1, 1, sample.line});
+  }
   /// Called for each batch that measured something; not `complete` if it was cut short.
   virtual void EndBatch(const Context& /*context*/, bool /*complete*/) {}
   /// All input that has arrived so far has been delivered.

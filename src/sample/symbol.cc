@@ -19,8 +19,6 @@ struct Symbol::Entry {
 
 namespace {
 
-constexpr std::int64_t kLargestInline = std::int64_t{1} << 62;
-
 std::string FromLatin1(std::string_view text) {
   std::string utf8;
   for (const char c : text) {
@@ -34,8 +32,7 @@ std::string FromLatin1(std::string_view text) {
 /// Only the one spelling that str() gives back, so that "007" stays text.
 std::optional<std::int64_t> CanonicalInteger(std::string_view text) {
   if (text.starts_with("-0") || (text.size() > 1 && text.front() == '0')) return std::nullopt;
-  const std::optional<std::int64_t> value = ParseInteger(text);
-  return value && *value<kLargestInline&& * value> - kLargestInline ? value : std::nullopt;
+  return ParseInteger(text);
 }
 
 std::string_view TakeDigitRun(std::string_view& text) {
@@ -68,7 +65,8 @@ bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
 
 Symbol::Symbol(std::string_view text) {
   if (text.empty()) return;
-  if (const auto value = CanonicalInteger(text)) {
+  if (const auto value = CanonicalInteger(text);
+      value && *value<kLargestInline&& * value> - kLargestInline) {
     bits_ = static_cast<std::uintptr_t>(*value) << 1U | 1U;
     return;
   }
@@ -91,13 +89,6 @@ Symbol::Symbol(std::string_view text) {
     found = pool.by_text.emplace(added.text, &added).first;
   }
   bits_ = std::bit_cast<std::uintptr_t>(found->second);
-}
-
-Symbol Symbol::Integer(std::int64_t value) {
-  if (value >= kLargestInline || value <= -kLargestInline) return Symbol(std::to_string(value));
-  Symbol symbol;
-  symbol.bits_ = static_cast<std::uintptr_t>(value) << 1U | 1U;
-  return symbol;
 }
 
 const Symbol::Entry* Symbol::entry() const {

@@ -17,7 +17,12 @@ class Symbol {
 
   /// Empty text is absent, and "12" is the integer. Text that is not UTF-8 is taken as Latin-1.
   explicit Symbol(std::string_view text);
-  static Symbol Integer(std::int64_t value);
+  static Symbol Integer(std::int64_t value) {
+    if (value >= kLargestInline || value <= -kLargestInline) return Symbol(std::to_string(value));
+    Symbol symbol;
+    symbol.bits_ = static_cast<std::uintptr_t>(value) << 1U | 1U;
+    return symbol;
+  }
 
   explicit operator bool() const { return bits_ != 0; }
   std::optional<std::int64_t> integer() const {
@@ -37,6 +42,8 @@ class Symbol {
   friend std::size_t hash_value(Symbol symbol) { return symbol.bits_; }
 
  private:
+  static constexpr std::int64_t kLargestInline = std::int64_t{1} << 62;
+
   struct Entry;
   const Entry* entry() const;
   std::optional<double> number() const;

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+// Sixteen bytes at a time, which every x86-64 and Arm processor can do. Each function may read
+// up to that many bytes past the text that it is about.
+namespace batchtime {
+
+static_assert(std::endian::native == std::endian::little);
+
+using Bytes16 = unsigned char __attribute__((vector_size(16)));
+using Words2 = std::uint64_t __attribute__((vector_size(16)));
+
+inline Bytes16 Load16(const char* bytes) {
+  Bytes16 loaded;
+  std::memcpy(&loaded, bytes, sizeof loaded);
+  return loaded;
+}
+
+/// The position of the first byte that is not zero; 16 if there is none.
+inline std::size_t FirstSet(Bytes16 bytes) {
+  const auto halves = Words2(bytes);
+  return (halves[0] != 0 ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1])) / 8;
+}
+
+inline bool IsZero(Bytes16 bytes) {
+  const auto halves = Words2(bytes);
+  return (halves[0] | halves[1]) == 0;
+}
+
+/// Writes the line at `line` with each digit as '0', and returns its length. LF, CR or NUL ends it.
+inline std::size_t CopyShape(const char* line, char* shape) {
+  for (std::size_t at = 0;; at += sizeof(Bytes16)) {
+    const Bytes16 bytes = Load16(line + at);
+    const Bytes16 digit = bytes - '0';
+    const Bytes16 zeroed = bytes - (digit & Bytes16(digit < 10));
+    std::memcpy(shape + at, &zeroed, sizeof zeroed);
+    const auto ends = Bytes16((bytes == '\n') | (bytes == '\r') | (bytes == 0));
+    if (!IsZero(ends)) return at + FirstSet(ends);
+  }
+}
+
+inline std::uint64_t Load8(const char* bytes) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+/// The value of the one to eight digits that `word` starts with, without a branch.
+inline std::uint64_t ValueOfDigits(std::uint64_t word, unsigned count) {
+  word = (word << (64 - 8 * count)) & 0x0F0F'0F0F'0F0F'0F0F;
+  word = (word * 2561 >> 8) & 0x00FF'00FF'00FF'00FF;
+  word = (word * 6'553'601 >> 16) & 0x0000'FFFF'0000'FFFF;
+  return word * 42'949'672'960'001 >> 32;
+}
+
+/// `value` with `count` more digits after it.
+inline std::uint64_t AppendDigits(std::uint64_t value, const char* digits, unsigned count) {
+  static constexpr std::array<std::uint32_t, 9> kScales = {
+      1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+  for (; count > 8; count -= 8, digits += 8)
+    value = value * kScales[8] + ValueOfDigits(Load8(digits), 8);
+  return count == 0 ? value : value * kScales[count] + ValueOfDigits(Load8(digits), count);
+}
+
+/// The digits of `12.345` as one number. There is at least one before the point.
+inline std::uint64_t ValueWithoutPoint(const char* digits, unsigned whole, unsigned decimals) {
+  if (whole + decimals >= 8 + (decimals > 0 ? 1 : 0)) [[unlikely]] {
+    return AppendDigits(AppendDigits(0, digits, whole), digits + whole + 1, decimals);
+  }
+  const std::uint64_t after_point = ~std::uint64_t{0} << (8 * whole);
+  return ValueOfDigits((Load8(digits) & ~after_point) | (Load8(digits + 1) & after_point),
+                       whole + decimals);
+}
+
+}  // namespace batchtime
