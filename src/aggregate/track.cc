@@ -69,7 +69,7 @@ void Track::Merge(Track other) {
     into.peak += more.peak;
     into.batches = std::max(into.batches, more.batches);
   };
-  if (other.first) add(first ? *first : first.emplace(), *other.first);
+  if (other.first) add(first ? *first : first.emplace(Bucket{}), *other.first);
   if (other.buckets.empty()) return;
   CoarsenTo(other.shift);
   BucketOf(other.base << other.shift);

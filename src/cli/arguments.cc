@@ -236,7 +236,6 @@ class CommandLine {
   }
 
   void ChooseFormat() {
-    arguments_.format_given = !format_.empty();
     std::string name = format_;
     if (name.empty()) {
       name = ToLower(std::filesystem::path(arguments_.output).extension().string()).erase(0, 1);

@@ -33,7 +33,6 @@ struct Arguments {
   std::string fail_above;
   std::string target;
   std::optional<std::int64_t> line;
-  bool format_given = false;
   bool strict = false;
   bool quiet = false;
 };

@@ -34,13 +34,13 @@ std::vector<std::string> Subcommands(const std::vector<CommandInfo>& commands,
 
 /// A shell `case` on the words typed so far, the most specific command first.
 template <typename Body>
-std::string CaseOfCommands(const std::vector<CommandInfo>& commands, std::string_view words,
+std::string CaseOfCommands(std::vector<CommandInfo> commands, std::string_view words,
                            const Body& body) {
   std::string script = fmt::format("  case \"{} \" in\n", words);
-  for (auto command = commands.rbegin(); command != commands.rend(); ++command) {
-    script +=
-        fmt::format("    {}*)\n{}      ;;\n",
-                    command->name.empty() ? "" : "\"" + command->name + " \"", body(*command));
+  std::ranges::reverse(commands);
+  for (const CommandInfo& command : commands) {
+    script += fmt::format("    {}*)\n{}      ;;\n",
+                          command.name.empty() ? "" : "\"" + command.name + " \"", body(command));
   }
   return script + "  esac\n";
 }

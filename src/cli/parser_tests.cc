@@ -68,7 +68,7 @@ class ParserTester : public LogObserver {
     } catch (const Error& error) {
       const std::string_view message = error.what();
       const bool nothing = error.status() == Status::kNothingFound &&
-                           message.find("numbers, which differ") == message.npos;
+                           message.find("numbers, which differ") == std::string_view::npos;
       return fmt::format("{} ({})", nothing ? "none" : "an error",
                          message.substr(0, message.find('\n')));
     }

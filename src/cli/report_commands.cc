@@ -96,8 +96,12 @@ void RefuseToOverwriteInputs(const Arguments& arguments) {
 
 Status RunReport(Arguments& arguments) {
   const Request& request = arguments.request;
+  // A shard takes the same options as the step that combines them, but only saves.
+  const bool only_saves =
+      !arguments.save.empty() &&
+      (!request.shard.empty() || (arguments.save == "-" && arguments.output.empty()));
   // Opened first, so that a bad path does not cost a long read.
-  Output output(arguments.output);
+  Output output(only_saves ? "" : arguments.output);
   std::optional<Output> summary;
   if (!arguments.save.empty()) summary.emplace(arguments.save);
   Prepare(arguments, output);
@@ -105,9 +109,6 @@ Status RunReport(Arguments& arguments) {
   const Report report = Answer(arguments, output, streams);
   RefuseToOverwrite(report, arguments);
 
-  const bool only_saves = summary && arguments.output.empty() && !arguments.format_given &&
-                          !request.single_value &&
-                          (!request.shard.empty() || arguments.save == "-");
   std::string text;
   if (!only_saves && !streams)
     text = request.single_value ? report.Value(arguments.style) + "\n"

@@ -68,12 +68,12 @@ std::shared_ptr<const KnownParser> LoadParser(std::string text, const std::strin
 
 Catalogue Catalogue::Everything() {
   static const Parsers kBuiltIn = [] {
-    Parsers parsers;
+    Parsers built_in;
     for (const EmbeddedFile& file : BuiltInParsers()) {
-      parsers.push_back(
+      built_in.push_back(
           std::make_shared<KnownParser>(file.text, fmt::format("{}.toml", file.name)));
     }
-    return parsers;
+    return built_in;
   }();
 
   Parsers parsers;

@@ -63,6 +63,17 @@ Classifier ReadClassifier(const Settings& table, bool compile) {
   return classifier;
 }
 
+/// A file's own classifiers come before the shared ones, unless they read what those make.
+void PutInputsFirst(std::vector<Classifier>& classifiers) {
+  for (std::size_t i = classifiers.size(); i-- > 0;) {
+    const auto maker = std::ranges::find(classifiers.rbegin(), classifiers.rend(),
+                                         classifiers[i].from, &Classifier::to)
+                           .base();
+    const auto own = classifiers.begin() + static_cast<std::ptrdiff_t>(i);
+    if (maker > own + 1) std::rotate(own, own + 1, maker);
+  }
+}
+
 ParserTest ReadTest(const Settings& table) {
   table.Allow({"name", "input", "want", "warnings"});
   ParserTest test{table.Text("name"), table.Origin(), table.Text("input"), table.Pairs("want"),
@@ -147,6 +158,8 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
       parser.classifiers.push_back(ReadClassifier(table, compile));
     }
   }
+
+  PutInputsFirst(parser.classifiers);
 
   auto schema = std::make_shared<Schema>();
   schema->parser = parser.signature.name;

@@ -33,7 +33,8 @@ PatternToken EscapeToken(std::string_view text) {
 PatternToken ClassToken(std::string_view text) {
   std::size_t i = text.starts_with("[^") ? 2 : 1;
   for (const std::size_t first = i; i < text.size() && (text[i] != ']' || i == first);) {
-    const bool named = text.substr(i).starts_with("[:") && text.find(":]", i) != text.npos;
+    const bool named =
+        text.substr(i).starts_with("[:") && text.find(":]", i) != std::string_view::npos;
     i = named ? LengthThrough(text, ":]", i) : i + (text[i] == '\\' ? 2 : 1);
   }
   return {Kind::kOther, text.substr(0, i + 1)};
@@ -81,8 +82,8 @@ PatternToken NextToken(std::string_view text) {
   if (text.starts_with("%{") && text.size() > 2 && !IsDigit(text[2])) {
     return {Kind::kShorthand, text.substr(0, LengthThrough(text, "}", 0))};
   }
-  if (const std::size_t close = text.starts_with('{') ? text.find('}') : text.npos;
-      close != text.npos && IsRepeatCount(text.substr(1, close - 1))) {
+  if (const std::size_t close = text.starts_with('{') ? text.find('}') : std::string_view::npos;
+      close != std::string_view::npos && IsRepeatCount(text.substr(1, close - 1))) {
     return repeat(close + 1);
   }
   return {Kind::kLiteral, text.substr(0, 1)};

@@ -68,7 +68,8 @@ Binding Binder::Make(const Action& action, std::span<const std::string_view> tex
   ScopeLabels scope;
   std::ranges::transform(kScopeKeys, scope.begin(),
                          [&](Symbol name) { return binding.labels.Get(name); });
-  if (scope != ScopeLabels()) binding.scope = &*scopes_.insert(scope).first;
+  if (std::ranges::count(scope, Symbol()) < std::ssize(scope))
+    binding.scope = &*scopes_.insert(scope).first;
 
   const Symbol named_metric = binding.labels.Get(key::kMetric);
   if (named_metric) pool_.NoteMetric(Symbol(ToIdentifier(named_metric.str())));

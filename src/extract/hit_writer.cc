@@ -9,7 +9,7 @@ namespace {
 bool MayGoOn(std::string_view field, std::string_view line) {
   if (field.empty()) return false;
   const std::string_view after(field.end(), line.end());
-  return after.size() <= 2 && after.find_first_not_of(".,:eE+-") == std::string_view::npos;
+  return after.find_first_not_of("0123456789.,:eE+-") == std::string_view::npos;
 }
 
 }  // namespace

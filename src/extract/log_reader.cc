@@ -24,13 +24,23 @@ constexpr Problem kDamagedLine{"damaged_line", "It may be cut off, or spliced wi
 constexpr Problem kBadRow{"unreadable_row", ""};
 constexpr Problem kOpenEnd{"unterminated_line", "It counts, but may have lost digits."};
 
+/// Lines are numbered as grep does, unless the file has CR alone.
+char NewlineOf(std::string_view head) {
+  const bool cr_only = head.find('\n') == std::string_view::npos &&
+                       head.find('\r') != std::string_view::npos &&
+                       !head.starts_with('\r');  // As a progress bar does.
+  return cr_only ? '\r' : '\n';
+}
+
 class LogReader {
  public:
-  LogReader(Crew& crew, const Destination& destination, LogObserver* observer, char newline)
+  LogReader(Crew& crew, const Destination& destination, LogObserver* observer,
+            std::string_view head)
       : book_(crew.book),
         destination_(destination),
         observer_(observer),
-        newline_(newline),
+        head_(head.substr(0, head.find_last_of("\r\n") + 1)),
+        newline_(NewlineOf(head)),
         runner_(destination),
         tables_(runner_) {
     for (const auto& known : book_.catalogue().parsers) {
@@ -187,14 +197,23 @@ class LogReader {
     return false;
   }
 
+  /// Near the start they come from the head, so that the size of a chunk has no say in a guess.
+  std::string_view LinesAfter(std::string_view header, std::string_view text) const {
+    std::string_view lines(header.end(), text.end());
+    if (const std::size_t at = head_.find(header);
+        lines.size() < kLookAhead && at != std::string::npos) {
+      const std::string_view in_head = std::string_view(head_).substr(at + header.size());
+      if (in_head.starts_with(lines)) lines = in_head;
+    }
+    return lines.size() > kLookAhead ? lines.substr(0, lines.find_last_of("\r\n", kLookAhead))
+                                     : lines;
+  }
+
   bool OpenTable(const Hit& hit, std::string_view text, std::int64_t line) {
     if (line == header_line_ && hit.line_start == header_start_) return false;
     const std::string_view whole = text.substr(hit.line_start, hit.line_size);
-    std::string_view following = text.substr(hit.line_start + hit.line_size);
-    if (following.size() > kLookAhead)
-      following = following.substr(0, following.find_last_of("\r\n", kLookAhead));
-    const Trigger* rows =
-        book_.RowsUnder(*hit.trigger, {whole, book_.prefix().Split(whole).body, following});
+    const Trigger* rows = book_.RowsUnder(
+        *hit.trigger, {whole, book_.prefix().Split(whole).body, LinesAfter(whole, text)});
     key_.seeks_any_header &= rows == nullptr && line < kMostTitleLines;
     if (rows != nullptr) {
       constexpr std::size_t kLayoutsKept = 8;
@@ -213,6 +232,7 @@ class LogReader {
   RuleBook& book_;
   const Destination& destination_;
   LogObserver* observer_;
+  std::string head_;
   char newline_;
   RuleRunner runner_;
   OpenTables tables_;
@@ -227,18 +247,13 @@ class LogReader {
 }  // namespace
 
 Crew::Crew(RuleBook& rule_book, std::size_t threads)
-    : book(rule_book), slots(PipelineSlots(threads)) {
+    : book(rule_book), slots(kSlotsPerThread * threads) {
   for (std::size_t i = 0; i < threads; ++i) matchers.emplace_back(book);
 }
 
 std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
                                    LogObserver* observer) {
-  // Lines are numbered as grep does, unless the file has CR alone.
-  const std::string_view head = input.bytes.Peek(kReplayBytes, input.control.live);
-  const bool cr_only = head.find('\n') == std::string_view::npos &&
-                       head.find('\r') != std::string_view::npos &&
-                       !head.starts_with('\r');  // As a progress bar does.
-  LogReader reader(crew, destination, observer, cr_only ? '\r' : '\n');
+  LogReader reader(crew, destination, observer, input.bytes.Peek(kReplayBytes, input.control.live));
   const Framing framing = LineFraming();
   ChunkReader chunks(input, framing, crew.book.options().chunk_size);
 

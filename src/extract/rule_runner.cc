@@ -17,6 +17,8 @@ constexpr Problem kNoNumber{"unreadable_number", ""};
 constexpr Problem kRepeatedBatch{
     "repeated_batch", "If ranks share this log, label their lines (srun --label) or use --prefix."};
 
+constexpr std::size_t kMaxStreams = 200'000;
+
 // Far above any real count, and small enough that sums of them fit 64 bits.
 constexpr std::int64_t kLargestCount = 1'000'000'000'000;
 
@@ -50,7 +52,12 @@ RuleRunner::~RuleRunner() = default;
 RuleRunner::Stream& RuleRunner::SwitchStream(const PlannedParser* owner, Symbol rank) {
   Stream*& stream = by_rank_[{owner, rank}];
   if (stream == nullptr) {
-    CheckGroupLimit(streams_.size() * 20);  // A stream weighs about as much as twenty groups.
+    if (streams_.size() == kMaxStreams) {
+      throw Error(
+          fmt::format("{}: more than {} ranks in one file; if its lines start with a counter, use "
+                      "--prefix none",
+                      place_.str(), kMaxStreams));
+    }
     const Parser& parser = *owner->parser;
     Labels labels = destination_.labels;
     labels.Set(key::kParser, parser.signature.name);
@@ -309,14 +316,24 @@ bool RuleRunner::Apply(const Record& record) {
   return true;
 }
 
+inline bool RuleRunner::TakeUp(const Hit& hit, Stream& stream, const Trigger* open_rows) {
+  const Action& action = *hit.trigger->action;
+  const bool closed_table =
+      hit.trigger->kind == Trigger::Kind::kRow && (hit.trigger != open_rows || hit.rank);
+  if (action.owner != stream.owner || closed_table) return false;
+  stream.met |= action.meets;
+  for (const Assignment& assignment : action.assignments)
+    stream.variables[assignment.variable].Set(*assignment.constant);
+  return true;
+}
+
 const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral* all_numbers,
                                   std::int64_t first_line, const Trigger* open_rows) {
   const auto rank_of = [](const Hit& one) {
     return one.binding->rank ? one.binding->rank : one.rank;
   };
-  const PlannedParser* const owner = hit->trigger->action->owner;
   const Symbol rank = rank_of(*hit);
-  Stream& stream = StreamOf(owner, rank);
+  Stream& stream = StreamOf(hit->trigger->action->owner, rank);
   Scopes& scopes = stream.scopes;
   if (!stream.used || stream.marks_seen != marks_seen_) return hit;
 
@@ -334,14 +351,7 @@ const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral*
         (scopes.may_continue() && action.scope == ScopeAction::kContinueBatch) ||
         (action.closes_after && scopes.steps() == 0))
       break;
-    if (hit->trigger != previous) {
-      if (action.owner != owner ||
-          (hit->trigger->kind == Trigger::Kind::kRow && (hit->trigger != open_rows || hit->rank)))
-        break;
-      stream.met |= action.meets;
-      for (const Assignment& assignment : action.assignments)
-        stream.variables[assignment.variable].Set(*assignment.constant);
-    }
+    if (hit->trigger != previous && !TakeUp(*hit, stream, open_rows)) break;
     const Numeral* numbers = all_numbers + hit->first_number;
     const std::int64_t line = first_line + hit->lines_before;
     if (action.batch) {

@@ -69,7 +69,9 @@ class RuleRunner {
   Value Evaluate(const BoundExpression& bound, const Record& record, const Stream& stream);
   std::optional<std::int64_t> Count(const std::optional<BoundExpression>& bound,
                                     const Record& record, const Stream& stream);
-  bool IsRepeat(const Record& record, Stream& stream);
+  static bool IsRepeat(const Record& record, Stream& stream);
+  /// Does what all plain hits of a trigger do alike; false if they are not this stream's to take.
+  static bool TakeUp(const Hit& hit, Stream& stream, const Trigger* open_rows);
   void EnterScopes(const Record& record, Stream& stream);
   const Decimal* ValueOf(std::size_t output, const Record& record, const Stream& stream);
   PrintedMeans* AdvanceMeans(const Record& record, Stream& stream);

@@ -149,9 +149,9 @@ class ShapeCache {
 
   template <typename Item>
   std::span<Item> Allocate(std::size_t count) {
-    bytes_ += count * sizeof(Item);
-    auto* items = static_cast<Item*>(
-        lines_.allocate(std::max<std::size_t>(count, 1) * sizeof(Item), alignof(Item)));
+    bytes_ += count * sizeof(Item);  // NOLINT(bugprone-sizeof-expression): some items are pointers.
+    Item* items =
+        std::pmr::polymorphic_allocator<Item>(&lines_).allocate(std::max<std::size_t>(count, 1));
     std::uninitialized_value_construct_n(items, count);
     return {items, count};
   }

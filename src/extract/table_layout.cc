@@ -158,7 +158,7 @@ std::optional<TableLayout> LayOutTable(const Table& table, const HeaderLine& hea
   }
   if (!TakesAnyHeader(table)) {
     offer(LayOutAligned(table, header.body));
-  } else if (!separated && Split(header.following, "\r\n").size() > 0 &&
+  } else if (!separated && !Split(header.following, "\r\n").empty() &&
              ReadNumber(Split(header.following, "\r\n").front(), DecimalMark::kPoint).ok()) {
     offer(LayOutDelimited(table, header, ';', needs));  // A single column.
   }

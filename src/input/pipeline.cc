@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <deque>
 #include <exception>
 #include <mutex>
 #include <thread>
@@ -16,20 +17,26 @@ void OnThreads(std::size_t threads, const std::function<void(std::size_t)>& body
   body(0);
 }
 
-/// Every thread takes whichever stage is free, so none waits for its turn while there is work.
+/// A piece stays with one thread through all stages, and so in one core's cache. Each thread has
+/// two slots, so that it need not idle while a piece waits for its turn to be committed.
 class StageScheduler {
  public:
-  StageScheduler(const Pipeline& pipeline, std::size_t slots)
-      : pipeline_(pipeline), worked_(slots, false) {}
+  explicit StageScheduler(const Pipeline& pipeline) : pipeline_(pipeline) {}
 
   void Serve(std::size_t thread) {
+    std::deque<Piece> waiting;
     std::unique_lock lock(mutex_);
     try {
-      while (!failure_ && !(ended_ && committed_ == read_)) {
-        if (!committing_ && worked_[committed_ % worked_.size()]) {
-          Commit(lock, thread);
-        } else if (!reading_ && !ended_ && read_ - committed_ < worked_.size()) {
-          ReadAndWork(lock, thread);
+      while (!failure_ && !(ended_ && waiting.empty())) {
+        if (!waiting.empty() && waiting.front().number == committed_) {
+          lock.unlock();
+          pipeline_.commit(waiting.front().slot, thread);
+          waiting.pop_front();
+          lock.lock();
+          ++committed_;
+          changed_.notify_all();
+        } else if (!reading_ && !ended_ && waiting.size() < kSlotsPerThread) {
+          ReadAndWork(lock, thread, waiting);
         } else {
           changed_.wait(lock);
         }
@@ -37,8 +44,8 @@ class StageScheduler {
     } catch (...) {
       if (!lock.owns_lock()) lock.lock();
       if (!failure_) failure_ = std::current_exception();
+      changed_.notify_all();
     }
-    changed_.notify_all();
   }
 
   void RethrowFailure() const {
@@ -46,42 +53,36 @@ class StageScheduler {
   }
 
  private:
-  void Commit(std::unique_lock<std::mutex>& lock, std::size_t thread) {
-    const std::size_t slot = committed_ % worked_.size();
-    committing_ = true;
-    lock.unlock();
-    pipeline_.commit(slot, thread);
-    lock.lock();
-    committing_ = false;
-    worked_[slot] = false;
-    ++committed_;
-    changed_.notify_all();
-  }
+  struct Piece {
+    std::size_t number;
+    std::size_t slot;
+  };
 
-  void ReadAndWork(std::unique_lock<std::mutex>& lock, std::size_t thread) {
-    const std::size_t slot = read_ % worked_.size();
+  void ReadAndWork(std::unique_lock<std::mutex>& lock, std::size_t thread,
+                   std::deque<Piece>& waiting) {
+    const Piece piece{read_,
+                      waiting.empty() ? kSlotsPerThread * thread : waiting.front().slot ^ 1U};
     reading_ = true;
     lock.unlock();
-    const bool got = pipeline_.read(slot);
+    const bool got = pipeline_.read(piece.slot);
     lock.lock();
     reading_ = false;
     ended_ = !got;
-    read_ += got ? 1 : 0;
-    lock.unlock();
+    ++read_;
     changed_.notify_all();
-    if (got) pipeline_.work(slot, thread);
+    if (!got) return;
+    lock.unlock();
+    pipeline_.work(piece.slot, thread);
+    waiting.push_back(piece);
     lock.lock();
-    worked_[slot] = got;
   }
 
   const Pipeline& pipeline_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::vector<bool> worked_;
   std::size_t read_ = 0;
   std::size_t committed_ = 0;
   bool reading_ = false;
-  bool committing_ = false;
   bool ended_ = false;
   std::exception_ptr failure_;
 };
@@ -96,7 +97,7 @@ void RunPipeline(const Pipeline& pipeline, std::size_t threads) {
     pipeline.commit(0, 0);
   }
   if (pipeline.ended()) return;
-  StageScheduler scheduler(pipeline, PipelineSlots(threads));
+  StageScheduler scheduler(pipeline);
   OnThreads(threads, [&](std::size_t thread) { scheduler.Serve(thread); });
   scheduler.RethrowFailure();
 }

@@ -6,7 +6,7 @@
 namespace batchtime {
 
 /// Three stages that each piece of an input goes through. A piece lives in one of
-/// PipelineSlots(threads) slots, which the caller owns.
+/// kSlotsPerThread x threads slots, which the caller owns.
 struct Pipeline {
   /// One at a time; false when nothing is left.
   std::function<bool(std::size_t slot)> read;
@@ -18,7 +18,7 @@ struct Pipeline {
   std::function<void(std::size_t slot, std::size_t thread)> commit;
 };
 
-inline std::size_t PipelineSlots(std::size_t threads) { return threads == 1 ? 1 : 2 * threads; }
+inline constexpr std::size_t kSlotsPerThread = 2;
 
 /// Rethrows the first exception of any stage.
 void RunPipeline(const Pipeline& pipeline, std::size_t threads);

@@ -22,8 +22,9 @@ struct Header {
       AddAllUnique(remarks, grid.remark_columns);
       has_unit |= grid.has_unit;
     }
-    std::ranges::stable_partition(
-        labels, [](const std::string& name) { return name != "metric" && name != "stat"; });
+    std::stable_partition(labels.begin(), labels.end(), [](const std::string& name) {
+      return name != "metric" && name != "stat";
+    });
   }
 };
 

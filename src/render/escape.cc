@@ -15,10 +15,10 @@ std::size_t PrintableLength(std::string_view text) {
   if (lead < 0x80) return lead >= ' ' && lead != 0x7F ? 1 : 0;
   const std::string_view character = text.substr(0, lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2);
   const bool control = character < "\u00A0";
-  const bool reorders = (character >= "\xE2\x80\xAA" &&
-                         character <= "\xE2\x80\xAE") ||  // NOLINT(misc-misleading-bidirectional)
-                        (character >= "\xE2\x81\xA6" &&
-                         character <= "\xE2\x81\xA9");  // NOLINT(misc-misleading-bidirectional)
+  // U+202A to U+202E, and U+2066 to U+2069.
+  const auto last = static_cast<unsigned char>(character.back());
+  const bool reorders = (character.starts_with("\xE2\x80") && last >= 0xAA && last <= 0xAE) ||
+                        (character.starts_with("\xE2\x81") && last >= 0xA6 && last <= 0xA9);
   return IsUtf8(character) && !control && !reorders ? character.size() : 0;
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <limits>
 
 #include "render/escape.h"
@@ -40,7 +42,7 @@ std::string RenderMarkdown(const Document& document, const FigureWriter& figures
     const std::string caption =
         sheet.caption.empty() ? "" : "(" + EscapeMarkdown(sheet.caption) + ")";
     if (!title.empty() || !caption.empty())
-      add(title + (title.empty() || caption.empty() ? "" : " ") + caption + "\n");
+      add(fmt::format("{}{}{}\n", title, title.empty() || caption.empty() ? "" : " ", caption));
     if (!sheet.lines.empty()) add(MarkdownTable(sheet));
     for (const std::string& note : sheet.notes) add(EscapeMarkdown(note) + "\n");
   }

@@ -15,7 +15,7 @@ namespace {
 std::optional<Decimal> LimitOf(std::string_view spelling) {
   if (spelling.empty()) return std::nullopt;
   // Without its sign, 0.05 could be meant as five percent.
-  const std::optional<Decimal> percent =
+  std::optional<Decimal> percent =
       ParseDecimal(spelling.substr(0, spelling.size() - (spelling.ends_with('%') ? 1 : 0)));
   if (!percent || percent->is_negative() ||
       (!spelling.ends_with('%') && !percent->is_zero() && *percent < Decimal(1))) {

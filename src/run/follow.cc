@@ -18,11 +18,12 @@ class RowStreamer {
 
   void Write(const Summary& summary, const std::function<bool(std::uint32_t scope)>& is_open) {
     while (seen_ < summary.groups.size()) waiting_.push_back(seen_++);
-    const auto still_open = std::ranges::stable_partition(
-        waiting_, [&](std::size_t group) { return !is_open(summary.groups[group].scope); });
-    const std::vector<std::size_t> closed(waiting_.begin(), still_open.begin());
+    const auto still_open = std::stable_partition(
+        waiting_.begin(), waiting_.end(),
+        [&](std::size_t group) { return !is_open(summary.groups[group].scope); });
+    const std::vector<std::size_t> closed(waiting_.begin(), still_open);
     if (closed.empty()) return;
-    waiting_.erase(waiting_.begin(), still_open.begin());
+    waiting_.erase(waiting_.begin(), still_open);
     const std::string text =
         Render(MakeReport(summary, query_, Audience::kPrograms, &closed), style_);
     const std::string_view header = std::string_view(text).substr(0, text.find('\n') + 1);

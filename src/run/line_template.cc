@@ -51,7 +51,8 @@ std::vector<Piece*> WordsBefore(std::vector<Piece>& pieces, std::size_t at) {
     if (piece.kind == PieceKind::kWord) {
       words.push_back(&piece);
     } else if (piece.kind != PieceKind::kBlank &&
-               (piece.kind != PieceKind::kSign || signs.find(piece.text) == signs.npos)) {
+               (piece.kind != PieceKind::kSign ||
+                signs.find(piece.text) == std::string_view::npos)) {
       break;
     }
   }
@@ -68,7 +69,7 @@ std::string TakeUnitWord(std::vector<Piece*>& words, std::string& name) {
     return unit;
   }
   const std::size_t bar = name.rfind('_');
-  const std::string suffix = bar == std::string::npos ? "" : name.substr(bar + 1);
+  std::string suffix = bar == std::string::npos ? "" : name.substr(bar + 1);
   if (FindTimeScale(suffix) == nullptr || suffix == "min" || suffix == "h" ||
       name.ends_with("_per_" + suffix))
     return "";

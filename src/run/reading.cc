@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 #include "extract/document_reader.h"
 #include "input/file_source.h"
@@ -214,9 +215,11 @@ void Reading::ReadInParallel(const std::function<SampleSink&(std::size_t)>& sink
   const auto total =
       std::accumulate(small.begin(), small.end(), std::uint64_t{0},
                       [](std::uint64_t sum, const ListedFile& file) { return sum + file.size; });
-  const auto large = std::ranges::stable_partition(small, [&](const ListedFile& file) {
-    return small.size() > 1 && 2 * file.size * threads <= 3 * total;
-  });
+  const auto first_large =
+      std::stable_partition(small.begin(), small.end(), [&](const ListedFile& file) {
+        return small.size() > 1 && 2 * file.size * threads <= 3 * total;
+      });
+  const std::span large(first_large, small.end());
   if (!large.empty()) {
     Crew crew(book_, threads);
     for (const ListedFile& file : large) ReadFile(file, crew, sink_of(0));

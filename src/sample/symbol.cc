@@ -112,11 +112,12 @@ bool Symbol::is_number() const { return number().has_value(); }
 
 std::strong_ordering operator<=>(Symbol left, Symbol right) {
   if (left == right) return std::strong_ordering::equal;
-  if (!left || !right) return static_cast<bool>(left) <=> static_cast<bool>(right);
+  if (!left || !right) return left.bits_ <=> right.bits_;
   if (left.integer() && right.integer()) return *left.integer() <=> *right.integer();
   const std::optional<double> a = left.number();
   const std::optional<double> b = right.number();
-  if (a.has_value() != b.has_value()) return b.has_value() <=> a.has_value();
+  if (a.has_value() != b.has_value())
+    return a ? std::strong_ordering::less : std::strong_ordering::greater;
   if (a && *a != *b) return *a < *b ? std::strong_ordering::less : std::strong_ordering::greater;
   const std::strong_ordering order = CompareNaturally(left.text(), right.text());
   return std::is_neq(order) ? order : left.text() <=> right.text();

@@ -136,7 +136,7 @@ class EventParser::Reader {
     return !event.category_name || event.category == Category::kCall || OnDevice(event.category);
   }
 
-  void ReadArguments(ondemand::value arguments, Event& event) {
+  static void ReadArguments(ondemand::value arguments, Event& event) {
     if (arguments.type() != ondemand::json_type::object) return;
     for (ondemand::field field : arguments.get_object()) {
       const char* key = field.key().raw();

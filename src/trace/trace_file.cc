@@ -228,7 +228,7 @@ void ReadTraceFile(Input& input, TraceBuilder& builder, std::size_t threads,
   Walker walker(builder, Symbol(input.name), diagnostics);
   ChunkReader chunks(input, {WindowEnd, nullptr, std::numeric_limits<std::size_t>::max()},
                      window_size);
-  std::vector<Window> windows(PipelineSlots(threads));
+  std::vector<Window> windows(kSlotsPerThread * threads);
   std::vector<EventParser> parsers(threads);
 
   Pipeline pipeline;
