@@ -39,6 +39,7 @@ if(BATCHTIME_FUZZ)
 endif()
 
 add_subdirectory(src)
+include(cmake/install.cmake)
 if(BATCHTIME_TESTS)
   enable_testing()
   add_subdirectory(tests)

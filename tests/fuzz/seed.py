@@ -1,0 +1,42 @@
+"""usage: seed.py TARGET FOLDER. Writes the first inputs of a fuzz target, from the project's own files."""
+import re
+import sys
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PARSERS = [tomllib.loads(path.read_text()) for path in sorted((ROOT / "parsers").glob("*.toml"))]
+RULES = [(parser, rule) for parser in PARSERS for rule in parser.get("rule", [])]
+LOGS = [test["input"] for parser in PARSERS for test in parser["test"]]
+
+
+def matched_lines():
+    for parser, rule in RULES:
+        if "match" in rule:
+            yield rule["match"] + "\n" + parser["test"][0]["input"][:600]
+
+
+def expressions():
+    for _, rule in RULES:
+        yield from (sample["value"] for sample in rule.get("samples", []))
+        yield from rule.get("set", {}).values()
+
+
+def traces():
+    for path in sorted((ROOT / "tests/data/traces").glob("*.json")):
+        yield re.sub(r"^[^\[]*\[", "", path.read_text())
+
+
+SEEDS = {
+    "numbers": lambda: ["1,234.5e-3", "1.234,5", "1 day, 8:45:16", "1h2m3.5 ms", "2024-06-21T10:50:42,167+01:00"],
+    "patterns": matched_lines,
+    "expressions": expressions,
+    "tables": lambda: [log for log in LOGS if ";" in log or "source,line" in log] + ["a,time_ms\nx,1.5\ny,2\n"],
+    "logs": lambda: LOGS,
+    "traces": traces,
+    "summaries": lambda: [path.read_text().split("\n")[1] for path in (ROOT / "tests/data/summaries").iterdir()],
+    "fast-path": lambda: [*matched_lines(), *("\n" + log for log in LOGS)],
+}
+
+for number, seed in enumerate(SEEDS[sys.argv[1]]()):
+    Path(sys.argv[2], f"seed-{number}").write_text(seed)

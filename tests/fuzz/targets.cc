@@ -1,0 +1,161 @@
+#include "fuzz/targets.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "aggregate/summary_file.h"
+#include "batchtime/batchtime.h"
+#include "definition/expression.h"
+#include "definition/pattern.h"
+#include "number/numeral.h"
+#include "number/text.h"
+#include "unit/support.h"
+
+namespace batchtime {
+namespace {
+
+void Hold(bool invariant, const char* what) {
+  if (!invariant) throw std::logic_error(what);
+}
+
+template <typename Attempt>
+void MayRefuse(const Attempt& attempt) {
+  try {
+    attempt();
+  } catch (const Error& error) {
+    Hold(*error.what() != '\0', "a refusal names its cause");
+  }
+}
+
+/// The first line, and the rest.
+std::pair<std::string, std::string> SplitOffLine(std::string_view input) {
+  const std::size_t end = std::min(input.find('\n'), input.size());
+  return {std::string(input.substr(0, end)),
+          std::string(input.substr(std::min(end + 1, input.size())))};
+}
+
+void RenderAll(const Request& request) {
+  MayRefuse([&] {
+    const Report report = Summarize(request);
+    for (const Format format : {Format::kTable, Format::kCsv, Format::kJson, Format::kHtml}) {
+      Hold(report.Render({format}).find('\x1B') == std::string::npos,
+           "no escape code gets through");
+    }
+  });
+}
+
+Request RequestFor(std::string_view text) {
+  Request request;
+  request.text = text;
+  request.threads = 1;
+  request.for_charts = true;
+  return request;
+}
+
+void Numbers(std::string_view input) {
+  for (const DecimalMark mark : {DecimalMark::kEither, DecimalMark::kPoint, DecimalMark::kComma}) {
+    for (const Numeral& read : {ReadNumber(input, mark), ReadDuration(input, mark),
+                                ReadCount(input), ReadTimestamp(input)}) {
+      if (!read.ok()) continue;
+      const std::optional<Decimal> again = ParseDecimal(read.value.ToString());
+      Hold(!again || *again == read.value, "a number reads back as it prints");
+      Hold((read.value + read.value) - read.value == read.value, "sums are exact");
+      const Decimal third = read.value.DividedBy(Decimal(3));
+      Hold((third * Decimal(3)).WithSignificantDigits(15) == read.value.WithSignificantDigits(15) ||
+               third.is_quotient(),
+           "a division that is not marked is exact");
+    }
+  }
+}
+
+void Patterns(std::string_view input) {
+  MayRefuse([&] {
+    const auto [source, line] = SplitOffLine(input);
+    const Pattern pattern(source);
+    pattern.Check();
+    std::vector<std::string_view> texts;
+    const bool matches = pattern.Read(line, 0, texts).has_value();
+    const auto present = [&, text = line](const std::string& literal) {
+      return pattern.ignores_case() ? ToLower(text).find(ToLower(literal)) != std::string::npos
+                                    : text.find(literal) != std::string::npos;
+    };
+    Hold(!matches || pattern.literals().empty() || std::ranges::any_of(pattern.literals(), present),
+         "a match has a required literal");
+    Hold(!matches || present(pattern.exact_literal()), "a match has the exact literal");
+    std::string other = line;
+    for (char& c : other) c = IsDigit(c) ? static_cast<char>('0' + (c - '0' + 3) % 10) : c;
+    Hold(!pattern.digit_blind() || pattern.Matches(other) == matches,
+         "a digit-blind pattern is blind to digits");
+  });
+}
+
+void Expressions(std::string_view input) {
+  MayRefuse([&] {
+    const Expression expression(input);
+    const Decimal value(-12345, -3);
+    std::vector<const Decimal*> inputs;
+    for (std::size_t i = 0; i < expression.names().size(); ++i)
+      inputs.push_back(i % 3 == 2 ? nullptr : &value);
+    Hold(expression.Compute(inputs) == Expression(expression.source()).Compute(inputs),
+         "evaluation has no side effects");
+  });
+}
+
+void Tables(std::string_view input) {
+  Request request = RequestFor(input);
+  request.parsers = {"csv"};
+  RenderAll(request);
+}
+
+/// Whatever the catalogue makes of it: aligned tables, training loops, JSON.
+void Logs(std::string_view input) { RenderAll(RequestFor(input)); }
+
+void Traces(std::string_view input) {
+  Request request = RequestFor(fmt::format(R"({{"traceEvents": [{})", input));
+  request.parsers = {"kineto"};
+  const Extraction whole = ExtractWith(request, {1 << 20, 1, false});
+  const Extraction windowed = ExtractWith(request, {64, 1, false});
+  Hold(!whole.warnings.empty() || !whole.error.empty() || whole == windowed,
+       "windows do not change a sound trace");
+  request.sections = {"devices,kinds,operators,idle,launches,queue,memory,sequences"};
+  RenderAll(request);
+}
+
+/// With a right checksum, so that the body is reached.
+void Summaries(std::string_view input) {
+  const std::string_view body = Trim(input.substr(0, input.find_first_of("\r\n")));
+  RenderAll(RequestFor(
+      fmt::format("{}1,\"xxh3\":\"{:016x}\"}}\n{}\n", kSummaryMagic, HashBytes(body), body)));
+}
+
+/// The first line is a pattern, or empty for detection. The rest is repeated, so that caches hit.
+void FastPath(std::string_view input) {
+  const auto [pattern, lines] = SplitOffLine(input);
+  std::string text;
+  for (int round = 0; round < 4; ++round) {
+    for (const char c : lines)
+      text += IsDigit(c) && round == 2 ? static_cast<char>('0' + (c - '0' + 1) % 10) : c;
+  }
+  Request request = RequestFor(text);
+  if (!pattern.empty()) request.patterns = {pattern};
+  Hold(ExtractWith(request, {1 << 20, 1, false}) == ExtractWith(request, {1 << 20, 1, true}),
+       "the fast path gives what RE2 gives");
+}
+
+}  // namespace
+
+std::span<const FuzzTarget> FuzzTargets() {
+  static constexpr std::array<FuzzTarget, 8> kTargets = {{{"numbers", Numbers},
+                                                          {"patterns", Patterns},
+                                                          {"expressions", Expressions},
+                                                          {"tables", Tables},
+                                                          {"logs", Logs},
+                                                          {"traces", Traces},
+                                                          {"summaries", Summaries},
+                                                          {"fast-path", FastPath}}};
+  return kTargets;
+}
+
+}  // namespace batchtime

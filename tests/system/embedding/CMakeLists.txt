@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(conv_time LANGUAGES CXX)
+find_package(batchtime REQUIRED)
+add_executable(conv_time main.cc)
+target_link_libraries(conv_time PRIVATE batchtime::batchtime)

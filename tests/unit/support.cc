@@ -1,0 +1,47 @@
+#include "unit/support.h"
+
+#include <fmt/format.h>
+
+#include "report/phrases.h"
+#include "run/reading.h"
+
+namespace batchtime {
+namespace {
+
+class Recorder : public SampleSink {
+ public:
+  explicit Recorder(std::vector<std::string>& samples) : samples_(samples) {}
+
+  void Add(const Context& context, const Series& series, const Measure& measure) override {
+    samples_.push_back(fmt::format("{}: {} = {} x{} in batch {} (#{}); {}; {}", measure.line,
+                                   series.metric.str(), measure.total.ToString(), measure.count,
+                                   context.batch.value_or(-1), context.ordinal,
+                                   SayLabels(*context.labels), SayLabels(series.labels)));
+  }
+
+ private:
+  std::vector<std::string>& samples_;
+};
+
+}  // namespace
+
+Extraction ExtractWith(const Request& request, const Engine& engine) {
+  Extraction result;
+  try {
+    CheckedRequest checked(request);
+    checked.query.lists_samples = request.metrics.empty();
+    checked.extract.chunk_size = engine.chunk_size;
+    checked.extract.plain = engine.plain;
+    checked.threads = engine.threads;
+    Recorder recorder(result.samples);
+    Reading reading(checked, nullptr);
+    reading.ReadInOrder(recorder);
+    for (const Diagnostic& diagnostic : reading.outcome.diagnostics.entries())
+      result.warnings.push_back(diagnostic.str());
+  } catch (const Error& error) {
+    return {{}, {}, error.what()};
+  }
+  return result;
+}
+
+}  // namespace batchtime
