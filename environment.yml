@@ -1,0 +1,23 @@
+# What building and testing need, for machines without root. scripts/build.sh creates it in .env.
+name: batchtime
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - python
+  - cli11
+  - fmt
+  - gtest
+  - libarchive
+  - libboost-devel
+  - re2
+  - simdjson
+  - tomlplusplus
+  - vectorscan
+  - xxhash
+  - zlib
+  - zstd
