@@ -191,9 +191,10 @@ Numeral ReadTimestamp(std::string_view text) {
   Numeral time = ReadClock(text.substr(0, zone));
   std::int64_t seconds = std::chrono::sys_days(date).time_since_epoch().count() * 86'400L;
   if (zone != kNowhere && text[zone] != 'Z') {
+    if (text.size() - zone < 5) return Fault(NumeralFault::kMalformed);
     const std::optional<std::int64_t> hours = ParseInteger(text.substr(zone + 1, 2));
     const std::optional<std::int64_t> minutes = ParseInteger(text.substr(text.size() - 2));
-    if (!hours || !minutes || text.size() - zone < 5) return Fault(NumeralFault::kMalformed);
+    if (!hours || !minutes) return Fault(NumeralFault::kMalformed);
     seconds += (*hours * 60 + *minutes) * (text[zone] == '+' ? -60 : 60);
   }
   time.value += Decimal(seconds);

@@ -1,4 +1,5 @@
 """Runs the program as a user does, each test in a folder of its own."""
+
 import csv
 import functools
 import io
@@ -48,16 +49,29 @@ class Case(unittest.TestCase):
         return (self.folder / name).read_text()
 
     def call(self, *arguments, stdin=b"", status=0, **options):
-        done = subprocess.run([PROGRAM, *map(str, arguments)], cwd=self.folder, capture_output=True, timeout=120,
-                              input=stdin.encode() if isinstance(stdin, str) else stdin, **options)
+        done = subprocess.run(
+            [PROGRAM, *map(str, arguments)],
+            cwd=self.folder,
+            capture_output=True,
+            timeout=120,
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            **options,
+        )
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         self.assertEqual(done.returncode, status, f"{arguments}: {done.stderr}")
         return done
 
     def shell(self, script, status=0):
         path = f"{Path(PROGRAM).parent}:{ROOT / 'scripts'}:{os.environ['PATH']}"
-        done = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=self.folder, capture_output=True, text=True,
-                              env={**os.environ, "PATH": path, "BATCHTIME": PROGRAM}, stdin=subprocess.DEVNULL, timeout=120)
+        done = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", script],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            env={**os.environ, "PATH": path, "BATCHTIME": PROGRAM},
+            stdin=subprocess.DEVNULL,
+            timeout=120,
+        )
         self.assertEqual(done.returncode, status, f"{script}: {done.stderr}")
         return done
 

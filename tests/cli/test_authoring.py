@@ -33,7 +33,10 @@ class ParserFiles(Case):
         wrong = self.call("parsers", "test", self.write("mine.toml", PARSER.replace('"3"', '"4"')), status=1)
         self.assertIn("wanted 4, got 3", wrong.stdout)
         unreached = PARSER + "[[rule]]\nmatch = 'x=%{ms:x}'\n"
-        self.assertIn("mine.toml:9: no test reaches", self.call("parsers", "test", self.write("mine.toml", unreached), status=1).stdout)
+        self.assertIn(
+            "mine.toml:9: no test reaches",
+            self.call("parsers", "test", self.write("mine.toml", unreached), status=1).stdout,
+        )
 
     def test_a_folder_on_the_path_joins_detection(self):
         self.write("parsers/mine.toml", PARSER)
@@ -57,15 +60,19 @@ class Detection(Case):
                     self.assertLessEqual(self.parsers(stdin=test["input"]), {path.stem})
 
     def test_no_parser_claims_ordinary_text(self):
-        self.write("make.log", "[ 50%] Building CXX object a.o\nreal\t0m1.204s\nTest #1: unit ... Passed 0.52 sec\n1,2,3\n")
+        self.write(
+            "make.log", "[ 50%] Building CXX object a.o\nreal\t0m1.204s\nTest #1: unit ... Passed 0.52 sec\n1,2,3\n"
+        )
         self.assertEqual(self.parsers(ROOT / "src", ROOT / "cmake", "make.log"), set())
 
     def test_several_formats_in_one_log_all_report(self):
         names = ("gids.log", "onednn.log", "imagenet.log", "profiler-table.log")
         mixed = b"".join((SAMPLES / name).read_bytes() for name in names)
         self.assertEqual(self.parsers(stdin=mixed), {"gids", "onednn", "imagenet", "torch-profiler"})
-        self.assertEqual(self.value("-m", "layer_time", "--where", "parser=onednn", stdin=mixed),
-                         self.value("-m", "layer_time", SAMPLES / "onednn.log"))
+        self.assertEqual(
+            self.value("-m", "layer_time", "--where", "parser=onednn", stdin=mixed),
+            self.value("-m", "layer_time", SAMPLES / "onednn.log"),
+        )
 
     def test_explain(self):
         log = "Executing batch number 4\nNode fc1 (task 1) time = 2.5 ms\nsaved in 3 s\nsaved in 14.5 s\n"
@@ -83,8 +90,12 @@ class Drafts(Case):
         self.assertEqual(self.sums(SAMPLES / "custom-loop.log"), {"batch_time": "0.1886", "data_time": "0.0131"})
 
     def test_key_value_pairs_with_an_optional_field(self):
-        log = "".join(f"2027-01-01 05:00:{step:02},123 INFO iter={step:3} loss=-0.5 fwd_ms=1.5 lr=1e-3"
-                      + (" save=2s" if step % 5 == 0 else "") + "\n" for step in range(1, 21))
+        log = "".join(
+            f"2027-01-01 05:00:{step:02},123 INFO iter={step:3} loss=-0.5 fwd_ms=1.5 lr=1e-3"
+            + (" save=2s" if step % 5 == 0 else "")
+            + "\n"
+            for step in range(1, 21)
+        )
         self.assertEqual(self.sums(self.write("a.log", log)), {"fwd": "0.03", "save": "8"})
         self.assertEqual(self.sums("a.log", "-b", 3), {"fwd": "0.0015"})
 
@@ -94,9 +105,14 @@ class Drafts(Case):
         self.assertEqual(self.sums("a.log", "-b", 2, "--where", "name=conv1"), {"time": "0.00025"})
 
     def test_columns_with_units_in_brackets(self):
-        log = "".join(f"[{rank}] | epoch 1 | step {step}/50 | data time (ms): {step} | eta 0:01:05 | elapsed: 0:00:02 |\n"
-                      for step in range(1, 11) for rank in (0, 1))
-        self.assertEqual(self.sums(self.write("a.log", log), "--where", "rank=1"), {"data_time": "0.055", "elapsed": "20"})
+        log = "".join(
+            f"[{rank}] | epoch 1 | step {step}/50 | data time (ms): {step} | eta 0:01:05 | elapsed: 0:00:02 |\n"
+            for step in range(1, 11)
+            for rank in (0, 1)
+        )
+        self.assertEqual(
+            self.sums(self.write("a.log", log), "--where", "rank=1"), {"data_time": "0.055", "elapsed": "20"}
+        )
 
     def test_json_lines(self):
         log = "".join(f'{{"step": {step}, "loss": NaN, "step_time": 0.25}}\n' for step in range(8))

@@ -39,39 +39,53 @@ class Diff(Case):
         gids = (SAMPLES / "gids.log").read_text()
         self.write("a.log", gids)
         self.write("b.log", gids.replace("#Hits: 38400000", "#Hits: 19200000"))
-        self.refused("diff", "a.log", "b.log", "-m", "hit_rate", "--fail-above", "5%", status=1, saying="hit_rate.*too few")
+        self.refused(
+            "diff", "a.log", "b.log", "-m", "hit_rate", "--fail-above", "5%", status=1, saying="hit_rate.*too few"
+        )
         self.call("diff", "b.log", "a.log", "-m", "hit_rate", "--fail-above", "5%")
 
     def test_nothing_comparable_is_never_a_pass(self):
-        self.refused("diff", "base.log", SAMPLES / "gids.log", "--fail-above", "5%", status=3, saying="nothing to compare")
+        self.refused(
+            "diff", "base.log", SAMPLES / "gids.log", "--fail-above", "5%", status=3, saying="nothing to compare"
+        )
         self.call("diff", "base.log", self.write("empty.log", ""), "--fail-above", "5%", status=3)
 
     def test_folders_pair_by_relative_path(self):
         for name in ("old/x/a.log", "old/b.log", "new/x/a.log", "new/c.log"):
             self.write(name, lenet(1))
         rows = self.rows("diff", "old", "new/", "-m", "layer_time")
-        self.assertEqual({row["source"]: row["verdict"] for row in rows}, {"x/a.log": "same", "b.log": "removed", "c.log": "added"})
+        self.assertEqual(
+            {row["source"]: row["verdict"] for row in rows}, {"x/a.log": "same", "b.log": "removed", "c.log": "added"}
+        )
 
     def test_a_summary_serves_as_the_baseline(self):
         self.write("new.log", slower(lenet(2), "conv", 1.1))
         for options in ((), ("-m", "layer_time", "--by", "kind", "--skip", 2)):
             self.call("base.log", *options, "--save", "base.summary")
-            self.assertEqual(self.rows("diff", "base.summary", "new.log"), self.rows("diff", "base.log", "new.log", *options))
+            self.assertEqual(
+                self.rows("diff", "base.summary", "new.log"), self.rows("diff", "base.log", "new.log", *options)
+            )
 
 
 class Findings(Case):
     def findings(self, step, data=lambda n: 1, ranks=(0,)):
-        log = "".join(f"[{rank}] step {n} {step(n, rank) + n * 7 % 5 / 10} {data(n)}\n" for n in range(2000) for rank in ranks)
+        log = "".join(
+            f"[{rank}] step {n} {step(n, rank) + n * 7 % 5 / 10} {data(n)}\n" for n in range(2000) for rank in ranks
+        )
         return " ".join(self.json("-e", "step %{int:batch} %{ms:step_time} %{ms:data_time}", stdin=log)["findings"])
 
     def test_a_healthy_run_gets_none(self):
         self.assertEqual(self.findings(lambda n, rank: 20, ranks=(0, 1)), "")
 
     def test_each_has_its_figure(self):
-        self.assertRegex(self.findings(lambda n, rank: 19.8, lambda n: 15), "^Waiting for data dominates: it takes 75%[^.]*.$")
+        self.assertRegex(
+            self.findings(lambda n, rank: 19.8, lambda n: 15), "^Waiting for data dominates: it takes 75%[^.]*.$"
+        )
         self.assertIn("warm-up: its step_time is 100 ms", self.findings(lambda n, rank: 20 if n else 100))
         self.assertIn("batch 1235 of epoch 0 (90 ms)", self.findings(lambda n, rank: 90 if n == 1235 else 20))
-        self.assertRegex(self.findings(lambda n, rank: 25 if rank == 2 else 20, ranks=(0, 1, 2)), "Rank 2 is slowest.* 25% above")
+        self.assertRegex(
+            self.findings(lambda n, rank: 25 if rank == 2 else 20, ranks=(0, 1, 2)), "Rank 2 is slowest.* 25% above"
+        )
         self.assertIn("slower over time", self.findings(lambda n, rank: 20 + n / 200))
 
     def test_time_in_no_layer(self):

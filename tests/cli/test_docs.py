@@ -1,5 +1,6 @@
 """Runs the docs' examples. In a `console` block, each `$` line must print the lines under it, where `...`
 stands for any lines. A block whose first line is `# NAME.toml` is written to that file first."""
+
 import json
 import os
 import re
@@ -18,9 +19,13 @@ class Docs(Case):
                 if name := re.match(r"# (\S+\.toml)\n", block):
                     self.write(name[1], block)
                     self.call("parsers", "test", name[1])
-                for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block * (language == "console"), re.M):
+                for command, shown in re.findall(
+                    r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block * (language == "console"), re.M
+                ):
                     with self.subTest(page=page.name, command=command):
-                        lines = ("(?:.*\n)*" if line == "..." else re.escape(line + "\n") for line in shown.splitlines())
+                        lines = (
+                            "(?:.*\n)*" if line == "..." else re.escape(line + "\n") for line in shown.splitlines()
+                        )
                         self.assertRegex(self.shell(f"exec 2>&1; {command}").stdout, rf"\A{''.join(lines)}\Z")
                     commands += 1
         self.assertGreater(commands, 15)
@@ -33,7 +38,11 @@ class Docs(Case):
     def test_the_reference_has_every_key(self):
         reference = (ROOT / "docs/parser-reference.md").read_text()
         sources = "".join(path.read_text() for path in (ROOT / "src/definition").glob("*.cc"))
-        keys = {key for allowed in re.findall(r"Allow\(\s*\{(.*?)\}\)", sources, re.S) for key in re.findall(r'"(\w+)"', allowed)}
+        keys = {
+            key
+            for allowed in re.findall(r"Allow\(\s*\{(.*?)\}\)", sources, re.S)
+            for key in re.findall(r'"(\w+)"', allowed)
+        }
         self.assertGreater(len(keys), 50)
         self.assertEqual([key for key in sorted(keys) if not re.search(rf"`\[*{key}(\.NAME)?\]*`", reference)], [])
 

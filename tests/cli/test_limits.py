@@ -28,8 +28,11 @@ class Limits(Case):
 
     def test_json_depth(self):
         deep = "[" * 1_000_000 + "]" * 1_000_000
-        for text in ('{"traceEvents": [{"ph": "X", "args": %s}]}' % deep, '{"nnode_src": %s}' % deep,
-                     ':::MLLOG {"key": "run_start", "value": %s}\n' % deep):
+        for text in (
+            '{"traceEvents": [{"ph": "X", "args": %s}]}' % deep,
+            '{"nnode_src": %s}' % deep,
+            ':::MLLOG {"key": "run_start", "value": %s}\n' % deep,
+        ):
             self.refused(stdin=text, saying="stdin.*deeper than the limit", preexec_fn=capped)
 
     def test_pattern_and_parser_size(self):
@@ -53,8 +56,16 @@ class Limits(Case):
     def test_groups(self):
         log = "".join(f"{rank}: t=1\n" for rank in range(300_000))
         self.refused(*TIME, stdin=log, saying="more than .* ranks", preexec_fn=capped)
-        self.refused(*TIME, "-e", "%{int:k} %{s:u}", "--pivot", "k", stdin="".join(f"{k} 1\n" for k in range(20_000)),
-                     saying="limit", preexec_fn=capped)
+        self.refused(
+            *TIME,
+            "-e",
+            "%{int:k} %{s:u}",
+            "--pivot",
+            "k",
+            stdin="".join(f"{k} 1\n" for k in range(20_000)),
+            saying="limit",
+            preexec_fn=capped,
+        )
 
 
 class Output(Case):
@@ -68,21 +79,29 @@ class Output(Case):
         self.assertEqual((self.folder / "logs/a.log").read_bytes(), gxm("--batches", 4))
 
     def test_an_input_is_never_overwritten(self):
-        for arguments in (["logs/a.log", "-o", "./logs/a.log"], ["logs", "--save", "logs/a.log"],
-                          ["extract", "logs", "-o", "logs/a.log"], ["diff", "logs", "logs", "-o", "logs/a.log"]):
+        for arguments in (
+            ["logs/a.log", "-o", "./logs/a.log"],
+            ["logs", "--save", "logs/a.log"],
+            ["extract", "logs", "-o", "logs/a.log"],
+            ["diff", "logs", "logs", "-o", "logs/a.log"],
+        ):
             self.refused(*arguments, saying="refusing to overwrite")
         self.shell("batchtime -o logs/a.log < logs/a.log", status=2)
         self.assert_untouched()
 
     def test_a_failed_run_leaves_the_old_file(self):
         self.call("logs", "-b", 99, "-o", "old.csv", status=3)
-        self.assertIn("old.csv: cannot write", self.shell("ulimit -f 1; batchtime extract logs -o old.csv", status=2).stderr)
+        self.assertIn(
+            "old.csv: cannot write", self.shell("ulimit -f 1; batchtime extract logs -o old.csv", status=2).stderr
+        )
         self.assert_untouched()
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["logs", "old.csv"])
 
     def test_a_kill_or_an_interrupt_leaves_the_old_file(self):
         for how in (signal.SIGKILL, signal.SIGINT):
-            with subprocess.Popen([PROGRAM, "extract", "-o", "old.csv", "-q"], cwd=self.folder, stdin=subprocess.PIPE) as run:
+            with subprocess.Popen(
+                [PROGRAM, "extract", "-o", "old.csv", "-q"], cwd=self.folder, stdin=subprocess.PIPE
+            ) as run:
                 run.stdin.write(gxm("--batches", 40))
                 run.stdin.flush()
                 time.sleep(0.2)
@@ -95,6 +114,12 @@ class Output(Case):
         self.assertEqual(self.shell("batchtime extract logs | head -n 1 > /dev/null").stderr, "")
 
     def test_the_extension_picks_the_format(self):
-        for name, start in [("r.json", "{"), ("r.md", "###"), ("r.html", "<!DOCTYPE"), ("r.TSV", "section\t"), ("r", "logs/")]:
+        for name, start in [
+            ("r.json", "{"),
+            ("r.md", "###"),
+            ("r.html", "<!DOCTYPE"),
+            ("r.TSV", "section\t"),
+            ("r", "logs/"),
+        ]:
             self.call("logs", "-o", name)
             self.assertTrue(self.read(name).startswith(start), name)

@@ -15,7 +15,9 @@ def batch(number, ms=1):
 class Live(Case):
     def start(self, *arguments, **options):
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        run = self.enterContext(subprocess.Popen([PROGRAM, *map(str, arguments)], cwd=self.folder, bufsize=0, **streams))
+        run = self.enterContext(
+            subprocess.Popen([PROGRAM, *map(str, arguments)], cwd=self.folder, bufsize=0, **streams)
+        )
         self.addCleanup(run.kill)
         return run
 
@@ -78,7 +80,9 @@ class Live(Case):
     @needs("tmux")
     def test_the_table_redraws_in_tmux(self):
         def tmux(*words):
-            return subprocess.run(["tmux", "-S", self.folder / "socket", *words], cwd=self.folder, capture_output=True, text=True).stdout
+            return subprocess.run(
+                ["tmux", "-S", self.folder / "socket", *words], cwd=self.folder, capture_output=True, text=True
+            ).stdout
 
         def screen_with(text):
             for _ in range(300):
@@ -89,7 +93,17 @@ class Live(Case):
 
         self.write("train.log", batch(0, 11))
         self.addCleanup(tmux, "kill-server")
-        tmux("new-session", "-d", "-x", "100", "-y", "40", "bash", "-c", f"trap : INT; '{PROGRAM}' --follow train.log; echo exit $?; sleep 60")
+        tmux(
+            "new-session",
+            "-d",
+            "-x",
+            "100",
+            "-y",
+            "40",
+            "bash",
+            "-c",
+            f"trap : INT; '{PROGRAM}' --follow train.log; echo exit $?; sleep 60",
+        )
         screen_with("11.000 ms")
         with (self.folder / "train.log").open("ab") as more:
             more.write(batch(1, 12))

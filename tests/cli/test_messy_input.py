@@ -27,7 +27,7 @@ VARIANTS = {
     "blank lines": lambda text: text.replace(b"\n", b"\n\n \n"),
     "indented": lambda text: each_line(text, b"    ", b" \t"),
     "tabs as spaces": lambda text: text.expandtabs(),
-    "web page": lambda text: b"Caf\xe9 results ${ page }\n\n" + text + b"\nCopyright 2026 \"us {\n",
+    "web page": lambda text: b"Caf\xe9 results ${ page }\n\n" + text + b'\nCopyright 2026 "us {\n',
     "gzip members": lambda text: gzip.compress(text[:333]) + gzip.compress(text[333:]) + b"\0" * 9,
     "bzip2": bz2.compress,
     "xz": lzma.compress,
@@ -77,14 +77,18 @@ class SameAsClean(Case):
                 self.assertEqual(self.call(stdin=VARIANTS[name]((self.folder / "summary").read_bytes())).stdout, wanted)
 
     def test_names_in_any_script(self):
-        rows = self.rows(*TIME, "--by", "name", stdin=b"caf\xe9 took 1 \xb5s\n" + "café took 2 μs\n層 took 3 µs\n".encode())
+        rows = self.rows(
+            *TIME, "--by", "name", stdin=b"caf\xe9 took 1 \xb5s\n" + "café took 2 μs\n層 took 3 µs\n".encode()
+        )
         self.assertEqual([(row["name"], row["sum"]) for row in rows], [("café", "0.003"), ("層", "0.003")])
 
     def test_pipes_paths_and_locales(self):
         self.write("my run/a b.log", "x took 1.5 ms\n")
         pattern = "-e 'took %{ms:t}' --unit ms --value"
-        done = self.shell(f"mkfifo pipe; cat my*/* > pipe & batchtime pipe {pattern}; batchtime <(gzip < my*/*) {pattern};"
-                          f"LC_ALL=de_DE.UTF-8 batchtime 'my run' {pattern}")
+        done = self.shell(
+            f"mkfifo pipe; cat my*/* > pipe & batchtime pipe {pattern}; batchtime <(gzip < my*/*) {pattern};"
+            f"LC_ALL=de_DE.UTF-8 batchtime 'my run' {pattern}"
+        )
         self.assertEqual(done.stdout, "1.5\n" * 3)
 
     def test_commas_are_read_rightly_or_refused(self):
@@ -98,8 +102,11 @@ class Damage(Case):
     NODE = "Node conv1 (task 0) time = 1.000000 ms\n"
 
     def test_spliced_lines_are_reported_with_their_place(self):
-        for spliced in ("Node conv1 (task 0) time = 1.0" + self.NODE, self.NODE.strip() + self.NODE,
-                        "Node conv1 (task 0) tiglobal sgd time: 1 ms\n"):
+        for spliced in (
+            "Node conv1 (task 0) time = 1.0" + self.NODE,
+            self.NODE.strip() + self.NODE,
+            "Node conv1 (task 0) tiglobal sgd time: 1 ms\n",
+        ):
             self.assertEqual(self.warnings(stdin=self.NODE * 2 + spliced)["damaged_line"]["line"], 3)
 
     def test_an_unterminated_line_counts(self):
@@ -112,11 +119,13 @@ class Damage(Case):
         log = gxm("--batches", 40)
         for compress in (gzip.compress, lzma.compress, VARIANTS["zstd"]):
             packed = compress(log)
-            report = self.json("-m", "layer_time", "--by", "batch", stdin=packed[:len(packed) * 2 // 3])
+            report = self.json("-m", "layer_time", "--by", "batch", stdin=packed[: len(packed) * 2 // 3])
             self.assertTrue(report["partial"])
             kept = report["sections"][0]["rows"][:-1]
             self.assertGreater(len(kept), 10)
-            self.assertEqual(kept, self.json("-m", "layer_time", "--by", "batch", stdin=log)["sections"][0]["rows"][:len(kept)])
+            self.assertEqual(
+                kept, self.json("-m", "layer_time", "--by", "batch", stdin=log)["sections"][0]["rows"][: len(kept)]
+            )
 
     def test_corrupt_data_is_refused(self):
         packed = bytearray(gzip.compress(self.NODE.encode(), compresslevel=0))

@@ -2,8 +2,11 @@ from decimal import Decimal
 
 from harness import SAMPLES, Case
 
-LOG = "".join(f"[{rank}] step {step} {op} took {ms} ms\n" for step, times in enumerate([(1, 2, 3, 1), (4, 1, 1, 8)], 9)
-              for (rank, op), ms in zip([(0, "a"), (0, "b"), (1, "a"), (1, "b")], times))
+LOG = "".join(
+    f"[{rank}] step {step} {op} took {ms} ms\n"
+    for step, times in enumerate([(1, 2, 3, 1), (4, 1, 1, 8)], 9)
+    for (rank, op), ms in zip([(0, "a"), (0, "b"), (1, "a"), (1, "b")], times)
+)
 PATTERN = ("-e", r"step %{int:batch} (?P<op>\S+) took %{duration:t}", "--unit", "ms")
 
 
@@ -12,16 +15,22 @@ class Queries(Case):
         return [" ".join(row[name] for name in columns.split()) for row in self.rows(*PATTERN, *arguments, stdin=LOG)]
 
     def test_csv_is_long_form_and_sorted_by_number(self):
-        self.assertEqual(self.call(*PATTERN, "--by", "batch", "--where", "rank=1", "-f", "csv", stdin=LOG).stdout,
-                         "source,rank,run,epoch,batch,metric,unit,sum,count,mean,basis\n"
-                         "stdin,1,1,0,9,t,ms,4,2,2,exact\nstdin,1,1,0,10,t,ms,9,2,4.5,exact\n")
+        self.assertEqual(
+            self.call(*PATTERN, "--by", "batch", "--where", "rank=1", "-f", "csv", stdin=LOG).stdout,
+            "source,rank,run,epoch,batch,metric,unit,sum,count,mean,basis\n"
+            "stdin,1,1,0,9,t,ms,4,2,2,exact\nstdin,1,1,0,10,t,ms,9,2,4.5,exact\n",
+        )
 
     def test_statistics(self):
         names = "min max median p25 stddev per_batch"
-        self.assertEqual(self.table("--where", "rank=0", "--stats", names.replace(" ", ","), columns=names),
-                         ["1 4 1.5 1 1.41421356237 4"])
-        self.assertEqual(self.table("--by", "op", "--stats", "share", columns="share"),
-                         ["0.625", "0.375", "0.307692307692", "0.692307692308"])
+        self.assertEqual(
+            self.table("--where", "rank=0", "--stats", names.replace(" ", ","), columns=names),
+            ["1 4 1.5 1 1.41421356237 4"],
+        )
+        self.assertEqual(
+            self.table("--by", "op", "--stats", "share", columns="share"),
+            ["0.625", "0.375", "0.307692307692", "0.692307692308"],
+        )
 
     def test_a_missing_number_is_never_zero(self):
         question = (*PATTERN, "-b", 9, "--where", "rank=0", "--where", "op=a", "--stats", "stddev")
@@ -46,16 +55,20 @@ class Queries(Case):
         self.refused(*PATTERN, "--where", "op=c", stdin=LOG, status=3, saying="values of op: a, b")
 
     def test_top_leaves_a_visible_rest(self):
-        self.assertEqual(self.table("--by", "op", "--top", 1, columns="rank op sum"),
-                         ["0 a 5", "0 (rest) 3", "1 b 9", "1 (rest) 4"])
+        self.assertEqual(
+            self.table("--by", "op", "--top", 1, columns="rank op sum"), ["0 a 5", "0 (rest) 3", "1 b 9", "1 (rest) 4"]
+        )
 
     def test_pivot(self):
-        self.assertEqual(self.table("--by", "batch", "--pivot", "op", "--where", "rank=0", columns="batch a b"),
-                         ["9 1 2", "10 4 1"])
+        self.assertEqual(
+            self.table("--by", "batch", "--pivot", "op", "--where", "rank=0", columns="batch a b"), ["9 1 2", "10 4 1"]
+        )
 
     def test_units_and_precision(self):
         question = ("-e", "%{B:size} in %{s:t}", "-f", "tsv", "--stats", "sum")
-        self.assertIn("size\tKiB\t1.50\t", self.call(*question, "--unit", "KiB", "--precision", 2, stdin="1536 in 1\n").stdout)
+        self.assertIn(
+            "size\tKiB\t1.50\t", self.call(*question, "--unit", "KiB", "--precision", 2, stdin="1536 in 1\n").stdout
+        )
         self.assertIn("t\ts\t0.000000001\t", self.call(*question, stdin="1 in 1e-9\n").stdout)
         self.refused("-e", "%{number:n}", "--unit", "ms", "--value", stdin="1\n", saying="plain number")
 
@@ -66,16 +79,26 @@ class Queries(Case):
 
     def test_part_of_a_printed_mean_is_an_estimate(self):
         log = "".join(f"Epoch [1][{n}/200]\tlr: 0.1, time: 0.200, data_time: 0.100, x\n" for n in (50, 100))
-        for selection, wanted in [((), ["20", "exact"]), (("-b", "46..55"), ["2", "estimated"]),
-                                  (("--stats", "sum,max"), ["20", "estimated"])]:
+        for selection, wanted in [
+            ((), ["20", "exact"]),
+            (("-b", "46..55"), ["2", "estimated"]),
+            (("--stats", "sum,max"), ["20", "estimated"]),
+        ]:
             [row] = self.rows("-m", "step_time", *selection, stdin=log)
             self.assertEqual([row["sum"], row["basis"]], wanted)
 
     def test_mistyped_names_get_the_valid_ones(self):
         log = SAMPLES / "gxm-resnet50.log"
-        for option, word, meant in [("-m", "layertime", "layer_time"), ("--by", "knd", "kind"), ("--unit", "mss", "ms"),
-                                    ("-p", "gmx", "gxm"), ("--stats", "meen", "mean"), ("--section", "layer", "layers"),
-                                    ("-f", "cvs", "csv"), ("--were", "a=b", "--where")]:
+        for option, word, meant in [
+            ("-m", "layertime", "layer_time"),
+            ("--by", "knd", "kind"),
+            ("--unit", "mss", "ms"),
+            ("-p", "gmx", "gxm"),
+            ("--stats", "meen", "mean"),
+            ("--section", "layer", "layers"),
+            ("-f", "cvs", "csv"),
+            ("--were", "a=b", "--where"),
+        ]:
             self.refused(log, option, word, saying=f"Valid: .*{meant}")
 
     def test_bad_input(self):
@@ -94,7 +117,9 @@ class Queries(Case):
 
     def test_extract_gives_each_sample_its_place_and_reads_back(self):
         rows = self.rows("extract", *PATTERN, "--where", "op=b", stdin=LOG)
-        self.assertEqual([(row["line"], row["value"]) for row in rows], [("2", "2"), ("4", "1"), ("6", "1"), ("8", "8")])
+        self.assertEqual(
+            [(row["line"], row["value"]) for row in rows], [("2", "2"), ("4", "1"), ("6", "1"), ("8", "8")]
+        )
         self.assertEqual(len(self.json("extract", *PATTERN, stdin=LOG)["samples"]), 8)
         for sample, metric in [("gxm-resnet50.log", "layer_time"), ("imagenet.log", "step_time")]:
             self.call("extract", SAMPLES / sample, "--unit", "us", "-o", "samples.csv")

@@ -3,20 +3,36 @@ from decimal import Decimal
 
 from harness import SAMPLES, Case
 
-TABLE = "model,batch,time (ms),size_MB\nbert,1,1.5,2\n\"a, b\",2,2.25,3\nbert,2,4,N/A\n"
+TABLE = 'model,batch,time (ms),size_MB\nbert,1,1.5,2\n"a, b",2,2.25,3\nbert,2,4,N/A\n'
 
 
 class Tables(Case):
     def sums(self, text, *more):
-        return {(row.get("model"), row["metric"], row["unit"]): row["sum"] for row in self.rows("-p", "csv", *more, stdin=text)}
+        return {
+            (row.get("model"), row["metric"], row["unit"]): row["sum"]
+            for row in self.rows("-p", "csv", *more, stdin=text)
+        }
 
     def test_as_spreadsheets_save_them(self):
-        wanted = {("a, b", "time", "s"): "0.00225", ("a, b", "size", "B"): "3000000",
-                  ("bert", "time", "s"): "0.0055", ("bert", "size", "B"): "2000000"}
+        wanted = {
+            ("a, b", "time", "s"): "0.00225",
+            ("a, b", "size", "B"): "3000000",
+            ("bert", "time", "s"): "0.0055",
+            ("bert", "size", "B"): "2000000",
+        }
         semicolons = TABLE.replace(",", ";").replace("a; b", "a, b")
-        for text in (TABLE, semicolons, semicolons.replace(";", "\t"), semicolons.replace(".", ","), "sep=;\n" + semicolons,
-                     "Results, Tuesday\n\n" + TABLE, "Results,,,\n,,,\n" + TABLE + ",,,\n", TABLE.replace("\n", ",\n"),
-                     TABLE.replace("model,batch,time (ms)", "Model, Batch, Time [MS]"), TABLE + TABLE.splitlines()[0]):
+        for text in (
+            TABLE,
+            semicolons,
+            semicolons.replace(";", "\t"),
+            semicolons.replace(".", ","),
+            "sep=;\n" + semicolons,
+            "Results, Tuesday\n\n" + TABLE,
+            "Results,,,\n,,,\n" + TABLE + ",,,\n",
+            TABLE.replace("\n", ",\n"),
+            TABLE.replace("model,batch,time (ms)", "Model, Batch, Time [MS]"),
+            TABLE + TABLE.splitlines()[0],
+        ):
             with self.subTest(text=text):
                 self.assertEqual(self.sums(text, "--by", "model", "--strict"), wanted)
 
@@ -41,7 +57,9 @@ class Documents(Case):
     def test_hyperfine(self):
         results = json.loads((SAMPLES / "hyperfine.json").read_text(), parse_float=Decimal)["results"]
         rows = self.rows(SAMPLES / "hyperfine.json", "-m", "wall_time")
-        self.assertEqual({row["command"]: Decimal(row["sum"]) for row in rows}, {r["command"]: sum(r["times"]) for r in results})
+        self.assertEqual(
+            {row["command"]: Decimal(row["sum"]) for row in rows}, {r["command"]: sum(r["times"]) for r in results}
+        )
 
     def test_google_benchmark(self):
         entries = json.loads((SAMPLES / "google-benchmark.json").read_text())["benchmarks"]
@@ -61,15 +79,31 @@ class Correlate(Case):
 
     def test_over_runs(self):
         rows = self.rows("correlate", "-p", "csv", "--target", "time", stdin=self.RUNS)
-        self.assertEqual([(row["metric"], row["spearman"], row["n"], row["note"]) for row in rows],
-                         [("down", "-1", "5", ""), ("up", "0.974679434481", "5", ""), ("flat", "", "5", "constant")])
+        self.assertEqual(
+            [(row["metric"], row["spearman"], row["n"], row["note"]) for row in rows],
+            [("down", "-1", "5", ""), ("up", "0.974679434481", "5", ""), ("flat", "", "5", "constant")],
+        )
 
     def test_over_batches(self):
         log = "".join(f"step {n} total {10 + n % 7} data {n % 7}\n" for n in range(30))
         pattern = "step %{int:batch} total %{ms:step_time} data %{ms:data_time}"
-        self.assertEqual(self.value("correlate", "-e", pattern, "--target", "step_time", "--by", "batch", "-m", "data_time",
-                                    stdin=log), 1)
+        self.assertEqual(
+            self.value(
+                "correlate", "-e", pattern, "--target", "step_time", "--by", "batch", "-m", "data_time", stdin=log
+            ),
+            1,
+        )
 
     def test_too_few_points_are_refused(self):
-        self.refused("correlate", "-p", "csv", "--target", "time", "--where", "run<=3", stdin=self.RUNS, status=3,
-                     saying="too few points")
+        self.refused(
+            "correlate",
+            "-p",
+            "csv",
+            "--target",
+            "time",
+            "--where",
+            "run<=3",
+            stdin=self.RUNS,
+            status=3,
+            saying="too few points",
+        )

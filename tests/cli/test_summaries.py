@@ -17,29 +17,55 @@ class Summaries(Case):
         return [f"{index}.summary" for index in range(count)]
 
     def test_every_format_renders_as_from_the_input(self):
-        for sample in ("gxm-resnet50.log", "gids.log", "torchrun-2-ranks.log", "profiler-trace.json.gz", "hyperfine.json"):
+        for sample in (
+            "gxm-resnet50.log",
+            "gids.log",
+            "torchrun-2-ranks.log",
+            "profiler-trace.json.gz",
+            "hyperfine.json",
+        ):
             self.call(SAMPLES / sample, "--save", "saved")
             for form in ("table", "csv", "json", "html"):
                 with self.subTest(sample=sample, form=form):
-                    self.assertEqual(self.call("saved", "-f", form).stdout, self.call(SAMPLES / sample, "-f", form).stdout)
+                    self.assertEqual(
+                        self.call("saved", "-f", form).stdout, self.call(SAMPLES / sample, "-f", form).stdout
+                    )
 
     def test_it_can_be_regrouped_more_coarsely(self):
         self.call("logs", *QUESTION, "--save", "saved")
-        coarser = ("-m", "layer_time", "--by", "kind", "--where", "pass=fwd", "--across", "source=sum", "--stats", "median,max")
+        coarser = (
+            "-m",
+            "layer_time",
+            "--by",
+            "kind",
+            "--where",
+            "pass=fwd",
+            "--across",
+            "source=sum",
+            "--stats",
+            "median,max",
+        )
         self.assertEqual(self.rows("saved", *coarser), self.rows("logs", *coarser))
 
     def test_what_it_cannot_answer_is_refused_by_name(self):
         self.call("logs", "-m", "layer_time", "--by", "kind", "--save", "saved")
-        for options, lacking in [(("--by", "layer"), "by layer"), (("-m", "kernel_time"), "kernel_time"), (("-b", 3), "by batch"),
-                                 (("--stats", "p99"), "percentiles"), (("--skip", 1), "--skip 1")]:
+        for options, lacking in [
+            (("--by", "layer"), "by layer"),
+            (("-m", "kernel_time"), "kernel_time"),
+            (("-b", 3), "by batch"),
+            (("--stats", "p99"), "percentiles"),
+            (("--skip", 1), "--skip 1"),
+        ]:
             self.refused("saved", *options, saying=f"saved: .*does not hold .*{lacking}")
 
     def test_shards_combine_exactly(self):
         for options in ((), (*QUESTION, "--across", "source=sum")):
             for count in (1, 3, 7):
                 for form in ("table", "json"):
-                    self.assertEqual(self.call(*self.save_shards(count, *options), "-f", form).stdout,
-                                     self.call("logs", *options, "-f", form).stdout)
+                    self.assertEqual(
+                        self.call(*self.save_shards(count, *options), "-f", form).stdout,
+                        self.call("logs", *options, "-f", form).stdout,
+                    )
 
     def test_saving_does_not_depend_on_threads(self):
         self.assertEqual(len({self.call("logs", "--save", "-", "-j", n).stdout for n in (1, 2, 4)}), 1)
@@ -65,16 +91,24 @@ class Summaries(Case):
         self.call("logs", "--save", "saved")
         text = self.read("saved")
         self.refused(self.write("cut", text[:-40]), saying="cut: damaged summary")
-        self.refused(self.write("edited", text.replace('"0.0', '"0.1', 1)), saying="edited: damaged summary: its checksum")
+        self.refused(
+            self.write("edited", text.replace('"0.0', '"0.1', 1)), saying="edited: damaged summary: its checksum"
+        )
         self.refused(self.write("newer", text.replace(":1,", ":2,", 1)), saying="newer: .*format version 2")
 
     def test_version_1_still_opens_whole(self):
         for name in ("version-1-report", "version-1-statistics"):
-            self.assertEqual(self.call(DATA / f"summaries/{name}", "-f", "csv").stdout, (DATA / f"{name}.csv").read_text())
-        self.assertEqual(self.value(DATA / "summaries/version-1-report", "-m", "layer_time", "--where", "kind=conv"),
-                         Decimal("2.323506"))
+            self.assertEqual(
+                self.call(DATA / f"summaries/{name}", "-f", "csv").stdout, (DATA / f"{name}.csv").read_text()
+            )
+        self.assertEqual(
+            self.value(DATA / "summaries/version-1-report", "-m", "layer_time", "--where", "kind=conv"),
+            Decimal("2.323506"),
+        )
 
     @needs("parallel")
     def test_gnu_parallel(self):
-        done = self.shell("mkdir shards; seq 0 3 | parallel --will-cite batchtime logs --shard {}/4 --save shards/{}; batchtime shards")
+        done = self.shell(
+            "mkdir shards; seq 0 3 | parallel --will-cite batchtime logs --shard {}/4 --save shards/{}; batchtime shards"
+        )
         self.assertEqual(done.stdout, self.call("logs").stdout)

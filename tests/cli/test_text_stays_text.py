@@ -6,9 +6,19 @@ from html.parser import HTMLParser
 
 from harness import SAMPLES, SANITIZED, Case, gxm, needs
 
-NAMES = ["</script><img/src=x/onerror=document.title='run'>", "a|b", "=cmd()", "-1.5", "*[x](y)*", "bell\a\x1b]0;title\a\u009b31m"]
-LOG = "".join(f"Executing batch number {batch}\n" + "".join(f"Node {name} (task 0) time = {i + batch + 1} ms\n"
-                                                            for i, name in enumerate(NAMES)) for batch in range(3))
+NAMES = [
+    "</script><img/src=x/onerror=document.title='run'>",
+    "a|b",
+    "=cmd()",
+    "-1.5",
+    "*[x](y)*",
+    "bell\a\x1b]0;title\a\u009b31m",
+]
+LOG = "".join(
+    f"Executing batch number {batch}\n"
+    + "".join(f"Node {name} (task 0) time = {i + batch + 1} ms\n" for i, name in enumerate(NAMES))
+    for batch in range(3)
+)
 BY_LAYER = ("-m", "layer_time", "--by", "layer")
 
 
@@ -30,7 +40,9 @@ class Escaping(Case):
     def test_markdown(self):
         text = self.call(*BY_LAYER, "-f", "markdown", stdin=LOG).stdout
         self.assertNotRegex(text, r"<|[^\\]\[")
-        self.assertEqual(len({len(re.findall(r"(?<!\\)\|", line)) for line in text.splitlines() if line.startswith("|")}), 1)
+        self.assertEqual(
+            len({len(re.findall(r"(?<!\\)\|", line)) for line in text.splitlines() if line.startswith("|")}), 1
+        )
 
     def test_terminals(self):
         for form in ("table", "csv", "markdown", "html"):
@@ -50,9 +62,13 @@ class Pages(Case):
 
     def test_charts(self):
         self.assertEqual(self.titles(SAMPLES / "gxm-resnet50.log"), ["Time per batch by kind", "Time by kind and pass"])
-        self.assertEqual(self.titles(SAMPLES / "torchrun-2-ranks.log"),
-                         ["Data wait against step time (rank 0)", "Data wait against step time (rank 1)", "Rank by batch"])
-        self.assertIn("Time by kind and pass", self.titles("diff", SAMPLES / "gxm-resnet50.log", "-", stdin=gxm("--seed", 2)))
+        self.assertEqual(
+            self.titles(SAMPLES / "torchrun-2-ranks.log"),
+            ["Data wait against step time (rank 0)", "Data wait against step time (rank 1)", "Rank by batch"],
+        )
+        self.assertIn(
+            "Time by kind and pass", self.titles("diff", SAMPLES / "gxm-resnet50.log", "-", stdin=gxm("--seed", 2))
+        )
 
     @unittest.skipIf(SANITIZED, "takes minutes there")
     def test_a_million_batches_stay_small_and_keep_their_spike(self):
@@ -67,9 +83,23 @@ class Pages(Case):
                    document.title += " | " + document.querySelector("tbody td").textContent;</script>"""
         log = LOG.replace("= 4 ms", "= 4000 ms", 1)
         self.write("page.html", self.call(*BY_LAYER, "-f", "html", stdin=log).stdout.replace("</body>", click))
-        options = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                   "--disable-component-update", "--disable-sync", f"--user-data-dir={self.folder}/profile", "--dump-dom"]
+        options = [
+            "--headless",
+            "--disable-gpu",
+            "--disable-quic",
+            "--no-first-run",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--disable-sync",
+            f"--user-data-dir={self.folder}/profile",
+            "--dump-dom",
+        ]
         options += ["--no-sandbox"] if os.geteuid() == 0 else []
-        dom = subprocess.run(["chromium", *options, (self.folder / "page.html").as_uri()], capture_output=True, text=True,
-                             timeout=100, check=True).stdout
+        dom = subprocess.run(
+            ["chromium", *options, (self.folder / "page.html").as_uri()],
+            capture_output=True,
+            text=True,
+            timeout=100,
+            check=True,
+        ).stdout
         self.assertIn("<title>stdin: gxm, 3 batches | -1.5</title>", dom)

@@ -9,7 +9,16 @@ ANSWERS = json.loads((TRACES / "trace-answers.json").read_text())
 
 def event(category, name, start, duration, tid=1, **arguments):
     pid = 0 if "stream" in arguments else 9
-    return {"ph": "X", "cat": category, "name": name, "pid": pid, "tid": tid, "ts": start, "dur": duration, "args": arguments}
+    return {
+        "ph": "X",
+        "cat": category,
+        "name": name,
+        "pid": pid,
+        "tid": tid,
+        "ts": start,
+        "dur": duration,
+        "args": arguments,
+    }
 
 
 def trace(*events):
@@ -22,8 +31,14 @@ class ReportedFaults(Case):
         return {row[key]: int(row["sum"]) for row in rows}
 
     def test_device_figures_and_warnings(self):
-        metrics = {"span_ns": "device_span", "busy_ns": "device_busy", "idle_ns": "device_idle",
-                   "compute_ns": "compute_time", "comm_ns": "comm_time", "comm_overlap_ns": "comm_hidden"}
+        metrics = {
+            "span_ns": "device_span",
+            "busy_ns": "device_busy",
+            "idle_ns": "device_idle",
+            "compute_ns": "compute_time",
+            "comm_ns": "comm_time",
+            "comm_overlap_ns": "comm_hidden",
+        }
         for name, answer in ANSWERS.items():
             with self.subTest(trace=name):
                 self.assertEqual(bool(self.warnings(TRACES / name)), "warning" in answer)
@@ -40,7 +55,9 @@ class ReportedFaults(Case):
         for name, answer in ANSWERS.items():
             for field, metric in [("host_ns", "op_time"), ("self_ns", "op_self_time")]:
                 if field in answer:
-                    self.assertLessEqual(answer[field].items(), self.sums(name, metric, "name", "--where", "side=host").items())
+                    self.assertLessEqual(
+                        answer[field].items(), self.sums(name, metric, "name", "--where", "side=host").items()
+                    )
             if "host_name" in answer:
                 self.assertIn(answer["host_name"], self.sums(name, "op_time,timer_time", "name"))
             if "device_ns_by_launch" in answer:
@@ -49,12 +66,16 @@ class ReportedFaults(Case):
     def test_sequences(self):
         name = "hta254_negative_duration.json"
         rows = self.rows(TRACES / name, "--section", "sequences", "--where", "name=aten::linear", "--unit", "ns")
-        self.assertEqual([(row["pattern"], row["count"], row["sum"]) for row in rows],
-                         [("aten::linear|a|b|c", "1", "13500"), ("aten::linear|a|b|c", "1", "50000")])
+        self.assertEqual(
+            [(row["pattern"], row["count"], row["sum"]) for row in rows],
+            [("aten::linear|a|b|c", "1", "13500"), ("aten::linear|a|b|c", "1", "50000")],
+        )
 
     def test_stragglers(self):
         self.assertEqual(self.sums("hta360_straggler", "arrived_last", "rank"), {"0": 0, "1": 1})
-        self.refused(TRACES / "hta360_straggler/rank0.json", "--section", "stragglers", status=3, saying="two or more ranks")
+        self.refused(
+            TRACES / "hta360_straggler/rank0.json", "--section", "stragglers", status=3, saying="two or more ranks"
+        )
 
     def test_a_cut_file_is_partial(self):
         self.assertTrue(self.json(TRACES / "truncated.json")["partial"])
@@ -63,12 +84,15 @@ class ReportedFaults(Case):
 
 class Analyses(Case):
     EVENTS = trace(
-        event("user_annotation", "ProfilerStep#1", 0, 100), event("user_annotation", "ProfilerStep#2", 100, 100),
+        event("user_annotation", "ProfilerStep#1", 0, 100),
+        event("user_annotation", "ProfilerStep#2", 100, 100),
         event("cuda_runtime", "hipMemcpyAsync", 10, 5, correlation=1, size="4000"),
         event("cuda_runtime", "hipLaunchKernel", 16, 2, correlation=2),
         event("cuda_runtime", "hipLaunchKernel", 150, 60, correlation=3),
         event("gpu_memcpy", "Memcpy HtoD (Host -> Device)", 20, 2, stream=0, correlation=1),
-        event("kernel", "a", 30, 90, stream=0, correlation=2), event("kernel", "b", 400, 10, stream=0, correlation=3))
+        event("kernel", "a", 30, 90, stream=0, correlation=2),
+        event("kernel", "b", 400, 10, stream=0, correlation=3),
+    )
 
     def column(self, key, *arguments):
         return {row[key]: row["sum"] for row in self.rows(*arguments, "--unit", "us", stdin=self.EVENTS)}
@@ -79,18 +103,31 @@ class Analyses(Case):
 
     def test_sections(self):
         self.assertEqual(self.column("cause", "--section", "idle"), {"kernel_wait": "8", "host_wait": "280"})
-        self.assertEqual(self.column("metric", "--section", "memory"),
-                         {"copy_time": "2", "copy_bytes": "4000", "copy_bandwidth": "2000000000"})
-        self.assertEqual(self.column("metric", "--section", "launches", "--where", "call=hipLaunchKernel"),
-                         {"launch_time": "62", "launched_time": "100", "launch_delay": "202", "short_kernels": "0",
-                          "launch_outliers": "1", "delay_outliers": "1"})
+        self.assertEqual(
+            self.column("metric", "--section", "memory"),
+            {"copy_time": "2", "copy_bytes": "4000", "copy_bandwidth": "2000000000"},
+        )
+        self.assertEqual(
+            self.column("metric", "--section", "launches", "--where", "call=hipLaunchKernel"),
+            {
+                "launch_time": "62",
+                "launched_time": "100",
+                "launch_delay": "202",
+                "short_kernels": "0",
+                "launch_outliers": "1",
+                "delay_outliers": "1",
+            },
+        )
         self.assertEqual(self.value("-m", "queue_length", "--stats", "max", stdin=self.EVENTS), 2)
         self.assertAlmostEqual(self.value("-m", "queue_mean", stdin=self.EVENTS), Decimal(274) / 390)
 
     def test_a_real_trace_agrees_with_the_profilers_own_table(self):
         for question in (("-m", "layer_time", "--where", "kind=optimizer"), ("-m", "data_time")):
-            self.assertAlmostEqual(self.value(SAMPLES / "profiler-trace.json.gz", *question),
-                                   self.value(SAMPLES / "profiler-table.log", *question), places=6)
+            self.assertAlmostEqual(
+                self.value(SAMPLES / "profiler-trace.json.gz", *question),
+                self.value(SAMPLES / "profiler-table.log", *question),
+                places=6,
+            )
 
     def test_deep_nesting_stays_cheap(self):
         depth = 10_000

@@ -1,4 +1,5 @@
 """usage: seed.py TARGET FOLDER. Writes the first inputs of a fuzz target, from the project's own files."""
+
 import re
 import sys
 import tomllib
