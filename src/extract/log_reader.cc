@@ -53,7 +53,7 @@ class LogReader {
   /// On any thread. If the program changes before the chunk's turn, Commit matches it again.
   void Match(Crew::Slot& slot, Matcher& matcher) const {
     Chunk& chunk = slot.chunk;
-    chunk.Truncate(RemoveEscapes(chunk.data(), chunk.text().size()));
+    chunk.Truncate(CleanText(chunk.data(), chunk.text().size()));
     slot.matches.program = nullptr;
     try {
       matcher.Match(*program_, chunk.text(), 0, newline_, slot.matches);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "number/text.h"
+
 // The loader picks the variant for the processor. Sanitizers start too late for that.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
     !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
@@ -32,6 +34,45 @@ const char* SkipEscape(const char* at, const char* end) {
   return at != end && *at >= '0' && *at <= '~' ? at + 1 : at;
 }
 
+std::size_t RemoveEscapes(char* text, std::size_t size) {
+  const char* const end = text + size;
+  char* out = static_cast<char*>(std::memchr(text, '\x1B', size));
+  if (out == nullptr) return size;
+  for (const char* at = out; at != end;) {
+    at = SkipEscape(at, end);
+    const std::string_view rest(at, end);
+    const std::size_t kept = std::min(rest.find('\x1B'), rest.size());
+    std::memmove(out, at, kept);
+    out += kept;
+    at += kept;
+  }
+  return static_cast<std::size_t>(out - text);
+}
+
+/// One that may group thousands stays, so that `1 234` is not read as 234.
+std::size_t ReplaceHardSpaces(char* text, std::size_t size) {
+  constexpr std::string_view kHardSpace = "\u00A0";
+  constexpr std::size_t kGroup = 3;
+  std::string_view rest(text, size);
+  char* out = text;
+  for (std::size_t at = 0; (at = rest.find(kHardSpace, at)) != std::string_view::npos;) {
+    const std::string_view after = rest.substr(at + kHardSpace.size());
+    if (at > 0 && IsDigit(rest[at - 1]) &&
+        std::ranges::find_if_not(after, IsDigit) - after.begin() == kGroup) {
+      ++at;
+      continue;
+    }
+    std::memmove(out, rest.data(), at);
+    out += at;
+    *out++ = ' ';
+    rest = after;
+    at = 0;
+  }
+  if (out == text) return size;
+  std::memmove(out, rest.data(), rest.size());
+  return static_cast<std::size_t>(out - text) + rest.size();
+}
+
 }  // namespace
 
 Framing LineFraming() {
@@ -57,19 +98,8 @@ BATCHTIME_VECTOR_VARIANTS std::int64_t CountByte(std::string_view text, char byt
   return total + std::ranges::count(text, byte);
 }
 
-std::size_t RemoveEscapes(char* text, std::size_t size) {
-  const char* const end = text + size;
-  char* out = static_cast<char*>(std::memchr(text, '\x1B', size));
-  if (out == nullptr) return size;
-  for (const char* at = out; at != end;) {
-    at = SkipEscape(at, end);
-    const std::string_view rest(at, end);
-    const std::size_t kept = std::min(rest.find('\x1B'), rest.size());
-    std::memmove(out, at, kept);
-    out += kept;
-    at += kept;
-  }
-  return static_cast<std::size_t>(out - text);
+std::size_t CleanText(char* text, std::size_t size) {
+  return ReplaceHardSpaces(text, RemoveEscapes(text, size));
 }
 
 }  // namespace batchtime

@@ -37,6 +37,7 @@ LINE_VARIANTS = {
     "nul runs": lambda text: text.replace(b"\n", b"\n" + b"\0" * 5000, 3),
     "colour": lambda text: re.sub(rb"(\d+\.\d+)", b"\x1b[1;32m\\1\x1b[0m", text),
     "progress bars": lambda text: each_line(text, b" 10%|\xe2\x96    | 3/30 [00:00<00:00, 49.84it/s]\r     \r"),
+    "no-break spaces": lambda text: re.sub(r"(?<!\d) ", "\u00a0", text.decode()).encode(),
     "kubernetes": lambda text: each_line(text, b"2027-01-01T05:21:15.123456789Z stdout F "),
     "ts": lambda text: each_line(text, b"Jan 01 05:21:15 "),
     "pdsh": lambda text: each_line(text, b"node-07: "),
