@@ -1,0 +1,157 @@
+"""What is timed, and beside what."""
+
+from dataclasses import dataclass, replace
+
+from peers import Split, all_peers, duckdb_query, mawk, polars_query
+
+
+@dataclass(frozen=True)
+class Job:
+    title: str
+    command: str
+    rivals: dict[str, str]
+    target: float  # The least that the fastest rival's time over batchtime's should be.
+    column: str = ""  # Its total must equal that of each rival's last column.
+
+
+GXM = Split("gxm.log", " ", 11, 1, "Node", (2, 4), 7)
+ONEDNN = Split("onednn.log", ",", 13, 4, "exec", (12, 8), 13)
+REQUESTS = Split("requests.log", " ", 8, 2, "request", (3,), 7)
+SPARSE = {"rg + mawk": mawk(replace(GXM, file="sparse.log"), behind_ripgrep=True)}
+TRAINING = Split("training.log", " ", 20, 8, "Iter(train)", (8,), 15)
+
+LAYERS = "-m layer_time --by layer,pass --unit ms -f csv"
+BATCHES = "-m layer_time --by batch,pass --unit ms -f csv"
+STEPS = "-m step_time --unit s -f csv"
+PLAIN = {"the plain file": f"batchtime gxm.log {LAYERS}"}
+GUNZIP = {"gzip -dc": "gzip -dc trace.json.gz > /dev/null"}
+LATENCY = r"requests.log -e 'request (?P<route>\w+) user \w+ took %{ms:latency} ms' --unit ms -f csv"
+DSA_IN_JQ = "jq -r '.list[] | [.affinity.node, (.report.time.combined | add)] | @csv' dsa/*"
+KERNELS = (
+    "SELECT name, sum(dur) FROM (SELECT unnest(traceEvents, recursive := true) FROM read_json('trace.json', "
+    "maximum_object_size = 2000000000, columns = {traceEvents: 'STRUCT(cat TEXT, name TEXT, dur DOUBLE)[]'})) "
+    "WHERE cat = 'kernel' GROUP BY ALL"
+)
+
+JOBS = [
+    Job("GxM, per layer", f"batchtime gxm.log {LAYERS}", all_peers(GXM), 4, "sum"),
+    Job(
+        "GxM, per batch",
+        f"batchtime gxm.log {BATCHES}",
+        all_peers(replace(GXM, keys=(4,), marker="Executing")),
+        4,
+        "sum",
+    ),
+    Job("GxM, the floor", f"batchtime gxm.log {LAYERS}", {"wc -l": "wc -l gxm.log"}, 0),
+    Job("oneDNN, per layer", f"batchtime onednn.log {LAYERS}", all_peers(ONEDNN), 4, "sum"),
+    Job(
+        "oneDNN, per batch",
+        rf"batchtime onednn.log --batch-marker '^step,(\d+)' {BATCHES}",
+        all_peers(replace(ONEDNN, keys=(8,), marker="step")),
+        4,
+        "sum",
+    ),
+    Job("Detection", f"batchtime gxm.log {LAYERS}", {"-p gxm": f"batchtime -p gxm gxm.log {LAYERS}"}, 1 / 1.15),
+    Job("Through a pipe", f"cat gxm.log | batchtime {LAYERS}", PLAIN, 1 / 1.5),
+    *(
+        Job(title, f"batchtime gxm-{name}.log {LAYERS}", PLAIN, 1 / 1.5)
+        for title, name in (("Rank prefixes", "prefix"), ("CRLF", "crlf"), ("Colour on every line", "colour"))
+    ),
+    Job(
+        "A pattern on GxM",
+        r"batchtime gxm.log -e 'Node (?P<layer>\S+) \(task %{int:pass}\) time = %{ms:layer_time}' " + LAYERS,
+        all_peers(GXM),
+        3,
+        "sum",
+    ),
+    Job("A pattern on lines in random order", f"batchtime {LATENCY} --by route", all_peers(REQUESTS), 3, "sum"),
+    Job(
+        "A pattern with literal digits",
+        r"batchtime gxm.log -e 'Node (?P<layer>\S+) \(task [0-3]\) time = %{ms:t}' "
+        "--by layer --unit ms -f csv",
+        all_peers(replace(GXM, keys=(2,))),
+        1,
+        "sum",
+    ),
+    Job("Sparse log, with -p", f"batchtime sparse.log -p gxm {LAYERS}", SPARSE, 1, "sum"),
+    Job("Sparse log, detected", f"batchtime sparse.log {LAYERS}", SPARSE, 1 / 2, "sum"),
+    Job("Training loop, text", f"batchtime training.log {STEPS}", all_peers(TRAINING), 3, "sum"),
+    Job(
+        "Training loop, JSON lines",
+        f"batchtime training.jsonl {STEPS}",
+        {
+            "Polars": polars_query("pl.scan_ndjson('training.jsonl').select(pl.col('time').sum())"),
+            "DuckDB": duckdb_query("SELECT sum(time) FROM 'training.jsonl'"),
+        },
+        3,
+        "sum",
+    ),
+    Job(
+        "extract to CSV",
+        "batchtime extract gxm.log -m layer_time --unit ms",
+        all_peers(replace(GXM, every_row=True)),
+        2,
+        "value",
+    ),
+    Job(
+        "A million groups",
+        r"batchtime requests.log -e 'user (?P<user>\w+) took %{ms:t}' --by user --unit ms -f csv",
+        all_peers(replace(REQUESTS, keys=(5,))),
+        2,
+        "sum",
+    ),
+    Job(
+        "Percentiles",
+        f"batchtime gxm.log {LAYERS} --stats median,p99,sum",
+        all_peers(replace(GXM, percentiles=True)),
+        2,
+        "sum",
+    ),
+    Job("gzip", f"batchtime gxm.log.gz {LAYERS}", {"gzip -dc": "gzip -dc gxm.log.gz > /dev/null"}, 1 / 1.3),
+    Job("zstd", f"batchtime gxm.log.zst {LAYERS}", {"zstd -dc": "zstd -dc gxm.log.zst > /dev/null"}, 1 / 1.3),
+    Job(
+        "CSV, grouped and summed",
+        "batchtime -p csv table.csv -m time --by host,stage --unit ms -f csv",
+        {"DuckDB": duckdb_query("SELECT host, stage, sum(time_ms) FROM 'table.csv' GROUP BY ALL")},
+        1,
+        "sum",
+    ),
+    Job("10,000 DSA files", "batchtime dsa -m copy_time --by node --unit ns -f csv", {"jq": DSA_IN_JQ}, 10, "sum"),
+    Job(
+        "Trace, kernel table",
+        "batchtime trace.json -m kernel_time --by name --unit us -f csv",
+        {"DuckDB": duckdb_query(KERNELS)},
+        1,
+        "sum",
+    ),
+    Job("Trace, default report", "batchtime trace.json", GUNZIP, 1),
+    Job("Trace, gzip", "batchtime trace.json.gz", GUNZIP, 1),
+    *(
+        Job(f"Trace, {name}", f"batchtime trace.json.gz --section {name}", GUNZIP, 1 / 2)
+        for name in ("operators", "idle", "launches", "queue", "sequences")
+    ),
+    Job("Trace of 5 GB", "batchtime trace-5gb.json", {"wc -l": "wc -l trace-5gb.json"}, 0),
+    Job("Default report", "batchtime gxm.log", {"wc -l": "wc -l gxm.log"}, 0),
+    Job("Default report of 5 GB", "batchtime gxm-5gb.log", {"a tenth of it": "batchtime gxm.log"}, 1 / 11),
+    Job("Default report of 100 KB", "batchtime gxm-100kb.log", {"--version": "batchtime --version"}, 0),
+    Job(
+        "diff",
+        "batchtime diff gxm.log gxm-crlf.log",
+        {"two reports": "batchtime gxm.log; batchtime gxm-crlf.log"},
+        1 / 1.2,
+    ),
+    Job("HTML", "batchtime gxm.log -f html", {"--by batch": "batchtime gxm.log --by batch"}, 1 / 1.2),
+    Job(
+        "4,096 logs",
+        "batchtime ranks -m layer_time --by kind,pass -f csv",
+        {"as one file": "batchtime ranks.log -m layer_time --by kind,pass -f csv"},
+        0.7,
+    ),
+    Job("4,096 logs, default report", "batchtime ranks", {"as one file": "batchtime ranks.log"}, 0.7),
+    Job(
+        "Combining 1,000 summaries",
+        "batchtime summaries",
+        {"making them": "for i in $(seq 0 999); do batchtime ranks --shard $i/1000 --save shard.summary; done"},
+        10,
+    ),
+]

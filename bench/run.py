@@ -1,0 +1,76 @@
+#!/usr/bin/env python3
+"""Times batchtime beside its peers, checks that their sums agree, and prints a Markdown table."""
+import argparse
+import csv
+import math
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from inputs import provide
+from jobs import JOBS, Job
+
+ROOT = Path(__file__).resolve().parents[1]
+OUTPUT = Path("output")
+
+
+def measure(command: str) -> tuple[float, int]:
+    """Seconds, and the peak memory of the largest process in MB."""
+    with OUTPUT.open("wb") as output:
+        start = time.perf_counter()
+        subprocess.run(["time", "-f", "%M", "-o", "peak", "sh", "-c", command], stdout=output, check=True)
+        seconds = time.perf_counter() - start
+    return seconds, int(Path("peak").read_text()) * 1024 // 10**6
+
+
+def total(column: str) -> float:
+    """Of the named column of the last output, or else of its last column."""
+    with OUTPUT.open() as output:
+        rows = csv.reader(output)
+        at = next(rows).index(column) if column else -1
+        return math.fsum(float(row[at]) for row in rows)
+
+
+def compare(job: Job, rounds: int) -> str:
+    for word in re.findall(r"[\w.-]+", " ".join((job.command, *job.rivals.values()))):
+        provide(word)
+    # The peers leave out GxM's solver line, so the run that is checked does too.
+    best, memory = measure(job.command + (" --where layer!=global_sgd" if job.column and "gxm.log" in job.command else ""))
+    wanted = total(job.column) if job.column else None
+    rivals = {}
+    for name, command in job.rivals.items():
+        rivals[name] = measure(command)[0]
+        if wanted is not None and not math.isclose(total(""), wanted, rel_tol=1e-7):
+            sys.exit(f"{job.title}: batchtime has {wanted}, {name} has {total('')}")
+    # In turn, so that a noisy neighbour slows all alike. A rival far behind is not run again.
+    for _ in range(rounds - 1):
+        best = min(best, measure(job.command)[0])
+        for name in [name for name in rivals if rivals[name] < 1.5 * min(rivals.values())]:
+            rivals[name] = min(rivals[name], measure(job.rivals[name])[0])
+    fastest = min(rivals, key=rivals.__getitem__)
+    ratio = rivals[fastest] / best
+    target = f"{round(job.target, 2):g}x{', missed' if ratio < job.target else ''}" if job.target else ""
+    return f"| {job.title} | {best:.3f} | {memory} | {fastest} | {rivals[fastest]:.3f} | {ratio:.2f}x | {target} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="?", default="", help="a pattern for the titles of the jobs to run")
+    parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="takes about 17 GB")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    os.environ["PATH"] = os.pathsep.join((str(ROOT / "build"), str(Path(sys.executable).parent), os.environ["PATH"]))
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    os.chdir(arguments.work)
+    print("| Job | Seconds | MB | Beside | Seconds | Speed | Target |\n| --- | --: | --: | --- | --: | --: | --- |")
+    for job in JOBS:
+        if re.search(arguments.jobs, job.title):
+            print(compare(job, arguments.rounds), flush=True)
+
+
+if __name__ == "__main__":
+    main()
