@@ -33,12 +33,12 @@ def requests(rng: random.Random) -> Text:
 def sparse(rng: random.Random) -> Text:
     words = "fetch compile cache shard tensor worker checkpoint resolved skipped from into the of".split()
     for batch in count():
-        yield f"Executing batch number {batch}\n"
+        lines = [f"Executing batch number {batch}\n"]
         for layer in range(10):
-            for _ in range(99):
-                yield (f"{' '.join(rng.choices(words, k=rng.randint(2, 7)))} /data/{'/'.join(rng.choices(words, k=3))}.bin"
-                       f" {rng.getrandbits(rng.choice((32, 64, 160))):x}\n")
-            yield f"Node conv{layer} (task 0) time = {rng.uniform(0.1, 30):f} ms\n"
+            lines += (f"{' '.join(rng.choices(words, k=rng.randint(2, 7)))} /data/{'/'.join(rng.choices(words, k=3))}.bin"
+                      f" {rng.getrandbits(rng.choice((32, 64, 160))):x}\n" for _ in range(99))
+            lines.append(f"Node conv{layer} (task 0) time = {rng.uniform(0.1, 30):f} ms\n")
+        yield "".join(lines)
 
 
 def training_text(rng: random.Random) -> Text:

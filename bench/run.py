@@ -38,8 +38,9 @@ def compare(job: Job, rounds: int) -> str:
     for word in re.findall(r"[\w.-]+", " ".join((job.command, *job.rivals.values()))):
         provide(word)
     # The peers leave out GxM's solver line, so the run that is checked does too.
-    best, memory = measure(job.command + (" --where layer!=global_sgd" if job.column and "gxm.log" in job.command else ""))
+    measure(job.command + (" --where layer!=global_sgd" if job.column and "gxm.log" in job.command else ""))
     wanted = total(job.column) if job.column else None
+    best, memory = measure(job.command)
     rivals = {}
     for name, command in job.rivals.items():
         rivals[name] = measure(command)[0]

@@ -36,14 +36,18 @@ std::optional<std::size_t> JsonValueLength(std::string_view text) {
 }
 
 std::size_t FindJsonStart(std::string_view text) {
-  for (std::size_t at = text.find_first_of("{["); at != std::string_view::npos;
-       at = text.find_first_of("{[", at + 1)) {
-    const std::string_view rest = SkipJsonSpace(text.substr(at + 1));
-    const bool opens =
-        text[at] == '{' ? rest.starts_with('"') : rest.starts_with('{') || rest.starts_with('[');
-    if (opens) return at;
-  }
-  return std::string_view::npos;
+  const auto find = [](std::string_view within, char bracket, std::string_view followers) {
+    for (std::size_t at = 0; (at = within.find(bracket, at)) != std::string_view::npos; ++at) {
+      const std::string_view rest = SkipJsonSpace(within.substr(at + 1));
+      if (!rest.empty() && followers.find(rest.front()) != std::string_view::npos) return at;
+    }
+    return std::string_view::npos;
+  };
+  // An array may open with that object, so the search for one takes in its brace.
+  const std::size_t object = find(text, '{', "\"");
+  const std::string_view before =
+      object == std::string_view::npos ? text : text.substr(0, object + 1);
+  return std::min(object, find(before, '[', "{["));
 }
 
 std::string_view SkipJsonSpace(std::string_view text) {

@@ -50,23 +50,45 @@ const Row& Pick(const RowSet& set, const std::vector<Row*>& members, Fold::Kind 
   return *best;
 }
 
+/// Rows are too large to swap about, so their indexes are sorted and they move once.
 template <typename Less>
-void SortRows(RowSet& set, const Less& less) {
-  if (std::ranges::is_sorted(set.rows, less)) return;
-  std::vector<Row*> order;  // Rows are too large to swap about.
-  order.reserve(set.rows.size());
-  for (Row& row : set.rows) order.push_back(&row);
-  boost::sort::pdqsort(order.begin(), order.end(),
-                       [&](const Row* a, const Row* b) { return less(*a, *b); });
+void SortRowsByIndex(RowSet& set, const Less& less) {
+  std::vector<std::uint32_t> order(set.rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  boost::sort::pdqsort(order.begin(), order.end(), less);
   std::vector<Row> sorted;
   sorted.reserve(order.size());
-  for (Row* row : order) sorted.push_back(std::move(*row));
+  for (const std::uint32_t index : order) sorted.push_back(std::move(set.rows[index]));
   set.rows = std::move(sorted);
 }
 
-bool KeyLess(const Row& left, const Row& right) {
-  const auto [a, b] = std::ranges::mismatch(left.key, right.key);
-  return a == left.key.end() ? left.metric < right.metric : *a < *b;
+/// The place of each row's label among those of a column, which is far quicker to compare.
+std::vector<std::uint32_t> PlacesIn(const RowSet& set, std::size_t column) {
+  HashMap<Symbol, std::uint32_t> place_of;
+  std::vector<Symbol> labels;
+  for (const Row& row : set.rows) {
+    if (place_of.try_emplace(row.key[column]).second) labels.push_back(row.key[column]);
+  }
+  boost::sort::pdqsort(labels.begin(), labels.end());
+  for (std::uint32_t place = 0; place < labels.size(); ++place) place_of[labels[place]] = place;
+  std::vector<std::uint32_t> places;
+  places.reserve(set.rows.size());
+  for (const Row& row : set.rows) places.push_back(place_of[row.key[column]]);
+  return places;
+}
+
+void SortByKey(RowSet& set) {
+  std::vector<std::vector<std::uint32_t>> columns;
+  for (std::size_t column = 0; column < set.keys.size(); ++column) {
+    const auto differs = [&](const Row& row) { return row.key[column] != set.rows[0].key[column]; };
+    if (std::ranges::any_of(set.rows, differs)) columns.push_back(PlacesIn(set, column));
+  }
+  SortRowsByIndex(set, [&](std::uint32_t a, std::uint32_t b) {
+    for (const std::vector<std::uint32_t>& places : columns) {
+      if (places[a] != places[b]) return places[a] < places[b];
+    }
+    return set.rows[a].metric < set.rows[b].metric;
+  });
 }
 
 /// The rows that stand side by side under a pivot are ranked together, as one line.
@@ -145,7 +167,7 @@ class Ranking {
 void FoldRows(RowSet& set, const std::vector<Symbol>& keys, Fold::Kind kind) {
   if (!set.IndexOf(keys.front())) return;
   const bool picks = kind == Fold::Kind::kMin || kind == Fold::Kind::kMax;
-  if (picks) SortRows(set, KeyLess);
+  if (picks) SortByKey(set);
   if (kind != Fold::Kind::kSum) {  // A share is of the member's own partition.
     set.SumPartitions();
     for (Row& row : set.rows) {
@@ -188,7 +210,7 @@ std::vector<std::size_t> RankedColumns(const RowSet& set, const View& view) {
 }
 
 void ArrangeRows(RowSet& set, const View& view) {
-  SortRows(set, KeyLess);
+  SortByKey(set);
   if (!view.sort && view.top == 0) return;
   View ranking = view;
   if (RankedColumns(set, view).empty()) {  // Nothing else varies, so ranks or files are ranked.
@@ -201,7 +223,9 @@ void ArrangeRows(RowSet& set, const View& view) {
   }
   Ranking(set, ranking).Apply();
   const std::vector<std::size_t> ranked = RankedColumns(set, ranking);
-  SortRows(set, [&](const Row& a, const Row& b) {
+  SortRowsByIndex(set, [&](std::uint32_t left, std::uint32_t right) {
+    const Row& a = set.rows[left];
+    const Row& b = set.rows[right];
     for (std::size_t column = 0; column < set.keys.size(); ++column) {
       if (a.key[column] != b.key[column] && !Contains(ranked, column) &&
           set.keys[column] != view.pivot) {
@@ -209,7 +233,7 @@ void ArrangeRows(RowSet& set, const View& view) {
       }
     }
     if (view.pivot != key::kMetric && a.metric != b.metric) return a.metric < b.metric;
-    return a.place != b.place ? a.place < b.place : KeyLess(a, b);
+    return a.place != b.place ? a.place < b.place : left < right;
   });
 }
 

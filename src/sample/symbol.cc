@@ -36,9 +36,8 @@ std::optional<std::int64_t> CanonicalInteger(std::string_view text) {
 }
 
 std::string_view TakeDigitRun(std::string_view& text) {
-  const std::size_t end = std::min(text.find_first_not_of("0123456789"), text.size());
-  const std::string_view run = text.substr(0, end);
-  text.remove_prefix(end);
+  const std::string_view run(text.begin(), std::ranges::find_if_not(text, IsDigit));
+  text.remove_prefix(run.size());
   return run.substr(std::min(run.find_first_not_of('0'), run.size()));
 }
 
