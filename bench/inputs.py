@@ -131,7 +131,7 @@ WRITERS: dict[str, Callable[[Path], None]] = {
 
 # What each is made from, and a command that writes it to $OUT.
 DERIVED: dict[str, tuple[str, str]] = {
-    "gxm.log": ("", f"{GXM} --batches 9000 --seed 11 > $OUT"),
+    "gxm.log": ("", f"{GXM} --batches 11700 --seed 11 > $OUT"),
     "gxm-5gb.log": ("gxm.log", "for i in $(seq 10); do cat gxm.log; done > $OUT"),
     "gxm-100kb.log": ("", f"{GXM} --batches 2 > $OUT"),
     "gxm-prefix.log": ("gxm.log", "sed 's/^/[0] /' gxm.log > $OUT"),
@@ -140,9 +140,10 @@ DERIVED: dict[str, tuple[str, str]] = {
     "gxm.log.gz": ("gxm.log", "gzip -c gxm.log > $OUT"),
     "gxm.log.zst": ("gxm.log", "zstd -c gxm.log > $OUT"),
     "trace.json.gz": ("trace.json", "gzip -c trace.json > $OUT"),
-    "ranks": ("", f"mkdir -p $OUT; {GXM} --batches 4 > $OUT/0.log; for i in $(seq 4095); do cp $OUT/{{0,$i}}.log; done"),
+    "ranks": ("", f"mkdir -p $OUT; {GXM} --batches 6 > $OUT/0.log; for i in $(seq 4095); do cp $OUT/{{0,$i}}.log; done"),
     "ranks.log": ("ranks", "cat ranks/* > $OUT"),
-    "summaries": ("ranks", "mkdir -p $OUT; for i in $(seq 0 999); do batchtime ranks --shard $i/1000 --save $OUT/$i; done"),
+    "summaries": ("ranks", "mkdir -p $OUT; for i in $(seq 0 999); do "
+                           "batchtime ranks -m layer_time --by kind,pass --shard $i/1000 --save $OUT/$i; done"),
 }
 
 

@@ -22,6 +22,7 @@ TRAINING = Split("training.log", " ", 20, 8, "Iter(train)", (8,), 15)
 
 LAYERS = "-m layer_time --by layer,pass --unit ms -f csv"
 BATCHES = "-m layer_time --by batch,pass --unit ms -f csv"
+KINDS = "-m layer_time --by kind,pass"
 STEPS = "-m step_time --unit s -f csv"
 PLAIN = {"the plain file": f"batchtime gxm.log {LAYERS}"}
 GUNZIP = {"gzip -dc": "gzip -dc trace.json.gz > /dev/null"}
@@ -143,15 +144,15 @@ JOBS = [
     Job("HTML", "batchtime gxm.log -f html", {"--by batch": "batchtime gxm.log --by batch"}, 1 / 1.2),
     Job(
         "4,096 logs",
-        "batchtime ranks -m layer_time --by kind,pass -f csv",
-        {"as one file": "batchtime ranks.log -m layer_time --by kind,pass -f csv"},
+        f"batchtime ranks {KINDS} -f csv",
+        {"as one file": f"batchtime ranks.log {KINDS} -f csv"},
         0.7,
     ),
     Job("4,096 logs, default report", "batchtime ranks", {"as one file": "batchtime ranks.log"}, 0.7),
     Job(
         "Combining 1,000 summaries",
-        "batchtime summaries",
-        {"making them": "for i in $(seq 0 999); do batchtime ranks --shard $i/1000 --save shard.summary; done"},
+        "batchtime summaries -f csv",
+        {"making them": f"for i in $(seq 0 999); do batchtime ranks {KINDS} --shard $i/1000 --save shard.summary; done"},
         10,
     ),
 ]
