@@ -17,7 +17,6 @@ dependencies:
   - re2
   - simdjson
   - tomlplusplus
-  - vectorscan
   - xxhash
   - zlib
   - zstd

@@ -8,4 +8,5 @@ find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)
 pkg_check_modules(RE2 REQUIRED QUIET IMPORTED_TARGET re2)
-pkg_check_modules(VECTORSCAN REQUIRED QUIET IMPORTED_TARGET libhs)
+# Optional: conda-forge's build dies at start on a processor without AVX-512.
+pkg_check_modules(VECTORSCAN QUIET IMPORTED_TARGET libhs)

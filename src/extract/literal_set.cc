@@ -1,6 +1,8 @@
 #include "extract/literal_set.h"
 
+#ifdef BATCHTIME_VECTORSCAN
 #include <hs.h>
+#endif
 
 #include <algorithm>
 #include <exception>
@@ -9,33 +11,6 @@
 #include "number/text.h"
 
 namespace batchtime {
-
-const hs_database* LiteralSet::Compiled() const {
-  std::call_once(once_, [&] {
-    constexpr std::size_t kLongest = 64;  // A part of a required text is required too.
-    std::vector<const char*> texts;
-    std::vector<std::size_t> sizes;
-    std::vector<unsigned> flags;
-    std::vector<unsigned> ids;
-    for (const Literal& literal : literals_) {
-      texts.push_back(literal.text.c_str());
-      sizes.push_back(std::min(literal.text.size(), kLongest));
-      flags.push_back(literal.ignores_case ? HS_FLAG_CASELESS : 0);
-      ids.push_back(literal.id);
-    }
-    hs_database_t* database = nullptr;
-    hs_compile_error_t* error = nullptr;
-    if (hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
-                             static_cast<unsigned>(texts.size()), HS_MODE_BLOCK, nullptr, &database,
-                             &error) != HS_SUCCESS) {
-      const std::string message = error->message;
-      hs_free_compile_error(error);
-      throw Error("cannot search for the patterns' literal text: " + message);
-    }
-    database_.reset(database, hs_free_database);
-  });
-  return database_.get();
-}
 
 void LiteralSearch::Scan(std::string_view text, const Found& found) {
   // In bytes searched: about what compiling costs, and what one call costs by itself.
@@ -71,6 +46,35 @@ void LiteralSearch::ScanOneByOne(std::string_view text, const Found& found) cons
   }
 }
 
+#ifdef BATCHTIME_VECTORSCAN
+
+const hs_database* LiteralSet::Compiled() const {
+  std::call_once(once_, [&] {
+    constexpr std::size_t kLongest = 64;  // A part of a required text is required too.
+    std::vector<const char*> texts;
+    std::vector<std::size_t> sizes;
+    std::vector<unsigned> flags;
+    std::vector<unsigned> ids;
+    for (const Literal& literal : literals_) {
+      texts.push_back(literal.text.c_str());
+      sizes.push_back(std::min(literal.text.size(), kLongest));
+      flags.push_back(literal.ignores_case ? HS_FLAG_CASELESS : 0);
+      ids.push_back(literal.id);
+    }
+    hs_database_t* database = nullptr;
+    hs_compile_error_t* error = nullptr;
+    if (hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
+                             static_cast<unsigned>(texts.size()), HS_MODE_BLOCK, nullptr, &database,
+                             &error) != HS_SUCCESS) {
+      const std::string message = error->message;
+      hs_free_compile_error(error);
+      throw Error("cannot search for the patterns' literal text: " + message);
+    }
+    database_.reset(database, hs_free_database);
+  });
+  return database_.get();
+}
+
 void LiteralSearch::ScanCompiled(std::string_view text, const Found& found) {
   if (!scratch_) {
     hs_scratch_t* scratch = nullptr;
@@ -99,5 +103,13 @@ void LiteralSearch::ScanCompiled(std::string_view text, const Found& found) {
     throw Error("the literal search failed with status " + std::to_string(status));
   }
 }
+
+#else
+
+void LiteralSearch::ScanCompiled(std::string_view text, const Found& found) {
+  ScanOneByOne(text, found);
+}
+
+#endif
 
 }  // namespace batchtime
