@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "number/numeral.h"
+#include "number/text.h"
 
 namespace batchtime {
 namespace {
@@ -25,7 +26,7 @@ PatternToken EscapeToken(std::string_view text) {
     return {Kind::kOther, text.substr(0, braced ? LengthThrough(text, "}", 2) : c == 'x' ? 4 : 3)};
   }
   if (IsDigit(c)) {
-    return {Kind::kOther, text.substr(0, text.find_first_not_of("0123456789", 1))};
+    return {Kind::kOther, text.substr(0, text.find_first_not_of(kDigits, 1))};
   }
   return {IsLetter(c) ? Kind::kOther : Kind::kLiteral, text.substr(0, 2)};
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "number/text.h"
+
 namespace batchtime {
 namespace {
 
@@ -13,19 +15,18 @@ Span SpanOf(std::string_view text, std::string_view line) {
 
 NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view text,
                       std::string_view line) {
-  constexpr std::string_view kAllDigits = "0123456789";
   constexpr std::size_t kMostDigits = 19;
   NumberPlan plan{SpanOf(text, line), static_cast<std::uint16_t>(index)};
   const Field& field = action.fields[index];
-  const std::size_t whole = std::min(text.find_first_not_of(kAllDigits), text.size());
+  const std::size_t whole = std::min(text.find_first_not_of(kDigits), text.size());
   const bool has_point = text.substr(whole).starts_with('.');
   const std::size_t end =
-      has_point ? std::min(text.find_first_not_of(kAllDigits, whole + 1), text.size()) : whole;
+      has_point ? std::min(text.find_first_not_of(kDigits, whole + 1), text.size()) : whole;
   const std::size_t decimals = has_point ? end - whole - 1 : 0;
   const bool point_may_group = action.mark == DecimalMark::kComma ||
                                field.type == FieldType::kCount || field.type == FieldType::kInteger;
   if (whole == 0 || whole + decimals > kMostDigits || (has_point && point_may_group) ||
-      text.find_first_of(kAllDigits, end) != std::string_view::npos || action.reads_unit) {
+      text.find_first_of(kDigits, end) != std::string_view::npos || action.reads_unit) {
     return plan;
   }
   // Reading ones shows whether the unit only moves the point.

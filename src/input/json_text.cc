@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "input/json_extent.h"
+#include "number/text.h"
 
 namespace batchtime {
 
@@ -41,7 +42,7 @@ class JsonTree::Builder {
   }
 
   static bool IsScalar(std::string_view token) {
-    const bool numeric = token.find_first_of("0123456789") < 2 &&
+    const bool numeric = token.find_first_of(kDigits) < 2 &&
                          token.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
     return numeric || token == "true" || token == "false" || token == "null" || token == "NaN" ||
            token == "Infinity" || token == "-Infinity";

@@ -13,7 +13,6 @@ namespace batchtime {
 namespace {
 
 constexpr std::size_t kNowhere = std::string_view::npos;
-constexpr std::string_view kDigits = "0123456789";
 
 Numeral Fault(NumeralFault fault) { return {Decimal(), fault}; }
 

@@ -9,6 +9,8 @@
 // ASCII helpers. Unlike <cctype> and Boost's, they do not depend on the locale.
 namespace batchtime {
 
+inline constexpr std::string_view kDigits = "0123456789";
+
 inline bool IsBlank(char c) { return c == ' ' || c == '\t'; }
 
 inline std::string_view Trim(std::string_view text) {

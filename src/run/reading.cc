@@ -106,17 +106,15 @@ std::optional<std::size_t> Reading::WholeFileParser(Input& input) const {
     return known->signature().reads == Reads::kLines;
   };
   const std::string_view head = HeadOf(input);
-  if (FindJsonStart(head) != std::string_view::npos) {
-    for (std::size_t i = 0; i < parsers.size(); ++i) {
-      const auto found = [&](const Pattern& pattern) { return FoundIn(pattern, head); };
-      if (!reads_lines(parsers[i]) && std::ranges::any_of(parsers[i]->signature().detect, found))
-        return i;
-    }
+  if (FindJsonStart(head) == std::string_view::npos) return std::nullopt;
+  const auto found = [&](const Pattern& pattern) { return FoundIn(pattern, head); };
+  for (std::size_t i = 0; i < parsers.size(); ++i) {
+    if (!reads_lines(parsers[i]) && std::ranges::any_of(parsers[i]->signature().detect, found))
+      return i;
   }
   const bool forced =
       !parsers.empty() && std::ranges::none_of(parsers, reads_lines) && WhyUnknown(head).empty();
-  return forced && FindJsonStart(head) != std::string_view::npos ? std::optional<std::size_t>(0)
-                                                                 : std::nullopt;
+  return forced ? std::optional<std::size_t>(0) : std::nullopt;
 }
 
 std::string Reading::WhyUnknown(std::string_view head) const {

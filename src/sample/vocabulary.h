@@ -35,14 +35,12 @@ inline bool IsEvaluation(Symbol phase) { return phase.text() == "val" || phase.t
 
 namespace metric {
 inline const Symbol kLayerTime("layer_time");
-inline const Symbol kKernelTime("kernel_time");
 inline const Symbol kStepTime("step_time");
 inline const Symbol kDataTime("data_time");
 }  // namespace metric
 
 namespace dimension {
 inline const Symbol kTime("s");
-inline const Symbol kBytes("B");
 inline const Symbol kCount("count");
 inline const Symbol kFraction("fraction");
 }  // namespace dimension
