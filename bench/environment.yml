@@ -1,3 +1,3 @@
 name: batchtime-bench
 channels: [conda-forge, nodefaults]
-dependencies: [python, polars, duckdb-cli, mawk, ripgrep, jq, zstd, time]
+dependencies: [python, polars, duckdb-cli, ripgrep, jq, zstd, time]
