@@ -17,6 +17,9 @@ namespace batchtime {
 
 std::string_view Version();
 
+/// Gets a text piece by piece: in order and one call at a time, but on any thread.
+using Writer = std::function<void(std::string_view)>;
+
 /// The answer to a request. It can be rendered any number of times, one at a time.
 class Report {
  public:
@@ -24,6 +27,8 @@ class Report {
   explicit Report(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
 
   std::string Render(const Style& style = {}) const;
+  /// The same text, without holding all of it.
+  void Write(const Style& style, const Writer& write) const;
   /// The report's only number, with every digit.
   std::string Value(const Style& style = {}) const;
   /// A summary file, for a request with `for_saving`.
@@ -39,8 +44,6 @@ class Report {
  private:
   std::shared_ptr<const Contents> contents_;
 };
-
-using Writer = std::function<void(std::string_view)>;
 
 Report Summarize(const Request& request);
 

@@ -46,13 +46,9 @@ const Aggregator::Route& Aggregator::MakeRoute(const Series& series) {
   const Needs& needs = PlanOf(series.parser).needs;
   const auto undecided = needs.Wants(series.metric) ? selector_.Judge(series) : std::nullopt;
   if (!undecided) return route;
-  Summary::Cell cell{
-      series.parser, series.metric, series.dimension,
-      series.labels.WithKeys([&](Symbol name) { return needs.Groups(series.metric, name); })};
-  const auto [entry, added] =
-      cells_.try_emplace(cell, static_cast<std::uint32_t>(summary_.cells.size()));
-  if (added) summary_.cells.push_back(std::move(cell));
-  route.cell = entry->second;
+  route.cell = cells_.Append(
+      {series.parser, series.metric, series.dimension,
+       series.labels.WithKeys([&](Symbol name) { return needs.Groups(series.metric, name); })});
   route.undecided = *undecided;
   return route;
 }
@@ -88,16 +84,29 @@ std::uint32_t Aggregator::ScopeOf(Stream& stream) {
       [&](Symbol name) { return stream.plan->needs.Groups({}, name); });
   if (stream.plan->by_batch && stream.context.batch)
     labels.Set(key::kBatch, Symbol::Integer(*stream.context.batch));
-  const auto [entry, added] =
-      scopes_.try_emplace(labels, static_cast<std::uint32_t>(summary_.scopes.size()));
-  if (added) {
-    CheckGroupLimit(summary_.scopes.size());
-    summary_.scopes.push_back({std::move(labels)});
-  }
-  return stream.scope = entry->second;
+  const std::size_t known = summary_.scopes.size();
+  CheckGroupLimit(known);
+  stream.scope = scopes_.Append({std::move(labels)});
+  revisited_.resize(summary_.scopes.size());
+  revisited_[stream.scope] = stream.scope < known;
+  return stream.scope;
 }
 
-void Aggregator::AttachTimelines(Slot& slot, const Stream& stream, const Summary::Cell& cell) {
+Aggregate& Aggregator::GroupOf(std::uint32_t scope, std::uint32_t cell) {
+  // Most scopes are one batch or one file, and are never entered again. Their groups need no index.
+  if (revisited_[scope]) {
+    for (; indexed_groups_ < summary_.groups.size(); ++indexed_groups_) {
+      Summary::Group& group = summary_.groups[indexed_groups_];
+      groups_[{group.scope, group.cell}] = &group.aggregate;
+    }
+    if (const auto found = groups_.find({scope, cell}); found != groups_.end())
+      return *found->second;
+  }
+  CheckGroupLimit(summary_.groups.size() + 1);
+  return summary_.groups.emplace_back(Summary::Group{scope, cell}).aggregate;
+}
+
+void Aggregator::AttachTimelines(Batched& slot, const Stream& stream, const Summary::Cell& cell) {
   slot.labels_serial = stream.labels_serial;
   const Metric* metric = stream.plan->schema->FindMetric(cell.metric);
   if (cell.dimension != dimension::kTime || (metric != nullptr && !metric->partition.empty()))
@@ -128,21 +137,18 @@ void Aggregator::AttachTimelines(Slot& slot, const Stream& stream, const Summary
   }
 }
 
-void Aggregator::Attach(Slot& slot, Stream& stream, std::uint32_t cell) {
-  slot.scope = ScopeOf(stream);
-  Aggregate*& aggregate = groups_[std::uint64_t{slot.scope} << 32U | cell];
-  if (aggregate == nullptr) {
-    CheckGroupLimit(summary_.groups.size() + 1);
-    aggregate = &summary_.groups.emplace_back(Summary::Group{slot.scope, cell}).aggregate;
-  }
-  slot.aggregate = aggregate;
+void Aggregator::Attach(Stream& stream, std::uint32_t cell) {
+  const std::uint32_t scope = ScopeOf(stream);
+  Slot& slot = stream.slots[cell];
+  if (slot.scope != scope) slot = {&GroupOf(scope, cell), scope};
   const Keep& keep = stream.plan->keep;
   if (!keep.batches) return;
-  slot.tally = static_cast<std::uint32_t>(
-      summary_.scopes[slot.scope].TallyIndex(summary_.cells[cell].metric));
-  if (keep.timelines && slot.labels_serial != stream.labels_serial) {
-    AttachTimelines(slot, stream, summary_.cells[cell]);
-  }
+  stream.batched.resize(stream.slots.size());
+  Batched& batched = stream.batched[cell];
+  batched.tally =
+      static_cast<std::uint32_t>(summary_.scopes[scope].TallyIndex(summary_.cells[cell].metric));
+  if (keep.timelines && batched.labels_serial != stream.labels_serial)
+    AttachTimelines(batched, stream, summary_.cells[cell]);
 }
 
 inline const Aggregator::Route& Aggregator::RouteOf(const Series& series) {
@@ -150,56 +156,67 @@ inline const Aggregator::Route& Aggregator::RouteOf(const Series& series) {
                                                                 : MakeRoute(series);
 }
 
-inline Aggregator::Slot* Aggregator::SlotOf(Stream& stream, const Route& route) {
+inline Aggregate* Aggregator::TargetOf(Stream& stream, const Route& route) {
   if ((route.undecided & ~stream.verdict.passed) != 0) return nullptr;
   if (route.cell >= stream.slots.size()) stream.slots.resize(route.cell + 1);
-  Slot& slot = stream.slots[route.cell];
-  if (slot.scope != stream.scope || stream.scope == kNone) Attach(slot, stream, route.cell);
-  return &slot;
+  const Slot& slot = stream.slots[route.cell];
+  if (slot.scope != stream.scope || stream.scope == kNone) Attach(stream, route.cell);
+  return slot.aggregate;
 }
 
-inline void Aggregator::HoldInBatch(Stream& stream, Slot& slot, std::uint32_t cell,
-                                    const Decimal& total, std::int64_t count) {
-  if (slot.batch_count == 0) {
+inline void Aggregator::HoldInBatch(Stream& stream, std::uint32_t cell, const Decimal& total,
+                                    std::int64_t count) {
+  Batched& open = stream.batched[cell];
+  if (open.count == 0) {
     stream.touched.push_back(cell);
-    slot.batch_sum = total;
+    open.sum = total;
   } else {
-    slot.batch_sum += total;
+    open.sum += total;
   }
-  slot.batch_count += count;
+  open.count += count;
 }
 
 void Aggregator::AddSelected(const Context& context, const Route& route, const Measure& measure) {
   Stream& stream = StreamAt(context);
-  Slot* slot = SlotOf(stream, route);
-  if (slot == nullptr) return;
-  slot->aggregate->Add(measure.total, measure.count, stream.plan->keep);
-  slot->aggregate->estimated |= measure.estimated;
+  Aggregate* aggregate = TargetOf(stream, route);
+  if (aggregate == nullptr) return;
+  aggregate->Add(measure.total, measure.count, stream.plan->keep);
+  aggregate->estimated |= measure.estimated;
   stream.open = measure.span == 1;
 
   if (!stream.plan->keep.batches) return;
   if (!context.batch) {
-    AddLoose(*slot->aggregate, measure.total, measure.count);
+    AddLoose(*aggregate, measure.total, measure.count);
   } else if (measure.span > 1) {
-    CountInBatches(*slot, stream, measure.total, measure.span);
+    CountInBatches(stream, route.cell, measure.total, measure.span);
   } else {
-    HoldInBatch(stream, *slot, route.cell, measure.total, measure.count);
+    HoldInBatch(stream, route.cell, measure.total, measure.count);
+  }
+}
+
+void Aggregator::Prefetch(const Stream& stream, std::span<const PlainSample> samples) const {
+  for (const PlainSample& sample : samples) {
+    const std::uint32_t id = sample.series->id;
+    const std::uint32_t cell = id < routes_.size() ? routes_[id].cell : kNone;
+    if (cell < stream.slots.size()) __builtin_prefetch(stream.slots[cell].aggregate);
   }
 }
 
 void Aggregator::AddPlain(const Context& context, std::span<const PlainSample> samples) {
+  constexpr std::size_t kCellsInCache = 10'000;
   if (selector_.clips() && !selector_.Clip(context, Measure())) return;
   Stream& stream = StreamAt(context);
   const Keep keep = stream.plan->keep;
   stream.open = true;
+  if (stream.slots.size() > kCellsInCache) Prefetch(stream, samples);
   for (const PlainSample& sample : samples) {
     const Route& route = RouteOf(*sample.series);
-    Slot* slot = route.cell == kNone ? nullptr : SlotOf(stream, route);
-    if (slot == nullptr) continue;
-    slot->aggregate->Add(*sample.value, 1, keep);
+    Aggregate* aggregate = route.cell == kNone ? nullptr : TargetOf(stream, route);
+    if (aggregate == nullptr) continue;
+    aggregate->Add(*sample.value, 1, keep);
     if (!keep.batches) continue;
-    context.batch ? HoldInBatch(stream, *slot, route.cell, *sample.value, 1)
-                  : AddLoose(*slot->aggregate, *sample.value, 1);
+    context.batch ? HoldInBatch(stream, route.cell, *sample.value, 1)
+                  : AddLoose(*aggregate, *sample.value, 1);
   }
 }
 
@@ -212,16 +229,19 @@ void Aggregator::Add(const Context& context, const Series& series, const Measure
   }
 }
 
-void Aggregator::CountInBatches(const Slot& slot, const Stream& stream, const Decimal& total,
+void Aggregator::CountInBatches(const Stream& stream, std::uint32_t cell, const Decimal& total,
                                 std::int64_t span) {
   const Context& context = stream.context;
-  summary_.scopes[slot.scope].tallies[slot.tally].Count(context.ordinal, span);
+  const Slot& slot = stream.slots[cell];
+  const Batched& batched = stream.batched[cell];
+  summary_.scopes[slot.scope].tallies[batched.tally].Count(context.ordinal, span);
   const bool tracks = stream.plan->keep.tracks && !stream.plan->by_batch;
-  if (!tracks && slot.timeline == nullptr) return;
+  if (!tracks && batched.timeline == nullptr) return;
   const double value = total.ToDouble();
   const Spot spot{stream.epoch, *context.batch};
-  if (slot.timeline != nullptr) slot.timeline->Add(context.ordinal, span, value, spot);
-  if (slot.kind_timeline != nullptr) slot.kind_timeline->Add(context.ordinal, span, value, spot);
+  for (Track* timeline : {batched.timeline, batched.kind_timeline}) {
+    if (timeline != nullptr) timeline->Add(context.ordinal, span, value, spot);
+  }
   if (!tracks) return;
   std::optional<Track>& track = slot.aggregate->MakeDetails().track;
   if (!track) track = Track{kGroupBuckets};
@@ -230,10 +250,10 @@ void Aggregator::CountInBatches(const Slot& slot, const Stream& stream, const De
 
 void Aggregator::Settle(Stream& stream, bool complete) {
   for (const std::uint32_t cell : stream.touched) {
-    Slot& slot = stream.slots[cell];
-    complete ? CountInBatches(slot, stream, slot.batch_sum, 1)
-             : AddLoose(*slot.aggregate, slot.batch_sum, slot.batch_count);
-    slot.batch_count = 0;
+    Batched& open = stream.batched[cell];
+    complete ? CountInBatches(stream, cell, open.sum, 1)
+             : AddLoose(*stream.slots[cell].aggregate, open.sum, open.count);
+    open.count = 0;
   }
   stream.touched.clear();
 }
@@ -263,8 +283,9 @@ void Aggregator::EndSource() {
   for (Stream& stream : streams_) Settle(stream, true);
   summary_.offered.Merge(selector_.offered());
   streams_.clear();
-  scopes_.clear();
+  scopes_.Forget();
   groups_.clear();
+  indexed_groups_ = summary_.groups.size();
   timelines_.clear();
 }
 

@@ -17,6 +17,8 @@ class Aggregator : public SampleSink {
 
   /// `least` is kept beyond what the query's statistics need.
   Aggregator(const Query& query, Keep least, ParserNamed parser_named);
+  Aggregator(const Aggregator&) = delete;
+  Aggregator& operator=(const Aggregator&) = delete;
 
   void Add(const Context& context, const Series& series, const Measure& measure) override;
   void AddPlain(const Context& context, std::span<const PlainSample> samples) override;
@@ -48,12 +50,15 @@ class Aggregator : public SampleSink {
   struct Slot {
     Aggregate* aggregate = nullptr;
     std::uint32_t scope = kNone;
+  };
+  /// The rest of a slot, for queries that tell batches apart.
+  struct Batched {
+    Decimal sum;  // Of the open batch, which may yet turn out to be cut short.
+    std::int64_t count = 0;
     std::uint32_t tally = 0;
+    std::uint32_t labels_serial = 0;
     Track* timeline = nullptr;
     Track* kind_timeline = nullptr;
-    std::uint32_t labels_serial = 0;
-    std::int64_t batch_count = 0;  // Of the open batch, which may yet turn out to be cut short.
-    Decimal batch_sum;
   };
   struct Stream {
     const Plan* plan = nullptr;
@@ -63,7 +68,8 @@ class Aggregator : public SampleSink {
     Selector::Verdict verdict;
     std::uint32_t scope = kNone;
     bool open = false;
-    std::vector<Slot> slots;
+    std::vector<Slot> slots;  // By cell, like the next.
+    std::vector<Batched> batched;
     std::vector<std::uint32_t> touched;  // The cells with a sum in the open batch.
   };
 
@@ -71,16 +77,19 @@ class Aggregator : public SampleSink {
   const Route& RouteOf(const Series& series);
   const Route& MakeRoute(const Series& series);
   /// Null if a filter rejects the sample.
-  Slot* SlotOf(Stream& stream, const Route& route);
-  static void HoldInBatch(Stream& stream, Slot& slot, std::uint32_t cell, const Decimal& total,
+  Aggregate* TargetOf(Stream& stream, const Route& route);
+  /// Starts to load the samples' aggregates, so that the waits for memory overlap.
+  void Prefetch(const Stream& stream, std::span<const PlainSample> samples) const;
+  static void HoldInBatch(Stream& stream, std::uint32_t cell, const Decimal& total,
                           std::int64_t count);
   Stream& StreamAt(const Context& context);
   void MoveTo(Stream& stream, const Context& context);
   std::uint32_t ScopeOf(Stream& stream);
   void AddSelected(const Context& context, const Route& route, const Measure& measure);
-  void Attach(Slot& slot, Stream& stream, std::uint32_t cell);
-  void AttachTimelines(Slot& slot, const Stream& stream, const Summary::Cell& cell);
-  void CountInBatches(const Slot& slot, const Stream& stream, const Decimal& total,
+  Aggregate& GroupOf(std::uint32_t scope, std::uint32_t cell);
+  void Attach(Stream& stream, std::uint32_t cell);
+  void AttachTimelines(Batched& slot, const Stream& stream, const Summary::Cell& cell);
+  void CountInBatches(const Stream& stream, std::uint32_t cell, const Decimal& total,
                       std::int64_t span);
   void Settle(Stream& stream, bool complete);
 
@@ -91,12 +100,14 @@ class Aggregator : public SampleSink {
   Summary summary_;
   std::map<Symbol, Plan> plans_;
   std::vector<Route> routes_;  // By series.
-  HashMap<Summary::Cell, std::uint32_t> cells_;
+  UniqueAppender<Summary::Cell> cells_{summary_.cells};
+  std::vector<bool> revisited_;  // By scope.
 
   // These last for one source.
   std::vector<Stream> streams_;
-  HashMap<Labels, std::uint32_t> scopes_;
-  HashMap<std::uint64_t, Aggregate*> groups_;
+  UniqueAppender<Summary::Scope> scopes_{summary_.scopes};
+  HashMap<std::pair<std::uint32_t, std::uint32_t>, Aggregate*> groups_;
+  std::size_t indexed_groups_ = 0;
   HashMap<std::pair<Symbol, Labels>, Track*> timelines_;
 };
 

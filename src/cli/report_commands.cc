@@ -52,6 +52,14 @@ Status Conclude(const Report& report, const Arguments& arguments) {
   return failed ? Status::kCheckFailed : Status::kDone;
 }
 
+void Save(const Report& report, Output& file) {
+  try {
+    file.Write(report.Save());
+    file.Commit();
+  } catch (const ClosedPipe&) {  // NOLINT(bugprone-empty-catch): the checks still count.
+  }
+}
+
 Report Answer(const Arguments& arguments, Output& output, bool streams) {
   const Request& request = arguments.request;
   if (request.follow) {
@@ -109,21 +117,18 @@ Status RunReport(Arguments& arguments) {
   const Report report = Answer(arguments, output, streams);
   RefuseToOverwrite(report, arguments);
 
-  std::string text;
-  if (!only_saves && !streams)
-    text = request.single_value ? report.Value(arguments.style) + "\n"
-                                : report.Render(arguments.style);
+  const bool replaces = MayReplaceFiles(arguments);
+  Output terminal("");
+  const auto write = [&](std::string_view text) { (replaces ? output : terminal).Write(text); };
   try {
-    if (MayReplaceFiles(arguments)) {
-      if (summary) summary->Write(report.Save());
-      if (summary) summary->Commit();
-      output.Write(text);
-      output.Commit();
-    } else {
-      Output("").Write(text);
+    if (!only_saves && !streams) {
+      request.single_value ? write(report.Value(arguments.style) + "\n")
+                           : report.Write(arguments.style, write);
     }
-  } catch (const ClosedPipe&) {  // NOLINT(bugprone-empty-catch): the checks below still count.
+  } catch (const ClosedPipe&) {  // NOLINT(bugprone-empty-catch): the rest still counts.
   }
+  if (replaces && summary) Save(report, *summary);
+  if (replaces) output.Commit();
   return Conclude(report, arguments);
 }
 

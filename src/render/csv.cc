@@ -39,17 +39,17 @@ std::vector<std::size_t> Positions(const std::vector<std::string>& names, const 
   return positions;
 }
 
-void AppendGrid(std::string& out, const Grid& grid, const Header& header, bool names_section,
-                const FigureWriter& writer, char separator) {
+void WriteGrid(const Grid& grid, const Header& header, bool names_section,
+               const FigureWriter& writer, char separator, const Outlet& outlet) {
   const auto labels = Positions(header.labels, grid.label_columns, &Grid::LabelColumn::name);
   const auto figures = Positions(header.figures, grid.figure_columns, &Grid::FigureColumn::name);
   const auto remarks = Positions(header.remarks, grid.remark_columns, std::identity());
-  const auto cell = [&](Symbol value) {
-    AppendCell(out, value, separator);
-    out += separator;
-  };
   const Symbol section(grid.name);
-  for (const Grid::Line& line : grid.lines) {
+  WriteLines(grid, outlet, [&](std::string& out, const Grid::Line& line, std::size_t /*index*/) {
+    const auto cell = [&](Symbol value) {
+      AppendCell(out, value, separator);
+      out += separator;
+    };
     if (names_section) cell(section);
     for (const std::size_t i : labels) cell(i < line.labels.size() ? line.labels[i] : Symbol());
     if (header.has_unit) {
@@ -66,12 +66,13 @@ void AppendGrid(std::string& out, const Grid& grid, const Header& header, bool n
     }
     for (const std::size_t i : remarks) cell(i < line.remarks.size() ? line.remarks[i] : Symbol());
     out.back() = '\n';
-  }
+  });
 }
 
 }  // namespace
 
-std::string RenderCsv(const Document& document, const FigureWriter& figures, char separator) {
+void WriteCsv(const Document& document, const FigureWriter& figures, char separator,
+              const Outlet& outlet) {
   const Header header(document);
   std::vector<std::string> names = header.labels;
   if (document.has_sections) names.insert(names.begin(), "section");
@@ -85,9 +86,9 @@ std::string RenderCsv(const Document& document, const FigureWriter& figures, cha
     out += separator;
   }
   if (!out.empty()) out.back() = '\n';
+  outlet.write(out);
   for (const Grid& grid : document.grids)
-    AppendGrid(out, grid, header, document.has_sections, figures, separator);
-  return out;
+    WriteGrid(grid, header, document.has_sections, figures, separator, outlet);
 }
 
 }  // namespace batchtime

@@ -14,19 +14,17 @@ std::string JsonText(std::string_view text) {
   return quoted;
 }
 
-template <typename Range, typename Append>
-void AppendList(std::string& out, const Range& items, std::string_view indent,
-                const Append& append) {
-  out += '[';
-  for (const auto& item : items) {
-    out.append(out.back() == '[' ? "\n  " : ",\n  ").append(indent);
-    append(item);
-  }
-  if (out.back() != '[') out.append("\n").append(indent);
-  out += ']';
+std::string_view BeforeItem(std::size_t index) { return index == 0 ? "\n    " : ",\n    "; }
+
+/// A member of the outermost object.
+template <typename Item, typename Text>
+std::string JsonList(const std::vector<Item>& items, const Text& text_of) {
+  std::string list = "[";
+  for (std::size_t i = 0; i < items.size(); ++i) list.append(BeforeItem(i)) += text_of(items[i]);
+  return list + (items.empty() ? "]" : "\n  ]");
 }
 
-void AppendSection(std::string& out, const Grid& grid, const FigureWriter& figures) {
+void WriteSection(const Grid& grid, const FigureWriter& figures, const Outlet& outlet) {
   std::vector<std::string> names;
   for (const Grid::LabelColumn& column : grid.label_columns) names.push_back(column.name);
   if (grid.has_unit) names.emplace_back("unit");
@@ -36,9 +34,10 @@ void AppendSection(std::string& out, const Grid& grid, const FigureWriter& figur
   for (std::string& name : names)
     name = (&name == names.data() ? "{" : ", ") + JsonText(name) + ": ";
 
-  out += fmt::format(R"({{"name": {}, "title": {}, "rows": )", JsonText(grid.name),
-                     JsonText(grid.title));
-  AppendList(out, grid.lines, "    ", [&](const Grid::Line& line) {
+  outlet.write(fmt::format(R"({{"name": {}, "title": {}, "rows": [)", JsonText(grid.name),
+                           JsonText(grid.title)));
+  WriteLines(grid, outlet, [&](std::string& out, const Grid::Line& line, std::size_t index) {
+    out.append(BeforeItem(index)) += "  ";
     auto name = names.begin();
     for (const Symbol label : line.labels) AppendJsonLabel(out += *name++, label);
     if (grid.has_unit) AppendJsonString(out += *name++, figures.UnitName(line.dimension));
@@ -54,7 +53,7 @@ void AppendSection(std::string& out, const Grid& grid, const FigureWriter& figur
     for (const Symbol remark : line.remarks) AppendJsonLabel(out += *name++, remark);
     out += '}';
   });
-  out += '}';
+  outlet.write(grid.size() == 0 ? "]}" : "\n    ]}");
 }
 
 }  // namespace
@@ -65,27 +64,26 @@ void AppendJsonLabel(std::string& out, Symbol value) {
 }
 
 std::string DiagnosticsJson(const Diagnostics& diagnostics) {
-  std::string out = fmt::format("  \"partial\": {},\n  \"diagnostics\": ", diagnostics.partial());
-  AppendList(out, diagnostics.entries(), "  ", [&](const Diagnostic& entry) {
-    out += fmt::format(
+  const std::string list = JsonList(diagnostics.entries(), [](const Diagnostic& entry) {
+    return fmt::format(
         R"({{"kind": {}, "count": {}, "file": {}, "line": {}, "message": {}, "remedy": {}}})",
         JsonText(entry.kind), entry.count,
         entry.first.source ? JsonText(entry.first.source.str()) : "null",
         entry.first.line > 0 ? std::to_string(entry.first.line) : "null", JsonText(entry.message),
         JsonText(entry.remedy));
   });
-  return out;
+  return fmt::format("  \"partial\": {},\n  \"diagnostics\": {}", diagnostics.partial(), list);
 }
 
-std::string RenderJson(const Document& document, const FigureWriter& figures) {
-  std::string out = "{\n  \"sections\": ";
-  AppendList(out, document.grids, "  ",
-             [&](const Grid& grid) { AppendSection(out, grid, figures); });
-  out += ",\n  \"findings\": ";
-  AppendList(out, document.findings, "  ",
-             [&](const std::string& finding) { out += JsonText(finding); });
-  out += ",\n" + DiagnosticsJson(document.diagnostics) + "\n}\n";
-  return out;
+void WriteJson(const Document& document, const FigureWriter& figures, const Outlet& outlet) {
+  outlet.write("{\n  \"sections\": [");
+  for (std::size_t i = 0; i < document.grids.size(); ++i) {
+    outlet.write(BeforeItem(i));
+    WriteSection(document.grids[i], figures, outlet);
+  }
+  outlet.write(
+      fmt::format("{}],\n  \"findings\": {},\n{}\n}}\n", document.grids.empty() ? "" : "\n  ",
+                  JsonList(document.findings, JsonText), DiagnosticsJson(document.diagnostics)));
 }
 
 }  // namespace batchtime

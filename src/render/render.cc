@@ -8,17 +8,22 @@ Audience AudienceOf(Format format) {
                                                                  : Audience::kPrograms;
 }
 
-std::string Render(const Document& document, const Style& style) {
+void Render(const Document& document, const Style& style, const Outlet& outlet) {
   const FigureWriter figures(style);
   switch (style.format) {
-    case Format::kCsv: return RenderCsv(document, figures, ',');
-    case Format::kTsv: return RenderCsv(document, figures, '\t');
-    case Format::kJson: return RenderJson(document, figures);
-    case Format::kMarkdown: return RenderMarkdown(document, figures);
-    case Format::kHtml: return RenderHtml(document, figures);
-    case Format::kTable: break;
+    case Format::kCsv: return WriteCsv(document, figures, ',', outlet);
+    case Format::kTsv: return WriteCsv(document, figures, '\t', outlet);
+    case Format::kJson: return WriteJson(document, figures, outlet);
+    case Format::kMarkdown: return outlet.write(RenderMarkdown(document, figures));
+    case Format::kHtml: return outlet.write(RenderHtml(document, figures));
+    case Format::kTable: return outlet.write(RenderTable(document, figures, style.colour));
   }
-  return RenderTable(document, figures, style.colour);
+}
+
+std::string Render(const Document& document, const Style& style) {
+  std::string text;
+  Render(document, style, {[&](std::string_view piece) { text += piece; }});
+  return text;
 }
 
 }  // namespace batchtime

@@ -4,6 +4,7 @@
 
 #include "batchtime/style.h"
 #include "render/figures.h"
+#include "render/line_writer.h"
 #include "report/document.h"
 
 namespace batchtime {
@@ -11,12 +12,14 @@ namespace batchtime {
 Audience AudienceOf(Format format);
 
 /// `document` was made for AudienceOf(style.format).
+void Render(const Document& document, const Style& style, const Outlet& outlet);
 std::string Render(const Document& document, const Style& style);
 
 // One for each format.
 std::string RenderTable(const Document& document, const FigureWriter& figures, bool colour);
-std::string RenderCsv(const Document& document, const FigureWriter& figures, char separator);
-std::string RenderJson(const Document& document, const FigureWriter& figures);
+void WriteCsv(const Document& document, const FigureWriter& figures, char separator,
+              const Outlet& outlet);
+void WriteJson(const Document& document, const FigureWriter& figures, const Outlet& outlet);
 std::string RenderMarkdown(const Document& document, const FigureWriter& figures);
 std::string RenderHtml(const Document& document, const FigureWriter& figures);
 

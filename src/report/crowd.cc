@@ -8,6 +8,7 @@
 
 #include "report/folding.h"
 #include "report/layout.h"
+#include "report/ranking.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {

@@ -6,9 +6,9 @@
 #include <span>
 
 #include "report/charts.h"
-#include "report/folding.h"
 #include "report/layout.h"
 #include "report/phrases.h"
+#include "report/ranking.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {

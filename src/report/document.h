@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,7 +44,20 @@ struct Grid {
   std::vector<FigureColumn> figure_columns;
   std::vector<std::string> remark_columns;
   std::vector<Line> lines;
+  /// Programs read each line once, so theirs may be made only when they are written, on any thread.
+  struct {
+    std::size_t count = 0;
+    std::function<void(std::size_t, Line&)> make;
+  } unmade;
   std::vector<std::string> notes;  ///< Sentences under the table.
+
+  std::size_t size() const { return lines.size() + unmade.count; }
+  /// Made in `room` if need be.
+  const Line& LineAt(std::size_t index, Line& room) const {
+    if (index < lines.size()) return lines[index];
+    unmade.make(index - lines.size(), room);
+    return room;
+  }
 };
 
 struct Chart {

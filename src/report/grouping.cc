@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "report/folding.h"
+#include "report/ordering.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -11,150 +12,185 @@ namespace {
 
 constexpr std::uint32_t kUnset = std::numeric_limits<std::uint32_t>::max();
 
-/// Numbers the distinct keys that it is given.
-class KeyTable {
- public:
-  std::uint32_t IdOf(const RowKey& key) {
-    const auto [entry, added] = ids_.try_emplace(key, static_cast<std::uint32_t>(ids_.size()));
-    return entry->second;
-  }
-
- private:
-  HashMap<RowKey, std::uint32_t> ids_;
+/// One metric of one parser.
+struct Subject {
+  const Schema* schema;
+  Symbol metric;
+  std::vector<Symbol> inputs;
+  std::vector<Symbol> grouped;
+  std::vector<std::pair<Symbol, std::uint32_t>> metric_by_dimension = {};
+  std::vector<std::uint32_t> pool_of_scope = {};  // In RowSet::batches.
 };
 
-/// Makes the rows of one metric of one parser.
+/// A group of the summary, as an input of one row.
+struct Member {
+  std::uint32_t group;
+  std::uint32_t subject;
+  std::uint32_t input;
+  std::uint32_t metric;
+};
+
+/// Sorts the summary's groups by the view's keys, and makes a row of each run of equal ones.
 class Grouper {
  public:
-  Grouper(const Summary& summary, const View& view, const Schema& schema, Symbol metric,
-          const std::vector<Symbol>& grouped, RowSet& set)
-      : summary_(summary),
-        view_(view),
-        schema_(schema),
-        metric_(metric),
-        inputs_(schema.InputsOf(metric)),
-        grouped_(grouped),
-        set_(set),
-        first_row_(set.rows.size()),
-        counts_batches_(std::ranges::count(set.stats, Stat::Kind::kPerBatch, &Stat::kind) > 0) {
-    input_of_cell_.reserve(summary.cells.size());
-    for (const Summary::Cell& cell : summary.cells) {
-      const auto input = std::ranges::find(inputs_, cell.metric);
-      const bool wanted = cell.parser == schema.parser && input != inputs_.end();
-      input_of_cell_.push_back(wanted ? static_cast<std::uint32_t>(input - inputs_.begin())
-                                      : kUnset);
+  Grouper(const Summary& summary, const View& view, RowSet& set)
+      : summary_(summary), view_(view), set_(set) {}
+
+  void Select(const Schema& schema, Symbol metric, const std::vector<Symbol>& grouped,
+              const std::vector<std::size_t>* only) {
+    Subject& subject = subjects_.emplace_back(Subject{
+        &schema, metric, schema.InputsOf(metric), PartitionKeys(schema, metric, set_.path_keys)});
+    AddAllUnique(subject.grouped, grouped);
+    const std::size_t count = only != nullptr ? only->size() : summary_.groups.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto index = static_cast<std::uint32_t>(only != nullptr ? (*only)[i] : i);
+      const Summary::Group& group = summary_.groups[index];
+      const Summary::Cell& cell = summary_.cells[group.cell];
+      const auto input = std::ranges::find(subject.inputs, cell.metric);
+      if (cell.parser != schema.parser || input == subject.inputs.end() || !IsSelected(group))
+        continue;
+      first_scope_ = std::min<std::size_t>(first_scope_, group.scope);
+      members_.push_back({index, static_cast<std::uint32_t>(subjects_.size() - 1),
+                          static_cast<std::uint32_t>(input - subject.inputs.begin()),
+                          MetricIndex(subject, cell.dimension)});
     }
-    if (counts_batches_) CountBatches();
   }
 
-  void Add(const Summary::Group& group) {
-    const std::uint32_t input = input_of_cell_[group.cell];
-    if (input == kUnset) return;
-    const Summary::Cell& cell = summary_.cells[group.cell];
-    const Summary::Scope& scope = summary_.scopes[group.scope];
-    const auto label = [&](Symbol name) {
-      const Symbol own = cell.labels.Get(name);
-      return own ? own : scope.labels.Get(name);
-    };
-    if (!std::ranges::all_of(
-            view_.where, [&](const Filter& filter) { return filter.Accepts(label(filter.key)); }))
-      return;
-
-    if (group.scope != keyed_scope_) scope_key_ = KeyOf(scope.labels);
-    keyed_scope_ = group.scope;
-    RowKey key = scope_key_;
-    Fill(cell.labels, key);
-    const std::uint32_t metric = MetricIndex(cell.dimension);
-    key.push_back(Symbol::Integer(metric));
-    const std::size_t index = first_row_ + row_ids_.IdOf(key);
-    if (index == set_.rows.size()) {
-      key.pop_back();
-      set_.rows.push_back({std::move(key), metric});
-      set_.rows.back().inputs.resize(inputs_.size());
+  /// Those of the `optional` keys that no group has get no column.
+  void MakeRows(const std::vector<Symbol>& keys, const std::vector<Symbol>& optional) {
+    Ordering ordering(members_.size());
+    for (const Symbol name : keys) {
+      const bool tells = OrderBy(name, ordering) && name != key::kParser;
+      if (tells || !Contains(optional, name)) set_.keys.push_back(name);
     }
-    Row& row = set_.rows[index];
-    if (row.inputs[input] == nullptr) {
-      row.inputs[input] = &group.aggregate;
-    } else {
-      set_.Accumulate(row.inputs[input], group.aggregate);
+    ordering.ThenBy(static_cast<std::uint32_t>(set_.metrics.size()),
+                    [&](std::size_t i) { return members_[i].metric; });
+    if (std::ranges::count(set_.stats, Stat::Kind::kPerBatch, &Stat::kind) > 0) {
+      for (Subject& subject : subjects_) CountBatches(subject);
     }
-    row.cut |= scope.cut && Contains(grouped_, key::kBatch);
-    if (counts_batches_ && pool_of_scope_[group.scope] != kUnset && row.scopes.empty()) {
-      row.scopes.push_back(pool_of_scope_[group.scope]);
-    }
+    const std::vector<Ordering::Entry> sorted = ordering.Sorted();
+    std::size_t rows = 0;
+    ForEachRun(sorted, [&](Ordering::Run /*run*/) { ++rows; });
+    set_.rows.reserve(rows);
+    ForEachRun(sorted, [&](Ordering::Run run) { AddRow(run); });
   }
 
  private:
-  void Fill(const Labels& labels, RowKey& key) const {
+  bool IsSelected(const Summary::Group& group) const {
+    return std::ranges::all_of(view_.where, [&](const Filter& filter) {
+      const Symbol own = summary_.cells[group.cell].labels.Get(filter.key);
+      return filter.Accepts(own ? own : summary_.scopes[group.scope].labels.Get(filter.key));
+    });
+  }
+
+  /// False if nothing has that label.
+  bool OrderBy(Symbol name, Ordering& ordering) const {
+    std::vector<Symbol> labels;
+    labels.reserve(summary_.cells.size() + summary_.scopes.size() - first_scope_);
+    for (const Summary::Cell& cell : summary_.cells) labels.push_back(cell.labels.Get(name));
+    for (std::size_t scope = first_scope_; scope < summary_.scopes.size(); ++scope)
+      labels.push_back(summary_.scopes[scope].labels.Get(name));
+    const Places places = PlacesOf(labels);
+    const std::span of_cell = std::span(places.of_item).first(summary_.cells.size());
+    const std::span of_scope = std::span(places.of_item).subspan(of_cell.size());
+    std::vector<char> groups_by_it;
+    for (const Subject& subject : subjects_)
+      groups_by_it.push_back(Contains(subject.grouped, name));
+    ordering.ThenBy(places.count, [&](std::size_t i) -> std::uint32_t {
+      if (groups_by_it[members_[i].subject] == 0) return 0;
+      const Summary::Group& group = summary_.groups[members_[i].group];
+      return of_cell[group.cell] != 0 ? of_cell[group.cell] : of_scope[group.scope - first_scope_];
+    });
+    return places.count > 1;
+  }
+
+  void Fill(const Subject& subject, const Labels& labels, RowKey& key) const {
     for (const auto& [name, value] : labels) {
-      if (Contains(grouped_, name)) key[*set_.IndexOf(name)] = value;
+      const std::optional<std::size_t> column = set_.IndexOf(name);
+      if (column && Contains(subject.grouped, name)) key[*column] = value;
     }
   }
 
-  RowKey KeyOf(const Labels& labels) const {
+  RowKey KeyOf(const Subject& subject, const Summary::Scope& scope) const {
     RowKey key(set_.keys.size());
-    Fill(labels, key);
+    Fill(subject, scope.labels, key);
     return key;
   }
 
+  void AddRow(Ordering::Run run) {
+    const Member& first = members_[run.front().item];
+    const Subject& subject = subjects_[first.subject];
+    const Summary::Group& first_group = summary_.groups[first.group];
+    if (const std::pair keyed(first.subject, first_group.scope); keyed != keyed_) {
+      scope_key_ = KeyOf(subject, summary_.scopes[first_group.scope]);
+      keyed_ = keyed;
+    }
+    Row& row = set_.rows.emplace_back(Row{scope_key_, first.metric});
+    Fill(subject, summary_.cells[first_group.cell].labels, row.key);
+    row.inputs.resize(subject.inputs.size());
+    for (const Ordering::Entry& entry : run) {
+      const Member& member = members_[entry.item];
+      const Summary::Group& group = summary_.groups[member.group];
+      set_.Accumulate(row.inputs[member.input], group.aggregate);
+      row.cut |= summary_.scopes[group.scope].cut && Contains(subject.grouped, key::kBatch);
+      const std::vector<std::uint32_t>& pools = subject.pool_of_scope;
+      if (!pools.empty() && pools[group.scope] != kUnset && row.scopes.empty())
+        row.scopes.push_back(pools[group.scope]);
+    }
+    if (run.size() > 1) set_.Freeze();
+  }
+
   /// A row's batches are those of all scopes that fall into its group, with or without samples.
-  void CountBatches() {
-    const Metric* metric = schema_.FindMetric(metric_);
+  void CountBatches(Subject& subject) {
+    const Metric* metric = subject.schema->FindMetric(subject.metric);
     const bool sampled = metric != nullptr && metric->sampled;
-    const std::size_t first_pool = set_.batches.size();
-    KeyTable pools;
+    HashMap<RowKey, std::uint32_t> pools;
     for (const Summary::Scope& scope : summary_.scopes) {
-      const bool selected = scope.labels.Get(key::kParser) == schema_.parser &&
+      const bool selected = scope.labels.Get(key::kParser) == subject.schema->parser &&
                             std::ranges::all_of(view_.where, [&](const Filter& filter) {
                               const Symbol value = scope.labels.Get(filter.key);
                               return !value || filter.Accepts(value);
                             });
-      pool_of_scope_.push_back(selected ? static_cast<std::uint32_t>(first_pool) +
-                                              pools.IdOf(KeyOf(scope.labels))
-                                        : kUnset);
+      std::uint32_t& pool = subject.pool_of_scope.emplace_back(kUnset);
       if (!selected) continue;
-      set_.batches.resize(std::max<std::size_t>(set_.batches.size(), pool_of_scope_.back() + 1));
-      set_.batches[pool_of_scope_.back()] +=
-          std::max(scope.BatchesOf(metric_), sampled ? 0 : scope.BatchesOf({}));
+      const auto next = static_cast<std::uint32_t>(set_.batches.size());
+      pool = pools.try_emplace(KeyOf(subject, scope), next).first->second;
+      if (pool == next) set_.batches.push_back(0);
+      set_.batches[pool] +=
+          std::max(scope.BatchesOf(subject.metric), sampled ? 0 : scope.BatchesOf({}));
     }
   }
 
   /// Values in units that do not convert stay in separate rows.
-  std::uint32_t MetricIndex(Symbol cell_dimension) {
-    if (metric_index_ != kUnset && cell_dimension == indexed_dimension_) return metric_index_;
-    const Metric* declared = schema_.FindMetric(metric_);
-    Metric metric = declared != nullptr ? *declared : Metric{metric_, {}};
+  std::uint32_t MetricIndex(Subject& subject, Symbol cell_dimension) {
+    for (const auto& [dimension, index] : subject.metric_by_dimension) {
+      if (dimension == cell_dimension) return index;
+    }
+    const Metric* declared = subject.schema->FindMetric(subject.metric);
+    Metric metric = declared != nullptr ? *declared : Metric{subject.metric, {}};
     if (!metric.formula) metric.dimension = cell_dimension;
     if (declared == nullptr && cell_dimension.text().ends_with("/s"))
       metric.better = Better::kHigher;
-    metric.partition = PartitionKeys(schema_, metric_, set_.path_keys);
+    metric.partition = PartitionKeys(*subject.schema, subject.metric, set_.path_keys);
     const auto same = std::ranges::find_if(set_.metrics, [&](const Metric& known) {
       return known.name == metric.name && known.dimension == metric.dimension &&
              (known.formula ? known.formula->source() : "") ==
                  (metric.formula ? metric.formula->source() : "");
     });
-    metric_index_ = static_cast<std::uint32_t>(same - set_.metrics.begin());
-    indexed_dimension_ = cell_dimension;
+    const auto index = static_cast<std::uint32_t>(same - set_.metrics.begin());
     if (same == set_.metrics.end()) set_.metrics.push_back(std::move(metric));
-    return metric_index_;
+    subject.metric_by_dimension.emplace_back(cell_dimension, index);
+    return index;
   }
 
   const Summary& summary_;
   const View& view_;
-  const Schema& schema_;
-  Symbol metric_;
-  std::vector<Symbol> inputs_;
-  const std::vector<Symbol>& grouped_;
   RowSet& set_;
-  std::size_t first_row_;
-  bool counts_batches_;
-  std::vector<std::uint32_t> input_of_cell_;
-  std::vector<std::uint32_t> pool_of_scope_;
-  KeyTable row_ids_;
-  std::uint32_t keyed_scope_ = kUnset;
+  std::vector<Subject> subjects_;
+  std::vector<Member> members_;
+  std::size_t first_scope_ = summary_.scopes.size();  // A followed log asks only for its latest.
+  std::pair<std::uint32_t, std::uint32_t> keyed_{kUnset, kUnset};
   RowKey scope_key_;
-  std::uint32_t metric_index_ = kUnset;
-  Symbol indexed_dimension_;
 };
 
 }  // namespace
@@ -170,23 +206,19 @@ RowSet MakeRows(const Summary& summary, const Query& query, const Question& ques
     set.stats.push_back(*view.sort);
   const std::vector<Symbol> metrics = MetricsOf(summary, question);
   const KeyLayout layout = LayOutKeys(summary, query, question, metrics);
-  set.keys = layout.keys;
 
+  Grouper grouper(summary, view, set);
   for (const Symbol metric : metrics) {
-    for (const Schema* schema : question.schemas) {
-      std::vector<Symbol> grouped = PartitionKeys(*schema, metric, set.path_keys);
-      AddAllUnique(grouped, layout.grouped);
-      Grouper grouper(summary, view, *schema, metric, grouped, set);
-      if (only == nullptr) {
-        for (const Summary::Group& group : summary.groups) grouper.Add(group);
-      } else {
-        for (const std::size_t index : *only) grouper.Add(summary.groups[index]);
-      }
-    }
+    for (const Schema* schema : question.schemas)
+      grouper.Select(*schema, metric, layout.grouped, only);
   }
-  std::erase_if(set.rows, [&](const Row& row) {
-    return set.metrics[row.metric].formula && !set.Compute(row, set.stats.front());
-  });
+  grouper.MakeRows(layout.keys, layout.optional);
+  if (std::ranges::any_of(set.metrics,
+                          [](const Metric& metric) { return metric.formula.has_value(); })) {
+    std::erase_if(set.rows, [&](const Row& row) {
+      return set.metrics[row.metric].formula && !set.Compute(row, set.stats.front());
+    });
+  }
   for (const Fold& fold : view.across) {
     std::vector<Symbol> keys = {fold.key};
     if (fold.key == key::kBatch && layout.epoch_follows_batch) keys.push_back(key::kEpoch);

@@ -7,8 +7,8 @@
 
 namespace batchtime {
 
-/// Groups the summary as the view says and applies its folds; not yet sorted. With `only`, just
-/// those of the summary's groups count.
+/// Groups the summary as the view says and applies its folds. The rows are sorted by key and
+/// metric. With `only`, just those of the summary's groups count.
 RowSet MakeRows(const Summary& summary, const Query& query, const Question& question,
                 const std::vector<std::size_t>* only = nullptr);
 

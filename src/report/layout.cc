@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <memory>
 
 #include "batchtime/error.h"
 #include "report/crowd.h"
-#include "report/folding.h"
+#include "report/ranking.h"
 #include "sample/spelling.h"
 #include "sample/vocabulary.h"
 
@@ -92,7 +92,7 @@ void NameZeroMetrics(RowSet& set, Grid& grid) {
     grid.notes.push_back("Zero throughout, so perhaps not measured: " + ListNames(names) + ".");
 }
 
-void LayOutLong(RowSet& set, const View& view, Audience audience, Grid& grid) {
+void LayOutLong(RowSet set, const View& view, Audience audience, Grid& grid) {
   grid.label_columns = KeyColumns(set.keys, view);
   grid.label_columns.push_back({"metric", set.rows.size() > 1});
   const bool all_derived = audience != Audience::kPrograms && !set.metrics.empty() &&
@@ -104,15 +104,23 @@ void LayOutLong(RowSet& set, const View& view, Audience audience, Grid& grid) {
     grid.figure_columns.push_back(
         StatColumn(set.stats[stat], all_derived ? "value" : set.stats[stat].spelling));
   }
-  grid.lines.reserve(set.rows.size());
-  for (const Row& row : set.rows) {
-    const Metric& metric = set.metrics[row.metric];
-    Grid::Line& line = grid.lines.emplace_back(
-        Grid::Line{row.key, metric.dimension, {}, {BasisOf(set.IsEstimate(row))}, row.is_total});
+  const std::size_t count = set.rows.size();
+  const auto make = [rows = std::make_shared<const RowSet>(std::move(set)), stats](
+                        std::size_t index, Grid::Line& line) {
+    const Row& row = rows->rows[index];
+    const Metric& metric = rows->metrics[row.metric];
+    line.labels = row.key;
     line.labels.push_back(metric.name);
-    line.figures.reserve(stats);
-    for (std::size_t stat = 0; stat < stats; ++stat)
-      line.figures.push_back(set.FigureOf(row, stat));
+    line.dimension = metric.dimension;
+    line.figures.resize(stats);
+    for (std::size_t stat = 0; stat < stats; ++stat) line.figures[stat] = rows->FigureOf(row, stat);
+    line.remarks = {BasisOf(rows->IsEstimate(row))};
+    line.is_total = row.is_total;
+  };
+  if (audience == Audience::kPrograms) {
+    grid.unmade = {count, make};
+  } else {
+    for (std::size_t i = 0; i < count; ++i) make(i, grid.lines.emplace_back());
   }
 }
 
@@ -168,7 +176,7 @@ class WideLayout {
   std::size_t OverallStats() const { return view_.stats.empty() ? 1 : set_.shown_stats; }
 
   void FindValues() {
-    std::set<Symbol> values;
+    HashSet<Symbol> values;
     for (const Row& row : set_.rows)
       values.insert(column_ ? row.key[*column_] : Symbol::Integer(row.metric));
     if (values.size() > kMostPivotColumns) {
@@ -176,6 +184,7 @@ class WideLayout {
                               view_.pivot.str(), values.size(), kMostPivotColumns));
     }
     values_.assign(values.begin(), values.end());
+    std::ranges::sort(values_);
     if (for_people_) std::ranges::stable_sort(values_, PassBefore);
     for (const Symbol value : values_) positions_.emplace(value, positions_.size());
   }
@@ -255,7 +264,7 @@ Grid LayOut(RowSet set, View view, Audience audience) {
   if (people && LayOutCrowd(set, view, grid)) return grid;
 
   grid.remark_columns = {"basis"};
-  ArrangeRows(set, view);
+  RankRows(set, view);
   if (people && std::ranges::any_of(set.rows, &Row::cut)) {
     grid.notes.emplace_back("A batch that was cut short is marked as estimated.");
   }
@@ -264,7 +273,7 @@ Grid LayOut(RowSet set, View view, Audience audience) {
   if (has_pivot && (people || view.wide)) {
     WideLayout(set, view, audience, grid).Fill();
   } else {
-    LayOutLong(set, view, audience, grid);
+    LayOutLong(std::move(set), view, audience, grid);
   }
   return grid;
 }

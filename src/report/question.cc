@@ -16,7 +16,7 @@ std::set<Symbol> KeysIn(const Summary& summary, const std::vector<const Schema*>
   const auto asked = [&](Symbol parser) {
     return std::ranges::count(schemas, parser, &Schema::parser) > 0;
   };
-  std::set<Symbol> keys;
+  HashSet<Symbol> keys;
   const auto add = [&](const Labels& labels) {
     for (const auto& [name, value] : labels) keys.insert(name);
   };
@@ -26,7 +26,7 @@ std::set<Symbol> KeysIn(const Summary& summary, const std::vector<const Schema*>
   for (const Summary::Scope& scope : summary.scopes) {
     if (asked(scope.labels.Get(key::kParser))) add(scope.labels);
   }
-  return keys;
+  return {keys.begin(), keys.end()};
 }
 
 }  // namespace

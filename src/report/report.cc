@@ -116,12 +116,14 @@ void FailForNothingSelected(const Summary& summary, const Query& query) {
 }
 
 std::pair<Decimal, Symbol> SingleFigure(const Document& document, std::string_view column) {
-  std::map<std::string, std::set<Symbol>> values;
+  std::map<std::string, HashSet<Symbol>> values;
   std::vector<std::pair<Figure, Symbol>> figures;
   for (const Grid& grid : document.grids) {
     const auto named = std::ranges::find(grid.figure_columns, column, &Grid::FigureColumn::name);
     const auto shown = named != grid.figure_columns.end() ? named - grid.figure_columns.begin() : 0;
-    for (const Grid::Line& line : grid.lines) {
+    Grid::Line room;
+    for (std::size_t index = 0; index < grid.size(); ++index) {
+      const Grid::Line& line = grid.LineAt(index, room);
       values["section"].emplace(grid.name);
       for (std::size_t i = 0; i < line.labels.size(); ++i)
         values[grid.label_columns[i].name].insert(line.labels[i]);
@@ -138,7 +140,8 @@ std::pair<Decimal, Symbol> SingleFigure(const Document& document, std::string_vi
   for (const auto& [name, seen] : values) {
     if (seen.size() < 2) continue;
     std::vector<std::string> texts;
-    for (const Symbol value : seen) texts.push_back(value ? value.str() : "(none)");
+    for (const Symbol value : std::set(seen.begin(), seen.end()))
+      texts.push_back(value ? value.str() : "(none)");
     differences.push_back(fmt::format("{} ({})", name, ListNames(texts)));
   }
   throw Error(

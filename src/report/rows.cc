@@ -110,11 +110,7 @@ void RowSet::Merge(Row& row, const Row& more) {
     row.fixed = std::move(sums);
   }
   for (std::size_t i = 0; i < row.inputs.size(); ++i) {
-    if (row.inputs[i] == nullptr || more.inputs[i] == nullptr) {
-      if (row.inputs[i] == nullptr) row.inputs[i] = more.inputs[i];
-    } else {
-      Accumulate(row.inputs[i], *more.inputs[i]);
-    }
+    if (more.inputs[i] != nullptr) Accumulate(row.inputs[i], *more.inputs[i]);
   }
   for (const std::uint32_t scope : more.scopes) {
     const auto place = std::ranges::lower_bound(row.scopes, scope);
@@ -125,6 +121,10 @@ void RowSet::Merge(Row& row, const Row& more) {
 }
 
 void RowSet::Accumulate(const Aggregate*& into, const Aggregate& more) {
+  if (into == nullptr) {
+    into = &more;
+    return;
+  }
   const auto owned = owned_.find(into);
   Aggregate* sum = owned != owned_.end() ? owned->second : &merged_.emplace_back();
   if (owned == owned_.end()) {
@@ -136,24 +136,40 @@ void RowSet::Accumulate(const Aggregate*& into, const Aggregate& more) {
 
 void RowSet::Freeze() { owned_.clear(); }
 
-std::vector<std::vector<Row*>> RowSet::Twins() {
-  std::vector<std::vector<Row*>> twins;
-  HashMap<std::pair<RowKey, std::uint32_t>, std::size_t> positions;
-  for (Row& row : rows) {
-    const auto [entry, added] = positions.try_emplace({row.key, row.metric}, twins.size());
-    if (added) twins.emplace_back();
-    twins[entry->second].push_back(&row);
-  }
-  return twins;
+Places RowSet::PlacesIn(std::size_t column) const {
+  std::vector<Symbol> labels;
+  labels.reserve(rows.size());
+  for (const Row& row : rows) labels.push_back(row.key[column]);
+  return PlacesOf(labels);
+}
+
+void RowSet::OrderByMetric(Ordering& ordering) const {
+  ordering.ThenBy(static_cast<std::uint32_t>(metrics.size()),
+                  [&](std::size_t row) { return rows[row].metric; });
+}
+
+void RowSet::FoldTwins(const std::function<Row(std::span<Row* const>)>& fold) {
+  Ordering ordering(rows.size());
+  for (std::size_t column = 0; column < keys.size(); ++column) ordering.ThenBy(PlacesIn(column));
+  OrderByMetric(ordering);
+  std::vector<Row> folded;
+  std::vector<Row*> twins;
+  ForEachRun(ordering.Sorted(), [&](Ordering::Run run) {
+    twins.clear();
+    for (const Ordering::Entry& entry : run) twins.push_back(&rows[entry.item]);
+    folded.push_back(fold(twins));
+  });
+  rows = std::move(folded);
+}
+
+Row RowSet::SumOf(std::span<Row* const> twins) {
+  Row sum = std::move(*twins.front());
+  for (const Row* more : twins.subspan(1)) Merge(sum, *more);
+  return sum;
 }
 
 void RowSet::MergeTwins() {
-  std::vector<Row> kept;
-  for (const std::vector<Row*>& twins : Twins()) {
-    Row& row = kept.emplace_back(std::move(*twins.front()));
-    for (std::size_t i = 1; i < twins.size(); ++i) Merge(row, *twins[i]);
-  }
-  rows = std::move(kept);
+  FoldTwins([&](std::span<Row* const> twins) { return SumOf(twins); });
 }
 
 }  // namespace batchtime

@@ -3,30 +3,32 @@
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "aggregate/aggregate.h"
 #include "definition/schema.h"
+#include "report/ordering.h"
 #include "sample/containers.h"
 
 namespace batchtime {
 
 using Figure = std::optional<Decimal>;
-using RowKey = boost::container::small_vector<Symbol, 9>;
+using RowKey = boost::container::small_vector<Symbol, 7>;
 
 /// One metric in one group.
 struct Row {
   RowKey key;                ///< A value for each of RowSet::keys.
   std::uint32_t metric = 0;  ///< In RowSet::metrics.
-  std::uint32_t place = 0;   ///< From `--sort`: rows go by partition, then by this, then by key.
+  bool estimated = false;
+  bool cut = false;
+  bool is_total = false;
   /// One aggregate for a measured metric; for a derived one its inputs, any of which may be null.
   boost::container::small_vector<const Aggregate*, 1> inputs = {};
   boost::container::small_vector<std::uint32_t, 1> scopes = {};  ///< In RowSet::batches, sorted.
   std::vector<Figure> fixed = {};  ///< After a fold that aggregates cannot follow: one per stat.
-  bool estimated = false;
-  bool cut = false;
-  bool is_total = false;
 };
 
 /// A view's rows, before any layout. They point into the Summary that they were made from.
@@ -44,6 +46,8 @@ struct RowSet {
   Symbol LabelOf(const Row& row, Symbol key) const;
   /// The row's key with only its metric's partition keys set.
   RowKey PartitionOf(const Row& row) const;
+  Places PlacesIn(std::size_t column) const;
+  void OrderByMetric(Ordering& ordering) const;
   /// Fills `totals`, which shares are taken of.
   void SumPartitions();
 
@@ -55,10 +59,14 @@ struct RowSet {
 
   /// Adds `more` to `row` as `--across KEY=sum` does.
   void Merge(Row& row, const Row& more);
-  /// Rows that share a key and a metric, in the order of their first.
-  std::vector<std::vector<Row*>> Twins();
+  /// Merges them all; the first is moved from.
+  Row SumOf(std::span<Row* const> twins);
+  /// Replaces the rows that share a key and a metric with what `fold` makes of them, and leaves
+  /// the set sorted by key and metric.
+  void FoldTwins(const std::function<Row(std::span<Row* const>)>& fold);
   void MergeTwins();
-  /// Adds to an aggregate of this set's own, after copying `into` if it is not one yet.
+  /// Points a null `into` at `more`. Otherwise adds to an aggregate of this set's own, after
+  /// copying `into` if it is not one yet.
   void Accumulate(const Aggregate*& into, const Aggregate& more);
   /// From here on, merging copies of rows leaves the originals as they are.
   void Freeze();

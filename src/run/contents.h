@@ -17,6 +17,7 @@ struct Report::Contents {
   std::function<std::string()> save = {};
   Diagnostics diagnostics;
   std::vector<FileIdentity> files;
+  std::size_t threads = 1;
   std::vector<std::string> regressions = {};
   std::string value_column = {};  ///< The figure that `--value` prints, if not the first.
 };

@@ -14,11 +14,17 @@ namespace batchtime {
 
 std::string_view Version() { return BATCHTIME_VERSION; }
 
-std::string Report::Render(const Style& style) const {
-  if (!contents_->document) return "";
+void Report::Write(const Style& style, const Writer& write) const {
+  if (!contents_->document) return;
   Document document = contents_->document(AudienceOf(style.format));
   document.diagnostics = contents_->diagnostics;
-  return batchtime::Render(document, style);
+  batchtime::Render(document, style, {write, contents_->threads});
+}
+
+std::string Report::Render(const Style& style) const {
+  std::string text;
+  Write(style, [&](std::string_view piece) { text += piece; });
+  return text;
 }
 
 std::string Report::Value(const Style& style) const {
@@ -59,11 +65,11 @@ Report ReportOf(Scan scan, bool saves) {
   auto contents = std::make_shared<Report::Contents>();
   contents->diagnostics = shared->summary.diagnostics;
   contents->files = shared->files;
+  contents->threads = shared->threads;
   contents->document = [shared](Audience audience) {
     Document document = MakeReport(shared->summary, shared->query, audience);
     try {
-      if (std::ranges::all_of(document.grids,
-                              [](const Grid& grid) { return grid.lines.empty(); })) {
+      if (std::ranges::all_of(document.grids, [](const Grid& grid) { return grid.size() == 0; })) {
         FailForNothingSelected(shared->summary, shared->query);
       }
     } catch (const Error& error) {

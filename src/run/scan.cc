@@ -54,7 +54,8 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   if (options.on_pause) aggregators[0].on_pause = [&] { options.on_pause(aggregators[0]); };
   reading.ReadInParallel([&](std::size_t thread) -> SampleSink& { return aggregators[thread]; });
 
-  Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files)};
+  Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files),
+            checked.threads};
   for (Aggregator& aggregator : aggregators) scan.summary.Absorb(std::move(aggregator.summary()));
   if (!reading.saved.empty()) TakeSummaries(std::move(reading.saved), scan);
   RequireRecognised(scan.summary, checked);

@@ -15,6 +15,7 @@ struct Scan {
   Query query;        ///< The request's, completed by that of any saved summary.
   Query saved_query;  ///< The one that the aggregates were made for.
   std::vector<FileIdentity> files;
+  std::size_t threads = 1;
   bool from_summaries = false;
 };
 

@@ -7,6 +7,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,43 @@ using HashSet = boost::unordered_flat_set<Key>;
 
 template <typename Value>
 using TextMap = boost::unordered_flat_map<std::string, Value, TextHash, std::equal_to<>>;
+
+/// Keeps equal items out of a deque, at a cost of eight bytes each and without a second copy.
+template <typename Item>
+class UniqueAppender {
+ public:
+  explicit UniqueAppender(std::deque<Item>& items) : entries_(0, {}, SameItem{&items}) {}
+
+  /// The position of the equal item if this object has appended one, otherwise of `item` itself.
+  std::uint32_t Append(Item item) {
+    std::deque<Item>& items = *entries_.key_eq().items;
+    const std::uint64_t hash = hash_value(item);
+    const Entry entry{static_cast<std::uint32_t>(hash ^ hash >> 32U),
+                      static_cast<std::uint32_t>(items.size())};
+    items.push_back(std::move(item));
+    const auto [found, added] = entries_.insert(entry);
+    if (!added) items.pop_back();
+    return found->position;
+  }
+  void Forget() { entries_.clear(); }
+
+ private:
+  struct Entry {
+    std::uint32_t hash;
+    std::uint32_t position;
+  };
+  struct HashOfEntry {
+    std::size_t operator()(Entry entry) const { return entry.hash; }
+  };
+  struct SameItem {
+    std::deque<Item>* items;
+    bool operator()(Entry a, Entry b) const {
+      return a.hash == b.hash && (*items)[a.position] == (*items)[b.position];
+    }
+  };
+
+  boost::unordered_flat_set<Entry, HashOfEntry, SameItem> entries_;
+};
 
 template <typename Range, typename Item>
 bool Contains(const Range& range, const Item& item) {

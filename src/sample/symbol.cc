@@ -3,6 +3,7 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <deque>
 #include <mutex>
@@ -35,27 +36,26 @@ std::optional<std::int64_t> CanonicalInteger(std::string_view text) {
   return ParseInteger(text);
 }
 
-std::string_view TakeDigitRun(std::string_view& text) {
-  const std::string_view run(text.begin(), std::ranges::find_if_not(text, IsDigit));
-  text.remove_prefix(run.size());
-  return run.substr(std::min(run.find_first_not_of('0'), run.size()));
+void AppendBigEndian(std::string& key, std::uint64_t word) {
+  for (int shift = 56; shift >= 0; shift -= 8) key += static_cast<char>(word >> shift);
 }
 
-std::strong_ordering CompareNaturally(std::string_view left, std::string_view right) {
-  while (!left.empty() && !right.empty()) {
-    if (IsDigit(left.front()) && IsDigit(right.front())) {
-      const std::string_view left_run = TakeDigitRun(left);
-      const std::string_view right_run = TakeDigitRun(right);
-      if (left_run.size() != right_run.size()) return left_run.size() <=> right_run.size();
-      if (left_run != right_run) return left_run <=> right_run;
-    } else if (left.front() == right.front()) {
-      left.remove_prefix(1);
-      right.remove_prefix(1);
-    } else {
-      break;
-    }
+/// Each run of digits becomes its length and then its digits, without the leading zeros.
+void AppendNaturalKey(std::string& key, std::string_view text) {
+  constexpr std::size_t kLongRun = 9;
+  while (!text.empty()) {
+    const std::string_view other(text.begin(), std::ranges::find_if(text, IsDigit));
+    key += other;
+    text.remove_prefix(other.size());
+    if (text.empty()) break;
+    std::string_view run(text.begin(), std::ranges::find_if_not(text, IsDigit));
+    text.remove_prefix(run.size());
+    run.remove_prefix(std::min(run.find_first_not_of('0'), run.size()));
+    // As a digit, so that the run sorts among other characters where its digits would.
+    key += static_cast<char>('0' + std::min(run.size(), kLongRun));
+    if (run.size() >= kLongRun) AppendBigEndian(key, run.size());
+    key += run;
   }
-  return left <=> right;
 }
 
 }  // namespace
@@ -64,8 +64,7 @@ bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
 
 Symbol::Symbol(std::string_view text) {
   if (text.empty()) return;
-  if (const auto value = CanonicalInteger(text);
-      value && *value<kLargestInline&& * value> - kLargestInline) {
+  if (const auto value = CanonicalInteger(text); value && FitsInline(*value)) {
     bits_ = static_cast<std::uintptr_t>(*value) << 1U | 1U;
     return;
   }
@@ -109,17 +108,27 @@ std::optional<double> Symbol::number() const {
 
 bool Symbol::is_number() const { return number().has_value(); }
 
+void Symbol::AppendSortKey(std::string& key) const {
+  constexpr std::uint64_t kSign = std::uint64_t{1} << 63;
+  if (!*this) return;
+  const std::optional<double> value = number();
+  key += value ? 'n' : 't';
+  if (value) {
+    const auto bits = std::bit_cast<std::uint64_t>(*value);
+    AppendBigEndian(key, *value < 0 ? ~bits : bits | kSign);
+  }
+  if (integer()) return AppendBigEndian(key += '\0', *integer() ^ kSign);
+  AppendNaturalKey(key, text());
+  (key += '\0') += text();
+}
+
 std::strong_ordering operator<=>(Symbol left, Symbol right) {
   if (left == right) return std::strong_ordering::equal;
-  if (!left || !right) return left.bits_ <=> right.bits_;
   if (left.integer() && right.integer()) return *left.integer() <=> *right.integer();
-  const std::optional<double> a = left.number();
-  const std::optional<double> b = right.number();
-  if (a.has_value() != b.has_value())
-    return a ? std::strong_ordering::less : std::strong_ordering::greater;
-  if (a && *a != *b) return *a < *b ? std::strong_ordering::less : std::strong_ordering::greater;
-  const std::strong_ordering order = CompareNaturally(left.text(), right.text());
-  return std::is_neq(order) ? order : left.text() <=> right.text();
+  thread_local std::array<std::string, 2> keys;
+  left.AppendSortKey(keys[0].erase());
+  right.AppendSortKey(keys[1].erase());
+  return keys[0] <=> keys[1];
 }
 
 std::vector<std::string> ToStrings(const std::vector<Symbol>& symbols) {

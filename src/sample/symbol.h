@@ -18,7 +18,7 @@ class Symbol {
   /// Empty text is absent, and "12" is the integer. Text that is not UTF-8 is taken as Latin-1.
   explicit Symbol(std::string_view text);
   static Symbol Integer(std::int64_t value) {
-    if (value >= kLargestInline || value <= -kLargestInline) return Symbol(std::to_string(value));
+    if (!FitsInline(value)) return Symbol(std::to_string(value));
     Symbol symbol;
     symbol.bits_ = static_cast<std::uintptr_t>(value) << 1U | 1U;
     return symbol;
@@ -38,11 +38,16 @@ class Symbol {
   friend bool operator==(Symbol, Symbol) = default;
   /// Absent first, then numbers by value, then text with its digit runs by value: conv2 < conv10.
   friend std::strong_ordering operator<=>(Symbol left, Symbol right);
+  /// Bytes that sort in that order.
+  void AppendSortKey(std::string& key) const;
   // NOLINTNEXTLINE(readability-identifier-naming): Boost looks this name up.
   friend std::size_t hash_value(Symbol symbol) { return symbol.bits_; }
 
  private:
-  static constexpr std::int64_t kLargestInline = std::int64_t{1} << 62;
+  static bool FitsInline(std::int64_t value) {
+    constexpr std::int64_t kBound = std::int64_t{1} << 62;
+    return value > -kBound && value < kBound;
+  }
 
   struct Entry;
   const Entry* entry() const;
