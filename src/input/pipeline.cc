@@ -1,6 +1,7 @@
 #include "input/pipeline.h"
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -34,17 +35,17 @@ class StageScheduler {
           waiting.pop_front();
           lock.lock();
           ++committed_;
-          changed_.notify_all();
+          Announce();
         } else if (!reading_ && !ended_ && waiting.size() < kSlotsPerThread) {
           ReadAndWork(lock, thread, waiting);
         } else {
-          changed_.wait(lock);
+          AwaitChange(lock);
         }
       }
     } catch (...) {
       if (!lock.owns_lock()) lock.lock();
       if (!failure_) failure_ = std::current_exception();
-      changed_.notify_all();
+      Announce();
     }
   }
 
@@ -58,6 +59,24 @@ class StageScheduler {
     std::size_t slot;
   };
 
+  void Announce() {
+    ++changes_;
+    changed_.notify_all();
+  }
+
+  /// Waking a thread takes as long as a stage, so it first stays awake for a moment. It does not
+  /// yield, or two threads that start on one core would stay there.
+  void AwaitChange(std::unique_lock<std::mutex>& lock) {
+    constexpr std::chrono::microseconds kAwake{100};
+    const std::size_t seen = changes_;
+    lock.unlock();
+    const auto deadline = std::chrono::steady_clock::now() + kAwake;
+    while (changes_ == seen && std::chrono::steady_clock::now() < deadline) {
+    }
+    lock.lock();
+    changed_.wait(lock, [&] { return changes_ != seen; });
+  }
+
   void ReadAndWork(std::unique_lock<std::mutex>& lock, std::size_t thread,
                    std::deque<Piece>& waiting) {
     const Piece piece{read_,
@@ -69,7 +88,7 @@ class StageScheduler {
     reading_ = false;
     ended_ = !got;
     ++read_;
-    changed_.notify_all();
+    Announce();
     if (!got) return;
     lock.unlock();
     pipeline_.work(piece.slot, thread);
@@ -80,6 +99,7 @@ class StageScheduler {
   const Pipeline& pipeline_;
   std::mutex mutex_;
   std::condition_variable changed_;
+  std::atomic<std::size_t> changes_ = 0;
   std::size_t read_ = 0;
   std::size_t committed_ = 0;
   bool reading_ = false;
