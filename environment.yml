@@ -14,6 +14,7 @@ dependencies:
   - gtest
   - libarchive
   - libboost-devel
+  - mimalloc
   - re2
   - simdjson
   - tomlplusplus

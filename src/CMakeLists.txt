@@ -52,5 +52,9 @@ endif()
 add_executable(batchtime_cli)
 add_layer(batchtime_cli cli)
 target_link_libraries(batchtime_cli PRIVATE batchtime batchtime_internals CLI11::CLI11)
+if(NOT BATCHTIME_SANITIZE)  # Sanitizers bring their own allocator.
+  target_link_libraries(batchtime_cli PRIVATE mimalloc)
+  target_compile_definitions(batchtime_cli PRIVATE BATCHTIME_MIMALLOC)
+endif()
 set_target_properties(batchtime_cli PROPERTIES OUTPUT_NAME batchtime
                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,3 +1,7 @@
+#ifdef BATCHTIME_MIMALLOC
+#include <mimalloc.h>
+#endif
+
 #include <csignal>
 #include <exception>
 #include <new>
@@ -23,6 +27,10 @@ Status Dispatch(Arguments arguments) {
 }
 
 Status RunCommandLine(int argc, char** argv) {
+#ifdef BATCHTIME_MIMALLOC
+  // With many groups, page faults would otherwise take as long as the work.
+  mi_option_enable(mi_option_large_os_pages);
+#endif
   // Failed writes are then errors that can be told apart and reported.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
