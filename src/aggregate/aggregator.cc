@@ -117,7 +117,7 @@ void Aggregator::AttachTimelines(Batched& slot, const Stream& stream, const Summ
   if (!stream.plan->keep.kind_timelines && !in_findings) return;
   Labels labels = *stream.context.labels;
   labels.SetAll(cell.labels);
-  labels = labels.WithKeys([&](Symbol name) {
+  labels.KeepKeys([&](Symbol name) {
     return key::IsPartition(name) || Contains(query_.extra_keys, name) ||
            Contains(stream.plan->schema->partition, name);
   });
@@ -194,12 +194,16 @@ void Aggregator::AddSelected(const Context& context, const Route& route, const M
   }
 }
 
-void Aggregator::Prefetch(const Stream& stream, std::span<const PlainSample> samples) const {
-  for (const PlainSample& sample : samples) {
+// Inlined, since GCC drops a call that does nothing but prefetch.
+[[gnu::always_inline]] inline void Aggregator::Prefetch(
+    const Stream& stream, std::span<const PlainSample> samples) const {
+  const auto slot_of = [&](const PlainSample& sample) {
     const std::uint32_t id = sample.series->id;
     const std::uint32_t cell = id < routes_.size() ? routes_[id].cell : kNone;
-    if (cell < stream.slots.size()) __builtin_prefetch(stream.slots[cell].aggregate);
-  }
+    return &stream.slots[std::min<std::size_t>(cell, stream.slots.size() - 1)];
+  };
+  for (const PlainSample& sample : samples) __builtin_prefetch(slot_of(sample));
+  for (const PlainSample& sample : samples) __builtin_prefetch(slot_of(sample)->aggregate);
 }
 
 void Aggregator::AddPlain(const Context& context, std::span<const PlainSample> samples) {

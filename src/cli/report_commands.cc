@@ -114,7 +114,9 @@ Status RunReport(Arguments& arguments) {
   if (!arguments.save.empty()) summary.emplace(arguments.save);
   Prepare(arguments, output);
   const bool streams = request.follow && StreamsRows(request, arguments.style);
-  const Report report = Answer(arguments, output, streams);
+  // Never freed: that would take a tenth of the time for a large one, just before the exit.
+  [[gnu::used]] static const Report* kept = nullptr;
+  const Report& report = *(kept = new Report(Answer(arguments, output, streams)));
   RefuseToOverwrite(report, arguments);
 
   const bool replaces = MayReplaceFiles(arguments);

@@ -90,6 +90,7 @@ class ExpressionParser {
   }
 
   std::size_t Add(Expression::Node node) {
+    node.room = expression_.nodes_.size();
     expression_.nodes_.push_back(std::move(node));
     return expression_.nodes_.size() - 1;
   }
@@ -179,11 +180,6 @@ Expression::Expression(std::string_view source) : source_(source) {
   ExpressionParser(*this).Parse();
 }
 
-Value Expression::Truth(bool truth) {
-  static const std::array<Decimal, 2> kTruths = {Decimal(0), Decimal(1)};
-  return {&kTruths[truth ? 1 : 0]};
-}
-
 Value Expression::Combine(Op op, Value left, Value right, Decimal& room) {
   if (left.number == nullptr || right.number == nullptr) {
     if (op == Op::kMin || op == Op::kMax) return left.number != nullptr ? left : right;
@@ -202,8 +198,8 @@ Value Expression::Combine(Op op, Value left, Value right, Decimal& room) {
     case Op::kAtLeast: return Truth(a >= b);
     case Op::kMin: return b < a ? right : left;
     case Op::kMax: return b > a ? right : left;
-    case Op::kAdd: return {&(room = a + b)};
-    case Op::kSubtract: return {&(room = a - b)};
+    case Op::kAdd: return {&((room = a) += b)};
+    case Op::kSubtract: return {&((room = a) += -b)};
     case Op::kMultiply: return {&(room = a * b)};
     default: break;
   }
@@ -212,8 +208,9 @@ Value Expression::Combine(Op op, Value left, Value right, Decimal& room) {
 }
 
 std::optional<Decimal> Expression::Compute(const std::vector<const Decimal*>& inputs) const {
-  Scratch scratch;
-  return Evaluate([&](std::size_t name, Decimal& /*room*/) { return Value{inputs[name]}; }, scratch)
+  std::vector<Decimal> scratch(scratch_size());
+  return Evaluate([&](std::size_t name, Decimal& /*room*/) { return Value{inputs[name]}; },
+                  scratch.data())
       .ToNumber();
 }
 

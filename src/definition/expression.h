@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -52,19 +53,19 @@ class Expression {
   const std::string& source() const { return source_; }
   const std::vector<Symbol>& names() const { return names_; }
 
-  /// Holds the numbers that an evaluation makes, until it is used again.
-  using Scratch = std::vector<Decimal>;
+  std::size_t scratch_size() const { return nodes_.size(); }
 
-  /// `look_up(i, room)` gives the Value of names()[i], and may keep a number in `room`.
+  /// `look_up(i, room)` gives the Value of names()[i], and may keep a number in `room`. The
+  /// numbers that the evaluation makes are in `scratch`.
   template <typename LookUp>
-  Value Evaluate(const LookUp& look_up, Scratch& scratch) const {
-    if (scratch.size() < nodes_.size()) scratch.resize(nodes_.size());
-    return Operand(nodes_.size() - 1, look_up, scratch.data());
+  [[gnu::always_inline]] Value Evaluate(const LookUp& look_up, Decimal* scratch) const {
+    return Operand(nodes_.back(), look_up, scratch);
   }
 
   /// Evaluate for a formula: a number or null for each name.
   std::optional<Decimal> Compute(const std::vector<const Decimal*>& inputs) const;
 
+  bool is_name() const { return nodes_.back().op == Op::kName; }
   /// The value of an expression that is a single constant.
   std::optional<Value> Constant() const {
     return nodes_.back().op == Op::kConstant ? std::optional(nodes_.back().constant.Get())
@@ -101,33 +102,34 @@ class Expression {
     std::size_t first = 0;  // Indexes of nodes, or of a name.
     std::size_t second = 0;
     std::size_t third = 0;
+    std::size_t room = 0;  // In the scratch.
     Variable constant = {};
   };
 
   template <typename LookUp>
-  Value Operand(std::size_t index, const LookUp& look_up, Decimal* scratch) const {
-    const Node& node = nodes_[index];
-    if (node.op == Op::kName) return look_up(node.first, scratch[index]);
-    return node.op == Op::kConstant ? node.constant.Get() : Operation(index, look_up, scratch);
+  [[gnu::always_inline]] Value Operand(const Node& node, const LookUp& look_up,
+                                       Decimal* scratch) const {
+    if (node.op == Op::kName) return look_up(node.first, scratch[node.room]);
+    return node.op == Op::kConstant ? node.constant.Get() : Operation(node, look_up, scratch);
   }
 
   template <typename LookUp>
-  Value Operation(std::size_t index, const LookUp& look_up, Decimal* scratch) const {
-    const Node& node = nodes_[index];
-    const Value left = Operand(node.first, look_up, scratch);
-    switch (node.op) {
-      case Op::kIf: return Operand(left.is_true() ? node.second : node.third, look_up, scratch);
-      case Op::kOr: return left.is_true() ? left : Operand(node.second, look_up, scratch);
-      case Op::kAnd: return left.is_true() ? Operand(node.second, look_up, scratch) : left;
-      case Op::kNot: return Truth(!left.is_true());
-      case Op::kMissing: return Truth(left.missing());
-      default:
-        return Combine(node.op, left, Operand(node.second, look_up, scratch), scratch[index]);
-    }
+  [[gnu::noinline]] Value Operation(const Node& node, const LookUp& look_up,
+                                    Decimal* scratch) const {
+    const Value left = Operand(nodes_[node.first], look_up, scratch);
+    if (node.op == Op::kNot) return Truth(!left.is_true());
+    if (node.op == Op::kMissing) return Truth(left.missing());
+    if ((node.op == Op::kOr && left.is_true()) || (node.op == Op::kAnd && !left.is_true()))
+      return left;
+    const bool otherwise = node.op == Op::kIf && !left.is_true();
+    const Value right = Operand(nodes_[otherwise ? node.third : node.second], look_up, scratch);
+    return node.op < Op::kEqual ? right : Combine(node.op, left, right, scratch[node.room]);
   }
 
-  static Value Truth(bool truth);
+  static Value Truth(bool truth) { return {&kTruths[truth ? 1 : 0]}; }
   static Value Combine(Op op, Value left, Value right, Decimal& room);
+
+  static inline const std::array<Decimal, 2> kTruths = {Decimal(0), Decimal(1)};
 
   std::string source_;
   std::vector<Symbol> names_;

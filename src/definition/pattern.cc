@@ -75,35 +75,33 @@ Pattern::Pattern(std::string_view source, Groups groups) : source_(source) {
   CheckPatternSize(source);
   const Tokens tokens = Tokenize(source);
   std::string expanded;
+  std::vector<std::string> without_captures;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const std::string_view text = tokens[at].text;
+    const std::size_t captures = captures_.size();
+    std::string rest;  // Of a group, after its opening.
     if (tokens[at].kind == PatternToken::Kind::kShorthand) {
       if (!text.ends_with('}')) throw Error(Excerpt(text) + " lacks its closing brace");
       Field field = Field::Parse(text.substr(2, text.size() - 3));
       const std::string expression = FieldExpression(field.type, !StandsBetweenCommas(tokens, at));
-      expanded += fmt::format("({})", expression);
+      rest = expression + ')';
       const bool widens = field.type != FieldType::kText && FollowsGreedyWildcard(tokens, at);
       AddCapture(std::move(field), {0, widens ? std::optional(Regex(expression)) : std::nullopt});
     } else if (tokens[at].kind == PatternToken::Kind::kOpen && text.ends_with('>')) {
       const std::size_t start = text.find('<') + 1;
-      expanded += '(';
       AddCapture(Field::Parse(fmt::format("text:{}", text.substr(start, text.size() - start - 1))),
                  {});
     } else if (text == "(" && groups == Groups::kCapture) {
-      expanded += '(';
       AddCapture({Symbol("_"), FieldType::kText, {}}, {});
-    } else {
-      expanded += text == "(" ? "(?:" : text;
     }
+    const bool captured = captures_.size() > captures;
+    without_captures.emplace_back(captured || text == "(" ? "(?:" + rest : std::string(text));
+    expanded += captured ? "(" + rest : without_captures.back();
   }
   regex_ = Regex(std::move(expanded));
-  digit_blind_ = IsDigitBlind(tokens);
+  if (std::ranges::any_of(tokens, TellsDigitsApart)) probe_.emplace(tokens, without_captures);
   ignores_case_ = IgnoresCase(tokens);
-  literals_ = RequiredLiterals(tokens, false);
-  if (!digit_blind_ && !ignores_case_) {
-    if (const auto exact = RequiredLiterals(tokens, true); exact.size() == 1)
-      exact_literal_ = exact[0];
-  }
+  literals_ = RequiredLiterals(tokens);
 }
 
 void Pattern::AddCapture(Field field, Capture capture) {

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "definition/digit_probe.h"
 #include "definition/field.h"
 #include "definition/regex.h"
 
@@ -25,15 +26,18 @@ class Pattern {
   /// that took no part has a null data().
   std::optional<std::string_view> Read(std::string_view line, std::size_t from,
                                        std::vector<std::string_view>& texts) const;
+  /// As DigitProbe's, for a Read from the start of the line.
+  bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const {
+    return !probe_ || probe_->FindTellingDigits(line, telling);
+  }
 
   const std::string& source() const { return source_; }
   const std::vector<Field>& fields() const { return fields_; }
-  bool digit_blind() const { return digit_blind_; }
+  /// Whether changing one digit of a line into another can never change the match.
+  bool digit_blind() const { return !probe_; }
   bool ignores_case() const { return ignores_case_; }
   /// Texts without digits, one of which is in every matching line; empty if none is known.
   const std::vector<std::string>& literals() const { return literals_; }
-  /// The longest text, digits included, that is in every matching line; may be empty.
-  const std::string& exact_literal() const { return exact_literal_; }
 
  private:
   struct Capture {
@@ -48,10 +52,9 @@ class Pattern {
   Regex regex_;
   std::vector<Field> fields_;
   std::vector<Capture> captures_;
-  bool digit_blind_;
+  std::optional<DigitProbe> probe_;
   bool ignores_case_;
   std::vector<std::string> literals_;
-  std::string exact_literal_;
 };
 
 /// The expression, without a capture, for a field's text. Numbers take in commas unless a comma

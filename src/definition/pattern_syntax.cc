@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "definition/regex.h"
 #include "number/numeral.h"
 #include "number/text.h"
 
@@ -99,8 +100,7 @@ std::size_t Strength(const Literals& literals) {
 
 class LiteralFinder {
  public:
-  LiteralFinder(const std::vector<PatternToken>& tokens, bool with_digits)
-      : tokens_(tokens), with_digits_(with_digits) {}
+  explicit LiteralFinder(const std::vector<PatternToken>& tokens) : tokens_(tokens) {}
 
   Literals Alternatives(int depth) {
     Literals all = Sequence(depth);
@@ -137,7 +137,7 @@ class LiteralFinder {
       while (At(Kind::kFlags)) ++next_;  // A repeat after flags applies to what stood before them.
       const bool repeated = At(Kind::kRepeat);
       const char c = token.text.back();
-      const bool usable = (c & 0x80) == 0 && (with_digits_ || !IsDigit(c));
+      const bool usable = (c & 0x80) == 0 && !IsDigit(c);
       if (token.kind == Kind::kLiteral && usable && !repeated) {
         run += c;
         continue;
@@ -150,7 +150,6 @@ class LiteralFinder {
   }
 
   const std::vector<PatternToken>& tokens_;
-  bool with_digits_;
   std::size_t next_ = 0;
 };
 
@@ -164,19 +163,21 @@ std::vector<PatternToken> Tokenize(std::string_view pattern) {
   return tokens;
 }
 
-bool IsDigitBlind(const std::vector<PatternToken>& tokens) {
+bool TellsDigitsApart(const PatternToken& token) {
   // A range that holds some digits and not others has a digit at one end, in some spelling.
-  return std::ranges::none_of(tokens, [](const PatternToken& token) {
-    if (token.kind != Kind::kLiteral && token.kind != Kind::kOther) return false;
-    return token.text != "[0-9]" && std::ranges::any_of(token.text, IsDigit);
-  });
+  if ((token.kind != Kind::kLiteral && token.kind != Kind::kOther) ||
+      std::ranges::none_of(token.text, IsDigit))
+    return false;
+  if (!token.text.starts_with('[')) return true;
+  const Regex set{std::string(token.text)};
+  const auto held = std::ranges::count_if(kDigits, [&](char c) { return set.Matches({&c, 1}); });
+  return held != 0 && held != std::ssize(kDigits);
 }
 
-std::vector<std::string> RequiredLiterals(const std::vector<PatternToken>& tokens,
-                                          bool with_digits) {
+std::vector<std::string> RequiredLiterals(const std::vector<PatternToken>& tokens) {
   const bool quotes = std::ranges::any_of(
       tokens, [](const PatternToken& token) { return token.text.starts_with("\\Q"); });
-  LiteralFinder finder(tokens, with_digits);
+  LiteralFinder finder(tokens);
   Literals literals = finder.Alternatives(0);
   return finder.finished() && !quotes ? literals : Literals();
 }

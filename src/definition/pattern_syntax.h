@@ -27,14 +27,12 @@ struct PatternToken {
 /// Accepts any text: RE2 is the one to find faults.
 std::vector<PatternToken> Tokenize(std::string_view pattern);
 
-/// Whether changing one digit of a line into another can never change the match. May say no when
-/// it is so, never yes when it is not.
-bool IsDigitBlind(const std::vector<PatternToken>& tokens);
+/// Whether it may match one digit and not another. Never says no when it does.
+bool TellsDigitsApart(const PatternToken& token);
 
-/// Texts of which every match holds at least one, in some letter case if `ignores_case`.
-/// Empty if none is known.
-std::vector<std::string> RequiredLiterals(const std::vector<PatternToken>& tokens,
-                                          bool with_digits);
+/// Texts without digits, of which every match holds at least one, in some letter case if the
+/// pattern ignores case. Empty if none is known.
+std::vector<std::string> RequiredLiterals(const std::vector<PatternToken>& tokens);
 
 bool IgnoresCase(const std::vector<PatternToken>& tokens);
 

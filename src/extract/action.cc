@@ -55,13 +55,17 @@ class ActionBuilder {
     for (const auto& [condition, message] : rule_.warnings)
       action_.warnings.push_back(Bind(condition));
     action_.plain = IsPlain();
+    const auto computed = [](const Emission& output) { return output.value.has_value(); };
+    const auto varies = [](const Assignment& assignment) { return !assignment.constant; };
+    action_.computes = std::ranges::any_of(action_.outputs, computed) ||
+                       std::ranges::any_of(action_.assignments, varies);
+    action_.reads_labels |= !action_.plain;
   }
 
  private:
   bool IsPlain() const {
-    const auto computed = [](const Emission& output) { return output.value.has_value(); };
-    const auto constant = [](const Assignment& assignment) {
-      return assignment.constant.has_value();
+    const auto counted = [](const Emission& output) {
+      return output.count || output.batches || output.estimated;
     };
     const auto by_phase = [](const Expectation& expected) {
       return static_cast<bool>(expected.phase);
@@ -69,8 +73,9 @@ class ActionBuilder {
     return action_.measures && !action_.when && !action_.digests && !action_.reads_unit &&
            !rule_.per && action_.warnings.empty() &&
            (action_.scope == ScopeAction::kNone || action_.scope == ScopeAction::kContinueBatch) &&
-           std::ranges::none_of(action_.outputs, computed) &&
-           std::ranges::all_of(action_.assignments, constant) &&
+           std::ranges::none_of(action_.outputs, counted) &&
+           std::ranges::count(action_.assignments, Symbol(), &Assignment::label) ==
+               std::ssize(action_.assignments) &&
            std::ranges::none_of(parser_.expectations, by_phase);
   }
 
@@ -88,6 +93,7 @@ class ActionBuilder {
     }
     if (field != action_.fields.end() || rule_.labels.Get(name) ||
         std::ranges::count(parser_.classifiers, name, &Classifier::to) > 0) {
+      action_.reads_labels = true;
       return {Operand::From::kLabel, 0, name};
     }
     if (HasField(rule_.Fields(), name)) return {};  // A column that this table lacks.
@@ -149,6 +155,11 @@ class ActionBuilder {
     output->batches = Bind(sample.batches);
     output->estimated = Bind(sample.estimated);
     output->labels = sample.labels;
+    if (sample.value.is_name() && !sample.when &&
+        output->value->operands[0].from == Operand::From::kNumber) {
+      output->number = output->value->operands[0].index;
+      output->value.reset();
+    }
   }
 
   Action& action_;
@@ -173,8 +184,17 @@ PlannedParser PlanParser(const Parser& parser, std::size_t index, Needs needs, b
   // A printed mean covers the log's own steps, whatever the marker says.
   const bool has_means =
       std::ranges::any_of(parser.rules, [](const Rule& rule) { return rule.mean.has_value(); });
-  return {&parser, index, std::move(needs), std::move(live),
-          has_marker && !has_means && parser.signature.reads == Reads::kLines};
+  std::size_t scratch_size = 0;
+  for (const Rule& rule : parser.rules) {
+    for (const Expression* expression : rule.Expressions())
+      scratch_size = std::max(scratch_size, expression->scratch_size());
+  }
+  return {&parser,
+          index,
+          std::move(needs),
+          std::move(live),
+          has_marker && !has_means && parser.signature.reads == Reads::kLines,
+          scratch_size};
 }
 
 Action MakeAction(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,

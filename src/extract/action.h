@@ -52,6 +52,7 @@ struct PlannedParser {
   Needs needs;
   std::vector<Symbol> live_names;  ///< Variables and labels that something wanted reads.
   bool follows_marker;             ///< Whether `--batch-marker` replaces its own batches.
+  std::size_t scratch_size;        ///< Enough for each of its expressions.
 };
 
 PlannedParser PlanParser(const Parser& parser, std::size_t index, Needs needs, bool has_marker);
@@ -77,9 +78,11 @@ struct Action {
   std::vector<BoundExpression> warnings = {};
   std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
   bool reads_unit = false;
-  bool measures = false;  ///< Whether the rule has samples, wanted or not.
-  bool digests = false;   ///< Whether repeats of a record must be noticed.
-  /// Whether it only passes its numbers on, as most rules for frequent lines do.
+  bool reads_labels = false;  ///< Whether applying it looks at the labels of a record.
+  bool measures = false;      ///< Whether the rule has samples, wanted or not.
+  bool digests = false;       ///< Whether repeats of a record must be noticed.
+  bool computes = false;      ///< Whether a sample or a variable comes from an expression.
+  /// Whether it yields single events and leaves the scopes alone, as rules for frequent lines do.
   bool plain = false;
 };
 

@@ -1,6 +1,7 @@
 #include "extract/binder.h"
 
 #include <bit>
+#include <mutex>
 
 #include "number/text.h"
 #include "sample/spelling.h"
@@ -22,19 +23,22 @@ void SetPairs(std::string_view text, Labels& labels) {
   }
 }
 
+Symbol LabelOf(const Field& field, std::string_view text) {
+  if (field.type == FieldType::kInteger) {
+    if (const Numeral whole = ReadCount(text); whole.ok()) return Value{&whole.value}.ToLabel();
+  }
+  return Symbol(Trim(text));
+}
+
+/// `texts` has one entry for each of the action's.
 Labels ReadLabels(const Action& action, std::span<const std::string_view> texts) {
   Labels labels = action.rule->labels;
-  for (const std::size_t index : action.texts) {
-    const Field& field = action.fields[index];
-    const std::string text = Unquote(texts[index], action.quoting);
-    const Numeral whole = field.type == FieldType::kInteger
-                              ? ReadCount(text)
-                              : Numeral{Decimal(), NumeralFault::kAbsent};
+  for (std::size_t i = 0; i < action.texts.size(); ++i) {
+    const Field& field = action.fields[action.texts[i]];
+    const std::string text = Unquote(texts[i], action.quoting);
     if (field.type == FieldType::kPairs) {
       SetPairs(text, labels);
-    } else if (const Symbol value =
-                   whole.ok() ? Symbol(whole.value.ToString()) : Symbol(Trim(text));
-               value) {
+    } else if (const Symbol value = LabelOf(field, text)) {
       labels.Set(field.name, value);
     }
   }
@@ -47,56 +51,88 @@ Labels ReadLabels(const Action& action, std::span<const std::string_view> texts)
 
 }  // namespace
 
-const Binding& Binder::Bind(const Action& action, std::span<const std::string_view> texts) {
+BindingQueue::Digest BindingQueue::DigestOf(const Action& action, std::size_t first_text) {
+  const std::span texts = std::span(texts_).subspan(first_text);
   const auto address = std::bit_cast<std::array<char, sizeof(void*)>>(&action);
-  key_.assign(address.data(), address.size());
-  for (const std::size_t index : action.texts) key_.append(texts[index]).push_back('\n');
-  auto found = by_text_.find(key_);
-  if (found == by_text_.end()) {
-    CheckGroupLimit(bindings_.size());
-    found = by_text_.emplace(key_, &bindings_.emplace_back(Make(action, texts))).first;
+  std::size_t size = address.size();
+  for (const std::string_view text : texts) size += text.size() + 1;
+  if (key_.size() < size) key_.resize(size);
+  char* at = std::ranges::copy(address, key_.data()).out;
+  for (const std::string_view text : texts) {
+    at = std::ranges::copy(text, at).out;
+    *at++ = '\n';
   }
-  return *found->second;
+  const XXH128_hash_t hash = XXH3_128bits(key_.data(), size);
+  return {hash.low64, hash.high64};
+}
+
+void Binder::BindAll(BindingQueue& queue) {
+  bool all_known = true;
+  {
+    const std::shared_lock lock(mutex_);
+    for (BindingQueue::Request& request : queue.requests_) {
+      const auto found = by_digest_.find(request.digest);
+      request.binding = found != by_digest_.end() ? found->second : nullptr;
+      all_known &= request.binding != nullptr;
+    }
+  }
+  if (all_known) return;
+  const std::lock_guard lock(mutex_);
+  for (BindingQueue::Request& request : queue.requests_) {
+    if (request.binding != nullptr) continue;
+    const Binding*& binding = by_digest_[request.digest];
+    if (binding == nullptr) {
+      CheckGroupLimit(bindings_.size());
+      binding = &bindings_.emplace_back(
+          Make(*request.action, std::span(queue.texts_).subspan(request.first_text)));
+    }
+    request.binding = binding;
+  }
 }
 
 Binding Binder::Make(const Action& action, std::span<const std::string_view> texts) {
   const PlannedParser& owner = *action.owner;
   const Schema& schema = *owner.parser->schema;
   Binding binding;
-  binding.labels = ReadLabels(action, texts);
-  binding.rank = binding.labels.Get(key::kRank);
+  Binding::Details details{ReadLabels(action, texts)};
+  binding.rank = details.labels.Get(key::kRank);
   ScopeLabels scope;
   std::ranges::transform(kScopeKeys, scope.begin(),
-                         [&](Symbol name) { return binding.labels.Get(name); });
+                         [&](Symbol name) { return details.labels.Get(name); });
   if (std::ranges::count(scope, Symbol()) < std::ssize(scope))
     binding.scope = &*scopes_.insert(scope).first;
 
-  const Symbol named_metric = binding.labels.Get(key::kMetric);
+  const Symbol named_metric = details.labels.Get(key::kMetric);
   if (named_metric) pool_.NoteMetric(Symbol(ToIdentifier(named_metric.str())));
   if (std::ranges::count(action.fields, FieldType::kPairs, &Field::type) > 0) {
-    for (const auto& [name, value] : binding.labels) pool_.NoteKey(name);
+    for (const auto& [name, value] : details.labels) pool_.NoteKey(name);
   }
-  Symbol named_dimension = binding.labels.Get(key::kUnit);
+  Symbol named_dimension = details.labels.Get(key::kUnit);
   if (const std::optional<Unit> unit =
           named_dimension ? FindUnit(named_dimension.text()) : std::nullopt) {
-    binding.unit_scale = unit->scale;
+    details.unit_scale = unit->scale;
     named_dimension = Symbol(unit->dimension);
   }
   for (const Emission& output : action.outputs) {
     const Symbol metric = named_metric ? Symbol(ToIdentifier(named_metric.str())) : output.metric;
     const Symbol dimension = output.dimension ? output.dimension : named_dimension;
-    binding.wrong_unit |= !schema.open && !output.dimension &&
+    details.wrong_unit |= !schema.open && !output.dimension &&
                           schema.FindMetric(output.metric)->dimension != dimension;
-    Labels labels = binding.labels;
+    const bool last_use = !action.reads_labels && &output == &action.outputs.back();
+    Labels labels = last_use ? std::exchange(details.labels, {}) : details.labels;
     labels.SetAll(output.labels);
-    labels = labels.WithKeys([&](Symbol name) {
+    labels.KeepKeys([&](Symbol name) {
       return !Field::IsLocal(name) && name != key::kRank && name != key::kMetric &&
              name != key::kUnit && !Contains(kScopeKeys, name) && owner.needs.Reads(name);
     });
-    binding.series.push_back(owner.needs.Wants(metric)
-                                 ? &pool_.Add(schema.parser, metric, dimension, std::move(labels))
-                                 : nullptr);
+    binding.series.push_back(
+        owner.needs.Wants(metric)
+            ? Series{pool_.NextId(), schema.parser, metric, dimension, std::move(labels)}
+            : Series());
   }
+  if (!action.reads_labels) return binding;
+  details.identity = hash_value(details.labels) + action.rule_index;
+  binding.details = std::make_unique<Binding::Details>(std::move(details));
   return binding;
 }
 

@@ -31,15 +31,46 @@ inline bool IsZero(Bytes16 bytes) {
   return (halves[0] | halves[1]) == 0;
 }
 
-/// Writes the line at `line` with each digit as '0', and returns its length. LF, CR or NUL ends it.
-inline std::size_t CopyShape(const char* line, char* shape) {
+/// A line with each digit as '0', and then zeros up to the end of a vector.
+struct ShapeText {
+  const char* bytes;
+  std::size_t size;
+  std::uint64_t hash;
+
+  std::size_t padded_size() const { return (size / sizeof(Bytes16) + 1) * sizeof(Bytes16); }
+  /// `other` has the same padded size.
+  bool Equals(const char* other) const {
+    Bytes16 differences{};
+    for (std::size_t at = 0; at <= size; at += sizeof(Bytes16))
+      differences |= Load16(bytes + at) ^ Load16(other + at);
+    return IsZero(differences);
+  }
+};
+
+/// Of the line at `line`, which LF, CR or NUL ends. It is hashed on the way, since reading it back
+/// at other offsets would stall.
+inline ShapeText CopyShape(const char* line, char* shape) {
+  constexpr Bytes16 kPositions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  std::uint64_t hash = 0;
+  const auto put = [&](std::size_t at, Bytes16 bytes) {
+    std::memcpy(shape + at, &bytes, sizeof bytes);
+    __extension__ const auto product =
+        static_cast<unsigned __int128>(Words2(bytes)[0] ^ hash ^ 0xA076'1D64'78BD'642F) *
+        (Words2(bytes)[1] ^ 0xE703'7ED1'A0B4'28DB);
+    hash = static_cast<std::uint64_t>(product ^ product >> 64);
+  };
   for (std::size_t at = 0;; at += sizeof(Bytes16)) {
     const Bytes16 bytes = Load16(line + at);
     const Bytes16 digit = bytes - '0';
     const Bytes16 zeroed = bytes - (digit & Bytes16(digit < 10));
-    std::memcpy(shape + at, &zeroed, sizeof zeroed);
     const auto ends = Bytes16((bytes == '\n') | (bytes == '\r') | (bytes == 0));
-    if (!IsZero(ends)) return at + FirstSet(ends);
+    if (IsZero(ends)) {
+      put(at, zeroed);
+      continue;
+    }
+    const auto rest = static_cast<unsigned char>(FirstSet(ends));
+    put(at, zeroed & Bytes16(kPositions < rest));
+    return {shape, at + rest, hash};
   }
 }
 

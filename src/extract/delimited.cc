@@ -37,7 +37,6 @@ class DelimitedReader : public RecordReader {
   }
 
   const Pattern* gate() const override { return nullptr; }
-  bool digit_blind() const override { return true; }
   bool wants_whole_line() const override { return true; }
 
  private:

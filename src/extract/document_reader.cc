@@ -63,10 +63,10 @@ class DocumentWalker {
         if (field < paths.size()) texts_[field] = TextAt(paths[field].first);
       }
     }
-    const Binding& binding = binder_.Bind(action_, texts_);
+    const Binding& binding = binder_.Bind(action_, [&](std::size_t i) { return texts_[i]; });
     numbers_.clear();
     for (const std::size_t field : action_.numbers)
-      numbers_.push_back(ReadField(action_, binding, field, texts_[field]));
+      numbers_.push_back(ReadField(action_, &binding, field, texts_[field]));
     Record record{&action_, &binding, numbers_.data(), {}, 0, 0};
     apply_(record);
   }
@@ -90,9 +90,9 @@ Error InvalidJson(Symbol source, std::string_view text, std::size_t offset,
 
 }  // namespace
 
-std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t parser, Crew& crew,
+std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t parser, RuleBook& book,
                                          const Destination& destination, LogObserver* observer) {
-  const RuleBook::Compiled& compiled = crew.book.Compile(parser);
+  const RuleBook::Compiled& compiled = book.Compile(parser);
   RuleRunner runner(destination);
   thread_local JsonTree tree;
   for (std::size_t at = 0, skipped = 0;
@@ -119,7 +119,7 @@ std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t pars
           runner.ReportFaults(record, "");
         if (observer != nullptr) observer->Took(*compiled.plan.parser, *action.rule, 0, "");
       };
-      DocumentWalker(tree, action, crew.matchers.front().binder(), apply).Walk(&tree.root(), 0);
+      DocumentWalker(tree, action, book.binder(), apply).Walk(&tree.root(), 0);
     }
     at += *length;
   }

@@ -26,9 +26,25 @@ void HitWriter::AddExtras(Hit& hit, const LinePlan& plan, const HitPlan& planned
   if (planned.trigger->action->digests) hit.digest = HashBytes(planned.extent.In(line));
 }
 
+void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line) {
+  const std::string_view text = number.span.In(line);
+  if (number.form == NumberPlan::Form::kAbsent) {
+    out_.numbers.emplace_back().fault = NumeralFault::kAbsent;
+    hit.plain = false;
+  } else if (number.form == NumberPlan::Form::kLong) {
+    const unsigned decimals = number.decimals - kTailDigits;
+    const Decimal::Int128 head = ValueWithoutPoint(text.data(), number.whole_digits, decimals);
+    const std::uint64_t tail =
+        AppendDigits(0, &text[number.whole_digits + 1 + decimals], kTailDigits);
+    out_.numbers.emplace_back(head * 100'000'000 + tail, number.exponent);
+  } else {
+    ReadInFull(hit, number.field, text);
+  }
+}
+
 void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
   const Numeral& numeral =
-      out_.numbers.emplace_back(ReadField(*hit.trigger->action, *hit.binding, field, text));
+      out_.numbers.emplace_back(ReadField(*hit.trigger->action, hit.binding, field, text));
   hit.plain &= numeral.ok() && !numeral.value.is_negative();
   hit.faulty |= numeral.fault > NumeralFault::kAbsent;
 }
@@ -51,7 +67,7 @@ bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
     goes_on &= trigger.kind != Trigger::Kind::kHeader;
     if (!trigger.action) continue;
 
-    hit.binding = &binder_.Bind(*trigger.action, texts);
+    hit.binding = BindSoon(*trigger.action, [&](std::size_t field) { return texts[field]; });
     hit.plain = trigger.action->plain && resolution.found.size() == 1 && !breaks_off;
     for (const std::size_t field : trigger.action->numbers) ReadInFull(hit, field, texts[field]);
     hit.touches_end = breaks_off && std::ranges::any_of(texts, [&](std::string_view field) {
@@ -59,6 +75,15 @@ bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
                       });
   }
   return goes_on;
+}
+
+void HitWriter::Finish() {
+  if (unbound_.empty()) return;
+  binder_.BindAll(unbound_);
+  std::size_t next = 0;
+  for (Hit& hit : out_.hits) {
+    if (hit.binding == nullptr && hit.trigger->action) hit.binding = unbound_[next++];
+  }
 }
 
 }  // namespace batchtime

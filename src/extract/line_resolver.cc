@@ -17,7 +17,7 @@ void LineResolver::FindCandidates(std::string_view line) {
     return;
   }
   candidates_ = program_.unfiltered;
-  search_.Scan(line, [&](unsigned id, std::size_t /*end*/) {
+  search_.Scan(line, [&](unsigned id, std::size_t /*offset*/) {
     AddUnique(candidates_, id);
     return true;
   });
@@ -30,12 +30,15 @@ std::string_view LineResolver::Body(std::string_view line) {
     body_ = parts.body;
     resolution_.rank = parts.rank;
     resolution_.inner_rank = parts.inner_rank;
-    resolution_.digit_blind &= book_.prefix().digit_blind();
+    resolution_.general =
+        resolution_.general && book_.prefix().FindTellingDigits(line, resolution_.telling);
   }
   return *body_;
 }
 
 bool LineResolver::Read(const Trigger& trigger, std::string_view text, bool after_prefix) {
+  resolution_.general =
+      resolution_.general && trigger.reader->FindTellingDigits(text, resolution_.telling);
   std::size_t first = resolution_.texts.size();
   const std::optional<std::string_view> extent = trigger.reader->Read(text, resolution_.texts);
   if (!extent) return false;
@@ -71,7 +74,6 @@ void LineResolver::TryResemblance(const Trigger& trigger, std::string_view line)
 }
 
 void LineResolver::Try(const Trigger& trigger, std::string_view line) {
-  resolution_.digit_blind &= trigger.reader->digit_blind();
   if (trigger.reader->wants_whole_line()) {
     Read(trigger, line, false);
   } else if (trigger.kind == Trigger::Kind::kResemblance) {
@@ -82,11 +84,12 @@ void LineResolver::Try(const Trigger& trigger, std::string_view line) {
   }
 }
 
-const Resolution& LineResolver::Resolve(std::string_view line) {
+const Resolution& LineResolver::Resolve(std::string_view line, bool generalise) {
   resolution_.found.clear();
   resolution_.texts.clear();
   resolution_.rank = resolution_.inner_rank = {};
-  resolution_.digit_blind = true;
+  resolution_.general = generalise;
+  resolution_.telling.clear();
   body_.reset();
   FindCandidates(line);
   resolution_.candidate = !candidates_.empty();

@@ -20,8 +20,10 @@ struct Resolution {
   FieldTexts texts;
   std::string_view rank;
   std::string_view inner_rank;
-  bool candidate = false;   ///< Whether any trigger had to be tried.
-  bool digit_blind = true;  ///< Whether the same holds for every line of this shape.
+  bool candidate = false;  ///< Whether any trigger had to be tried.
+  /// Whether the same holds for every line of this shape that also has the `telling` digits.
+  bool general = false;
+  DigitPlaces telling;
 };
 
 /// The slow path: runs a program's readers on a line. One per thread and program.
@@ -29,8 +31,8 @@ class LineResolver {
  public:
   LineResolver(const Program& program, const RuleBook& book);
 
-  /// Valid until the next call.
-  const Resolution& Resolve(std::string_view line);
+  /// Valid until the next call. It is `general` only if it is asked to `generalise`.
+  const Resolution& Resolve(std::string_view line, bool generalise);
 
  private:
   void FindCandidates(std::string_view line);

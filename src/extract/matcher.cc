@@ -10,8 +10,8 @@ namespace batchtime {
 
 /// What a thread has learnt about the lines that one program meets. None of it changes a result.
 struct Matcher::Memory {
-  Memory(const Program& program, const RuleBook& book, Binder& binder)
-      : resolver(program, book), search(program.literals), cache(binder) {}
+  Memory(const Program& program, RuleBook& book)
+      : resolver(program, book), search(program.literals), cache(book.binder()) {}
 
   LineResolver resolver;
   LiteralSearch search;
@@ -32,7 +32,7 @@ class Matcher::Pass {
         text_(text),
         newline_(newline),
         out_(out),
-        writer_(text, matcher.binder_, out),
+        writer_(text, matcher.book_.binder(), matcher.unbound_, out),
         shape_(matcher.shape_.data()),
         plain_(matcher.book_.options().plain),
         uses_shapes_(memory.chunks_without_shapes == 0 && !plain_),
@@ -42,6 +42,7 @@ class Matcher::Pass {
     const bool every_line = memory_.dense || !out_.program->unfiltered.empty() || plain_;
     guesses_ &= every_line;
     out_.end = every_line ? WalkEveryLine(from) : WalkCandidates(from);
+    writer_.Finish();
     Adapt(out_.end - from);
   }
 
@@ -82,8 +83,7 @@ class Matcher::Pass {
       if (line == nullptr) break;
       history.RecordGuessed(line);
       candidate_bytes += line->plan->candidate ? line->size : 0;
-      writer_.Write(*line->plan, {at, line->size},
-                    [&](std::size_t hit) { return line->bindings[hit]; });
+      writer_.Write(*line, at);
       at = SkipLineEnd(at + line->size);
     }
     guessed_ += guessed;
@@ -95,9 +95,10 @@ class Matcher::Pass {
   std::size_t WalkEveryLine(std::size_t from) {
     for (const char* at = text_.data() + from;
          (at = guesses_ ? TakeGuessed(at) : at) < text_.end();) {
-      const std::size_t size = CopyShape(at, shape_);
+      const ShapeText shape = CopyShape(at, shape_);
+      const std::size_t size = shape.size;
       KnownLine* line = nullptr;
-      if (size > 0 && !LookUp({at, text_.end()}, size, line)) {
+      if (size > 0 && !LookUp({at, text_.end()}, shape, line)) {
         return static_cast<std::size_t>(at - text_.data()) + (out_.signature != nullptr ? 0 : size);
       }
       if (size > 0 && guesses_) memory_.history.RecordMissed(line);
@@ -110,14 +111,14 @@ class Matcher::Pass {
     std::size_t counted = from;
     std::optional<std::size_t> stop;
     memory_.search.Scan(text_.substr(from), [&](unsigned /*id*/, std::size_t offset) {
-      std::size_t start = from + offset - 1;
+      std::size_t start = from + offset;
       if (start < counted || EndsLine(text_[start])) return true;
       while (start > counted && !EndsLine(text_[start - 1])) --start;
       out_.lines += CountByte(text_.substr(counted, start - counted), newline_);
-      const std::size_t size = CopyShape(&text_[start], shape_);
-      counted = start + size;
+      const ShapeText shape = CopyShape(&text_[start], shape_);
+      counted = start + shape.size;
       KnownLine* unused = nullptr;
-      if (!LookUp(text_.substr(start), size, unused))
+      if (!LookUp(text_.substr(start), shape, unused))
         stop = out_.signature != nullptr ? start : counted;
       return !stop;
     });
@@ -125,25 +126,24 @@ class Matcher::Pass {
     return stop.value_or(text_.size());
   }
 
-  /// Takes the line whose shape is in shape_. False if matching must stop there.
-  bool LookUp(std::string_view rest, std::size_t size, KnownLine*& known) {
+  /// Takes the line that `rest` starts with. False if matching must stop there.
+  bool LookUp(std::string_view rest, const ShapeText& text, KnownLine*& known) {
+    const std::size_t size = text.size;
     const std::string_view line(rest.data(), size);
     ++looked_up_;
     const bool cached = uses_shapes_ && size <= ShapeCache::kLongestLine && *line.end() != '\0';
-    const Shape* shape = cached ? memory_.cache.FindShape({shape_, size}) : nullptr;
+    const Shape* shape = cached ? memory_.cache.FindShape(text, line.data()) : nullptr;
     if (shape == nullptr || !shape->reusable) {
-      const Resolution& resolution = memory_.resolver.Resolve(line);
+      const bool adds = shape == nullptr && cached && !memory_.cache.full();
+      const Resolution& resolution = memory_.resolver.Resolve(line, adds);
       new_shapes_ += shape == nullptr ? 1 : 0;
-      if (shape == nullptr && cached && !memory_.cache.full())
-        memory_.cache.AddShape({shape_, size}, line, resolution);
+      if (adds) memory_.cache.AddShape(text, line, resolution);
       candidate_bytes_ += resolution.candidate ? size : 0;
       return writer_.Write(resolution, line);
     }
     known = guesses_ ? memory_.cache.FindOrAddLine(*shape, rest) : nullptr;
     candidate_bytes_ += shape->plan.candidate ? size : 0;
-    writer_.Write(shape->plan, line, [&](std::size_t hit) {
-      return known != nullptr ? known->bindings[hit] : memory_.cache.Bind(*shape, hit, line.data());
-    });
+    known != nullptr ? writer_.Write(*known, line.data()) : writer_.Write(*shape, line);
     return true;
   }
 
@@ -162,7 +162,7 @@ class Matcher::Pass {
   std::size_t new_shapes_ = 0;
 };
 
-Matcher::Matcher(RuleBook& book) : book_(book), binder_(book.series()) {}
+Matcher::Matcher(RuleBook& book) : book_(book) {}
 Matcher::~Matcher() = default;
 
 void Matcher::Match(const Program& program, std::string_view text, std::size_t from, char newline,
@@ -170,7 +170,7 @@ void Matcher::Match(const Program& program, std::string_view text, std::size_t f
   constexpr std::size_t kMostPrograms = 16;
   if (memories_.size() >= kMostPrograms && !memories_.contains(&program)) memories_.clear();
   std::unique_ptr<Memory>& memory = memories_[&program];
-  if (!memory) memory = std::make_unique<Memory>(program, book_, binder_);
+  if (!memory) memory = std::make_unique<Memory>(program, book_);
   shape_.resize(std::max(shape_.size(), text.size() + Chunk::kPadding));
   out.program = &program;
   out.hits.clear();

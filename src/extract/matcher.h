@@ -24,14 +24,12 @@ class Matcher {
   void Match(const Program& program, std::string_view text, std::size_t from, char newline,
              Matches& out);
 
-  Binder& binder() { return binder_; }
-
  private:
   class Pass;
   struct Memory;
 
   RuleBook& book_;
-  Binder binder_;
+  BindingQueue unbound_;
   HashMap<const Program*, std::unique_ptr<Memory>> memories_;
   std::string shape_;
 };

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "definition/pattern.h"
+#include "number/text.h"
 
 namespace batchtime {
 
@@ -20,7 +21,9 @@ class Prefix {
   };
   Parts Split(std::string_view line) const;
 
-  bool digit_blind() const { return !pattern_ || pattern_->digit_blind(); }
+  bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const {
+    return !pattern_ || pattern_->FindTellingDigits(Trim(line), telling);
+  }
   /// Whether the prefix was only guessed, so that a rule may also be tried on the line with it.
   bool guessed() const { return guessed_; }
 

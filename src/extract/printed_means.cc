@@ -30,20 +30,24 @@ void PrintedMeans::Advance(std::int64_t first) {
     gap_.reset();
   }
   batch_ = batch;
-  seen_.clear();
+  first_seen_.reset();
+  if (!also_seen_.empty()) also_seen_.clear();
 }
 
-std::optional<std::uint64_t> PrintedMeans::FindRepeat(std::size_t identity, std::uint64_t digest,
-                                                      std::int64_t line) {
-  const Seen& seen = seen_.try_emplace(identity, Seen{digest, line}).first->second;
-  return seen.line == line ? std::nullopt : std::optional(seen.digest);
+const std::uint64_t* PrintedMeans::FindRepeat(std::size_t identity, std::uint64_t digest,
+                                              std::int64_t line) {
+  if (!first_seen_) first_seen_.emplace(identity, Seen{digest, line});
+  const Seen& seen = identity == first_seen_->first
+                         ? first_seen_->second
+                         : also_seen_.try_emplace(identity, Seen{digest, line}).first->second;
+  return seen.line == line ? nullptr : &seen.digest;
 }
 
 void PrintedMeans::Add(const MeanSpec& spec, const std::vector<PrintedMean>& means,
                        std::int64_t line) {
   if (spec.over == MeanSpec::Over::kStart) return AddRunning(means, line);
   for (const PrintedMean& printed : means) {
-    if (printed.series == nullptr || !printed.mean) continue;
+    if (printed.series == nullptr || printed.mean == nullptr) continue;
     const Waiting mean{&spec, printed.series, *printed.mean, line};
     if (gap_ || reach_ == 1) {
       Emit(scopes_.context(), mean, gap_.value_or(1), false);
@@ -82,14 +86,14 @@ void PrintedMeans::AddRunning(const std::vector<PrintedMean>& means, std::int64_
   }
   const bool every_batch_printed = !held_ && !latest_ && batches == emitted_.batches + 1 &&
                                    std::ranges::all_of(means, [](const PrintedMean& printed) {
-                                     return printed.last || !printed.mean;
+                                     return printed.last != nullptr || printed.mean == nullptr;
                                    });
   Point point{scopes_.context(), batches, line, {}};
   point.totals.reserve(means.size());
   series_.resize(means.size());
   for (std::size_t i = 0; i < means.size(); ++i) {
     series_[i] = means[i].series;
-    if (!means[i].mean) {
+    if (means[i].mean == nullptr) {
       point.totals.emplace_back();
     } else if (every_batch_printed) {
       point.totals.emplace_back(TotalAt(emitted_.totals, i) + *means[i].last);
@@ -98,7 +102,7 @@ void PrintedMeans::AddRunning(const std::vector<PrintedMean>& means, std::int64_
     }
   }
   if (every_batch_printed) return EmitUpTo(std::move(point), false);
-  if (means.empty() || !means[0].mean) return;
+  if (means.empty() || means[0].mean == nullptr) return;
 
   // The mean's last digit is worth `batches` times as much in the total. A piece is cut only where
   // it is ten times that, or its length would be mostly rounding.

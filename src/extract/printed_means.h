@@ -14,8 +14,8 @@ namespace batchtime {
 /// One mean as a line prints it.
 struct PrintedMean {
   const Series* series;  ///< Null if only its neighbours are wanted.
-  std::optional<Decimal> mean;
-  std::optional<Decimal> last;  ///< The latest batch's own value, where the line has it too.
+  const Decimal* mean;   ///< Null if it is missing, like the next.
+  const Decimal* last;   ///< The latest batch's own value, where the line has it too.
 };
 
 /// Turns the means that one rule prints in one phase into totals over the batches they cover.
@@ -26,8 +26,7 @@ class PrintedMeans {
   /// Follows the scopes to their current batch. `first` is the number of a pass's first batch.
   void Advance(std::int64_t first);
   /// The digest of an earlier line with this identity in this batch; otherwise remembers it.
-  std::optional<std::uint64_t> FindRepeat(std::size_t identity, std::uint64_t digest,
-                                          std::int64_t line);
+  const std::uint64_t* FindRepeat(std::size_t identity, std::uint64_t digest, std::int64_t line);
   void Add(const MeanSpec& spec, const std::vector<PrintedMean>& means, std::int64_t line);
   /// Emits what is held back.
   void Flush();
@@ -65,7 +64,9 @@ class PrintedMeans {
   std::int64_t first_ = 0;
   std::optional<std::int64_t> gap_;  // Since the line before, in this pass.
   std::int64_t interval_ = 0;        // The last gap in any pass.
-  HashMap<std::size_t, Seen> seen_;
+  // Most batches have one line, which needs no table.
+  std::optional<std::pair<std::size_t, Seen>> first_seen_;
+  HashMap<std::size_t, Seen> also_seen_;
 
   std::vector<Waiting> waiting_;
   Context first_context_;

@@ -13,11 +13,9 @@ class PatternReader : public RecordReader {
   explicit PatternReader(Pattern pattern) : pattern_(std::move(pattern)) {}
 
   std::optional<std::string_view> Read(std::string_view line, FieldTexts& texts) const override {
-    if (line.find(pattern_.exact_literal()) == std::string_view::npos) return std::nullopt;
     return pattern_.Read(line, 0, texts);
   }
   const Pattern* gate() const override { return &pattern_; }
-  bool digit_blind() const override { return pattern_.digit_blind(); }
 
  private:
   Pattern pattern_;
@@ -46,8 +44,8 @@ class RepeatReader : public PatternReader {
     }
     return end == head_end ? std::nullopt : std::optional(std::string_view(head->data(), end));
   }
-  bool digit_blind() const override {
-    return PatternReader::digit_blind() && repeat_.digit_blind();
+  bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const override {
+    return repeat_.digit_blind() && PatternReader::FindTellingDigits(line, telling);
   }
 
  private:
@@ -81,12 +79,14 @@ class JsonLineReader : public PatternReader {
     return std::string_view(match->data(), &line[close] + 1);
   }
 
-  bool digit_blind() const override {
-    return PatternReader::digit_blind() && std::ranges::none_of(paths_, [](const JsonPath& path) {
-             return std::ranges::any_of(path.steps, [](const JsonPath::Step& step) {
-               return std::ranges::any_of(step.key, IsDigit);
-             });
-           });
+  bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const override {
+    const auto has_digits = [](const JsonPath& path) {
+      return std::ranges::any_of(path.steps, [](const JsonPath::Step& step) {
+        return std::ranges::any_of(step.key, IsDigit);
+      });
+    };
+    return std::ranges::none_of(paths_, has_digits) &&
+           PatternReader::FindTellingDigits(line, telling);
   }
 
  private:

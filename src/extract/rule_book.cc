@@ -21,7 +21,6 @@ class MarkerReader : public RecordReader {
     return match;
   }
   const Pattern* gate() const override { return &pattern_; }
-  bool digit_blind() const override { return pattern_.digit_blind(); }
 
  private:
   Pattern pattern_;
@@ -35,7 +34,7 @@ void IndexLiterals(Program& program) {
       continue;
     }
     for (const std::string& text : gate->literals())
-      program.literals.Add({text, gate->ignores_case(), id});
+      program.literals.Add(text, gate->ignores_case(), id);
   }
 }
 

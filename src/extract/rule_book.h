@@ -11,6 +11,7 @@
 
 #include "definition/catalogue.h"
 #include "extract/action.h"
+#include "extract/binder.h"
 #include "extract/literal_set.h"
 #include "extract/prefix.h"
 #include "extract/table_layout.h"
@@ -83,6 +84,7 @@ class RuleBook {
   const ExtractOptions& options() const { return options_; }
   const Prefix& prefix() const { return prefix_; }
   SeriesPool& series() { return series_; }
+  Binder& binder() { return binder_; }
 
   struct Compiled {
     PlannedParser plan;
@@ -102,6 +104,7 @@ class RuleBook {
   NeedsOf needs_of_;
   Prefix prefix_;
   SeriesPool series_;
+  Binder binder_{series_};
   std::optional<Trigger> marker_;
   std::deque<Trigger> signatures_;
 

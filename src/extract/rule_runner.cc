@@ -22,9 +22,9 @@ constexpr std::size_t kMaxStreams = 200'000;
 // Far above any real count, and small enough that sums of them fit 64 bits.
 constexpr std::int64_t kLargestCount = 1'000'000'000'000;
 
-std::optional<std::int64_t> AsCount(const Decimal& number) {
-  const std::optional<std::int64_t> whole = number.ToInteger();
-  return whole && *whole <= kLargestCount && *whole >= -kLargestCount ? whole : std::nullopt;
+[[noreturn]] void RefuseBatchNumber(const Place& place) {
+  throw Error(
+      fmt::format("{}: a batch number must be whole and at most {}", place.str(), kLargestCount));
 }
 
 }  // namespace
@@ -34,9 +34,10 @@ struct RuleRunner::Stream {
   Symbol rank;
   Scopes scopes;
   std::vector<Variable> variables;
-  std::map<Symbol, std::vector<Variable>> variables_per = {};
+  HashMap<Symbol, std::vector<Variable>> variables_per = {};
   std::map<std::pair<std::size_t, Symbol>, PrintedMeans> means = {};  // By rule and phase.
   PrintedMeans* last_means = nullptr;
+  std::pair<std::size_t, Symbol> last_means_key = {};
   HashMap<std::size_t, std::pair<std::uint64_t, std::int64_t>> last_digests = {};  // By rule.
   std::uint64_t met = 0;
   std::int64_t closes_after = 0;
@@ -58,6 +59,7 @@ RuleRunner::Stream& RuleRunner::SwitchStream(const PlannedParser* owner, Symbol 
                       "--prefix none",
                       place_.str(), kMaxStreams));
     }
+    scratch_.resize(std::max(scratch_.size(), owner->scratch_size));
     const Parser& parser = *owner->parser;
     Labels labels = destination_.labels;
     labels.Set(key::kParser, parser.signature.name);
@@ -82,37 +84,50 @@ inline RuleRunner::Stream& RuleRunner::StreamOf(const PlannedParser* owner, Symb
   return same ? *last_stream_ : SwitchStream(owner, rank);
 }
 
-Value RuleRunner::Evaluate(const BoundExpression& bound, const Record& record,
-                           const Stream& stream) {
-  const auto look_up = [&](std::size_t name, Decimal& room) -> Value {
-    const Operand& operand = bound.operands[name];
-    const Context& context = stream.scopes.context();
-    switch (operand.from) {
-      case Operand::From::kNumber: {
-        const Numeral& numeral = record.numbers[operand.index];
-        return {numeral.ok() ? &numeral.value : nullptr};
-      }
-      case Operand::From::kLabel: return Value::Of(record.binding->labels.Get(operand.name), room);
-      case Operand::From::kVariable: return (*variables_)[operand.index].Get();
-      case Operand::From::kScope:
-        if (operand.name != key::kBatch) return Value::Of(context.labels->Get(operand.name), room);
-        return {context.batch ? &(room = Decimal(*context.batch)) : nullptr};
-      default: return {};
-    }
-  };
-  return bound.expression->Evaluate(look_up, scratch_);
+/// Finds the values of an expression's names.
+struct RuleRunner::LookUp {
+  const Operand* operands;
+  const Numeral* numbers;
+  const Variable* variables;
+  const Binding* binding;
+  const Context* context;
+
+  [[gnu::always_inline]] Value operator()(std::size_t name, Decimal& room) const {
+    const Operand& operand = operands[name];
+    if (operand.from == Operand::From::kNumber) return {numbers[operand.index].get()};
+    if (operand.from == Operand::From::kVariable) return variables[operand.index].Get();
+    return Label(operand, room);
+  }
+
+  Value Label(const Operand& operand, Decimal& room) const {
+    if (operand.from == Operand::From::kNowhere) return {};
+    if (operand.from == Operand::From::kLabel)
+      return Value::Of(binding->LabelOf(operand.name), room);
+    if (operand.name != key::kBatch) return Value::Of(context->labels->Get(operand.name), room);
+    return {context->batch ? &(room = Decimal(*context->batch)) : nullptr};
+  }
+};
+
+[[gnu::always_inline]] inline Value RuleRunner::Evaluate(const BoundExpression& bound,
+                                                         const Record& record,
+                                                         const Stream& stream) {
+  const LookUp look_up{bound.operands.data(), record.numbers, variables_->data(), record.binding,
+                       &stream.scopes.context()};
+  return bound.expression->Evaluate(look_up, scratch_.data());
 }
 
-std::optional<std::int64_t> RuleRunner::Count(const std::optional<BoundExpression>& bound,
-                                              const Record& record, const Stream& stream) {
+inline std::int64_t RuleRunner::Count(const std::optional<BoundExpression>& bound,
+                                      std::int64_t otherwise, const Record& record,
+                                      const Stream& stream) {
   const Decimal* number = bound ? Evaluate(*bound, record, stream).number : nullptr;
-  return number != nullptr && !number->is_negative() ? AsCount(*number) : std::nullopt;
+  const std::int64_t count = number != nullptr ? number->IntegerOr(-1) : -1;
+  return count >= 0 && count <= kLargestCount ? count : otherwise;
 }
 
-std::int64_t RuleRunner::BatchNumber(const Decimal& number) const {
-  if (const std::optional<std::int64_t> batch = AsCount(number)) return *batch;
-  throw Error(
-      fmt::format("{}: a batch number must be whole and at most {}", place_.str(), kLargestCount));
+inline std::int64_t RuleRunner::BatchNumber(const Decimal& number) const {
+  const std::int64_t batch = number.IntegerOr(kLargestCount + 1);
+  if (batch > kLargestCount || batch < -kLargestCount) RefuseBatchNumber(place_);
+  return batch;
 }
 
 void RuleRunner::ReportFaults(const Record& record, std::string_view text) {
@@ -168,9 +183,9 @@ void RuleRunner::EnterScopes(const Record& record, Stream& stream) {
     std::ranges::fill(stream.variables, Variable());
     for (auto& [label, variables] : stream.variables_per) std::ranges::fill(variables, Variable());
   } else if (action.scope == ScopeAction::kOpenEpoch) {
-    scopes.EnterEpoch(record.binding->labels.Get(key::kEpoch), true);
+    scopes.EnterEpoch(record.binding->LabelOf(key::kEpoch), true);
   }
-  if (record.binding->scope != nullptr) scopes.Enter(*record.binding->scope);
+  if (!scopes.IsAt(record.binding->scope)) scopes.Enter(*record.binding->scope);
 
   stream.marks_seen = marks_seen_;
   if (action.owner->follows_marker) {
@@ -185,26 +200,36 @@ void RuleRunner::EnterScopes(const Record& record, Stream& stream) {
   } else if (action.batch && action.rule->table) {
     scopes.LeaveBatch();
   } else if (action.scope == ScopeAction::kOpenBatch) {
-    scopes.EnterBatch(std::nullopt, true);
+    scopes.EnterNextBatch();
   } else if (action.scope == ScopeAction::kContinueBatch) {
     scopes.ContinueBatch();
   }
 }
 
-const Decimal* RuleRunner::ValueOf(std::size_t output, const Record& record, const Stream& stream) {
+const Decimal* RuleRunner::Compute(const Emission& spec, const Record& record,
+                                   const Stream& stream) {
+  if (spec.when && !Evaluate(*spec.when, record, stream).is_true()) return nullptr;
+  return Evaluate(*spec.value, record, stream).number;
+}
+
+[[gnu::always_inline]] inline const Decimal* RuleRunner::ValueOf(std::size_t output,
+                                                                 const Record& record,
+                                                                 const Stream& stream) {
   const Emission& spec = record.action->outputs[output];
-  const Decimal* value = nullptr;
-  if (!spec.value) {
-    if (record.numbers[spec.number].ok()) value = &record.numbers[spec.number].value;
-  } else if (!spec.when || Evaluate(*spec.when, record, stream).is_true()) {
-    value = Evaluate(*spec.value, record, stream).number;
-  }
-  if (value == nullptr || !value->is_negative()) return value;
-  const Series* series = record.binding->series[output];
-  if ((series != nullptr ? series->dimension : spec.dimension) != dimension::kTime) return value;
+  const Decimal* value =
+      spec.value ? Compute(spec, record, stream) : record.numbers[spec.number].get();
+  return value != nullptr && value->is_negative() ? UnlessTime(*value, output, record) : value;
+}
+
+const Decimal* RuleRunner::UnlessTime(const Decimal& negative, std::size_t output,
+                                      const Record& record) {
+  const Emission& spec = record.action->outputs[output];
+  const Series* series = record.binding->SeriesOf(output);
+  if ((series != nullptr ? series->dimension : spec.dimension) != dimension::kTime)
+    return &negative;
   destination_.diagnostics.Add(
       kNegative, place_,
-      fmt::format("left out a negative {} of {} s", spec.metric.str(), value->ToString()));
+      fmt::format("left out a negative {} of {} s", spec.metric.str(), negative.ToString()));
   return nullptr;
 }
 
@@ -214,20 +239,28 @@ PrintedMeans* RuleRunner::AdvanceMeans(const Record& record, Stream& stream) {
   const Context& context = stream.scopes.context();
   if (!context.batch || !stream.scopes.pass()) return nullptr;
   if (action.batch || stream.last_means == nullptr) {
-    const std::pair rule_and_phase(action.rule_index, context.labels->Get(key::kPhase));
-    stream.last_means =
-        &stream.means.try_emplace(rule_and_phase, stream.scopes, destination_.sink).first->second;
+    const std::pair rule_and_phase(action.rule_index, stream.scopes.phase());
+    if (stream.last_means == nullptr || rule_and_phase != stream.last_means_key) {
+      stream.last_means_key = rule_and_phase;
+      stream.last_means =
+          &stream.means.try_emplace(rule_and_phase, stream.scopes, destination_.sink).first->second;
+    }
   }
-  stream.last_means->Advance(Count(action.first_batch, record, stream).value_or(1));
+  stream.last_means->Advance(Count(action.first_batch, 1, record, stream));
   return stream.last_means;
+}
+
+inline const Decimal* RuleRunner::Kept(const Decimal* value, const Emission& output,
+                                       std::size_t room) {
+  return value != nullptr && output.value ? &(computed_[room] = *value) : value;
 }
 
 void RuleRunner::Emit(const Record& record, Stream& stream) {
   const Action& action = *record.action;
   PrintedMeans* means = action.rule->mean ? AdvanceMeans(record, stream) : nullptr;
   if (means != nullptr) {
-    const std::size_t identity = hash_value(record.binding->labels) + action.rule_index;
-    if (const auto earlier = means->FindRepeat(identity, record.digest, record.line)) {
+    if (const auto* earlier =
+            means->FindRepeat(record.binding->details->identity, record.digest, record.line)) {
       if (*earlier == record.digest) return;
       return destination_.diagnostics.Add(
           kRepeatedBatch, place_,
@@ -235,30 +268,40 @@ void RuleRunner::Emit(const Record& record, Stream& stream) {
                       *stream.scopes.context().batch));
     }
     means_.clear();
+    if (computed_.size() < action.outputs.size()) computed_.resize(action.outputs.size());
   }
   if (action.measures) stream.scopes.CountRecord();
   for (std::size_t i = 0; i < action.outputs.size(); ++i) {
     const Emission& output = action.outputs[i];
-    const Series* series = record.binding->series[i];
+    const Series* series = record.binding->SeriesOf(i);
     if (means != nullptr && output.is_mean) {
-      const bool has_last = output.last && record.numbers[*output.last].ok();
-      means_.push_back(
-          {series, Value{ValueOf(i, record, stream)}.ToNumber(),
-           has_last ? std::optional(record.numbers[*output.last].value) : std::nullopt});
+      means_.push_back({series, Kept(ValueOf(i, record, stream), output, i),
+                        output.last ? record.numbers[*output.last].get() : nullptr});
       continue;
     }
     const Decimal* value = series != nullptr ? ValueOf(i, record, stream) : nullptr;
     if (value == nullptr) continue;
     Measure measure{*value, 1, 1, record.line, false};
     if (output.batches || output.count || output.estimated) {
-      measure.span = std::max<std::int64_t>(1, Count(output.batches, record, stream).value_or(1));
-      measure.count =
-          std::max<std::int64_t>(1, Count(output.count, record, stream).value_or(measure.span));
+      measure.span = std::max<std::int64_t>(1, Count(output.batches, 1, record, stream));
+      measure.count = std::max<std::int64_t>(1, Count(output.count, measure.span, record, stream));
       measure.estimated = output.estimated && Evaluate(*output.estimated, record, stream).is_true();
     }
     destination_.sink.Add(stream.scopes.context(), *series, measure);
   }
   if (means != nullptr) means->Add(*action.rule->mean, means_, record.line);
+}
+
+inline void RuleRunner::Assign(const Record& record, Stream& stream) {
+  for (const Assignment& assignment : record.action->assignments) {
+    const Value value =
+        assignment.constant ? *assignment.constant : Evaluate(assignment.value, record, stream);
+    if (assignment.label) {
+      stream.scopes.Set(assignment.label, value.ToLabel());
+    } else {
+      (*variables_)[assignment.variable].Set(value);
+    }
+  }
 }
 
 void RuleRunner::Conclude(const Record& record, Stream& stream) {
@@ -272,21 +315,12 @@ void RuleRunner::Conclude(const Record& record, Stream& stream) {
   }
   for (std::uint64_t unmet = action.meets & ~stream.met; unmet != 0; unmet &= unmet - 1) {
     const Symbol phase = parser.expectations[std::countr_zero(unmet)].phase;
-    if (!phase || phase == stream.scopes.context().labels->Get(key::kPhase))
-      stream.met |= unmet & -unmet;
+    if (!phase || phase == stream.scopes.phase()) stream.met |= unmet & -unmet;
   }
-  for (const Assignment& assignment : action.assignments) {
-    const Value value =
-        assignment.constant ? *assignment.constant : Evaluate(assignment.value, record, stream);
-    if (assignment.label) {
-      stream.scopes.Set(assignment.label, value.ToLabel());
-    } else {
-      (*variables_)[assignment.variable].Set(value);
-    }
-  }
+  Assign(record, stream);
   if (action.closes_after) {
     if (stream.scopes.steps() == 0)
-      stream.closes_after = Count(action.closes_after, record, stream).value_or(0);
+      stream.closes_after = Count(action.closes_after, 0, record, stream);
     stream.scopes.CountStep(stream.closes_after);
   }
   if (action.scope == ScopeAction::kCloseBatch) stream.scopes.CloseBatch();
@@ -300,13 +334,13 @@ bool RuleRunner::Apply(const Record& record) {
   place_.line = record.line;
   variables_ = &stream.variables;
   if (action.rule->per) {
-    variables_ = &stream.variables_per[record.binding->labels.Get(action.rule->per)];
+    variables_ = &stream.variables_per[record.binding->LabelOf(action.rule->per)];
     variables_->resize(stream.variables.size());
   }
   if (action.when && !Evaluate(*action.when, record, stream).is_true()) return false;
-  if (record.binding->wrong_unit) {
+  if (action.reads_labels && record.binding->details->wrong_unit) {
     throw Error(fmt::format("{}: {} is not a unit that the value can have", place_.str(),
-                            Excerpt(record.binding->labels.Get(key::kUnit).str())));
+                            Excerpt(record.binding->LabelOf(key::kUnit).str())));
   }
   stream.used = true;
   if (action.digests && IsRepeat(record, stream)) return true;
@@ -322,6 +356,7 @@ inline bool RuleRunner::TakeUp(const Hit& hit, Stream& stream, const Trigger* op
       hit.trigger->kind == Trigger::Kind::kRow && (hit.trigger != open_rows || hit.rank);
   if (action.owner != stream.owner || closed_table) return false;
   stream.met |= action.meets;
+  if (action.computes) return true;
   for (const Assignment& assignment : action.assignments)
     stream.variables[assignment.variable].Set(*assignment.constant);
   return true;
@@ -337,14 +372,16 @@ const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral*
   Scopes& scopes = stream.scopes;
   if (!stream.used || stream.marks_seen != marks_seen_) return hit;
 
+  variables_ = &stream.variables;
+  if (computed_.size() < plain_.size()) computed_.resize(plain_.size());
   PlainSample* next = plain_.data();
   const auto deliver = [&] {
     if (next != plain_.data()) destination_.sink.AddPlain(scopes.context(), {plain_.data(), next});
     next = plain_.data();
   };
   for (const Trigger* previous = nullptr; hit != end && hit->plain; previous = hit++->trigger) {
-    constexpr std::ptrdiff_t kAhead = 8;
-    if (end - hit > kAhead) __builtin_prefetch(hit[kAhead].binding);
+    constexpr std::ptrdiff_t kAhead = 16;
+    if (end - hit > kAhead) Binding::Prefetch(hit[kAhead].binding);
     const Binding& binding = *hit->binding;
     const Action& action = *hit->trigger->action;
     if (rank_of(*hit) != rank || !scopes.IsAt(binding.scope) ||
@@ -363,12 +400,18 @@ const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral*
     scopes.CountRecord();
     if (action.closes_after) scopes.CountStep(stream.closes_after);
     const Emission* output = action.outputs.data();
-    for (const Series* series : binding.series) {
-      __builtin_prefetch(series);
-      if (series != nullptr) *next++ = {series, &numbers[output->number].value, line};
+    for (const Series& series : binding.series) {
+      const Decimal* value = &numbers[output->number].value;
+      if (output->value && series.metric) {
+        place_.line = line;
+        value = ValueOf(output - action.outputs.data(), {&action, &binding, numbers}, stream);
+        value = Kept(value, *output, next - plain_.data());
+      }
+      if (series.metric && value != nullptr) *next++ = {&series, value, line};
       if (next == plain_.end()) deliver();
       ++output;
     }
+    if (action.computes) Assign({&action, &binding, numbers}, stream);
   }
   deliver();
   return hit;

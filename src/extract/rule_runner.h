@@ -57,9 +57,10 @@ class RuleRunner {
 
  private:
   struct Stream;
+  struct LookUp;
   struct Marks {
     std::int64_t count = 0;
-    std::optional<std::int64_t> batch;
+    std::int64_t batch = 0;
   };
 
   Stream& StreamOf(const PlannedParser* owner, Symbol rank);
@@ -67,13 +68,19 @@ class RuleRunner {
   std::int64_t BatchNumber(const Decimal& number) const;
   /// This and ValueOf are valid until the next evaluation.
   Value Evaluate(const BoundExpression& bound, const Record& record, const Stream& stream);
-  std::optional<std::int64_t> Count(const std::optional<BoundExpression>& bound,
-                                    const Record& record, const Stream& stream);
+  std::int64_t Count(const std::optional<BoundExpression>& bound, std::int64_t otherwise,
+                     const Record& record, const Stream& stream);
   static bool IsRepeat(const Record& record, Stream& stream);
   /// Does what all plain hits of a trigger do alike; false if they are not this stream's to take.
   static bool TakeUp(const Hit& hit, Stream& stream, const Trigger* open_rows);
   void EnterScopes(const Record& record, Stream& stream);
+  const Decimal* Compute(const Emission& spec, const Record& record, const Stream& stream);
   const Decimal* ValueOf(std::size_t output, const Record& record, const Stream& stream);
+  /// A negative duration is left out, with a warning.
+  const Decimal* UnlessTime(const Decimal& negative, std::size_t output, const Record& record);
+  /// Lets a computed value outlast the next evaluation, at that position of `computed_`.
+  const Decimal* Kept(const Decimal* value, const Emission& output, std::size_t room);
+  void Assign(const Record& record, Stream& stream);
   PrintedMeans* AdvanceMeans(const Record& record, Stream& stream);
   void Emit(const Record& record, Stream& stream);
   void Conclude(const Record& record, Stream& stream);
@@ -86,7 +93,8 @@ class RuleRunner {
   HashMap<Symbol, Marks> marks_;
   std::int64_t marks_seen_ = 0;
   std::vector<Variable>* variables_ = nullptr;
-  Expression::Scratch scratch_;
+  std::vector<Decimal> scratch_;
+  std::vector<Decimal> computed_;
   std::vector<PrintedMean> means_;
   std::array<PlainSample, 256> plain_{};
 };

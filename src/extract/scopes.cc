@@ -24,24 +24,30 @@ Scopes::Scopes(Labels labels, std::uint32_t stream, Restart restart, SampleSink&
     base_.Set(key::kEpoch, Symbol::Integer(0));
   context_.labels = std::make_shared<Labels>(base_);
   context_.stream = stream;
+  phase_ = base_.Get(key::kPhase);
 }
 
 void Scopes::Relabel(Symbol name, Symbol value) {
   auto labels = std::make_shared<Labels>(*context_.labels);
   labels->Set(name, value);
+  phase_ = labels->Get(key::kPhase);
   context_.labels = std::move(labels);
   entered_ = nullptr;
   if (name == key::kPhase) numbering_ = &numberings_[value];
 }
 
-void Scopes::EndBatch(bool may_be_cut) {
+void Scopes::WarnOfCut() const {
+  diagnostics_.Add(kCutBatch, {place_.source, batch_line_},
+                   fmt::format("batch {} was cut short", *context_.batch));
+}
+
+inline void Scopes::EndBatch(bool may_be_cut) {
   if (context_.batch && records_ > 0) {
     // With nothing that closes batches, one earlier batch is too little to go by.
     const bool cut = may_be_cut && !closed_ && restart_ != Restart::kNever &&
                      records_ < fewest_records_ && ended_batches_ >= (has_closers_ ? 1 : 2);
     if (cut) {
-      diagnostics_.Add(kCutBatch, {place_.source, batch_line_},
-                       fmt::format("batch {} was cut short", *context_.batch));
+      WarnOfCut();
     } else {
       fewest_records_ = std::min(fewest_records_, records_);
       ++ended_batches_;
@@ -55,13 +61,15 @@ void Scopes::EndBatch(bool may_be_cut) {
 
 void Scopes::LeaveBatch() { EndBatch(false); }
 
+void Scopes::Finish() { EndBatch(true); }
+
 void Scopes::StartNextRun() {
   EndBatch(true);
   may_continue_ = run_used_ = false;
   ended_batches_ = 0;
   fewest_records_ = std::numeric_limits<std::int64_t>::max();
   numberings_.clear();
-  numbering_ = &numberings_[context_.labels->Get(key::kPhase)];
+  numbering_ = &numberings_[phase_];
   const Symbol first = base_.Get(key::kRun);  // A path label may have named the run.
   Relabel(key::kRun, first == Symbol::Integer(1)
                          ? Symbol::Integer(++run_)
@@ -113,7 +121,6 @@ void Scopes::Set(Symbol name, Symbol value) {
 }
 
 void Scopes::Enter(const ScopeLabels& labels) {
-  if (IsAt(&labels)) return;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     if (labels[i]) Set(kScopeKeys[i], labels[i]);
   }
@@ -121,7 +128,7 @@ void Scopes::Enter(const ScopeLabels& labels) {
 }
 
 void Scopes::StartOver() {
-  if (IsEvaluation(context_.labels->Get(key::kPhase))) {
+  if (IsEvaluation(phase_)) {
     numbering_->over = true;
   } else if (restart_ == Restart::kEpoch) {
     EnterEpoch({}, true);
@@ -139,26 +146,28 @@ void Scopes::EnterUnorderedBatch(std::int64_t batch) {
   context_.ordinal = unordered_.try_emplace({epoch, batch}, std::ssize(unordered_)).first->second;
 }
 
-void Scopes::EnterBatch(std::optional<std::int64_t> batch, bool opens) {
-  if (batch && batch == context_.batch && !opens) return;
-  if (batch && restart_ == Restart::kNever) return EnterUnorderedBatch(*batch);
-  if (batch && pass() && !numbering_->over && *batch < pass()->last_printed + (opens ? 1 : 0)) {
-    StartOver();
-  }
+void Scopes::EnterBatch(std::int64_t batch, bool opens) {
+  if (batch == context_.batch && !opens) return;
+  if (restart_ == Restart::kNever) return EnterUnorderedBatch(batch);
+  if (in_pass() && batch < pass()->last_printed + (opens ? 1 : 0)) StartOver();
+  OpenBatch(batch);
+  pass()->last_printed = batch;
+}
+
+void Scopes::EnterNextBatch() { OpenBatch(in_pass() ? pass()->last_batch + 1 : 0); }
+
+inline void Scopes::OpenBatch(std::int64_t batch) {
   EndBatch(false);
   may_continue_ = false;
   batch_line_ = place_.line;
-
-  if (!pass() || numbering_->over) {
-    const std::int64_t first = batch.value_or(0);
-    if (pass()) pass()->previous.reset();
-    *numbering_ = {std::make_shared<Pass>(Pass{first, first, first, 0, 1, pass()}), false};
-  } else {
-    pass()->last_batch = batch.value_or(pass()->last_batch + 1);
-    if (batch) pass()->last_printed = *batch;
-  }
-  context_.batch = pass()->last_batch;
+  if (!in_pass()) StartPass(batch);
+  context_.batch = pass()->last_batch = batch;
   Renumber();
+}
+
+void Scopes::StartPass(std::int64_t batch) {
+  if (pass()) pass()->previous.reset();
+  *numbering_ = {std::make_shared<Pass>(Pass{batch, batch, batch, 0, 1, pass()}), false};
 }
 
 void Scopes::Renumber() {

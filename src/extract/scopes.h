@@ -39,6 +39,7 @@ class Scopes {
          Diagnostics& diagnostics, const Place& place);
 
   const Context& context() const { return context_; }
+  Symbol phase() const { return phase_; }
   /// Null before the first batch of the phase.
   const std::shared_ptr<Pass>& pass() const { return numbering_->pass; }
 
@@ -46,7 +47,9 @@ class Scopes {
   bool OpenRun();
   /// Without a number, the next one. With `opens`, the current number again means a restart.
   void EnterEpoch(Symbol epoch, bool opens);
-  void EnterBatch(std::optional<std::int64_t> batch, bool opens);
+  void EnterBatch(std::int64_t batch, bool opens);
+  /// For a batch that has no number of its own.
+  void EnterNextBatch();
   /// Any label but the batch, for all samples from here on.
   void Set(Symbol name, Symbol value);
   /// Sets those that are given. `labels` outlives this object.
@@ -58,7 +61,7 @@ class Scopes {
   void CloseBatch() { closed_ = has_closers_ = may_continue_ = context_.batch.has_value(); }
   /// Opens the next batch if the last one was closed.
   void ContinueBatch() {
-    if (may_continue_) EnterBatch(std::nullopt, true);
+    if (may_continue_) EnterNextBatch();
   }
   void LeaveBatch();
   void CountRecord() {
@@ -73,7 +76,7 @@ class Scopes {
   bool may_continue() const { return may_continue_; }
   /// After the `lead` of the current or the previous pass has changed.
   void Renumber();
-  void Finish() { EndBatch(true); }
+  void Finish();
 
  private:
   struct Numbering {
@@ -81,10 +84,14 @@ class Scopes {
     bool over = false;  // The next batch starts a new pass.
   };
 
+  bool in_pass() const { return pass() && !numbering_->over; }
   void Relabel(Symbol name, Symbol value);
   void StartNextRun();
   void StartOver();
+  void StartPass(std::int64_t batch);
+  void OpenBatch(std::int64_t batch);
   void EndBatch(bool may_be_cut);
+  void WarnOfCut() const;
   void EnterUnorderedBatch(std::int64_t batch);
 
   Labels base_;
@@ -93,6 +100,7 @@ class Scopes {
   Diagnostics& diagnostics_;
   const Place& place_;
   Context context_;
+  Symbol phase_;  // That of the context.
   const ScopeLabels* entered_ = nullptr;
 
   std::int64_t run_ = 1;

@@ -15,9 +15,11 @@ Span SpanOf(std::string_view text, std::string_view line) {
 
 NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view text,
                       std::string_view line) {
-  constexpr std::size_t kMostDigits = 19;
+  constexpr std::size_t kMostDigits = 19;  // In one word.
   NumberPlan plan{SpanOf(text, line), static_cast<std::uint16_t>(index)};
   const Field& field = action.fields[index];
+  if (text.empty() && field.Read(text, action.mark).fault == NumeralFault::kAbsent)
+    plan.form = NumberPlan::Form::kAbsent;
   const std::size_t whole = std::min(text.find_first_not_of(kDigits), text.size());
   const bool has_point = text.substr(whole).starts_with('.');
   const std::size_t end =
@@ -25,7 +27,8 @@ NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view 
   const std::size_t decimals = has_point ? end - whole - 1 : 0;
   const bool point_may_group = action.mark == DecimalMark::kComma ||
                                field.type == FieldType::kCount || field.type == FieldType::kInteger;
-  if (whole == 0 || whole + decimals > kMostDigits || (has_point && point_may_group) ||
+  if (whole == 0 || whole + decimals > kMostDigits + (decimals >= kTailDigits ? kTailDigits : 0) ||
+      (has_point && point_may_group) ||
       text.find_first_of(kDigits, end) != std::string_view::npos || action.reads_unit) {
     return plan;
   }
@@ -38,8 +41,12 @@ NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view 
           Decimal::FromDigits(std::string(whole + decimals, '1'), read.value.exponent())) {
     return plan;
   }
-  return {plan.span, plan.field, static_cast<std::uint8_t>(whole),
-          static_cast<std::uint8_t>(decimals), read.value.exponent()};
+  return {plan.span,
+          plan.field,
+          whole + decimals <= kMostDigits ? NumberPlan::Form::kShort : NumberPlan::Form::kLong,
+          static_cast<std::uint8_t>(whole),
+          static_cast<std::uint8_t>(decimals),
+          read.value.exponent()};
 }
 
 }  // namespace
@@ -59,18 +66,36 @@ void LineHistory::RecordMissed(KnownLine* line) {
   lines_[end_++ % kLength] = line;
 }
 
-Shape* ShapeCache::AddShape(std::string_view text, std::string_view line,
-                            const Resolution& resolution) {
-  Shape& shape = shapes_.emplace_back();
-  shape.text = text;
-  by_text_.emplace(shape.text, &shape);
-  bytes_ += sizeof(Shape) + text.size() + (resolution.found.size() + resolution.texts.size()) * 64;
+Shape& ShapeCache::NewShape(const ShapeText& text) {
+  bytes_ += sizeof(Shape) + text.size;
+  return shapes_.emplace_back(Shape{{text.bytes, text.padded_size()}, text.size});
+}
+
+void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
+                          const Resolution& resolution) {
+  Shape*& known = by_hash_[text.hash];
+  if (known == nullptr) known = &NewShape(text);
+  Shape& shape = *known;
+  // More digits make longer keys, so the variants from before are not found any more.
+  for (const char* digit : resolution.telling)
+    AddUnique(shape.telling_digits, static_cast<std::uint16_t>(digit - line.data()));
+  if (shape.telling_digits.empty()) return Plan(shape, line, resolution);
+  if (!resolution.general || shape.telling_digits.size() > kMostTellingDigits)
+    return shape.telling_digits.clear();
+  Shape& variant = NewShape(text);
+  variant.fixed_digits = shape.telling_digits;
+  variants_.emplace(VariantOf(shape, line.data()), &variant);
+  Plan(variant, line, resolution);
+}
+
+void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& resolution) {
+  bytes_ += (resolution.found.size() + resolution.texts.size()) * 64;
   // Lines that steer the reading are rare, and take the slow path.
-  shape.reusable = resolution.digit_blind &&
+  shape.reusable = resolution.general &&
                    std::ranges::all_of(resolution.found, [](const Resolution::Found& found) {
                      return found.trigger->action.has_value();
                    });
-  if (!shape.reusable) return &shape;
+  if (!shape.reusable) return;
 
   shape.plan = {
       SpanOf(resolution.rank, line), SpanOf(resolution.inner_rank, line), resolution.candidate, {}};
@@ -92,31 +117,23 @@ Shape* ShapeCache::AddShape(std::string_view text, std::string_view line,
 
     std::vector<Span>& fields = shape.fields.emplace_back();
     for (const std::string_view field : texts) fields.push_back(SpanOf(field, line));
-    const std::size_t known_digits = shape.label_digits.size();
+    const std::size_t known_digits = shape.fixed_digits.size();
     for (const std::size_t field : action.texts) {
       for (std::uint16_t at = fields[field].start; at < fields[field].start + fields[field].size;
            ++at) {
-        if (IsDigit(line[at])) shape.label_digits.push_back(at);
+        if (IsDigit(line[at])) shape.fixed_digits.push_back(at);
       }
     }
+    const auto text_of = [&](std::size_t field) { return texts[field]; };
     shape.bindings.push_back(
-        shape.label_digits.size() == known_digits ? &binder_.Bind(action, texts) : nullptr);
+        shape.fixed_digits.size() == known_digits ? &binder_.Bind(action, text_of) : nullptr);
     shape.plan.hits.push_back(std::move(hit));
   }
-  return &shape;
-}
-
-const Binding* ShapeCache::Bind(const Shape& shape, std::size_t hit, const char* line) {
-  if (shape.bindings[hit] != nullptr) return shape.bindings[hit];
-  const Action& action = *shape.plan.hits[hit].trigger->action;
-  texts_.resize(action.fields.size());
-  for (const std::size_t field : action.texts) texts_[field] = shape.fields[hit][field].In(line);
-  return &binder_.Bind(action, texts_);
 }
 
 KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) {
   auto digest = reinterpret_cast<std::uintptr_t>(&shape) * 0x9E37'79B9'7F4A'7C15;
-  for (const std::uint16_t at : shape.label_digits)
+  for (const std::uint16_t at : shape.fixed_digits)
     digest = digest * 11 + static_cast<unsigned char>(text[at]);
   if (const auto known = by_digest_.find(digest); known != by_digest_.end()) {
     return known->second->Starts(text) ? known->second : nullptr;
@@ -126,24 +143,28 @@ KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) 
   constexpr std::size_t kWidth = KnownLine::kBoundsWidth;
   KnownLine& line = Allocate<KnownLine>(1).front();
   const std::span bindings = Allocate<const Binding*>(shape.bindings.size());
-  for (std::size_t hit = 0; hit < bindings.size(); ++hit)
-    bindings[hit] = Bind(shape, hit, text.data());
-  const std::span bounds = Allocate<KnownLine::Bounds>((shape.text.size() + kWidth - 1) / kWidth);
+  for (std::size_t hit = 0; hit < bindings.size(); ++hit) {
+    bindings[hit] = &binder_.Bind(*shape.plan.hits[hit].trigger->action, [&](std::size_t field) {
+      return shape.fields[hit][field].In(text.data());
+    });
+  }
+  const std::span bounds = Allocate<KnownLine::Bounds>((shape.size + kWidth - 1) / kWidth);
   const auto bound = [&](std::size_t at, char low, int range) {
     bounds[at / kWidth].low[at / 16 % 2][at % 16] = static_cast<unsigned char>(low);
     bounds[at / kWidth].range[at / 16 % 2][at % 16] = static_cast<unsigned char>(range);
   };
-  for (std::size_t at = 0; at < shape.text.size(); ++at)
+  for (std::size_t at = 0; at < shape.size; ++at)
     bound(at, shape.text[at], shape.text[at] == '0' ? 9 : 0);
-  for (std::size_t at = shape.text.size(); at % kWidth != 0; ++at) bound(at, 0, 255);
-  for (const std::uint16_t at : shape.label_digits) bound(at, text[at], 0);
-  line = {shape.text.size(), bounds, 0, &shape.plan, bindings.data()};
+  for (std::size_t at = shape.size; at % kWidth != 0; ++at) bound(at, 0, 255);
+  for (const std::uint16_t at : shape.fixed_digits) bound(at, text[at], 0);
+  line = {shape.size, bounds, 0, &shape.plan, bindings.data()};
   by_digest_[digest] = &line;
   return line.Starts(text) ? &line : nullptr;
 }
 
 void ShapeCache::Clear() {
-  by_text_.clear();
+  by_hash_.clear();
+  variants_.clear();
   by_digest_.clear();
   shapes_.clear();
   lines_.release();

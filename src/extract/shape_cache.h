@@ -25,11 +25,16 @@ struct Span {
   std::string_view In(const char* line) const { return {line + start, size}; }
 };
 
+/// The last decimals of a number that is too long for one word.
+inline constexpr std::size_t kTailDigits = 8;
+
 /// Where a number stands in a line, and how to read it.
 struct NumberPlan {
   Span span;
   std::uint16_t field = 0;
-  std::uint8_t whole_digits = 0;  ///< Zero unless it is plain digits, perhaps with a point.
+  enum class Form : std::uint8_t { kShort, kLong, kAbsent, kOther };
+  Form form = Form::kOther;  ///< The first two are plain digits, perhaps with a point.
+  std::uint8_t whole_digits = 0;
   std::uint8_t decimals = 0;
   std::int32_t exponent = 0;  ///< Of those digits, in base units.
 };
@@ -52,14 +57,17 @@ struct LinePlan {
   boost::container::small_vector<HitPlan, 1> hits;
 };
 
-/// All lines that differ only in their digits.
+/// All lines that differ only in their digits. Where a pattern tells digits apart, each value of
+/// the digits that it looks at has a variant, and the shape itself only says where those are.
 struct Shape {
-  std::string text;
-  bool reusable = true;  ///< If not, each line must be resolved.
+  std::string text;  ///< Padded.
+  std::size_t size = 0;
+  bool reusable = false;  ///< If not, each line must be resolved.
+  std::vector<std::uint16_t> telling_digits;
   LinePlan plan;
-  std::vector<std::vector<Span>> fields;  ///< For each hit.
-  std::vector<const Binding*> bindings;   ///< Null for a hit whose labels have digits.
-  std::vector<std::uint16_t> label_digits;
+  std::vector<std::vector<Span>> fields;    ///< For each hit.
+  std::vector<const Binding*> bindings;     ///< Null for a hit whose labels have digits.
+  std::vector<std::uint16_t> fixed_digits;  ///< Those in labels, and those that chose the variant.
 };
 
 /// All lines of a shape that also have the same labels.
@@ -132,20 +140,36 @@ class ShapeCache {
 
   explicit ShapeCache(Binder& binder) : binder_(binder) {}
 
-  Shape* FindShape(std::string_view text) {
-    const auto found = by_text_.find(text);
-    return found == by_text_.end() ? nullptr : found->second;
+  /// `text` is the shape of `line`.
+  [[gnu::always_inline]] const Shape* FindShape(const ShapeText& text, const char* line) const {
+    const auto found = by_hash_.find(text.hash);
+    if (found == by_hash_.end()) return nullptr;
+    const Shape& shape = *found->second;
+    if (shape.size != text.size || !text.Equals(shape.text.data())) return &unplanned_;
+    if (shape.telling_digits.empty()) return &shape;
+    const auto variant = variants_.find(VariantOf(shape, line));
+    return variant == variants_.end() ? nullptr : variant->second;
   }
-  Shape* AddShape(std::string_view text, std::string_view line, const Resolution& resolution);
+  /// After FindShape gave null.
+  void AddShape(const ShapeText& text, std::string_view line, const Resolution& resolution);
   /// For the line that `text` starts with, which has this reusable shape. May be null.
   KnownLine* FindOrAddLine(const Shape& shape, std::string_view text);
-  const Binding* Bind(const Shape& shape, std::size_t hit, const char* line);
 
   bool full() const { return bytes_ > kMostBytes; }
   void Clear();
 
  private:
   static constexpr std::size_t kMostBytes = std::size_t{8} << 20;
+
+  using Variant = std::pair<const Shape*, std::uint64_t>;
+  static Variant VariantOf(const Shape& shape, const char* line) {
+    std::uint64_t digits = 1;
+    for (const std::uint16_t at : shape.telling_digits) digits = digits * 10 + (line[at] - '0');
+    return {&shape, digits};
+  }
+
+  Shape& NewShape(const ShapeText& text);
+  void Plan(Shape& shape, std::string_view line, const Resolution& resolution);
 
   template <typename Item>
   std::span<Item> Allocate(std::size_t count) {
@@ -160,9 +184,10 @@ class ShapeCache {
   std::deque<Shape> shapes_;
   // Lines lie in the order in which they first came, which is the order in which they come again.
   std::pmr::monotonic_buffer_resource lines_;
-  boost::unordered_flat_map<std::string_view, Shape*, TextHash> by_text_;
+  HashMap<std::uint64_t, Shape*> by_hash_;
+  Shape unplanned_;  // For a shape whose hash another has taken.
+  HashMap<Variant, const Shape*> variants_;
   HashMap<std::uint64_t, KnownLine*> by_digest_;
-  FieldTexts texts_;
   std::size_t bytes_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "extract/byte_vectors.h"
 #include "number/text.h"
 
 // The loader picks the variant for the processor. Sanitizers start too late for that.
@@ -40,11 +41,16 @@ std::size_t RemoveEscapes(char* text, std::size_t size) {
   if (out == nullptr) return size;
   for (const char* at = out; at != end;) {
     at = SkipEscape(at, end);
-    const std::string_view rest(at, end);
-    const std::size_t kept = std::min(rest.find('\x1B'), rest.size());
-    std::memmove(out, at, kept);
-    out += kept;
-    at += kept;
+    const auto keep = [&](Bytes16 bytes, std::size_t count) {
+      // A whole vector, once that can no longer overwrite what is still to be read.
+      at - out >= std::ptrdiff_t{sizeof bytes} ? std::memcpy(out, &bytes, sizeof bytes)
+                                               : std::memmove(out, at, count);
+      out += count;
+      at += count;
+    };
+    while (end - at > std::ptrdiff_t{sizeof(Bytes16)} && IsZero(Bytes16(Load16(at) == '\x1B')))
+      keep(Load16(at), sizeof(Bytes16));
+    keep(Load16(at), std::min<std::size_t>(FirstSet(Bytes16(Load16(at) == '\x1B')), end - at));
   }
   return static_cast<std::size_t>(out - text);
 }

@@ -19,7 +19,7 @@ Framing LineFraming();
 std::int64_t CountByte(std::string_view text, char byte);
 
 /// Removes colour codes and other terminal escapes, and makes a web page's no-break spaces plain.
-/// Works in place, and returns the new size.
+/// Works in place on a chunk, with its padding, and returns the new size.
 std::size_t CleanText(char* text, std::size_t size);
 
 }  // namespace batchtime

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -28,12 +29,17 @@ Wide Magnitude(Wide value) { return value < 0 ? -value : value; }
 bool Fits64(Wide value) { return value == static_cast<std::int64_t>(value); }
 
 int CountDigits(Wide value) {
-  return static_cast<int>(std::ranges::upper_bound(kPowersOfTen, Magnitude(value)) -
-                          kPowersOfTen.begin());
+  const Wide magnitude = Magnitude(value);
+  const auto high = static_cast<std::uint64_t>(magnitude >> 64);
+  const auto bits =
+      static_cast<int>(high != 0 ? 64 + std::bit_width(high)
+                                 : std::bit_width(static_cast<std::uint64_t>(magnitude)));
+  const int at_least = bits * 1233 >> 12;  // By log10(2).
+  return at_least + (magnitude >= kPowersOfTen[at_least] ? 1 : 0);
 }
 
 /// Multiplies by 10^places; false if the result may not fit.
-inline bool ScaleUp(Wide& value, int places) {
+[[gnu::always_inline]] inline bool ScaleUp(Wide& value, int places) {
   if (places <= 18 && Fits64(value)) [[likely]] {
     value =
         Wide{static_cast<std::int64_t>(value)} * static_cast<std::int64_t>(kPowersOfTen[places]);
@@ -61,6 +67,14 @@ Decimal Decimal::Approximate(double value) {
 
 void Decimal::AddUnaligned(const Decimal& other) {
   const bool quotient = quotient_ || other.quotient_;
+  // A sum soon has the finest exponent of its terms, and may be wide.
+  if (Wide term = other.coefficient_; !big_ && !other.big_ && other.exponent_ > exponent_ &&
+                                      ScaleUp(term, other.exponent_ - exponent_) &&
+                                      !__builtin_add_overflow(term, coefficient_, &term)) {
+    coefficient_ = term;
+    quotient_ = quotient;
+    return;
+  }
   const int exponent = std::min(exponent_, other.exponent_);
   Wide left = coefficient_;
   Wide right = other.coefficient_;
@@ -74,27 +88,23 @@ void Decimal::AddUnaligned(const Decimal& other) {
   quotient_ = quotient;
 }
 
-Decimal operator*(const Decimal& left, const Decimal& right) {
-  const int exponent = left.exponent_ + right.exponent_;
-  const bool fits =
-      !left.big_ && !right.big_ && std::abs(exponent) < Decimal::kMaxResultDigits &&
-      ((Fits64(left.coefficient_) && Fits64(right.coefficient_)) ||
-       CountDigits(left.coefficient_) + CountDigits(right.coefficient_) < kWideDigits);
-  Decimal product = fits ? Decimal(left.coefficient_ * right.coefficient_, exponent)
-                         : BigArithmetic::Multiply(left, right);
-  product.quotient_ = left.quotient_ || right.quotient_;
-  return product;
+Decimal Decimal::TimesWide(const Decimal& factor) const {
+  const int exponent = exponent_ + factor.exponent_;
+  const bool fits = !big_ && !factor.big_ && std::abs(exponent) < kMaxResultDigits &&
+                    CountDigits(coefficient_) + CountDigits(factor.coefficient_) < kWideDigits;
+  return fits ? Decimal(coefficient_ * factor.coefficient_, exponent)
+              : BigArithmetic::Multiply(*this, factor);
 }
 
-std::weak_ordering operator<=>(const Decimal& left, const Decimal& right) {
-  const int exponent = std::min(left.exponent_, right.exponent_);
-  Wide a = left.coefficient_;
-  Wide b = right.coefficient_;
-  if (!left.big_ && !right.big_ && ScaleUp(a, left.exponent_ - exponent) &&
-      ScaleUp(b, right.exponent_ - exponent)) {
+std::weak_ordering Decimal::CompareUnaligned(const Decimal& other) const {
+  const int exponent = std::min(exponent_, other.exponent_);
+  Wide a = coefficient_;
+  Wide b = other.coefficient_;
+  if (!big_ && !other.big_ && ScaleUp(a, exponent_ - exponent) &&
+      ScaleUp(b, other.exponent_ - exponent)) {
     return a <=> b;
   }
-  return Wide{(left - right).coefficient_} <=> 0;
+  return Wide{(*this - other).coefficient_} <=> 0;
 }
 
 Decimal Decimal::DividedBy(const Decimal& divisor) const {
@@ -178,8 +188,8 @@ std::optional<std::int64_t> Decimal::CoefficientAt(int exponent) const {
 }
 
 double Decimal::ToDouble() const {
-  if (!big_ && Fits64(coefficient_) && exponent_ <= 0 && exponent_ >= -18) {
-    return static_cast<double>(static_cast<std::int64_t>(coefficient_)) /
+  if (is_narrow() && exponent_ <= 0 && exponent_ >= -18) {
+    return static_cast<double>(narrow()) /
            static_cast<double>(static_cast<std::int64_t>(kPowersOfTen[-exponent_]));
   }
   const Decimal near = big_ ? WithSignificantDigits(18) : *this;
@@ -190,14 +200,14 @@ double Decimal::ToDouble() const {
 }
 
 void Decimal::AppendDigits(std::string& out, bool keep_zeros) const {
-  const fmt::format_int narrow(static_cast<std::int64_t>(Magnitude(coefficient_)));
-  std::string wide;
+  const fmt::format_int few(static_cast<std::int64_t>(Magnitude(coefficient_)));
+  std::string many;
   if (big_) {
-    wide = BigArithmetic::Digits(*this);
+    many = BigArithmetic::Digits(*this);
   } else if (!Fits64(Magnitude(coefficient_))) {
-    wide = fmt::format(FMT_COMPILE("{}"), Magnitude(coefficient_));
+    many = fmt::format(FMT_COMPILE("{}"), Magnitude(coefficient_));
   }
-  std::string_view digits = wide.empty() ? std::string_view(narrow.data(), narrow.size()) : wide;
+  std::string_view digits = many.empty() ? std::string_view(few.data(), few.size()) : many;
 
   int exponent = is_zero() ? std::min(keep_zeros ? exponent_ : 0, 0) : exponent_;
   while (!keep_zeros && exponent < 0 && digits.back() == '0') {
@@ -208,11 +218,13 @@ void Decimal::AppendDigits(std::string& out, bool keep_zeros) const {
   const int whole_digits = static_cast<int>(digits.size()) + exponent;
   if (exponent >= 0) {
     out.append(digits).append(exponent, '0');
-  } else if (whole_digits > 0) {
-    out.append(digits.substr(0, whole_digits)).append(1, '.').append(digits.substr(whole_digits));
-  } else {
-    out.append("0.").append(-whole_digits, '0').append(digits);
+    return;
   }
+  const std::size_t point = std::max(whole_digits, 0);
+  point > 0 ? out.append(digits.substr(0, point)) : out += '0';
+  out += '.';
+  for (int zero = whole_digits; zero < 0; ++zero) out += '0';
+  out.append(digits.substr(point));
 }
 
 void Decimal::AppendTo(std::string& out) const {

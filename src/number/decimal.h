@@ -3,6 +3,7 @@
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <compare>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -57,10 +58,27 @@ class Decimal {
     negated.coefficient_ = -coefficient_;
     return negated;
   }
-  friend Decimal operator+(Decimal left, const Decimal& right) { return left += right; }
-  friend Decimal operator-(Decimal left, const Decimal& right) { return left += -right; }
-  friend Decimal operator*(const Decimal& left, const Decimal& right);
-  friend std::weak_ordering operator<=>(const Decimal& left, const Decimal& right);
+  friend Decimal operator+(Decimal left, const Decimal& right) {
+    left += right;
+    return left;
+  }
+  friend Decimal operator-(Decimal left, const Decimal& right) {
+    left += -right;
+    return left;
+  }
+  friend Decimal operator*(const Decimal& left, const Decimal& right) {
+    const int exponent = left.exponent_ + right.exponent_;
+    Decimal product = left.is_narrow() && right.is_narrow() && std::abs(exponent) < kMaxResultDigits
+                          ? Decimal(Int128{left.narrow()} * right.narrow(), exponent)
+                          : left.TimesWide(right);
+    product.quotient_ = left.quotient_ || right.quotient_;
+    return product;
+  }
+  friend std::weak_ordering operator<=>(const Decimal& left, const Decimal& right) {
+    if (left.exponent_ != right.exponent_ || left.big_ || right.big_)
+      return left.CompareUnaligned(right);
+    return left.coefficient_ <=> right.coefficient_;
+  }
   friend bool operator==(const Decimal& left, const Decimal& right) {
     return std::is_eq(left <=> right);
   }
@@ -81,6 +99,9 @@ class Decimal {
   /// The coefficient at `exponent`, if that is a whole number that fits.
   std::optional<std::int64_t> CoefficientAt(int exponent) const;
   std::optional<std::int64_t> ToInteger() const { return CoefficientAt(0); }
+  std::int64_t IntegerOr(std::int64_t otherwise) const {
+    return exponent_ == 0 && is_narrow() ? narrow() : ToInteger().value_or(otherwise);
+  }
   double ToDouble() const;
 
   /// Without exponent or trailing zeros. Quotients are rounded half to even.
@@ -93,7 +114,12 @@ class Decimal {
  private:
   friend struct BigArithmetic;
 
+  std::int64_t narrow() const { return static_cast<std::int64_t>(coefficient_); }
+  bool is_narrow() const { return !big_ && coefficient_ == narrow(); }
+
   void AddUnaligned(const Decimal& other);
+  Decimal TimesWide(const Decimal& factor) const;
+  std::weak_ordering CompareUnaligned(const Decimal& other) const;
   void AppendDigits(std::string& out, bool keep_zeros) const;
 
   Int128 coefficient_ = 0;  // Holds only the sign while big_ is set.

@@ -31,9 +31,10 @@ struct Numeral {
   Numeral() = default;
   Numeral(Decimal read, NumeralFault why_not = NumeralFault::kNone)  // NOLINT(*-explicit-*)
       : value(std::move(read)), fault(why_not) {}
-  Numeral(std::uint64_t digits, int exponent) : value(digits, exponent) {}
+  Numeral(Decimal::Int128 digits, int exponent) : value(digits, exponent) {}
 
   bool ok() const { return fault == NumeralFault::kNone; }
+  const Decimal* get() const { return ok() ? &value : nullptr; }
 };
 
 inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }

@@ -25,11 +25,11 @@ inline std::size_t FindText(std::string_view text, std::string_view wanted, std:
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
+inline char LowerOf(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
 inline std::string ToLower(std::string_view text) {
   std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
+  std::ranges::transform(lower, lower.begin(), LowerOf);
   return lower;
 }
 

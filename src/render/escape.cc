@@ -55,7 +55,7 @@ void AppendCell(std::string& out, Symbol value, char separator) {
   const auto plain = [](char c) {
     return IsAlphanumeric(c) || c == '_' || c == '.' || c == '/' || c == ':';
   };
-  if (value.is_number() || std::ranges::all_of(text, plain)) {
+  if (std::ranges::all_of(text, plain) || value.is_number()) {
     out += text;
     return;
   }

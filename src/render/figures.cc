@@ -14,13 +14,13 @@ FigureWriter::FigureWriter(const Style& style) : precision_(style.precision) {
   for (const std::string& name : style.units) {
     const std::optional<Unit> unit = FindUnit(name);
     if (!unit) throw Error(UnknownName("unit", name, UnitNames()) + ", and ratios such as GB/s");
-    units_.insert(units_.begin(), *unit);
+    units_.emplace(units_.begin(), Symbol(unit->dimension), *unit);
   }
 }
 
 const Unit* FigureWriter::ChosenUnit(Symbol dimension) const {
-  const auto found = std::ranges::find(units_, dimension.text(), &Unit::dimension);
-  return found == units_.end() ? nullptr : &*found;
+  const auto found = std::ranges::find(units_, dimension, &std::pair<Symbol, Unit>::first);
+  return found == units_.end() ? nullptr : &found->second;
 }
 
 std::string_view FigureWriter::UnitName(Symbol dimension) const {

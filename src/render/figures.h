@@ -30,7 +30,7 @@ class FigureWriter {
   bool has_units() const { return !units_.empty(); }
 
  private:
-  std::vector<Unit> units_;
+  std::vector<std::pair<Symbol, Unit>> units_;  // By dimension.
   std::optional<int> precision_;
 };
 

@@ -26,12 +26,12 @@ std::optional<std::int64_t> LineOf(const Measure& measure) {
 }  // namespace
 
 SampleWriter::SampleWriter(const Selection& selection, const Style& style, KeysOf keys_of,
-                           Write write)
+                           Outlet outlet)
     : selector_(selection),
       style_(style),
       figures_(style),
       keys_of_(std::move(keys_of)),
-      write_(std::move(write)) {}
+      outlet_(std::move(outlet)) {}
 
 void SampleWriter::Start(const Context& context, const Series& series) {
   keys_ = {key::kSource, kLineKey, key::kRank, key::kRun, key::kEpoch, key::kPhase, key::kBatch};
@@ -103,6 +103,14 @@ void SampleWriter::Prepare(const Context& context, const Series& series, Prepare
   prepared.before_count = openers_[values.size() + 1];
   AppendLabel(prepared.before_count, Symbol(figures_.UnitName(series.dimension)));
   prepared.before_count += openers_[values.size() + 2];
+  AppendEnding(prepared.plain_ending.erase(), prepared, Measure());
+}
+
+void SampleWriter::AppendEnding(std::string& out, const Prepared& prepared,
+                                const Measure& measure) const {
+  AppendLabel(out += prepared.before_count, Symbol::Integer(measure.count));
+  AppendLabel(out += openers_[openers_.size() - 2], Symbol::Integer(measure.span));
+  out += endings_[measure.estimated ? 1 : 0];
 }
 
 void SampleWriter::Collect(const Context& context, const Series& series, const Measure& measure) {
@@ -125,13 +133,17 @@ void SampleWriter::WriteRow(const Context& context, const Series& series, const 
   if (AudienceOf(style_.format) != Audience::kPrograms) return Collect(context, series, measure);
   Prepared& prepared = prepared_[series.id];
   if (prepared.context_labels != context.labels) Prepare(context, series, prepared);
+  if (context.batch != batch_ || batch_text_.empty())
+    AppendLabel(batch_text_.erase(), Numbered(batch_ = context.batch));
   AppendLabel(buffer_ += prepared.before_line, Numbered(LineOf(measure)));
-  AppendLabel(buffer_ += prepared.before_batch, Numbered(context.batch));
-  figures_.Append(buffer_ += prepared.before_value, measure.total, series.dimension);
-  AppendLabel(buffer_ += prepared.before_count, Symbol::Integer(measure.count));
-  AppendLabel(buffer_ += openers_[openers_.size() - 2], Symbol::Integer(measure.span));
-  buffer_ += endings_[measure.estimated ? 1 : 0];
-  constexpr std::size_t kWriteAt = std::size_t{256} << 10;
+  buffer_.append(prepared.before_batch).append(batch_text_).append(prepared.before_value);
+  figures_.Append(buffer_, measure.total, series.dimension);
+  if (measure.count == 1 && measure.span == 1 && !measure.estimated) {
+    buffer_ += prepared.plain_ending;
+  } else {
+    AppendEnding(buffer_, prepared, measure);
+  }
+  constexpr std::size_t kWriteAt = std::size_t{1} << 20;
   if (buffer_.size() >= kWriteAt) Pause();
 }
 
@@ -151,19 +163,28 @@ void SampleWriter::Add(const Context& context, const Series& series, const Measu
 }
 
 void SampleWriter::Pause() {
-  if (AudienceOf(style_.format) == Audience::kPrograms && !buffer_.empty()) write_(buffer_);
+  constexpr std::size_t kWorthAThread = std::size_t{128} << 10;
+  if (writing_.valid()) writing_.get();
+  if (AudienceOf(style_.format) != Audience::kPrograms) return;
+  written_.swap(buffer_);
   buffer_.clear();
+  if (outlet_.threads > 1 && written_.size() >= kWorthAThread) {
+    writing_ = std::async(std::launch::async, [this] { outlet_.write(written_); });
+  } else if (!written_.empty()) {
+    outlet_.write(written_);
+  }
 }
 
 void SampleWriter::Finish(const Diagnostics& diagnostics) {
   if (style_.format == Format::kJson)
     buffer_ += "\n  ],\n" + DiagnosticsJson(diagnostics) + "\n}\n";
   Pause();
+  if (writing_.valid()) writing_.get();
   if (AudienceOf(style_.format) == Audience::kPrograms) return;
   Document document;
   document.grids.push_back(std::move(grid_));
   document.diagnostics = diagnostics;
-  write_(Render(document, style_));
+  Render(document, style_, outlet_);
 }
 
 }  // namespace batchtime

@@ -2,12 +2,14 @@
 
 #include <array>
 #include <functional>
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "aggregate/selector.h"
 #include "render/figures.h"
+#include "render/line_writer.h"
 #include "report/document.h"
 
 namespace batchtime {
@@ -19,10 +21,9 @@ namespace batchtime {
 /// another format starts, go into the column `labels` as `key=value` pairs.
 class SampleWriter : public SampleSink {
  public:
-  using Write = std::function<void(std::string_view)>;
   using KeysOf = std::function<std::vector<Symbol>(Symbol parser)>;
 
-  SampleWriter(const Selection& selection, const Style& style, KeysOf keys_of, Write write);
+  SampleWriter(const Selection& selection, const Style& style, KeysOf keys_of, Outlet outlet);
 
   void Add(const Context& context, const Series& series, const Measure& measure) override;
   void Pause() override;
@@ -41,6 +42,7 @@ class SampleWriter : public SampleSink {
     std::string before_batch;
     std::string before_value;
     std::string before_count;
+    std::string plain_ending;  // For one exact event.
   };
 
   void Start(const Context& context, const Series& series);
@@ -48,6 +50,7 @@ class SampleWriter : public SampleSink {
   RowKey LabelsOf(const Context& context, const Series& series) const;
   void AppendLabel(std::string& out, Symbol value) const;
   void Prepare(const Context& context, const Series& series, Prepared& prepared) const;
+  void AppendEnding(std::string& out, const Prepared& prepared, const Measure& measure) const;
   void WriteRow(const Context& context, const Series& series, const Measure& measure);
   void Collect(const Context& context, const Series& series, const Measure& measure);
 
@@ -55,7 +58,7 @@ class SampleWriter : public SampleSink {
   Style style_;
   FigureWriter figures_;
   KeysOf keys_of_;
-  Write write_;
+  Outlet outlet_;
 
   std::vector<Symbol> keys_;
   std::size_t batch_column_ = 0;
@@ -64,7 +67,11 @@ class SampleWriter : public SampleSink {
   std::vector<Prepared> prepared_;
   std::shared_ptr<const Labels> judged_labels_;
   Selector::Verdict verdict_;
+  std::optional<std::int64_t> batch_;
+  std::string batch_text_;
   std::string buffer_;
+  std::string written_;
+  std::future<void> writing_;  // Of `written_`, while `buffer_` fills.
   Grid grid_;
   std::int64_t rows_ = 0;
 };

@@ -32,8 +32,8 @@ std::optional<std::string> RootOf(const Side& side) {
 
 int CoarsestShift(const Row& row) {
   int shift = 0;
-  for (const Aggregate* input : row.inputs) {
-    if (input != nullptr && input->details && input->details->track)
+  for (const SharedAggregate& input : row.inputs) {
+    if (input && input->details && input->details->track)
       shift = std::max(shift, input->details->track->shift);
   }
   return shift;
@@ -42,8 +42,8 @@ int CoarsestShift(const Row& row) {
 /// The row's value in each bucket of batches, a run's first batch aside.
 std::vector<double> ValuesOverBatches(const RowSet& set, const Row& row, int shift) {
   std::vector<Track> tracks;
-  for (const Aggregate* input : row.inputs) {
-    if (input == nullptr || !input->details || !input->details->track) return {};
+  for (const SharedAggregate& input : row.inputs) {
+    if (!input || !input->details || !input->details->track) return {};
     tracks.emplace_back(*input->details->track).CoarsenTo(shift);
   }
   const std::optional<Expression>& formula = set.metrics[row.metric].formula;

@@ -1,6 +1,7 @@
 #include "report/grouping.h"
 
 #include <algorithm>
+#include <deque>
 #include <limits>
 
 #include "report/folding.h"
@@ -30,7 +31,7 @@ struct Member {
   std::uint32_t metric;
 };
 
-/// Sorts the summary's groups by the view's keys, and makes a row of each run of equal ones.
+/// Sorts the summary's groups by the view's keys, and makes one row of those that are equal.
 class Grouper {
  public:
   Grouper(const Summary& summary, const View& view, RowSet& set)
@@ -49,6 +50,7 @@ class Grouper {
       const auto input = std::ranges::find(subject.inputs, cell.metric);
       if (cell.parser != schema.parser || input == subject.inputs.end() || !IsSelected(group))
         continue;
+      for (const auto& [name, value] : cell.labels) AddUnique(keys_of_cells_, name);
       first_scope_ = std::min<std::size_t>(first_scope_, group.scope);
       members_.push_back({index, static_cast<std::uint32_t>(subjects_.size() - 1),
                           static_cast<std::uint32_t>(input - subject.inputs.begin()),
@@ -58,21 +60,20 @@ class Grouper {
 
   /// Those of the `optional` keys that no group has get no column.
   void MakeRows(const std::vector<Symbol>& keys, const std::vector<Symbol>& optional) {
-    Ordering ordering(members_.size());
-    for (const Symbol name : keys) {
-      const bool tells = OrderBy(name, ordering) && name != key::kParser;
-      if (tells || !Contains(optional, name)) set_.keys.push_back(name);
-    }
-    ordering.ThenBy(static_cast<std::uint32_t>(set_.metrics.size()),
-                    [&](std::size_t i) { return members_[i].metric; });
+    const Places row_of = PlaceMembers(keys, optional);
     if (std::ranges::count(set_.stats, Stat::Kind::kPerBatch, &Stat::kind) > 0) {
       for (Subject& subject : subjects_) CountBatches(subject);
     }
-    const std::vector<Ordering::Entry> sorted = ordering.Sorted();
-    std::size_t rows = 0;
-    ForEachRun(sorted, [&](Ordering::Run /*run*/) { ++rows; });
-    set_.rows.reserve(rows);
-    ForEachRun(sorted, [&](Ordering::Run run) { AddRow(run); });
+    // In the order of the members, so that only the rows are reached at random.
+    set_.rows.resize(row_of.count);
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      constexpr std::size_t kAhead = 8;
+      const Row& soon = set_.rows[row_of.of_item[std::min(i + kAhead, members_.size() - 1)]];
+      __builtin_prefetch(&soon);
+      __builtin_prefetch(&soon.metric);
+      __builtin_prefetch(&soon.scopes);
+      AddToRow(members_[i], set_.rows[row_of.of_item[i]]);
+    }
   }
 
  private:
@@ -83,23 +84,37 @@ class Grouper {
     });
   }
 
+  Places PlaceMembers(const std::vector<Symbol>& keys, const std::vector<Symbol>& optional) {
+    Ordering ordering(members_.size());
+    for (const Symbol name : keys) {
+      const bool tells = OrderBy(name, ordering) && name != key::kParser;
+      if (tells || !Contains(optional, name)) set_.keys.push_back(name);
+    }
+    ordering.ThenBy(static_cast<std::uint32_t>(set_.metrics.size()),
+                    [&](std::size_t i) { return members_[i].metric; });
+    return ordering.ToPlaces();
+  }
+
   /// False if nothing has that label.
   bool OrderBy(Symbol name, Ordering& ordering) const {
+    const std::size_t cells = Contains(keys_of_cells_, name) ? summary_.cells.size() : 0;
     std::vector<Symbol> labels;
-    labels.reserve(summary_.cells.size() + summary_.scopes.size() - first_scope_);
-    for (const Summary::Cell& cell : summary_.cells) labels.push_back(cell.labels.Get(name));
+    labels.reserve(cells + summary_.scopes.size() - first_scope_);
+    for (std::size_t cell = 0; cell < cells; ++cell)
+      labels.push_back(summary_.cells[cell].labels.Get(name));
     for (std::size_t scope = first_scope_; scope < summary_.scopes.size(); ++scope)
       labels.push_back(summary_.scopes[scope].labels.Get(name));
     const Places places = PlacesOf(labels);
-    const std::span of_cell = std::span(places.of_item).first(summary_.cells.size());
-    const std::span of_scope = std::span(places.of_item).subspan(of_cell.size());
     std::vector<char> groups_by_it;
     for (const Subject& subject : subjects_)
-      groups_by_it.push_back(Contains(subject.grouped, name));
-    ordering.ThenBy(places.count, [&](std::size_t i) -> std::uint32_t {
+      groups_by_it.push_back(Contains(subject.grouped, name) ? 1 : 0);
+    const bool constant =
+        places.count == 2 && !Contains(labels, Symbol()) && !Contains(groups_by_it, 0);
+    ordering.ThenBy(constant ? 1 : places.count, [&](std::size_t i) -> std::uint32_t {
       if (groups_by_it[members_[i].subject] == 0) return 0;
       const Summary::Group& group = summary_.groups[members_[i].group];
-      return of_cell[group.cell] != 0 ? of_cell[group.cell] : of_scope[group.scope - first_scope_];
+      const std::uint32_t own = cells > 0 ? places.of_item[group.cell] : 0;
+      return own != 0 ? own : places.of_item[cells + group.scope - first_scope_];
     });
     return places.count > 1;
   }
@@ -117,27 +132,24 @@ class Grouper {
     return key;
   }
 
-  void AddRow(Ordering::Run run) {
-    const Member& first = members_[run.front().item];
-    const Subject& subject = subjects_[first.subject];
-    const Summary::Group& first_group = summary_.groups[first.group];
-    if (const std::pair keyed(first.subject, first_group.scope); keyed != keyed_) {
-      scope_key_ = KeyOf(subject, summary_.scopes[first_group.scope]);
-      keyed_ = keyed;
+  void AddToRow(const Member& member, Row& row) {
+    const Subject& subject = subjects_[member.subject];
+    const Summary::Group& group = summary_.groups[member.group];
+    const Summary::Scope& scope = summary_.scopes[group.scope];
+    if (row.inputs.empty()) {
+      if (const std::pair keyed(member.subject, group.scope); keyed != keyed_) {
+        scope_key_ = KeyOf(subject, scope);
+        keyed_ = keyed;
+      }
+      Fill(subject, summary_.cells[group.cell].labels, row.key = scope_key_);
+      row.metric = member.metric;
+      row.inputs.resize(subject.inputs.size());
     }
-    Row& row = set_.rows.emplace_back(Row{scope_key_, first.metric});
-    Fill(subject, summary_.cells[first_group.cell].labels, row.key);
-    row.inputs.resize(subject.inputs.size());
-    for (const Ordering::Entry& entry : run) {
-      const Member& member = members_[entry.item];
-      const Summary::Group& group = summary_.groups[member.group];
-      set_.Accumulate(row.inputs[member.input], group.aggregate);
-      row.cut |= summary_.scopes[group.scope].cut && Contains(subject.grouped, key::kBatch);
-      const std::vector<std::uint32_t>& pools = subject.pool_of_scope;
-      if (!pools.empty() && pools[group.scope] != kUnset && row.scopes.empty())
-        row.scopes.push_back(pools[group.scope]);
-    }
-    if (run.size() > 1) set_.Freeze();
+    row.inputs[member.input].Add(group.aggregate);
+    row.cut |= scope.cut && Contains(subject.grouped, key::kBatch);
+    const std::vector<std::uint32_t>& pools = subject.pool_of_scope;
+    if (!pools.empty() && pools[group.scope] != kUnset && row.scopes.empty())
+      row.scopes.push_back(pools[group.scope]);
   }
 
   /// A row's batches are those of all scopes that fall into its group, with or without samples.
@@ -187,7 +199,8 @@ class Grouper {
   const View& view_;
   RowSet& set_;
   std::vector<Subject> subjects_;
-  std::vector<Member> members_;
+  std::deque<Member> members_;
+  std::vector<Symbol> keys_of_cells_;
   std::size_t first_scope_ = summary_.scopes.size();  // A followed log asks only for its latest.
   std::pair<std::uint32_t, std::uint32_t> keyed_{kUnset, kUnset};
   RowKey scope_key_;

@@ -45,7 +45,6 @@ void AddTotals(RowSet& set, const View& view) {
       (set.metrics.size() > 1 && view.pivot != key::kMetric))
     return;
 
-  set.Freeze();
   const auto blanked = [&](Row row) {
     for (const std::size_t column : ranked)
       row.key[column] = column == ranked.front() ? kTotalLabel : Symbol();
@@ -107,6 +106,11 @@ void LayOutLong(RowSet set, const View& view, Audience audience, Grid& grid) {
   const std::size_t count = set.rows.size();
   const auto make = [rows = std::make_shared<const RowSet>(std::move(set)), stats](
                         std::size_t index, Grid::Line& line) {
+    constexpr std::size_t kAhead = 4;
+    const Row& soon = rows->rows[std::min(index + kAhead, rows->rows.size() - 1)];
+    __builtin_prefetch(soon.inputs[0].get());
+    for (const Symbol label : soon.key) label.Prefetch();
+
     const Row& row = rows->rows[index];
     const Metric& metric = rows->metrics[row.metric];
     line.labels = row.key;
@@ -143,7 +147,6 @@ class WideLayout {
 
   void Fill() {
     AddColumns();
-    set_.Freeze();
     HashMap<std::pair<RowKey, std::uint32_t>, std::size_t> line_ids;
     std::vector<Row> overall;
     for (const Row& row : set_.rows) {

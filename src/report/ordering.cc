@@ -1,8 +1,10 @@
 #include "report/ordering.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
-#include <boost/sort/spreadsort/string_sort.hpp>
+#include <boost/endian/conversion.hpp>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <numeric>
 #include <string>
 
@@ -11,27 +13,48 @@
 namespace batchtime {
 namespace {
 
+/// A label's sort key, with eight of its bytes at hand so that comparing touches nothing else.
+struct Keyed {
+  std::uint64_t word;
+  std::uint32_t label;
+};
+
+/// All the keys are alike before `offset`.
+template <typename KeyOf>
+void SortByKeys(std::span<Keyed> items, std::size_t offset, const KeyOf& key_of) {
+  constexpr std::size_t kFew = 4;
+  constexpr std::size_t kDeepest = 256;
+  if (items.size() <= kFew || offset >= kDeepest) {
+    std::ranges::sort(items, {}, key_of);
+    return;
+  }
+  for (Keyed& item : items) {
+    const std::string_view key = key_of(item);
+    std::array<unsigned char, sizeof item.word> bytes{};
+    std::ranges::copy(key.substr(std::min(offset, key.size()), bytes.size()), bytes.begin());
+    item.word = boost::endian::load_big_u64(bytes.data());
+  }
+  boost::sort::pdqsort_branchless(items.begin(), items.end(),
+                                  [](const Keyed& a, const Keyed& b) { return a.word < b.word; });
+  for (auto first = items.begin(), last = first; first != items.end(); first = last) {
+    while (last != items.end() && last->word == first->word) ++last;
+    SortByKeys({first, last}, offset + sizeof(Keyed::word), key_of);
+  }
+}
+
 /// The place of each of the labels, which are distinct.
 std::vector<std::uint32_t> PlacesOfDistinct(const std::vector<Symbol>& labels) {
-  struct Keyed {
-    std::size_t start;
-    std::uint32_t size;
-    std::uint32_t label;
-  };
   std::string keys;
-  std::vector<Keyed> sorted;
-  sorted.reserve(labels.size());
+  std::vector<std::size_t> starts = {0};
+  std::vector<Keyed> sorted(labels.size());
   for (std::uint32_t label = 0; label < labels.size(); ++label) {
-    const std::size_t start = keys.size();
     labels[label].AppendSortKey(keys);
-    sorted.push_back({start, static_cast<std::uint32_t>(keys.size() - start), label});
+    starts.push_back(keys.size());
+    sorted[label].label = label;
   }
-  const auto key = [&](const Keyed& one) { return std::string_view(&keys[one.start], one.size); };
-  boost::sort::spreadsort::string_sort(
-      sorted.begin(), sorted.end(),
-      [&](const Keyed& one, std::size_t at) { return static_cast<unsigned char>(key(one)[at]); },
-      [](const Keyed& one) { return std::size_t{one.size}; },
-      [&](const Keyed& a, const Keyed& b) { return key(a) < key(b); });
+  SortByKeys(sorted, 0, [&](const Keyed& item) {
+    return std::string_view(&keys[starts[item.label]], &keys[starts[item.label + 1]]);
+  });
   std::vector<std::uint32_t> places(labels.size());
   for (std::uint32_t place = 0; place < sorted.size(); ++place) places[sorted[place].label] = place;
   return places;
@@ -77,7 +100,17 @@ std::vector<Ordering::Entry> Ordering::Sorted() const {
 }
 
 Places Ordering::ToPlaces() const {
+  constexpr std::size_t kSparsest = 8;
   Places places{std::vector<std::uint32_t>(keys_.size())};
+  if (key_count_ <= kSparsest * keys_.size()) {  // A table of all keys is smaller than a sort.
+    std::vector<std::uint32_t> place_of_key(key_count_ + 1);
+    for (const std::uint64_t key : keys_) place_of_key[key] = 1;
+    std::exclusive_scan(place_of_key.begin(), place_of_key.end(), place_of_key.begin(), 0U);
+    std::ranges::transform(keys_, places.of_item.begin(),
+                           [&](std::uint64_t key) { return place_of_key[key]; });
+    places.count = place_of_key.back();
+    return places;
+  }
   ForEachRun(Sorted(), [&](Run ties) {
     for (const Entry& entry : ties) places.of_item[entry.item] = places.count;
     ++places.count;

@@ -16,6 +16,19 @@ bool NeedsSingleValues(const Stat& stat) { return !AddsUp(stat) && stat.kind != 
 
 }  // namespace
 
+void SharedAggregate::Add(const SharedAggregate& more) {
+  if (!*this || !more) {
+    if (more) *this = more;
+    return;
+  }
+  if (aggregate_.use_count() != 1) {
+    auto copy = std::make_shared<Aggregate>();
+    copy->Merge(*aggregate_);
+    aggregate_ = std::move(copy);
+  }
+  std::const_pointer_cast<Aggregate>(aggregate_)->Merge(*more.aggregate_);
+}
+
 std::optional<Symbol> DimensionOf(const Stat& stat) {
   if (stat.kind == Stat::Kind::kCount) return dimension::kCount;
   if (stat.kind == Stat::Kind::kShare) return dimension::kFraction;
@@ -52,11 +65,10 @@ void RowSet::SumPartitions() {
 Figure RowSet::Compute(const Row& row, const Stat& stat) const {
   if (const auto& formula = metrics[row.metric].formula) {
     std::vector<const Decimal*> sums;
-    for (const Aggregate* input : row.inputs)
-      sums.push_back(input != nullptr ? &input->sum : nullptr);
+    for (const SharedAggregate& input : row.inputs) sums.push_back(input ? &input->sum : nullptr);
     return formula->Compute(sums);
   }
-  const Aggregate& aggregate = *row.inputs[0];
+  const Aggregate& aggregate = *row.inputs[0].get();
   switch (stat.kind) {
     case Stat::Kind::kSum: return aggregate.sum;
     case Stat::Kind::kCount: return Decimal(aggregate.count);
@@ -91,12 +103,13 @@ Figure RowSet::FigureOf(const Row& row, std::size_t stat) const {
 bool RowSet::IsEstimate(const Row& row) const {
   const bool single_values =
       !metrics[row.metric].formula && std::ranges::any_of(stats, NeedsSingleValues);
-  return row.estimated || row.cut || std::ranges::any_of(row.inputs, [&](const Aggregate* input) {
-           return input != nullptr && (input->estimated || (input->averaged && single_values));
+  return row.estimated || row.cut ||
+         std::ranges::any_of(row.inputs, [&](const SharedAggregate& input) {
+           return input && (input->estimated || (input->averaged && single_values));
          });
 }
 
-void RowSet::Merge(Row& row, const Row& more) {
+void RowSet::Merge(Row& row, const Row& more) const {
   const Metric& metric = metrics[row.metric];
   const bool adds_values = metric.formula && metric.additive;
   if (adds_values || !row.fixed.empty() || !more.fixed.empty()) {
@@ -109,9 +122,7 @@ void RowSet::Merge(Row& row, const Row& more) {
     }
     row.fixed = std::move(sums);
   }
-  for (std::size_t i = 0; i < row.inputs.size(); ++i) {
-    if (more.inputs[i] != nullptr) Accumulate(row.inputs[i], *more.inputs[i]);
-  }
+  for (std::size_t i = 0; i < row.inputs.size(); ++i) row.inputs[i].Add(more.inputs[i]);
   for (const std::uint32_t scope : more.scopes) {
     const auto place = std::ranges::lower_bound(row.scopes, scope);
     if (place == row.scopes.end() || *place != scope) row.scopes.insert(place, scope);
@@ -119,22 +130,6 @@ void RowSet::Merge(Row& row, const Row& more) {
   row.estimated |= more.estimated;
   row.cut &= more.cut;
 }
-
-void RowSet::Accumulate(const Aggregate*& into, const Aggregate& more) {
-  if (into == nullptr) {
-    into = &more;
-    return;
-  }
-  const auto owned = owned_.find(into);
-  Aggregate* sum = owned != owned_.end() ? owned->second : &merged_.emplace_back();
-  if (owned == owned_.end()) {
-    sum->Merge(*into);
-    owned_.emplace(into = sum, sum);
-  }
-  sum->Merge(more);
-}
-
-void RowSet::Freeze() { owned_.clear(); }
 
 Places RowSet::PlacesIn(std::size_t column) const {
   std::vector<Symbol> labels;
@@ -162,7 +157,7 @@ void RowSet::FoldTwins(const std::function<Row(std::span<Row* const>)>& fold) {
   rows = std::move(folded);
 }
 
-Row RowSet::SumOf(std::span<Row* const> twins) {
+Row RowSet::SumOf(std::span<Row* const> twins) const {
   Row sum = std::move(*twins.front());
   for (const Row* more : twins.subspan(1)) Merge(sum, *more);
   return sum;

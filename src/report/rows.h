@@ -2,8 +2,8 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,6 +18,26 @@ namespace batchtime {
 using Figure = std::optional<Decimal>;
 using RowKey = boost::container::small_vector<Symbol, 7>;
 
+/// A summary's aggregate, or a sum of several. Adding never changes one that another can see.
+class SharedAggregate {
+ public:
+  SharedAggregate() = default;
+
+  const Aggregate* get() const { return aggregate_.get(); }
+  const Aggregate* operator->() const { return get(); }
+  explicit operator bool() const { return get() != nullptr; }
+
+  /// `more` outlives this object.
+  void Add(const Aggregate& more) { Add(SharedAggregate({std::shared_ptr<void>(), &more})); }
+  void Add(const SharedAggregate& more);
+
+ private:
+  explicit SharedAggregate(std::shared_ptr<const Aggregate> aggregate)
+      : aggregate_(std::move(aggregate)) {}
+
+  std::shared_ptr<const Aggregate> aggregate_;  // It has no owner if it is the summary's.
+};
+
 /// One metric in one group.
 struct Row {
   RowKey key;                ///< A value for each of RowSet::keys.
@@ -26,8 +46,8 @@ struct Row {
   bool cut = false;
   bool is_total = false;
   /// One aggregate for a measured metric; for a derived one its inputs, any of which may be null.
-  boost::container::small_vector<const Aggregate*, 1> inputs = {};
-  boost::container::small_vector<std::uint32_t, 1> scopes = {};  ///< In RowSet::batches, sorted.
+  boost::container::small_vector<SharedAggregate, 1> inputs = {};
+  std::vector<std::uint32_t> scopes = {};  ///< In RowSet::batches, sorted.
   std::vector<Figure> fixed = {};  ///< After a fold that aggregates cannot follow: one per stat.
 };
 
@@ -58,22 +78,13 @@ struct RowSet {
   bool IsEstimate(const Row& row) const;
 
   /// Adds `more` to `row` as `--across KEY=sum` does.
-  void Merge(Row& row, const Row& more);
+  void Merge(Row& row, const Row& more) const;
   /// Merges them all; the first is moved from.
-  Row SumOf(std::span<Row* const> twins);
+  Row SumOf(std::span<Row* const> twins) const;
   /// Replaces the rows that share a key and a metric with what `fold` makes of them, and leaves
   /// the set sorted by key and metric.
   void FoldTwins(const std::function<Row(std::span<Row* const>)>& fold);
   void MergeTwins();
-  /// Points a null `into` at `more`. Otherwise adds to an aggregate of this set's own, after
-  /// copying `into` if it is not one yet.
-  void Accumulate(const Aggregate*& into, const Aggregate& more);
-  /// From here on, merging copies of rows leaves the originals as they are.
-  void Freeze();
-
- private:
-  std::deque<Aggregate> merged_;
-  HashMap<const Aggregate*, Aggregate*> owned_;
 };
 
 /// The dimension of a statistic's figures, where it is not the metric's own.

@@ -22,7 +22,7 @@ Report Extract(const Request& request, const Style& style, const Writer& write) 
     }
     return schema.keys;
   };
-  SampleWriter writer(checked.query.selection, style, keys_of, write);
+  SampleWriter writer(checked.query.selection, style, keys_of, {write, checked.threads});
   reading.ReadInOrder(writer);
 
   Summary& outcome = reading.outcome;

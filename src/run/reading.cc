@@ -147,7 +147,7 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
     if (lookalike.empty()) used = ReadLog(input, crew, destination, observer_);
   } else if (const KnownParser& known = *checked_.catalogue.parsers[*parser];
              known.signature().reads == Reads::kJson) {
-    used = ReadDocuments(input.bytes.ReadRest(kMaxDocumentSize, input.name), *parser, crew,
+    used = ReadDocuments(input.bytes.ReadRest(kMaxDocumentSize, input.name), *parser, book_,
                          destination, observer_);
   } else if (traces_.Read(input, *parser, crew.matchers.size(), destination)) {
     used = {&known.parser()};

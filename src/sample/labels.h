@@ -41,12 +41,13 @@ class Labels {
   }
 
   template <typename Predicate>
+  void KeepKeys(Predicate keep) {
+    std::erase_if(labels_, [&](const Label& label) { return !keep(label.first); });
+  }
+  template <typename Predicate>
   Labels WithKeys(Predicate keep) const {
-    Labels kept;
-    kept.labels_.reserve(labels_.size());
-    for (const Label& label : labels_) {
-      if (keep(label.first)) kept.labels_.push_back(label);
-    }
+    Labels kept = *this;
+    kept.KeepKeys(keep);
     return kept;
   }
 

@@ -25,9 +25,13 @@ void SeriesPool::NoteKey(Symbol name) {
 
 const Series& SeriesPool::Add(Symbol parser, Symbol metric, Symbol dimension, Labels labels) {
   const std::lock_guard lock(mutex_);
-  CheckGroupLimit(series_.size() + 1);
-  const auto id = static_cast<std::uint32_t>(series_.size());
-  return series_.emplace_back(Series{id, parser, metric, dimension, std::move(labels)});
+  return series_.emplace_back(Series{NextId(), parser, metric, dimension, std::move(labels)});
+}
+
+std::uint32_t SeriesPool::NextId() {
+  const std::uint32_t id = ids_++;
+  CheckGroupLimit(id + 1);
+  return id;
 }
 
 }  // namespace batchtime

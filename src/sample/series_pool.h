@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <mutex>
@@ -19,6 +20,8 @@ void CheckGroupLimit(std::size_t count);
 class SeriesPool {
  public:
   const Series& Add(Symbol parser, Symbol metric, Symbol dimension, Labels labels);
+  /// For a series that is kept elsewhere.
+  std::uint32_t NextId();
 
   /// Notes a name that the input gave, whether or not the query wants it.
   void NoteMetric(Symbol name);
@@ -32,6 +35,7 @@ class SeriesPool {
   std::set<Symbol> keys_;
   std::mutex mutex_;
   std::deque<Series> series_;
+  std::atomic<std::uint32_t> ids_ = 0;
 };
 
 }  // namespace batchtime

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <deque>
 #include <mutex>
 
@@ -15,7 +16,11 @@ namespace batchtime {
 
 struct Symbol::Entry {
   std::string text;
-  std::optional<double> number;
+  double number = NAN;
+
+  friend bool operator==(const Entry& a, const Entry& b) { return a.text == b.text; }
+  // NOLINTNEXTLINE(readability-identifier-naming): Boost looks this name up.
+  friend std::size_t hash_value(const Entry& entry) { return HashBytes(entry.text); }
 };
 
 namespace {
@@ -74,19 +79,17 @@ Symbol::Symbol(std::string_view text) {
   struct Pool {
     std::mutex mutex;
     std::deque<Entry> entries;
-    boost::unordered_flat_map<std::string_view, const Entry*, TextHash> by_text;
+    UniqueAppender<Entry> appender{entries};
   };
   static Pool& pool = *new Pool;  // Never destroyed: constants point into it.
   const std::lock_guard lock(pool.mutex);
-  auto found = pool.by_text.find(text);
-  if (found == pool.by_text.end()) {
-    Entry& added = pool.entries.emplace_back(Entry{std::string(text), std::nullopt});
-    if (IsDigit(text.back()) && (IsDigit(text.front()) || text.front() == '-')) {
-      if (const auto value = ParseDecimal(text)) added.number = value->ToDouble();
-    }
-    found = pool.by_text.emplace(added.text, &added).first;
+  const std::size_t known = pool.entries.size();
+  Entry& entry = pool.entries[pool.appender.Append({std::string(text)})];
+  if (pool.entries.size() > known && IsDigit(text.back()) &&
+      (IsDigit(text.front()) || text.front() == '-')) {
+    if (const auto value = ParseDecimal(text)) entry.number = value->ToDouble();
   }
-  bits_ = std::bit_cast<std::uintptr_t>(found->second);
+  bits_ = std::bit_cast<std::uintptr_t>(&entry);
 }
 
 const Symbol::Entry* Symbol::entry() const {
@@ -103,7 +106,8 @@ std::string Symbol::str() const {
 
 std::optional<double> Symbol::number() const {
   if (integer()) return static_cast<double>(*integer());
-  return entry() != nullptr ? entry()->number : std::nullopt;
+  if (entry() == nullptr || std::isnan(entry()->number)) return std::nullopt;
+  return entry()->number;
 }
 
 bool Symbol::is_number() const { return number().has_value(); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -34,6 +35,10 @@ class Symbol {
   std::string str() const;
   /// Whether the value reads as a number, such as 12 or -0.5.
   bool is_number() const;
+  /// Starts to load the text, for a loop that will need it soon.
+  [[gnu::always_inline]] void Prefetch() const {
+    if ((bits_ & 1U) == 0) __builtin_prefetch(std::bit_cast<const char*>(bits_) + sizeof(bits_));
+  }
 
   friend bool operator==(Symbol, Symbol) = default;
   /// Absent first, then numbers by value, then text with its digit runs by value: conv2 < conv10.

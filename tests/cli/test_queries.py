@@ -1,3 +1,5 @@
+import random
+from collections import Counter
 from decimal import Decimal
 
 from harness import SAMPLES, Case
@@ -130,3 +132,29 @@ class Queries(Case):
         log = "".join(f"{rank}: step 0 a took {5 if rank == 7 else 1} ms\n" for rank in range(20))
         self.assertRegex(self.call(*PATTERN, stdin=log).stdout, r"1.000 ms +1.200 ms +5.000 ms +20 +rank 7")
         self.assertEqual(len(self.rows(*PATTERN, stdin=log)), 20)
+
+
+class ManyGroups(Case):
+    QUESTION = ("many.log", "-e", r"(?P<phase>\w+) (?P<user>\w+) took %{s:t}", "--by", "user", "--stats", "sum")
+
+    def setUp(self):
+        super().setUp()
+        rng = random.Random(7)
+        # The phases take turns, so that each one's groups are met again.
+        samples = [(("a", "b")[i // 5000 % 2], rng.randrange(15_000), rng.randrange(1000)) for i in range(60_000)]
+        self.write("many.log", "".join(f"{phase} u{user} took {time}\n" for phase, user, time in samples))
+        self.sums = Counter()
+        for phase, user, time in samples:
+            self.sums[phase, user] += time
+
+    def test_every_group_comes_once_and_in_order_for_any_threads(self):
+        wanted = [(phase, f"u{user}", total) for (phase, user), total in sorted(self.sums.items())]
+        for threads in (1, 3):
+            question = (*self.QUESTION, "-j", threads)
+            for rows in (self.rows(*question), self.json(*question)["sections"][0]["rows"]):
+                self.assertTrue([(row["phase"], row["user"], int(row["sum"])) for row in rows] == wanted)
+
+    def test_the_top_and_the_rest_add_up(self):
+        totals = sorted((total for (phase, _), total in self.sums.items() if phase == "b"), reverse=True)
+        rows = self.rows(*self.QUESTION, "--where", "phase=b", "--top", 3)
+        self.assertEqual([int(row["sum"]) for row in rows], [*totals[:3], sum(totals[3:])])

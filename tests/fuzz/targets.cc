@@ -70,6 +70,17 @@ void Numbers(std::string_view input) {
   }
 }
 
+/// Where the match and each field start and end.
+std::vector<std::ptrdiff_t> MatchOffsets(const Pattern& pattern, std::string_view line) {
+  std::vector<std::string_view> texts;
+  if (const auto match = pattern.Read(line, 0, texts)) texts.push_back(*match);
+  std::vector<std::ptrdiff_t> offsets;
+  for (const std::string_view text : texts)
+    offsets.insert(offsets.end(),
+                   {text.data() != nullptr ? text.data() - line.data() : -1, std::ssize(text)});
+  return offsets;
+}
+
 void Patterns(std::string_view input) {
   MayRefuse([&] {
     const auto [source, line] = SplitOffLine(input);
@@ -83,11 +94,17 @@ void Patterns(std::string_view input) {
     };
     Hold(!matches || pattern.literals().empty() || std::ranges::any_of(pattern.literals(), present),
          "a match has a required literal");
-    Hold(!matches || present(pattern.exact_literal()), "a match has the exact literal");
-    std::string other = line;
-    for (char& c : other) c = IsDigit(c) ? static_cast<char>('0' + (c - '0' + 3) % 10) : c;
-    Hold(!pattern.digit_blind() || pattern.Matches(other) == matches,
-         "a digit-blind pattern is blind to digits");
+    DigitPlaces telling;
+    if (!pattern.FindTellingDigits(line, telling)) return;
+    for (int step = 1; step < 10; ++step) {
+      std::string other = line;
+      for (std::size_t i = 0; i < line.size(); ++i) {
+        if (IsDigit(line[i]) && !Contains(telling, &line[i]))
+          other[i] = kDigits[(line[i] + step * (i + 1)) % 10];
+      }
+      Hold(MatchOffsets(pattern, other) == MatchOffsets(pattern, line),
+           "only the telling digits decide a match");
+    }
   });
 }
 

@@ -8,6 +8,7 @@
 #include "definition/catalogue.h"
 #include "definition/expression.h"
 #include "fuzz/targets.h"
+#include "sample/containers.h"
 
 namespace batchtime {
 namespace {
@@ -28,12 +29,32 @@ TEST(Pattern, TakesTheWholeNumber) {
 }
 
 TEST(Pattern, KnowsWhenDigitsMatter) {
-  for (const char* blind : {R"(\d{3} (?P<x1>\w+) [0-9]+ %{ms:p99})", "a{2,10}"})
+  for (const char* blind : {R"(\d{3} (?P<x1>\w+) [0-9]+ %{ms:p99})", "a{2,10}", "[0-9.]+[^a-z0-9]"})
     EXPECT_TRUE(Pattern(blind).digit_blind()) << blind;
   for (const char* seeing :
        {"conv1", R"(\x{35})", R"(a\{3})", "[1-9]", R"(\065)", "a{03}", R"(\Q1\E)", "[+-5]"}) {
     EXPECT_FALSE(Pattern(seeing).digit_blind()) << seeing;
   }
+}
+
+/// The line with each digit that does not decide the match as `_`.
+std::string Telling(std::string_view pattern, std::string_view line) {
+  DigitPlaces telling;
+  if (!Pattern(pattern).FindTellingDigits(line, telling)) return "unknown";
+  std::string shown;
+  for (const char& c : line) shown += IsDigit(c) && !Contains(telling, &c) ? '_' : c;
+  return shown;
+}
+
+TEST(Pattern, FindsTheDigitsThatDecideAMatch) {
+  constexpr std::string_view kTask = R"((?P<layer>\S+) \(task [0-3]\) %{ms:t})";
+  EXPECT_EQ(Telling(kTask, "conv12 (task 2) 3.25"), "conv__ (task 2) _.__");
+  EXPECT_EQ(Telling(kTask, "conv12 (task 7) 3.25"), "conv__ (task 7) _.__");
+  EXPECT_EQ(Telling(kTask, "step 12"), "step __");
+  EXPECT_EQ(Telling("p99=%{ms:t}", "p50=1 p99=25 n=3"), "p50=_ p99=__ n=_");
+  EXPECT_EQ(Telling("(?:x[12])+ %{ms:t}", "x1x2 5"), "x1x2 _");
+  EXPECT_EQ(Telling("[0-8]+x", "0123456789x"), "unknown");
+  EXPECT_EQ(Telling(R"(\Q12\E)", "12"), "unknown");
 }
 
 TEST(Pattern, FindsRequiredLiterals) {
@@ -44,18 +65,19 @@ TEST(Pattern, FindsRequiredLiterals) {
 }
 
 TEST(Pattern, AnalysisHoldsForRandomPatterns) {
-  const Strings parts = {"a",    "b",        "1",       "2",   " ",     ".",       "*",     "+",
-                         "?",    "|",        "(",       ")",   "(?:",   "(?i)",    "[a1]",  "[0-9]",
-                         "[^b]", "\\d",      "\\{",     "{2}", "{1,}",  "}",       "\\x31", "^",
-                         "$",    "%{int:n}", "%{ms:t}", "A",   "[+-:]", "\\Qa\\E", "\\b"};
+  const Strings parts = {"a",     "b",       "1",    "2",    " ",        ".",       "*",
+                         "+",     "?",       "|",    "(",    ")",        "(?:",     "(?i)",
+                         "[a1]",  "[0-9]",   "[^b]", "\\d",  "\\{",      "{2}",     "{1,}",
+                         "}",     "\\x31",   "^",    "$",    "%{int:n}", "%{ms:t}", "A",
+                         "[+-:]", "\\Qa\\E", "\\b",  "[^2]", "*?",       "(?P<k>",  ")*"};
   const auto targets = FuzzTargets();
   const auto check = std::ranges::find(targets, "patterns", &FuzzTarget::name)->run;
   std::mt19937 random(2);
-  for (int round = 0; round < 5000; ++round) {
+  for (int round = 0; round < 8000; ++round) {
     std::string input;
     for (unsigned i = 1 + random() % 6; i > 0; --i) input += parts[random() % parts.size()];
     input += '\n';
-    for (unsigned i = random() % 9; i > 0; --i) input += "abA12 {}."[random() % 9];
+    for (unsigned i = random() % 9; i > 0; --i) input += "abA1122 0{}."[random() % 12];
     ASSERT_NO_THROW(check(input)) << input;
   }
 }

@@ -34,8 +34,9 @@ std::string MessyLog(std::mt19937& random, int batches) {
       log += fmt::format("cache {:x} at /data/{}{}", random(), random() % 1000, end);
   };
   const auto time = [&] {
-    return fmt::format("{}.{}{}", random() % 12, random() % 100'000,
-                       random() % 30 == 0 ? "e-2" : "");
+    return fmt::format(
+        "{}.{}{}", random() % 12, random() % 100'000,
+        random() % 10 == 0 ? pick({"e-2", "123456789012345", "00000000000000000007"}) : "");
   };
   for (int batch = 0; batch < batches; ++batch) {
     if (batch % 50 == 0) say(fmt::format("TRAIN mode, epoch {}, training batches 50", batch / 50));

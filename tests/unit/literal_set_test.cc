@@ -1,0 +1,44 @@
+#include "extract/literal_set.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+#include <set>
+
+#include "number/text.h"
+
+namespace batchtime {
+namespace {
+
+TEST(LiteralSearch, FindsEachLineWithALiteralBeforeAndAfterCompiling) {
+  const std::vector<std::pair<std::string, bool>> literals = {
+      {"aZb", false}, {"Zaaaabba", false}, {"abbaaZ", false}, {"ZbZ", true}, {"q", false}};
+  LiteralSet set;
+  for (unsigned id = 0; id < literals.size(); ++id)
+    set.Add(literals[id].first, literals[id].second, id);
+
+  std::mt19937 random(6);
+  constexpr std::size_t kLine = 37;  // Lines then lie across the search's pieces.
+  std::string text;
+  std::set<std::pair<std::size_t, unsigned>> wanted;
+  for (std::size_t number = 0; number < 30'000; ++number) {
+    std::string line;
+    while (line.size() < kLine - 1) line += random() % 999 == 0 ? 'q' : "aaabbBZz"[random() % 8];
+    for (unsigned id = 0; id < literals.size(); ++id) {
+      const auto& [literal, ignores_case] = literals[id];
+      if ((ignores_case ? ToLower(line).find(ToLower(literal)) : line.find(literal)) < kLine)
+        wanted.emplace(number, id);
+    }
+    text += line + '\n';
+  }
+  std::set<std::pair<std::size_t, unsigned>> found;
+  LiteralSearch(set).Scan(text, [&](unsigned id, std::size_t offset) {
+    found.emplace(offset / kLine, id);
+    return true;
+  });
+  EXPECT_GT(wanted.size(), 10'000U);
+  EXPECT_TRUE(found == wanted);
+}
+
+}  // namespace
+}  // namespace batchtime
