@@ -30,6 +30,13 @@ def requests(rng: random.Random) -> Text:
         yield f"INFO request {route} user u{rng.randrange(10**6)} took {rng.expovariate(0.05):.3f} ms\n"
 
 
+def hashes(rng: random.Random) -> Text:
+    for line in count():
+        clock = f"2027-01-01T{line // 360_000 % 24:02}:{line // 6000 % 60:02}:{line // 100 % 60:02}.{line % 100:02}Z"
+        stage = rng.choice(("fetch", "decode", "collate"))
+        yield f"{clock} job {rng.getrandbits(64):016x} stage {stage} took {rng.expovariate(0.05):.3f} ms\n"
+
+
 def sparse(rng: random.Random) -> Text:
     words = "fetch compile cache shard tensor worker checkpoint resolved skipped from into the of".split()
     for batch in count():
@@ -120,6 +127,7 @@ def write_dsa_folder(path: Path) -> None:
 WRITERS: dict[str, Callable[[Path], None]] = {
     "onednn.log": lambda path: write_text(path, onednn, 500 * MB),
     "requests.log": lambda path: write_text(path, requests, 300 * MB),
+    "hashes.log": lambda path: write_text(path, hashes, 300 * MB),
     "sparse.log": lambda path: write_text(path, sparse, 300 * MB),
     "training.log": lambda path: write_text(path, training_text, 300 * MB),
     "training.jsonl": lambda path: write_text(path, training_json, 300 * MB),

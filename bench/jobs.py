@@ -12,11 +12,13 @@ class Job:
     rivals: dict[str, str]
     target: float  # The least that the fastest rival's time over batchtime's should be.
     column: str = ""  # Its total must equal that of each rival's last column.
+    like_peers: str = ""  # Options that leave out what the rivals do not read, for that check only.
 
 
 GXM = Split("gxm.log", " ", 11, 1, "Node", (2, 4), 7)
 ONEDNN = Split("onednn.log", ",", 13, 4, "exec", (12, 8), 13)
 REQUESTS = Split("requests.log", " ", 8, 2, "request", (3,), 7)
+HASHES = Split("hashes.log", " ", 8, 2, "job", (5,), 7)
 SPARSE = {"rg + mawk": mawk(replace(GXM, file="sparse.log"), behind_ripgrep=True)}
 TRAINING = Split("training.log", " ", 20, 8, "Iter(train)", (8,), 15)
 
@@ -24,6 +26,7 @@ LAYERS = "-m layer_time --by layer,pass --unit ms -f csv"
 BATCHES = "-m layer_time --by batch,pass --unit ms -f csv"
 KINDS = "-m layer_time --by kind,pass"
 STEPS = "-m step_time --unit s -f csv"
+NO_SOLVER = "--where layer!=global_sgd"
 PLAIN = {"the plain file": f"batchtime gxm.log {LAYERS}"}
 GUNZIP = {"gzip -dc": "gzip -dc trace.json.gz > /dev/null"}
 LATENCY = r"requests.log -e 'request (?P<route>\w+) user \w+ took %{ms:latency} ms' --unit ms -f csv"
@@ -35,13 +38,14 @@ KERNELS = (
 )
 
 JOBS = [
-    Job("GxM, per layer", f"batchtime gxm.log {LAYERS}", all_peers(GXM), 4, "sum"),
+    Job("GxM, per layer", f"batchtime gxm.log {LAYERS}", all_peers(GXM), 4, "sum", NO_SOLVER),
     Job(
         "GxM, per batch",
         f"batchtime gxm.log {BATCHES}",
         all_peers(replace(GXM, keys=(4,), marker="Executing")),
         4,
         "sum",
+        NO_SOLVER,
     ),
     Job("GxM, the floor", f"batchtime gxm.log {LAYERS}", {"wc -l": "wc -l gxm.log"}, 0),
     Job("oneDNN, per layer", f"batchtime onednn.log {LAYERS}", all_peers(ONEDNN), 4, "sum"),
@@ -54,6 +58,7 @@ JOBS = [
     ),
     Job("Detection", f"batchtime gxm.log {LAYERS}", {"-p gxm": f"batchtime -p gxm gxm.log {LAYERS}"}, 1 / 1.15),
     Job("Through a pipe", f"cat gxm.log | batchtime {LAYERS}", PLAIN, 1 / 1.5),
+    Job("Through a pipe, the floor", f"cat gxm.log | batchtime {LAYERS}", {"wc -l": "cat gxm.log | wc -l"}, 0),
     *(
         Job(title, f"batchtime gxm-{name}.log {LAYERS}", PLAIN, 1 / 1.5)
         for title, name in (("Rank prefixes", "prefix"), ("CRLF", "crlf"), ("Colour on every line", "colour"))
@@ -66,6 +71,13 @@ JOBS = [
         "sum",
     ),
     Job("A pattern on lines in random order", f"batchtime {LATENCY} --by route", all_peers(REQUESTS), 3, "sum"),
+    Job(
+        "A pattern on lines that each have a hash",
+        r"batchtime hashes.log -e 'stage (?P<stage>\w+) took %{ms:t} ms' --by stage --unit ms -f csv",
+        all_peers(HASHES),
+        3,
+        "sum",
+    ),
     Job(
         "A pattern with literal digits",
         r"batchtime gxm.log -e 'Node (?P<layer>\S+) \(task [0-3]\) time = %{ms:t}' "
@@ -93,9 +105,18 @@ JOBS = [
         all_peers(replace(GXM, every_row=True)),
         2,
         "value",
+        NO_SOLVER,
     ),
     Job(
-        "A million groups",
+        "Two million groups, by batch and layer",
+        "batchtime gxm.log -m layer_time --by batch,layer --unit ms -f csv",
+        all_peers(replace(GXM, keys=(2,), marker="Executing")),
+        2,
+        "sum",
+        NO_SOLVER,
+    ),
+    Job(
+        "A million labels in random order",
         r"batchtime requests.log -e 'user (?P<user>\w+) took %{ms:t}' --by user --unit ms -f csv",
         all_peers(replace(REQUESTS, keys=(5,))),
         2,
@@ -107,6 +128,7 @@ JOBS = [
         all_peers(replace(GXM, percentiles=True)),
         2,
         "sum",
+        NO_SOLVER,
     ),
     Job("gzip", f"batchtime gxm.log.gz {LAYERS}", {"gzip -dc": "gzip -dc gxm.log.gz > /dev/null"}, 1 / 1.3),
     Job("zstd", f"batchtime gxm.log.zst {LAYERS}", {"zstd -dc": "zstd -dc gxm.log.zst > /dev/null"}, 1 / 1.3),

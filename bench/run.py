@@ -37,8 +37,7 @@ def total(column: str) -> float:
 def compare(job: Job, rounds: int) -> str:
     for word in re.findall(r"[\w.-]+", " ".join((job.command, *job.rivals.values()))):
         provide(word)
-    # The peers leave out GxM's solver line, so the run that is checked does too.
-    measure(job.command + (" --where layer!=global_sgd" if job.column and "gxm.log" in job.command else ""))
+    measure(f"{job.command} {job.like_peers}")
     wanted = total(job.column) if job.column else None
     best, memory = measure(job.command)
     rivals = {}

@@ -77,6 +77,11 @@ Stat Stat::Parse(std::string_view spelling) {
   return stat;
 }
 
+bool View::RelatesRows() const {
+  return !across.empty() || wide || sort || top > 0 ||
+         std::ranges::count(stats, Stat::Kind::kShare, &Stat::kind) > 0;
+}
+
 std::vector<Stat> View::StatsOrDefault() const {
   return stats.empty() ? ParseAll<Stat>({"sum", "count", "mean"}) : stats;
 }

@@ -81,6 +81,8 @@ struct View {
   std::string if_empty;     ///< Shown in place of a table without rows.
 
   std::vector<Stat> StatsOrDefault() const;
+  /// Whether what one row shows, or where, depends on other rows.
+  bool RelatesRows() const;
 };
 
 template <typename Part>

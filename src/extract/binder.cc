@@ -1,6 +1,6 @@
 #include "extract/binder.h"
 
-#include <bit>
+#include <functional>
 #include <mutex>
 
 #include "number/text.h"
@@ -51,42 +51,32 @@ Labels ReadLabels(const Action& action, std::span<const std::string_view> texts)
 
 }  // namespace
 
-BindingQueue::Digest BindingQueue::DigestOf(const Action& action, std::size_t first_text) {
-  const std::span texts = std::span(texts_).subspan(first_text);
-  const auto address = std::bit_cast<std::array<char, sizeof(void*)>>(&action);
-  std::size_t size = address.size();
-  for (const std::string_view text : texts) size += text.size() + 1;
-  if (key_.size() < size) key_.resize(size);
-  char* at = std::ranges::copy(address, key_.data()).out;
-  for (const std::string_view text : texts) {
-    at = std::ranges::copy(text, at).out;
-    *at++ = '\n';
+void BindingQueue::TakeDigests() {
+  for (std::size_t i = 0; i < requests_.size(); ++i) {
+    const std::size_t start = requests_[i].key_start;
+    const std::size_t end = i + 1 < requests_.size() ? requests_[i + 1].key_start : keys_.size();
+    const XXH128_hash_t hash = XXH3_128bits(&keys_[start], end - start);
+    requests_[i].digest = {hash.low64, hash.high64};
   }
-  const XXH128_hash_t hash = XXH3_128bits(key_.data(), size);
-  return {hash.low64, hash.high64};
 }
 
 void Binder::BindAll(BindingQueue& queue) {
-  bool all_known = true;
-  {
-    const std::shared_lock lock(mutex_);
-    for (BindingQueue::Request& request : queue.requests_) {
-      const auto found = by_digest_.find(request.digest);
-      request.binding = found != by_digest_.end() ? found->second : nullptr;
-      all_known &= request.binding != nullptr;
-    }
-  }
-  if (all_known) return;
+  queue.TakeDigests();
+  const auto find = [&](BindingQueue::Request& request) {
+    const auto found = by_digest_.find(request.digest);
+    if (found != by_digest_.end()) request.binding = found->second;
+    return found != by_digest_.end();
+  };
+  if (const std::shared_lock lock(mutex_);
+      std::ranges::count_if(queue.requests_, std::not_fn(find)) == 0)
+    return;
   const std::lock_guard lock(mutex_);
   for (BindingQueue::Request& request : queue.requests_) {
-    if (request.binding != nullptr) continue;
-    const Binding*& binding = by_digest_[request.digest];
-    if (binding == nullptr) {
-      CheckGroupLimit(bindings_.size());
-      binding = &bindings_.emplace_back(
-          Make(*request.action, std::span(queue.texts_).subspan(request.first_text)));
-    }
-    request.binding = binding;
+    if (request.binding != nullptr || find(request)) continue;
+    CheckGroupLimit(bindings_.size());
+    request.binding = &bindings_.emplace_back(
+        Make(*request.action, std::span(queue.texts_).subspan(request.first_text)));
+    by_digest_.emplace(request.digest, request.binding);
   }
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <fmt/format.h>
+
+#include <array>
 #include <bit>
 #include <boost/container/small_vector.hpp>
 #include <deque>
@@ -7,7 +10,6 @@
 #include <set>
 #include <shared_mutex>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -52,13 +54,18 @@ class BindingQueue {
   /// `text_of(i)` gives the text of the action's ith field, which must last until it is bound.
   template <typename TextOf>
   void Add(const Action& action, const TextOf& text_of) {
-    const std::size_t first_text = texts_.size();
-    for (const std::size_t field : action.texts) texts_.push_back(text_of(field));
-    requests_.push_back({DigestOf(action, first_text), &action, first_text, nullptr});
+    requests_.push_back({&action, texts_.size(), keys_.size()});
+    const auto address = std::bit_cast<std::array<char, sizeof(void*)>>(&action);
+    keys_.append(address);
+    for (const std::size_t field : action.texts) {
+      keys_.append(texts_.emplace_back(text_of(field)));
+      keys_.push_back('\n');
+    }
   }
   void Clear() {
     requests_.clear();
     texts_.clear();
+    keys_.clear();
   }
 
   bool empty() const { return requests_.empty(); }
@@ -71,17 +78,18 @@ class BindingQueue {
   /// Stands for an action and its texts. Among kMaxGroups, the odds that two are equal are 10^-24.
   using Digest = std::pair<std::uint64_t, std::uint64_t>;
   struct Request {
-    Digest digest;
     const Action* action;
     std::size_t first_text;
-    const Binding* binding;
+    std::size_t key_start;
+    Digest digest = {};
+    const Binding* binding = nullptr;
   };
 
-  Digest DigestOf(const Action& action, std::size_t first_text);
+  void TakeDigests();
 
   std::vector<Request> requests_;
   FieldTexts texts_;
-  std::vector<char> key_;
+  fmt::memory_buffer keys_;
 };
 
 /// Thread-safe. Bindings stay valid while it lives.

@@ -134,10 +134,12 @@ const Trigger* RuleBook::RowsUnder(const Trigger& header, const HeaderLine& line
     field.is_metric() ? series_.NoteMetric(field.name) : series_.NoteKey(field.name);
   }
   const DecimalMark mark = options_.mark == DecimalMark::kEither ? layout->mark : options_.mark;
-  Trigger rows{Trigger::Kind::kRow, header.parser, header.rule, std::move(layout->reader),
-               MakeAction(plan, *header.rule, std::move(layout->fields), layout->quoting, mark)};
+  const std::pair key(header.rule, layout->identity);
   const std::lock_guard lock(mutex_);
-  return &rows_.try_emplace({header.rule, layout->identity}, std::move(rows)).first->second;
+  if (const auto known = rows_.find(key); known != rows_.end()) return &known->second;
+  Trigger rows{Trigger::Kind::kRow, header.parser, header.rule, layout->make_reader(),
+               MakeAction(plan, *header.rule, std::move(layout->fields), layout->quoting, mark)};
+  return &rows_.emplace(key, std::move(rows)).first->second;
 }
 
 }  // namespace batchtime

@@ -49,6 +49,12 @@ NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view 
           read.value.exponent()};
 }
 
+void AddStandIn(KnownLine& line, KnownLine* other) {
+  if (Contains(line.stand_ins, other)) return;
+  std::shift_right(line.stand_ins.begin(), line.stand_ins.end(), 1);
+  line.stand_ins.front() = other;
+}
+
 }  // namespace
 
 void LineHistory::RecordMissed(KnownLine* line) {
@@ -58,8 +64,8 @@ void LineHistory::RecordMissed(KnownLine* line) {
   if (line != nullptr && lost) {
     cursor_ = line->last_seen;
   } else if (line != nullptr && expected != nullptr) {
-    expected->stand_in = line;
-    line->stand_in = expected;
+    AddStandIn(*expected, line);
+    AddStandIn(*line, expected);
   }
   ++cursor_;
   if (line != nullptr) line->last_seen = end_;

@@ -84,7 +84,8 @@ struct KnownLine {
   std::size_t last_seen = 0;  ///< Its latest position in the LineHistory.
   const LinePlan* plan = nullptr;
   const Binding* const* bindings = nullptr;  ///< One for each of the plan's hits.
-  KnownLine* stand_in = nullptr;             ///< What last came where this line was expected.
+  /// What last came where this line was expected: mostly its numbers in other widths.
+  std::array<KnownLine*, 3> stand_ins = {};
 
   /// Whether `text` starts with such a line, ended by LF or CR.
   [[gnu::always_inline]] bool Starts(std::string_view text) const {
@@ -112,7 +113,10 @@ class LineHistory {
     }
     KnownLine* line = lines_[cursor_ % kLength];
     if (line == nullptr || line->Starts(text)) return line;
-    return line->stand_in != nullptr && line->stand_in->Starts(text) ? line->stand_in : nullptr;
+    for (KnownLine* other : line->stand_ins) {
+      if (other == nullptr || other->Starts(text)) return other;
+    }
+    return nullptr;
   }
 
   void RecordGuessed(KnownLine* line) {

@@ -82,7 +82,7 @@ std::optional<TableLayout> LayOutDelimited(const Table& table, const HeaderLine&
     }
     columns[i].read = AddField(layout, std::move(field), headings[i]);
   }
-  layout.reader = MakeDelimitedReader(header.whole, separator, std::move(columns));
+  layout.make_reader = [=] { return MakeDelimitedReader(header.whole, separator, columns); };
   return layout;
 }
 
@@ -131,7 +131,7 @@ TableLayout LayOutAligned(const Table& table, std::string_view header) {
                        read ? fmt::format("P<c{}>", at) : ":", cell);
   }
   layout.identity += row;
-  layout.reader = MakePatternReader(Pattern(row + "$"));
+  layout.make_reader = [=] { return MakePatternReader(Pattern(row + "$")); };
   return layout;
 }
 

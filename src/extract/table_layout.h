@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,7 +15,8 @@ namespace batchtime {
 
 /// How to read the rows under one header.
 struct TableLayout {
-  std::unique_ptr<RecordReader> reader;
+  /// Costly, and not needed for a layout that is known already.
+  std::function<std::unique_ptr<RecordReader>()> make_reader;
   std::vector<Field> fields;
   Quoting quoting = Quoting::kNone;
   DecimalMark mark = DecimalMark::kEither;

@@ -193,8 +193,11 @@ double Decimal::ToDouble() const {
            static_cast<double>(static_cast<std::int64_t>(kPowersOfTen[-exponent_]));
   }
   const Decimal near = big_ ? WithSignificantDigits(18) : *this;
+  const auto coefficient = static_cast<long double>(near.coefficient_);
   const long double value =
-      static_cast<long double>(near.coefficient_) * std::pow(10.0L, near.exponent_);
+      near.exponent_ <= 0 && near.exponent_ >= -kWideDigits
+          ? coefficient / static_cast<long double>(kPowersOfTen[-near.exponent_])
+          : coefficient * std::pow(10.0L, near.exponent_);
   constexpr long double kLargest = 1e150;  // Squares and sums of these stay finite.
   return static_cast<double>(std::clamp(value, -kLargest, kLargest));
 }

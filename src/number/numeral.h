@@ -37,7 +37,7 @@ struct Numeral {
   const Decimal* get() const { return ok() ? &value : nullptr; }
 };
 
-inline bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 /// Signs, exponents, digit groups and decimal commas.
 Numeral ReadNumber(std::string_view text, DecimalMark mark);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "number/numeral.h"
 
@@ -22,7 +23,7 @@ std::size_t PrintableLength(std::string_view text) {
   return IsUtf8(character) && !control && !reorders ? character.size() : 0;
 }
 
-bool IsAlphanumeric(char c) {
+constexpr bool IsAlphanumeric(char c) {
   return IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
@@ -52,10 +53,13 @@ void AppendCell(std::string& out, Symbol value, char separator) {
     return;
   }
   const std::string_view text = value.text();
-  const auto plain = [](char c) {
-    return IsAlphanumeric(c) || c == '_' || c == '.' || c == '/' || c == ':';
-  };
-  if (std::ranges::all_of(text, plain) || value.is_number()) {
+  static constexpr std::array<bool, 256> kPlain = [] {
+    std::array<bool, 256> plain{};
+    for (char c = ' '; c <= 'z'; ++c)
+      plain[c] = IsAlphanumeric(c) || c == '_' || c == '.' || c == '/' || c == ':';
+    return plain;
+  }();
+  if (std::ranges::all_of(text, [](unsigned char c) { return kPlain[c]; }) || value.is_number()) {
     out += text;
     return;
   }

@@ -82,7 +82,7 @@ class Comparer {
             std::ranges::count(question.schemas, schema->parser, &Schema::parser) > 0)
           asked.schemas.push_back(schema);
       }
-      sets_[side] = MakeRows(sides_[side]->summary, query, asked);
+      sets_[side] = Grouping(sides_[side]->summary, query, asked).ToRows();
       roots_[side] = RootOf(*sides_[side]);
       AddAllUnique(result_.keys, sets_[side].keys);
     }

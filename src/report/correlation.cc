@@ -97,7 +97,7 @@ Grid::Line LineOf(const RowKey& labels, const Pairs& pairs) {
 
 Grid Correlate(const Summary& summary, const Query& query, Symbol target) {
   const Question question = QuestionsFor(summary, query).front();
-  const RowSet set = MakeRows(summary, query, question);
+  const RowSet set = Grouping(summary, query, question).ToRows();
   const std::vector<Symbol> point_keys = PointKeys(query);
   const std::string over =
       query.view.by.empty() ? "runs" : fmt::format("{}", fmt::join(ToStrings(query.view.by), ", "));

@@ -91,41 +91,44 @@ void NameZeroMetrics(RowSet& set, Grid& grid) {
     grid.notes.push_back("Zero throughout, so perhaps not measured: " + ListNames(names) + ".");
 }
 
-void LayOutLong(RowSet set, const View& view, Audience audience, Grid& grid) {
+void AddLongColumns(const RowSet& set, const View& view, Audience audience, Grid& grid) {
   grid.label_columns = KeyColumns(set.keys, view);
   grid.label_columns.push_back({"metric", set.rows.size() > 1});
   const bool all_derived = audience != Audience::kPrograms && !set.metrics.empty() &&
                            std::ranges::all_of(set.metrics, [](const Metric& metric) {
                              return metric.formula.has_value();
                            });
-  const std::size_t stats = all_derived ? 1 : set.shown_stats;
-  for (std::size_t stat = 0; stat < stats; ++stat) {
+  for (std::size_t stat = 0; stat < (all_derived ? 1 : set.shown_stats); ++stat) {
     grid.figure_columns.push_back(
         StatColumn(set.stats[stat], all_derived ? "value" : set.stats[stat].spelling));
   }
-  const std::size_t count = set.rows.size();
-  const auto make = [rows = std::make_shared<const RowSet>(std::move(set)), stats](
-                        std::size_t index, Grid::Line& line) {
-    constexpr std::size_t kAhead = 4;
-    const Row& soon = rows->rows[std::min(index + kAhead, rows->rows.size() - 1)];
-    __builtin_prefetch(soon.inputs[0].get());
-    for (const Symbol label : soon.key) label.Prefetch();
+}
 
-    const Row& row = rows->rows[index];
-    const Metric& metric = rows->metrics[row.metric];
-    line.labels = row.key;
-    line.labels.push_back(metric.name);
-    line.dimension = metric.dimension;
-    line.figures.resize(stats);
-    for (std::size_t stat = 0; stat < stats; ++stat) line.figures[stat] = rows->FigureOf(row, stat);
-    line.remarks = {BasisOf(rows->IsEstimate(row))};
-    line.is_total = row.is_total;
-  };
-  if (audience == Audience::kPrograms) {
-    grid.unmade = {count, make};
-  } else {
-    for (std::size_t i = 0; i < count; ++i) make(i, grid.lines.emplace_back());
-  }
+void FillLongLine(const RowSet& set, const Row& row, std::size_t stats, Grid::Line& line) {
+  const Metric& metric = set.metrics[row.metric];
+  line.labels = row.key;
+  line.labels.push_back(metric.name);
+  line.dimension = metric.dimension;
+  line.figures.resize(stats);
+  for (std::size_t stat = 0; stat < stats; ++stat) line.figures[stat] = set.FigureOf(row, stat);
+  line.remarks.resize(1);
+  line.remarks[0] = BasisOf(set.IsEstimate(row));
+  line.is_total = row.is_total;
+}
+
+void LayOutLong(const RowSet& set, const View& view, Audience audience, Grid& grid) {
+  AddLongColumns(set, view, audience, grid);
+  grid.lines.reserve(set.rows.size());
+  for (const Row& row : set.rows)
+    FillLongLine(set, row, grid.figure_columns.size(), grid.lines.emplace_back());
+}
+
+void LayOutUnmade(Grouping grouping, const View& view, Grid& grid) {
+  const auto kept = std::make_shared<const Grouping>(std::move(grouping));
+  AddLongColumns(kept->frame(), view, Audience::kPrograms, grid);
+  grid.unmade = {kept->size(), [kept](std::size_t index, Grid::Line& line) {
+                   FillLongLine(kept->frame(), kept->RowAt(index), kept->frame().shown_stats, line);
+                 }};
 }
 
 /// One column for each value of the pivot key, or for each metric.
@@ -256,17 +259,22 @@ std::size_t TopFor(const View& view, Audience audience) {
   return view.top == 0 && audience != Audience::kPrograms ? view.top_for_people : view.top;
 }
 
-Grid LayOut(RowSet set, View view, Audience audience) {
+Grid LayOut(Grouping grouping, View view, Audience audience) {
   view.top = TopFor(view, audience);
   Grid grid;
   grid.name = view.name;
   grid.title = view.title;
   const bool people = audience != Audience::kPrograms;
+  grid.remark_columns = {"basis"};
+  if (!people && grouping.RowsStandAlone()) {
+    LayOutUnmade(std::move(grouping), view, grid);
+    return grid;
+  }
+  RowSet set = Grouping(std::move(grouping)).ToRows();
   if (people && view.hide_zero) NameZeroMetrics(set, grid);
   if (set.rows.empty() && !view.if_empty.empty()) grid.notes.push_back(view.if_empty);
   if (people && LayOutCrowd(set, view, grid)) return grid;
 
-  grid.remark_columns = {"basis"};
   RankRows(set, view);
   if (people && std::ranges::any_of(set.rows, &Row::cut)) {
     grid.notes.emplace_back("A batch that was cut short is marked as estimated.");
@@ -276,7 +284,7 @@ Grid LayOut(RowSet set, View view, Audience audience) {
   if (has_pivot && (people || view.wide)) {
     WideLayout(set, view, audience, grid).Fill();
   } else {
-    LayOutLong(std::move(set), view, audience, grid);
+    LayOutLong(set, view, audience, grid);
   }
   return grid;
 }

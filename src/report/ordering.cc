@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <boost/endian/conversion.hpp>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <numeric>
@@ -13,13 +12,23 @@
 namespace batchtime {
 namespace {
 
-/// A label's sort key, with eight of its bytes at hand so that comparing touches nothing else.
 struct Keyed {
   std::uint64_t word;
-  std::uint32_t label;
+  std::uint32_t item;
 };
 
-/// All the keys are alike before `offset`.
+/// Sorts by the words, and visits each run of equal ones.
+template <typename Visit>
+void ForEachTie(std::span<Keyed> items, const Visit& visit) {
+  boost::sort::pdqsort_branchless(items.begin(), items.end(),
+                                  [](const Keyed& a, const Keyed& b) { return a.word < b.word; });
+  for (auto first = items.begin(), last = first; first != items.end(); first = last) {
+    while (last != items.end() && last->word == first->word) ++last;
+    visit(std::span(first, last));
+  }
+}
+
+/// Eight bytes at a time, so that comparing touches nothing else. All are alike before `offset`.
 template <typename KeyOf>
 void SortByKeys(std::span<Keyed> items, std::size_t offset, const KeyOf& key_of) {
   constexpr std::size_t kFew = 4;
@@ -34,12 +43,9 @@ void SortByKeys(std::span<Keyed> items, std::size_t offset, const KeyOf& key_of)
     std::ranges::copy(key.substr(std::min(offset, key.size()), bytes.size()), bytes.begin());
     item.word = boost::endian::load_big_u64(bytes.data());
   }
-  boost::sort::pdqsort_branchless(items.begin(), items.end(),
-                                  [](const Keyed& a, const Keyed& b) { return a.word < b.word; });
-  for (auto first = items.begin(), last = first; first != items.end(); first = last) {
-    while (last != items.end() && last->word == first->word) ++last;
-    SortByKeys({first, last}, offset + sizeof(Keyed::word), key_of);
-  }
+  ForEachTie(items, [&](std::span<Keyed> ties) {
+    SortByKeys(ties, offset + sizeof(Keyed::word), key_of);
+  });
 }
 
 /// The place of each of the labels, which are distinct.
@@ -48,15 +54,17 @@ std::vector<std::uint32_t> PlacesOfDistinct(const std::vector<Symbol>& labels) {
   std::vector<std::size_t> starts = {0};
   std::vector<Keyed> sorted(labels.size());
   for (std::uint32_t label = 0; label < labels.size(); ++label) {
+    constexpr std::size_t kAhead = 8;
+    labels[std::min(label + kAhead, labels.size() - 1)].Prefetch();
     labels[label].AppendSortKey(keys);
     starts.push_back(keys.size());
-    sorted[label].label = label;
+    sorted[label].item = label;
   }
-  SortByKeys(sorted, 0, [&](const Keyed& item) {
-    return std::string_view(&keys[starts[item.label]], &keys[starts[item.label + 1]]);
+  SortByKeys(sorted, 0, [&](const Keyed& one) {
+    return std::string_view(&keys[starts[one.item]], &keys[starts[one.item + 1]]);
   });
   std::vector<std::uint32_t> places(labels.size());
-  for (std::uint32_t place = 0; place < sorted.size(); ++place) places[sorted[place].label] = place;
+  for (std::uint32_t place = 0; place < sorted.size(); ++place) places[sorted[place].item] = place;
   return places;
 }
 
@@ -80,23 +88,11 @@ Places PlacesOf(const std::vector<Symbol>& labels) {
   return places;
 }
 
-std::vector<Ordering::Entry> Ordering::Sorted() const {
-  std::vector<Entry> entries;
-  entries.reserve(keys_.size());
-  for (std::uint32_t item = 0; item < keys_.size(); ++item) entries.push_back({keys_[item], item});
-  // A radix sort, since Boost's is not stable.
-  constexpr unsigned kBits = 11;
-  constexpr std::size_t kBuckets = 1U << kBits;
-  std::vector<Entry> moved(entries.size());
-  for (unsigned shift = 0; shift < std::bit_width(key_count_ - 1); shift += kBits) {
-    const auto bucket = [&](const Entry& entry) { return (entry.key >> shift) % kBuckets; };
-    std::array<std::uint32_t, kBuckets> next{};
-    for (const Entry& entry : entries) ++next[bucket(entry)];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-    for (const Entry& entry : entries) moved[next[bucket(entry)]++] = entry;
-    entries.swap(moved);
-  }
-  return entries;
+Runs::Runs(const Places& places) : items(places.of_item.size()), starts(places.count + 1) {
+  for (const std::uint32_t place : places.of_item) ++starts[place];
+  std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+  for (auto item = static_cast<std::uint32_t>(items.size()); item-- > 0;)
+    items[--starts[places.of_item[item]]] = item;
 }
 
 Places Ordering::ToPlaces() const {
@@ -111,8 +107,10 @@ Places Ordering::ToPlaces() const {
     places.count = place_of_key.back();
     return places;
   }
-  ForEachRun(Sorted(), [&](Run ties) {
-    for (const Entry& entry : ties) places.of_item[entry.item] = places.count;
+  std::vector<Keyed> sorted(keys_.size());
+  for (std::uint32_t item = 0; item < keys_.size(); ++item) sorted[item] = {keys_[item], item};
+  ForEachTie(sorted, [&](std::span<const Keyed> ties) {
+    for (const Keyed& tie : ties) places.of_item[tie.item] = places.count;
     ++places.count;
   });
   return places;

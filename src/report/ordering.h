@@ -18,16 +18,24 @@ struct Places {
 /// An absent label has place 0, and no other has.
 Places PlacesOf(const std::vector<Symbol>& labels);
 
+/// Items in order, as runs of those that tie. Within a run they keep their own order.
+struct Runs {
+  using Run = std::span<const std::uint32_t>;
+
+  explicit Runs(const Places& places);
+  std::size_t size() const { return starts.size() - 1; }
+  Run operator[](std::size_t run) const {
+    return Run(items).subspan(starts[run], starts[run + 1] - starts[run]);
+  }
+
+  std::vector<std::uint32_t> items;
+  std::vector<std::uint32_t> starts;
+};
+
 /// Sorts and groups items by several columns at the cost of sorting integers, by packing the places
 /// that an item has in each column into one word.
 class Ordering {
  public:
-  struct Entry {
-    std::uint64_t key;
-    std::uint32_t item;
-  };
-  using Run = std::span<const Entry>;
-
   explicit Ordering(std::size_t items) : keys_(items) {}
 
   /// Breaks the ties that are left. `place_of(item)` is below `places`.
@@ -43,8 +51,7 @@ class Ordering {
     ThenBy(places.count, [&](std::size_t item) { return places.of_item[item]; });
   }
 
-  /// Ties keep the order of their items.
-  std::vector<Entry> Sorted() const;
+  /// No place stays empty.
   Places ToPlaces() const;
 
  private:
@@ -53,14 +60,5 @@ class Ordering {
   std::vector<std::uint64_t> keys_;
   std::uint64_t key_count_ = 1;
 };
-
-/// Visits each run of ties among sorted entries.
-template <typename Visit>
-void ForEachRun(Ordering::Run sorted, const Visit& visit) {
-  for (auto first = sorted.begin(), last = first; first != sorted.end(); first = last) {
-    while (last != sorted.end() && last->key == first->key) ++last;
-    visit(Ordering::Run(first, last));
-  }
-}
 
 }  // namespace batchtime

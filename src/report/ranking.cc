@@ -27,31 +27,30 @@ class Ranking {
     for (const std::size_t column : ranked_) by_line.ThenBy(set_.PlacesIn(column));
 
     const Places families = by_family.ToPlaces();
-    const std::vector<Ordering::Entry> sorted = by_line.Sorted();
+    const Runs runs(by_line.ToPlaces());
     std::vector<Line> lines;
-    ForEachRun(sorted, [&](Ordering::Run rows) {
-      if (!lines.empty() &&
-          families.of_item[rows[0].item] != families.of_item[lines[0].rows[0].item]) {
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      if (run > 0 && families.of_item[runs[run][0]] != families.of_item[runs[run - 1][0]]) {
         AddFamily(lines);
         lines.clear();
       }
-      lines.push_back({rows, ScoreOf(rows)});
-    });
+      lines.push_back({runs[run], ScoreOf(runs[run])});
+    }
     AddFamily(lines);
     set_.rows = std::move(result_);
   }
 
  private:
   struct Line {
-    Ordering::Run rows;
+    Runs::Run rows;
     Figure score;
   };
 
-  Figure ScoreOf(Ordering::Run rows) const {
+  Figure ScoreOf(Runs::Run rows) const {
     Figure score;
-    const std::uint32_t metric = set_.rows[rows.front().item].metric;
-    for (const Ordering::Entry& entry : rows) {
-      const Row& row = set_.rows[entry.item];
+    const std::uint32_t metric = set_.rows[rows.front()].metric;
+    for (const std::uint32_t index : rows) {
+      const Row& row = set_.rows[index];
       const Figure figure = set_.FigureOf(row, set_.metrics[row.metric].formula ? 0 : stat_);
       if (figure && row.metric == metric) score = score ? *score + *figure : *figure;
     }
@@ -67,16 +66,15 @@ class Ranking {
     std::ranges::nth_element(lines, lines.begin() + static_cast<std::ptrdiff_t>(shown), before);
     std::ranges::sort(lines.first(shown), before);
     for (const Line& line : lines.first(shown)) {
-      for (const Ordering::Entry& entry : line.rows)
-        result_.push_back(std::move(set_.rows[entry.item]));
+      for (const std::uint32_t index : line.rows) result_.push_back(std::move(set_.rows[index]));
     }
 
     // The rest has one row for each value of the pivot.
     const auto first_rest = std::ssize(result_);
     HashMap<std::pair<Symbol, std::uint32_t>, std::size_t> rests;
     for (const Line& line : lines.subspan(shown)) {
-      for (const Ordering::Entry& entry : line.rows) {
-        Row& row = set_.rows[entry.item];
+      for (const std::uint32_t index : line.rows) {
+        Row& row = set_.rows[index];
         RelabelAsRest(row);
         const auto [rest, added] =
             rests.try_emplace({set_.LabelOf(row, view_.pivot), row.metric}, result_.size());

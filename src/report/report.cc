@@ -72,7 +72,7 @@ Document MakeReport(const Summary& summary, const Query& query, Audience audienc
     if (audience == Audience::kPage) document.charts = TimelineCharts(courses);
   }
   for (const Question& question : questions) {
-    Grid grid = LayOut(MakeRows(summary, query, question, only), question.view, audience);
+    Grid grid = LayOut(Grouping(summary, query, question, only), question.view, audience);
     if (summary.parsers.size() > 1 && !grid.title.empty())
       grid.title += " (" + question.schemas[0]->parser.str() + ")";
     if (audience == Audience::kPage) {

@@ -149,11 +149,12 @@ void RowSet::FoldTwins(const std::function<Row(std::span<Row* const>)>& fold) {
   OrderByMetric(ordering);
   std::vector<Row> folded;
   std::vector<Row*> twins;
-  ForEachRun(ordering.Sorted(), [&](Ordering::Run run) {
+  const Runs runs(ordering.ToPlaces());
+  for (std::size_t run = 0; run < runs.size(); ++run) {
     twins.clear();
-    for (const Ordering::Entry& entry : run) twins.push_back(&rows[entry.item]);
+    for (const std::uint32_t row : runs[run]) twins.push_back(&rows[row]);
     folded.push_back(fold(twins));
-  });
+  }
   rows = std::move(folded);
 }
 

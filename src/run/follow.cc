@@ -71,11 +71,9 @@ class Redrawer {
 
 bool StreamsRows(const Request& request, const Style& style) {
   const View view = CheckedRequest(request).query.view;
-  const bool needs_later_rows = !view.across.empty() || view.pivot || view.sort || view.top > 0 ||
-                                std::ranges::count(view.stats, Stat::Kind::kShare, &Stat::kind) > 0;
   return (style.format == Format::kCsv || style.format == Format::kTsv) &&
-         Contains(view.by, key::kBatch) && !needs_later_rows && !request.single_value &&
-         request.sections.empty();
+         Contains(view.by, key::kBatch) && !view.RelatesRows() && !view.pivot &&
+         !request.single_value && request.sections.empty();
 }
 
 Report Follow(const Request& request, const Style& style, const Writer& update) {

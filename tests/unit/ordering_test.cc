@@ -42,9 +42,8 @@ TEST(Ordering, AgreesWithAStableSortOfTheLabels) {
       std::vector<std::uint32_t> wanted(rows.size());
       std::iota(wanted.begin(), wanted.end(), 0);
       std::ranges::stable_sort(wanted, [&](auto a, auto b) { return rows[a] < rows[b]; });
-      ASSERT_TRUE(std::ranges::equal(ordering.Sorted(), wanted, {}, &Ordering::Entry::item));
-
       const Places places = ordering.ToPlaces();
+      ASSERT_EQ(Runs(places).items, wanted);
       std::uint32_t place = 0;
       for (std::size_t i = 0; i < wanted.size(); ++i) {
         place += i > 0 && rows[wanted[i]] != rows[wanted[i - 1]] ? 1 : 0;
