@@ -9,6 +9,7 @@
 #include "input/json_text.h"
 #include "number/numeral.h"
 #include "number/text.h"
+#include "sample/blame.h"
 
 namespace batchtime {
 namespace {
@@ -195,7 +196,7 @@ SavedSummary SummaryReader::Read(std::string_view text, const std::string& file)
                     file, *version, kSummaryVersion));
   }
   SavedSummary saved{file, {}, {}};
-  try {
+  Blaming(file + ": damaged summary", [&] {
     const std::vector<std::string_view> lines = Split(text, "\r\n");
     Require(version == kSummaryVersion && lines.size() == 2,
             "it is not a header line and a body line");
@@ -211,9 +212,7 @@ SavedSummary SummaryReader::Read(std::string_view text, const std::string& file)
     });
     ReadProvenance(body, saved.summary);
     ReadAggregates(body, saved.summary);
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: damaged summary: {}", file, error.what()));
-  }
+  });
   return saved;
 }
 

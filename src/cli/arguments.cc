@@ -148,8 +148,7 @@ class CommandLine {
                           const std::string& value, Target& target, const std::string& help) {
     CLI::Option* option = nullptr;
     if constexpr (std::is_same_v<Target, std::vector<std::string>>) {
-      // One value at a time, taken as it is: CLI11's own lists would split `[a,b]` and eat the
-      // files.
+      // One value at a time, as it is: CLI11's own lists would split `[a,b]` and eat the files.
       option = command.add_option(
           names, [&target](const CLI::results_t& all) { return !(target = all).empty(); }, help);
       option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
@@ -263,8 +262,8 @@ class CommandLine {
                                        : static_cast<int>(Count("--precision", precision_, 0, 100));
     }
     ChooseFormat();
-    static_cast<void>(
-        FigureWriter(arguments_.style));  // A mistyped unit should not cost a long read.
+    // A mistyped unit should not cost a long read.
+    static_cast<void>(FigureWriter(arguments_.style));
     request().for_charts = arguments_.style.format == Format::kHtml;
     request().for_saving = !arguments_.save.empty();
   }

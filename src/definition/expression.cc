@@ -67,9 +67,7 @@ class ExpressionParser {
       {"%", Op::kModulo, 5},
   }};
 
-  static bool InWord(char c) {
-    return IsDigit(c) || c == '_' || c == '.' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-  }
+  static bool InWord(char c) { return IsAlphanumeric(c) || c == '_' || c == '.'; }
 
   [[noreturn]] void Fail(std::string_view wanted) const {
     throw Error(fmt::format("bad expression: expected {} at {}", wanted,

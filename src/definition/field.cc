@@ -31,9 +31,7 @@ constexpr std::array<NamedType, 8> kFieldTypes = {{
 }};
 
 bool IsFieldName(std::string_view name) {
-  const auto allowed = [](char c) {
-    return IsDigit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-  };
+  const auto allowed = [](char c) { return IsAlphanumeric(c) || c == '_'; };
   return name == "*" || (!name.empty() && !IsDigit(name[0]) && std::ranges::all_of(name, allowed));
 }
 

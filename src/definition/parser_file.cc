@@ -8,6 +8,7 @@
 #include "definition/rule_file.h"
 #include "definition/schema_builder.h"
 #include "definition/schema_file.h"
+#include "sample/blame.h"
 #include "sample/diagnostics.h"
 #include "sample/spelling.h"
 #include "sample/vocabulary.h"
@@ -194,11 +195,7 @@ Parser ParserFromPatterns(const std::vector<std::string>& patterns) {
   for (const std::string& text : patterns) {
     Rule& rule = parser.rules.emplace_back();
     rule.origin = "-e " + Excerpt(text);
-    try {
-      rule.match.emplace(text).Check();
-    } catch (const Error& error) {
-      throw Error(rule.origin + ": " + error.what());
-    }
+    Blaming(rule.origin, [&] { rule.match.emplace(text).Check(); });
     counts_batches |= std::ranges::count(rule.match->fields(), key::kBatch, &Field::name) > 0;
     counts_epochs |= std::ranges::count(rule.match->fields(), key::kEpoch, &Field::name) > 0;
     parser.fingerprint += HashBytes(text);

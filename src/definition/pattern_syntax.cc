@@ -17,8 +17,6 @@ std::size_t LengthThrough(std::string_view text, std::string_view closer, std::s
   return at == std::string_view::npos ? text.size() : at + closer.size();
 }
 
-bool IsLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-
 PatternToken EscapeToken(std::string_view text) {
   const char c = text.size() > 1 ? text[1] : '0';
   if (c == 'Q') return {Kind::kOther, text.substr(0, LengthThrough(text, "\\E", 2))};

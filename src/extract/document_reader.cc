@@ -116,7 +116,7 @@ std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t pars
           return numeral.fault > NumeralFault::kAbsent;
         };
         if (std::any_of(record.numbers, record.numbers + action.numbers.size(), faulty))
-          runner.ReportFaults(record, "");
+          ReportFaults(record, "", destination);
         if (observer != nullptr) observer->Took(*compiled.plan.parser, *action.rule, 0, "");
       };
       DocumentWalker(tree, action, book.binder(), apply).Walk(&tree.root(), 0);

@@ -58,8 +58,7 @@ bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
       out_.signature = &trigger;
       return false;
     }
-    const std::span texts =
-        std::span(resolution.texts).subspan(found.first_text, trigger.field_count());
+    const std::span texts = resolution.TextsOf(found);
     Hit& hit = Begin(trigger, nullptr, false, line);
     if (found.after_prefix) hit.rank = RankOf(resolution.rank, resolution.inner_rank);
     if (!trigger.action || trigger.action->digests) hit.digest = HashBytes(found.extent);

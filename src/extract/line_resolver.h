@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,10 @@ struct Resolution {
   /// Whether the same holds for every line of this shape that also has the `telling` digits.
   bool general = false;
   DigitPlaces telling;
+
+  std::span<const std::string_view> TextsOf(const Found& one) const {
+    return std::span(texts).subspan(one.first_text, one.trigger->field_count());
+  }
 };
 
 /// The slow path: runs a program's readers on a line. One per thread and program.

@@ -76,8 +76,7 @@ void LiteralSearch::FindOneByOne(std::string_view text, std::size_t from, std::s
     };
     const char rarest = literal.text[literal.rarest_byte];
     look_around(rarest);
-    if (literal.ignores_case && rarest >= 'a' && rarest <= 'z')
-      look_around(static_cast<char>(rarest - 'a' + 'A'));
+    if (literal.ignores_case && IsLower(rarest)) look_around(static_cast<char>(rarest - 'a' + 'A'));
   }
   std::ranges::sort(finds_);
 }

@@ -172,7 +172,7 @@ class LogReader {
       if (row && tables_.RowsOf(trigger.parser, hit.rank) != &trigger) return false;
       const Record record{&*trigger.action, hit.binding, numbers, hit.rank, line, hit.digest};
       if (!(row ? tables_.AddRow(record) : runner_.Apply(record))) return false;
-      if (hit.faulty) runner_.ReportFaults(record, whole);
+      if (hit.faulty) ReportFaults(record, whole, destination_);
       if (hit.touches_end)
         Warn(kOpenEnd, line, "a value touches the end of the input in " + Excerpt(whole));
       return true;

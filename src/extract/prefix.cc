@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "batchtime/error.h"
 #include "number/text.h"
+#include "sample/blame.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -30,12 +30,10 @@ Prefix::Prefix(std::string_view spelling) : guessed_(spelling == "auto") {
     pattern_.emplace(
         fmt::format("^(?:{} *)?(?:(?:{})(?:{})?)?", kClock, kLauncher, kInnerLauncher));
   } else if (spelling != "none") {
-    try {
+    Blaming("--prefix", [&] {
       Pattern(spelling).Check();
       pattern_.emplace(fmt::format("^(?:{})", spelling));
-    } catch (const Error& error) {
-      throw Error(fmt::format("--prefix: {}", error.what()));
-    }
+    });
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "batchtime/error.h"
+#include "sample/blame.h"
 
 namespace batchtime {
 namespace {
@@ -45,14 +45,12 @@ RuleBook::RuleBook(Catalogue catalogue, ExtractOptions options, NeedsOf needs_of
       options_(std::move(options)),
       needs_of_(std::move(needs_of)),
       prefix_(options_.prefix) {
-  try {
+  Blaming("--batch-marker", [&] {
     if (!options_.batch_marker.empty()) {
       marker_ = {Trigger::Kind::kMarker, 0, nullptr,
                  std::make_shared<MarkerReader>(options_.batch_marker)};
     }
-  } catch (const Error& error) {
-    throw Error(fmt::format("--batch-marker: {}", error.what()));
-  }
+  });
   for (std::size_t parser = 0; parser < catalogue_.parsers.size(); ++parser) {
     const Signature& signature = catalogue_.parsers[parser]->signature();
     if (signature.reads != Reads::kLines) continue;

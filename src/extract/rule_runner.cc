@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "batchtime/error.h"
 #include "sample/vocabulary.h"
@@ -11,16 +12,10 @@
 namespace batchtime {
 namespace {
 
-constexpr Problem kNegative{"negative_duration", ""};
-constexpr Problem kNotFinite{"not_finite", ""};
-constexpr Problem kNoNumber{"unreadable_number", ""};
 constexpr Problem kRepeatedBatch{
     "repeated_batch", "If ranks share this log, label their lines (srun --label) or use --prefix."};
 
 constexpr std::size_t kMaxStreams = 200'000;
-
-// Far above any real count, and small enough that sums of them fit 64 bits.
-constexpr std::int64_t kLargestCount = 1'000'000'000'000;
 
 [[noreturn]] void RefuseBatchNumber(const Place& place) {
   throw Error(
@@ -44,10 +39,14 @@ struct RuleRunner::Stream {
   std::int64_t marks = 0;       // Of its own rank, that it has followed.
   std::int64_t marks_seen = 0;  // Of all ranks, when it last looked.
   bool used = false;
+
+  std::vector<Variable>& VariablesPer(Symbol label) {
+    return variables_per.try_emplace(label, variables.size()).first->second;
+  }
 };
 
 RuleRunner::RuleRunner(const Destination& destination)
-    : destination_(destination), place_{destination.source} {}
+    : destination_(destination), place_{destination.source}, evaluator_(destination) {}
 RuleRunner::~RuleRunner() = default;
 
 RuleRunner::Stream& RuleRunner::SwitchStream(const PlannedParser* owner, Symbol rank) {
@@ -59,7 +58,6 @@ RuleRunner::Stream& RuleRunner::SwitchStream(const PlannedParser* owner, Symbol 
                       "--prefix none",
                       place_.str(), kMaxStreams));
     }
-    scratch_.resize(std::max(scratch_.size(), owner->scratch_size));
     const Parser& parser = *owner->parser;
     Labels labels = destination_.labels;
     labels.Set(key::kParser, parser.signature.name);
@@ -84,80 +82,10 @@ inline RuleRunner::Stream& RuleRunner::StreamOf(const PlannedParser* owner, Symb
   return same ? *last_stream_ : SwitchStream(owner, rank);
 }
 
-/// Finds the values of an expression's names.
-struct RuleRunner::LookUp {
-  const Operand* operands;
-  const Numeral* numbers;
-  const Variable* variables;
-  const Binding* binding;
-  const Context* context;
-
-  [[gnu::always_inline]] Value operator()(std::size_t name, Decimal& room) const {
-    const Operand& operand = operands[name];
-    if (operand.from == Operand::From::kNumber) return {numbers[operand.index].get()};
-    if (operand.from == Operand::From::kVariable) return variables[operand.index].Get();
-    return Label(operand, room);
-  }
-
-  Value Label(const Operand& operand, Decimal& room) const {
-    if (operand.from == Operand::From::kNowhere) return {};
-    if (operand.from == Operand::From::kLabel)
-      return Value::Of(binding->LabelOf(operand.name), room);
-    if (operand.name != key::kBatch) return Value::Of(context->labels->Get(operand.name), room);
-    return {context->batch ? &(room = Decimal(*context->batch)) : nullptr};
-  }
-};
-
-[[gnu::always_inline]] inline Value RuleRunner::Evaluate(const BoundExpression& bound,
-                                                         const Record& record,
-                                                         const Stream& stream) {
-  const LookUp look_up{bound.operands.data(), record.numbers, variables_->data(), record.binding,
-                       &stream.scopes.context()};
-  return bound.expression->Evaluate(look_up, scratch_.data());
-}
-
-inline std::int64_t RuleRunner::Count(const std::optional<BoundExpression>& bound,
-                                      std::int64_t otherwise, const Record& record,
-                                      const Stream& stream) {
-  const Decimal* number = bound ? Evaluate(*bound, record, stream).number : nullptr;
-  const std::int64_t count = number != nullptr ? number->IntegerOr(-1) : -1;
-  return count >= 0 && count <= kLargestCount ? count : otherwise;
-}
-
 inline std::int64_t RuleRunner::BatchNumber(const Decimal& number) const {
   const std::int64_t batch = number.IntegerOr(kLargestCount + 1);
   if (batch > kLargestCount || batch < -kLargestCount) RefuseBatchNumber(place_);
   return batch;
-}
-
-void RuleRunner::ReportFaults(const Record& record, std::string_view text) {
-  const Action& action = *record.action;
-  const Place place{place_.source, record.line};
-  for (std::size_t i = 0; i < action.numbers.size(); ++i) {
-    const std::string name = action.fields[action.numbers[i]].name.str();
-    const std::string what =
-        fmt::format("{}{}{}", name.substr(name.starts_with('_') ? 1 : 0),
-                    text.empty() ? "" : " in ", text.empty() ? "" : Excerpt(text));
-    switch (record.numbers[i].fault) {
-      case NumeralFault::kNotFinite:
-        destination_.diagnostics.Add(kNotFinite, place,
-                                     "left out a value that is not finite: " + what);
-        break;
-      case NumeralFault::kMalformed:
-        destination_.diagnostics.Add(kNoNumber, place,
-                                     "left out a value that is no number: " + what);
-        break;
-      case NumeralFault::kAmbiguous:
-        throw Error(fmt::format(
-            "{}: the comma of {} could be a decimal comma or a thousands separator; say which "
-            "with --decimal-mark , or --decimal-mark .",
-            place.str(), what));
-      case NumeralFault::kTooLarge:
-        throw Error(fmt::format("{}: {} is past the limit of {} digits and an exponent of {}",
-                                place.str(), what, kMaxNumeralDigits, kMaxNumeralExponent));
-      default: break;
-    }
-  }
 }
 
 void RuleRunner::Mark(Symbol rank, std::optional<std::int64_t> batch) {
@@ -206,33 +134,6 @@ void RuleRunner::EnterScopes(const Record& record, Stream& stream) {
   }
 }
 
-const Decimal* RuleRunner::Compute(const Emission& spec, const Record& record,
-                                   const Stream& stream) {
-  if (spec.when && !Evaluate(*spec.when, record, stream).is_true()) return nullptr;
-  return Evaluate(*spec.value, record, stream).number;
-}
-
-[[gnu::always_inline]] inline const Decimal* RuleRunner::ValueOf(std::size_t output,
-                                                                 const Record& record,
-                                                                 const Stream& stream) {
-  const Emission& spec = record.action->outputs[output];
-  const Decimal* value =
-      spec.value ? Compute(spec, record, stream) : record.numbers[spec.number].get();
-  return value != nullptr && value->is_negative() ? UnlessTime(*value, output, record) : value;
-}
-
-const Decimal* RuleRunner::UnlessTime(const Decimal& negative, std::size_t output,
-                                      const Record& record) {
-  const Emission& spec = record.action->outputs[output];
-  const Series* series = record.binding->SeriesOf(output);
-  if ((series != nullptr ? series->dimension : spec.dimension) != dimension::kTime)
-    return &negative;
-  destination_.diagnostics.Add(
-      kNegative, place_,
-      fmt::format("left out a negative {} of {} s", spec.metric.str(), negative.ToString()));
-  return nullptr;
-}
-
 /// Null outside a batch. A rule without a batch number shares the interval of the last one with it.
 PrintedMeans* RuleRunner::AdvanceMeans(const Record& record, Stream& stream) {
   const Action& action = *record.action;
@@ -246,7 +147,7 @@ PrintedMeans* RuleRunner::AdvanceMeans(const Record& record, Stream& stream) {
           &stream.means.try_emplace(rule_and_phase, stream.scopes, destination_.sink).first->second;
     }
   }
-  stream.last_means->Advance(Count(action.first_batch, 1, record, stream));
+  stream.last_means->Advance(evaluator_.Count(action.first_batch, 1, record));
   return stream.last_means;
 }
 
@@ -275,17 +176,18 @@ void RuleRunner::Emit(const Record& record, Stream& stream) {
     const Emission& output = action.outputs[i];
     const Series* series = record.binding->SeriesOf(i);
     if (means != nullptr && output.is_mean) {
-      means_.push_back({series, Kept(ValueOf(i, record, stream), output, i),
+      means_.push_back({series, Kept(evaluator_.ValueOf(i, record), output, i),
                         output.last ? record.numbers[*output.last].get() : nullptr});
       continue;
     }
-    const Decimal* value = series != nullptr ? ValueOf(i, record, stream) : nullptr;
+    const Decimal* value = series != nullptr ? evaluator_.ValueOf(i, record) : nullptr;
     if (value == nullptr) continue;
     Measure measure{*value, 1, 1, record.line, false};
     if (output.batches || output.count || output.estimated) {
-      measure.span = std::max<std::int64_t>(1, Count(output.batches, 1, record, stream));
-      measure.count = std::max<std::int64_t>(1, Count(output.count, measure.span, record, stream));
-      measure.estimated = output.estimated && Evaluate(*output.estimated, record, stream).is_true();
+      measure.span = std::max<std::int64_t>(1, evaluator_.Count(output.batches, 1, record));
+      measure.count =
+          std::max<std::int64_t>(1, evaluator_.Count(output.count, measure.span, record));
+      measure.estimated = output.estimated && evaluator_.Holds(*output.estimated, record);
     }
     destination_.sink.Add(stream.scopes.context(), *series, measure);
   }
@@ -295,11 +197,11 @@ void RuleRunner::Emit(const Record& record, Stream& stream) {
 inline void RuleRunner::Assign(const Record& record, Stream& stream) {
   for (const Assignment& assignment : record.action->assignments) {
     const Value value =
-        assignment.constant ? *assignment.constant : Evaluate(assignment.value, record, stream);
+        assignment.constant ? *assignment.constant : evaluator_.Evaluate(assignment.value, record);
     if (assignment.label) {
       stream.scopes.Set(assignment.label, value.ToLabel());
     } else {
-      (*variables_)[assignment.variable].Set(value);
+      evaluator_.Set(assignment.variable, value);
     }
   }
 }
@@ -308,7 +210,7 @@ void RuleRunner::Conclude(const Record& record, Stream& stream) {
   const Action& action = *record.action;
   const Parser& parser = *action.owner->parser;
   for (std::size_t i = 0; i < action.warnings.size(); ++i) {
-    if (!Evaluate(action.warnings[i], record, stream).is_true()) continue;
+    if (!evaluator_.Holds(action.warnings[i], record)) continue;
     const std::string kind =
         fmt::format("{}_check_{}_{}", parser.signature.name.str(), action.rule_index + 1, i + 1);
     destination_.diagnostics.Add({kind, ""}, place_, action.rule->warnings[i].second);
@@ -320,7 +222,7 @@ void RuleRunner::Conclude(const Record& record, Stream& stream) {
   Assign(record, stream);
   if (action.closes_after) {
     if (stream.scopes.steps() == 0)
-      stream.closes_after = Count(action.closes_after, 0, record, stream);
+      stream.closes_after = evaluator_.Count(action.closes_after, 0, record);
     stream.scopes.CountStep(stream.closes_after);
   }
   if (action.scope == ScopeAction::kCloseBatch) stream.scopes.CloseBatch();
@@ -332,12 +234,11 @@ bool RuleRunner::Apply(const Record& record) {
   Stream& stream =
       StreamOf(action.owner, record.binding->rank ? record.binding->rank : record.rank);
   place_.line = record.line;
-  variables_ = &stream.variables;
-  if (action.rule->per) {
-    variables_ = &stream.variables_per[record.binding->LabelOf(action.rule->per)];
-    variables_->resize(stream.variables.size());
-  }
-  if (action.when && !Evaluate(*action.when, record, stream).is_true()) return false;
+  std::vector<Variable>& variables =
+      action.rule->per ? stream.VariablesPer(record.binding->LabelOf(action.rule->per))
+                       : stream.variables;
+  evaluator_.Use(*action.owner, stream.scopes.context(), variables);
+  if (action.when && !evaluator_.Holds(*action.when, record)) return false;
   if (action.reads_labels && record.binding->details->wrong_unit) {
     throw Error(fmt::format("{}: {} is not a unit that the value can have", place_.str(),
                             Excerpt(record.binding->LabelOf(key::kUnit).str())));
@@ -372,7 +273,7 @@ const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral*
   Scopes& scopes = stream.scopes;
   if (!stream.used || stream.marks_seen != marks_seen_) return hit;
 
-  variables_ = &stream.variables;
+  evaluator_.Use(*stream.owner, scopes.context(), stream.variables);
   if (computed_.size() < plain_.size()) computed_.resize(plain_.size());
   PlainSample* next = plain_.data();
   const auto deliver = [&] {
@@ -403,8 +304,8 @@ const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral*
     for (const Series& series : binding.series) {
       const Decimal* value = &numbers[output->number].value;
       if (output->value && series.metric) {
-        place_.line = line;
-        value = ValueOf(output - action.outputs.data(), {&action, &binding, numbers}, stream);
+        value = evaluator_.ValueOf(output - action.outputs.data(),
+                                   {&action, &binding, numbers, rank, line});
         value = Kept(value, *output, next - plain_.data());
       }
       if (series.metric && value != nullptr) *next++ = {&series, value, line};

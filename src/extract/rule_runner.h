@@ -2,36 +2,16 @@
 
 #include <array>
 #include <cstdint>
-#include <map>
 #include <memory>
-#include <span>
-#include <string_view>
 #include <vector>
 
+#include "extract/evaluator.h"
 #include "extract/hit.h"
 #include "extract/printed_means.h"
 #include "extract/scopes.h"
 #include "sample/diagnostics.h"
 
 namespace batchtime {
-
-/// One file's identity and where its results go.
-struct Destination {
-  Symbol source;  ///< For messages.
-  Labels labels;  ///< `source`, or the labels from its path.
-  SampleSink& sink;
-  Diagnostics& diagnostics;
-};
-
-/// What a reader found for a rule.
-struct Record {
-  const Action* action;
-  const Binding* binding;
-  const Numeral* numbers;  ///< One for each of the action's.
-  Symbol rank;
-  std::int64_t line;
-  std::uint64_t digest;
-};
 
 /// Applies the records of one source in order, with separate state for each parser and rank.
 class RuleRunner {
@@ -48,8 +28,6 @@ class RuleRunner {
   /// rank.
   const Hit* ApplyPlain(const Hit* hit, const Hit* end, const Numeral* all_numbers,
                         std::int64_t first_line, const Trigger* open_rows);
-  /// Warns of the numbers that could not be read; throws Error where going on would be a guess.
-  void ReportFaults(const Record& record, std::string_view text);
   /// A line that `--batch-marker` matched.
   void Mark(Symbol rank, std::optional<std::int64_t> batch);
   /// Returns the parsers that took a line.
@@ -57,7 +35,6 @@ class RuleRunner {
 
  private:
   struct Stream;
-  struct LookUp;
   struct Marks {
     std::int64_t count = 0;
     std::int64_t batch = 0;
@@ -66,18 +43,10 @@ class RuleRunner {
   Stream& StreamOf(const PlannedParser* owner, Symbol rank);
   Stream& SwitchStream(const PlannedParser* owner, Symbol rank);
   std::int64_t BatchNumber(const Decimal& number) const;
-  /// This and ValueOf are valid until the next evaluation.
-  Value Evaluate(const BoundExpression& bound, const Record& record, const Stream& stream);
-  std::int64_t Count(const std::optional<BoundExpression>& bound, std::int64_t otherwise,
-                     const Record& record, const Stream& stream);
   static bool IsRepeat(const Record& record, Stream& stream);
   /// Does what all plain hits of a trigger do alike; false if they are not this stream's to take.
   static bool TakeUp(const Hit& hit, Stream& stream, const Trigger* open_rows);
   void EnterScopes(const Record& record, Stream& stream);
-  const Decimal* Compute(const Emission& spec, const Record& record, const Stream& stream);
-  const Decimal* ValueOf(std::size_t output, const Record& record, const Stream& stream);
-  /// A negative duration is left out, with a warning.
-  const Decimal* UnlessTime(const Decimal& negative, std::size_t output, const Record& record);
   /// Lets a computed value outlast the next evaluation, at that position of `computed_`.
   const Decimal* Kept(const Decimal* value, const Emission& output, std::size_t room);
   void Assign(const Record& record, Stream& stream);
@@ -92,8 +61,7 @@ class RuleRunner {
   Stream* last_stream_ = nullptr;
   HashMap<Symbol, Marks> marks_;
   std::int64_t marks_seen_ = 0;
-  std::vector<Variable>* variables_ = nullptr;
-  std::vector<Decimal> scratch_;
+  Evaluator evaluator_;
   std::vector<Decimal> computed_;
   std::vector<PrintedMean> means_;
   std::array<PlainSample, 256> plain_{};

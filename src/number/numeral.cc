@@ -133,7 +133,7 @@ Numeral ReadDaysAndClock(std::string_view text) {
   return clock;
 }
 
-bool IsUnitLetter(char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; }
+bool IsUnitLetter(char c) { return IsLower(c) || (c & 0x80) != 0; }
 
 }  // namespace
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "number/decimal.h"
+#include "number/text.h"
 
 namespace batchtime {
 
@@ -36,8 +37,6 @@ struct Numeral {
   bool ok() const { return fault == NumeralFault::kNone; }
   const Decimal* get() const { return ok() ? &value : nullptr; }
 };
-
-constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 
 /// Signs, exponents, digit groups and decimal commas.
 Numeral ReadNumber(std::string_view text, DecimalMark mark);

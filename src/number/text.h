@@ -11,7 +11,12 @@ namespace batchtime {
 
 inline constexpr std::string_view kDigits = "0123456789";
 
-inline bool IsBlank(char c) { return c == ' ' || c == '\t'; }
+constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool IsLower(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
+constexpr bool IsLetter(char c) { return IsLower(c) || IsUpper(c); }
+constexpr bool IsAlphanumeric(char c) { return IsDigit(c) || IsLetter(c); }
+constexpr bool IsBlank(char c) { return c == ' ' || c == '\t'; }
 
 inline std::string_view Trim(std::string_view text) {
   while (!text.empty() && IsBlank(text.front())) text.remove_prefix(1);
@@ -25,7 +30,7 @@ inline std::size_t FindText(std::string_view text, std::string_view wanted, std:
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
-inline char LowerOf(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+inline char LowerOf(char c) { return IsUpper(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 
 inline std::string ToLower(std::string_view text) {
   std::string lower(text);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "number/numeral.h"
+#include "number/text.h"
 
 namespace batchtime {
 namespace {
@@ -21,10 +21,6 @@ std::size_t PrintableLength(std::string_view text) {
   const bool reorders = (character.starts_with("\xE2\x80") && last >= 0xAA && last <= 0xAE) ||
                         (character.starts_with("\xE2\x81") && last >= 0xA6 && last <= 0xA9);
   return IsUtf8(character) && !control && !reorders ? character.size() : 0;
-}
-
-constexpr bool IsAlphanumeric(char c) {
-  return IsDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
 }  // namespace

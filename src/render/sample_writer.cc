@@ -61,7 +61,7 @@ void SampleWriter::Start(const Context& context, const Series& series) {
   buffer_ += json ? "{\n  \"samples\": [" : "\n";
   for (const bool estimated : {false, true}) {
     std::string& ending = endings_[estimated ? 1 : 0] = openers_.back();
-    AppendLabel(ending, estimated ? kEstimatedBasis : kExactBasis);
+    AppendLabel(ending, BasisOf(estimated));
     ending += json ? '}' : '\n';
   }
 }
@@ -121,7 +121,7 @@ void SampleWriter::Collect(const Context& context, const Series& series, const M
   grid_.lines.push_back({std::move(labels),
                          series.dimension,
                          {measure.total, Decimal(measure.count), Decimal(measure.span)},
-                         {measure.estimated ? kEstimatedBasis : kExactBasis}});
+                         {BasisOf(measure.estimated)}});
 }
 
 void SampleWriter::WriteRow(const Context& context, const Series& series, const Measure& measure) {

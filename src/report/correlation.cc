@@ -8,8 +8,8 @@
 #include <map>
 
 #include "batchtime/error.h"
+#include "report/columns.h"
 #include "report/grouping.h"
-#include "report/layout.h"
 #include "report/statistics.h"
 #include "sample/vocabulary.h"
 

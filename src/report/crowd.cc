@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 
+#include "report/columns.h"
 #include "report/folding.h"
-#include "report/layout.h"
 #include "report/ranking.h"
 #include "sample/vocabulary.h"
 
@@ -108,12 +108,12 @@ bool LayOutCrowd(RowSet& set, const View& view, Grid& grid) {
   for (const auto& [identity, spread] : std::map(spreads.begin(), spreads.end())) {
     const Metric& metric = set.metrics[identity.second];
     const Row& slowest = metric.better == Better::kHigher ? *spread.lowest : *spread.highest;
-    Grid::Line& line = grid.lines.emplace_back(Grid::Line{
-        identity.first,
-        metric.dimension,
-        {spread.min, Quotient(spread.sum, Decimal(spread.members)), spread.max,
-         Decimal(spread.members)},
-        {MemberName(set, slowest, crowded), spread.estimated ? kEstimatedBasis : kExactBasis}});
+    Grid::Line& line = grid.lines.emplace_back(
+        Grid::Line{identity.first,
+                   metric.dimension,
+                   {spread.min, Quotient(spread.sum, Decimal(spread.members)), spread.max,
+                    Decimal(spread.members)},
+                   {MemberName(set, slowest, crowded), BasisOf(spread.estimated)}});
     line.labels.push_back(metric.name);
   }
   if (view.sort || view.top > 0) KeepTop(grid, view.top);

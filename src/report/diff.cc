@@ -6,6 +6,7 @@
 #include <span>
 
 #include "report/charts.h"
+#include "report/columns.h"
 #include "report/layout.h"
 #include "report/phrases.h"
 #include "report/ranking.h"
@@ -35,7 +36,7 @@ Grid::Line LineOf(const Change& change, Symbol verdict, Audience audience) {
                   change.metric.dimension,
                   {change.before, change.after, known ? Figure(change.difference()) : Figure(),
                    change.percent(), change.count_before, change.count_after},
-                  {verdict, change.estimated ? kEstimatedBasis : kExactBasis}};
+                  {verdict, BasisOf(change.estimated)}};
   line.labels.push_back(change.metric.name);
   line.labels.push_back(change.stat);
   if (audience == Audience::kPrograms) {
@@ -126,8 +127,8 @@ std::vector<std::string> Regressions(const std::vector<Comparison>& comparisons,
   std::vector<std::string> sentences;
   for (const Comparison& comparison : comparisons) {
     for (const Change& change : comparison.changes) {
-      const Figure moved =
-          change.percent();  // Missing for a rise from zero, which passes any limit.
+      // Missing for a rise from zero, which passes any limit.
+      const Figure moved = change.percent();
       if (!change.is_worse() || change.verdict == Change::Verdict::kNoise ||
           (moved && *moved <= percent && -*moved <= percent))
         continue;

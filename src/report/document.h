@@ -88,5 +88,6 @@ struct Document {
 
 inline const Symbol kExactBasis("exact");
 inline const Symbol kEstimatedBasis("estimated");
+inline Symbol BasisOf(bool estimated) { return estimated ? kEstimatedBasis : kExactBasis; }
 
 }  // namespace batchtime

@@ -11,7 +11,4 @@ Grid LayOut(Grouping grouping, View view, Audience audience);
 /// Zero for all rows.
 std::size_t TopFor(const View& view, Audience audience);
 
-/// The label columns for these keys. People are spared a constant one that they did not ask for.
-std::vector<Grid::LabelColumn> KeyColumns(const std::vector<Symbol>& keys, const View& view);
-
 }  // namespace batchtime

@@ -8,20 +8,11 @@
 #include "batchtime/error.h"
 #include "input/file_source.h"
 #include "number/text.h"
+#include "sample/blame.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
 namespace {
-
-/// Gives the option's name to an Error about its value.
-template <typename Parse>
-auto ForOption(std::string_view option, const Parse& parse) {
-  try {
-    return parse();
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", option, error.what()));
-  }
-}
 
 std::vector<std::string> CommaSeparated(const std::vector<std::string>& lists) {
   std::vector<std::string> items;
@@ -38,7 +29,7 @@ std::vector<Symbol> NamesIn(const std::vector<std::string>& lists) {
 
 Query QueryOf(const Request& request) {
   Query query;
-  query.selection.where = ForOption("--where", [&] { return ParseAll<Filter>(request.where); });
+  query.selection.where = Blaming("--where", [&] { return ParseAll<Filter>(request.where); });
   if (!request.batch.empty()) query.selection.batches = BatchRange::Parse(request.batch);
   if (request.skip < 0) throw Error("--skip: the number of batches cannot be negative");
   query.selection.skip = request.skip;
@@ -48,11 +39,10 @@ Query QueryOf(const Request& request) {
   View& view = query.view;
   view.metrics = NamesIn(request.metrics);
   view.by = NamesIn(request.by);
-  view.across =
-      ForOption("--across", [&] { return ParseAll<Fold>(CommaSeparated(request.across)); });
-  view.stats = ForOption("--stats", [&] { return ParseAll<Stat>(CommaSeparated(request.stats)); });
+  view.across = Blaming("--across", [&] { return ParseAll<Fold>(CommaSeparated(request.across)); });
+  view.stats = Blaming("--stats", [&] { return ParseAll<Stat>(CommaSeparated(request.stats)); });
   if (!request.sort.empty())
-    view.sort = ForOption("--sort", [&] { return Stat::Parse(request.sort); });
+    view.sort = Blaming("--sort", [&] { return Stat::Parse(request.sort); });
   view.top = request.top;
   view.pivot = Symbol(request.pivot);
   return query;
@@ -97,7 +87,7 @@ CheckedRequest::CheckedRequest(const Request& raw)
       live(raw.follow) {
   if (!raw.shard.empty()) shard = ShardOf(raw.shard);
   if (raw.path_labels.empty()) return;
-  ForOption("--path-labels", [&] {
+  Blaming("--path-labels", [&] {
     path_labels.emplace(raw.path_labels).Check();
     for (const Field& field : path_labels->fields()) query.extra_keys.push_back(field.name);
     if (query.extra_keys.empty())

@@ -6,6 +6,7 @@
 
 #include "batchtime/error.h"
 #include "definition/schema_file.h"
+#include "sample/blame.h"
 #include "sample/spelling.h"
 #include "sample/vocabulary.h"
 
@@ -125,12 +126,8 @@ Summary CombineSummaries(std::vector<SavedSummary> saved) {
       throw Error(fmt::format("{} and {} both hold {}, which would count twice", *entry->second,
                               one.file, source.str()));
     }
-    try {
-      all.Absorb(std::move(one.summary));
-    } catch (const Error& error) {
-      throw Error(fmt::format("{} cannot be combined with {}: {}", one.file, saved.front().file,
-                              error.what()));
-    }
+    Blaming(one.file + " cannot be combined with " + saved.front().file,
+            [&] { all.Absorb(std::move(one.summary)); });
   }
   return all;
 }

@@ -13,7 +13,7 @@ namespace {
 
 Grid PlainGrid(std::string name, std::string title, const std::vector<std::string>& labels,
                const std::vector<std::string>& counts, std::vector<std::string> remarks) {
-  Grid grid{std::move(name), std::move(title), {}, false, {}, std::move(remarks), {}, {}};
+  Grid grid{std::move(name), std::move(title), {}, false, {}, std::move(remarks)};
   for (const std::string& label : labels) grid.label_columns.push_back({label});
   for (const std::string& count : counts) grid.figure_columns.push_back({count, dimension::kCount});
   return grid;

@@ -8,40 +8,19 @@
 
 #include "extract/document_reader.h"
 #include "input/file_source.h"
-#include "input/json_extent.h"
 #include "input/pipeline.h"
-#include "number/text.h"
+#include "run/recognition.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
 namespace {
 
-constexpr std::size_t kHeadSize = std::size_t{64} << 10;
 constexpr Problem kSkippedFile{"skipped_file", ""};
 constexpr Problem kRefusedFile{"refused_file", ""};
 constexpr Problem kUnmatchedPath{"unmatched_path", ""};
 constexpr Problem kSharedLabels{"shared_path_labels",
                                 "Capture more of the path if they are separate runs."};
 constexpr Problem kInterrupted{"interrupted", "", true};
-
-bool FoundIn(const Pattern& pattern, std::string_view head) {
-  const auto present = [&](const std::string& literal) {
-    return FindText(head, literal) != std::string_view::npos;
-  };
-  const bool possible = pattern.ignores_case() || pattern.literals().empty() ||
-                        std::ranges::any_of(pattern.literals(), present);
-  return possible && pattern.Matches(head);
-}
-
-/// A live pipe is looked at without waiting, unless it has begun a JSON document of several lines.
-std::string_view HeadOf(Input& input) {
-  const std::string_view head = input.bytes.Peek(kHeadSize, input.control.live);
-  const std::string_view start = SkipJsonSpace(head);
-  if (!input.control.live || input.control.follow || FindJsonStart(start) != 0 ||
-      JsonValueLength(start))
-    return head;
-  return input.bytes.Peek(kHeadSize, false);
-}
 
 }  // namespace
 
@@ -100,35 +79,11 @@ std::optional<Labels> Reading::LabelsFor(const Input& input, bool named, Diagnos
   return labels;
 }
 
-std::optional<std::size_t> Reading::WholeFileParser(Input& input) const {
-  const auto& parsers = checked_.catalogue.parsers;
-  const auto reads_lines = [](const auto& known) {
-    return known->signature().reads == Reads::kLines;
-  };
-  const std::string_view head = HeadOf(input);
-  if (FindJsonStart(head) == std::string_view::npos) return std::nullopt;
-  const auto found = [&](const Pattern& pattern) { return FoundIn(pattern, head); };
-  for (std::size_t i = 0; i < parsers.size(); ++i) {
-    if (!reads_lines(parsers[i]) && std::ranges::any_of(parsers[i]->signature().detect, found))
-      return i;
-  }
-  const bool forced =
-      !parsers.empty() && std::ranges::none_of(parsers, reads_lines) && WhyUnknown(head).empty();
-  return forced ? std::optional<std::size_t>(0) : std::nullopt;
-}
-
-std::string Reading::WhyUnknown(std::string_view head) const {
-  for (const auto& known : checked_.catalogue.parsers) {
-    for (const auto& [pattern, message] : known->signature().lookalikes) {
-      if (FoundIn(pattern, head)) return message;
-    }
-  }
-  return "";
-}
-
 bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
                         Diagnostics& diagnostics) {
-  if (HeadOf(input).starts_with(kSummaryMagic)) {
+  using enum Recognition::Kind;
+  const Recognition recognition = Recognise(input, checked_.catalogue);
+  if (recognition.kind == kSummary) {
     SavedSummary summary =
         summaries_.Read(input.bytes.ReadRest(kMaxSummarySize, input.name), input.name);
     const std::lock_guard lock(mutex_);
@@ -138,25 +93,24 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
   const std::optional<Labels> labels = LabelsFor(input, named, diagnostics);
   if (!labels) return false;
   const Destination destination{Symbol(input.name), *labels, sink, diagnostics};
-  const std::optional<std::size_t> parser = WholeFileParser(input);
-  const std::string lookalike =
-      parser || FindJsonStart(SkipJsonSpace(HeadOf(input))) != 0 ? "" : WhyUnknown(HeadOf(input));
+  if (recognition.kind == kLookalike) {
+    diagnostics.Add(kRefusedFile, {destination.source}, recognition.refusal);
+    return false;
+  }
 
   std::vector<const Parser*> used;
-  if (!parser) {
-    if (lookalike.empty()) used = ReadLog(input, crew, destination, observer_);
-  } else if (const KnownParser& known = *checked_.catalogue.parsers[*parser];
-             known.signature().reads == Reads::kJson) {
-    used = ReadDocuments(input.bytes.ReadRest(kMaxDocumentSize, input.name), *parser, book_,
-                         destination, observer_);
-  } else if (traces_.Read(input, *parser, crew.matchers.size(), destination)) {
-    used = {&known.parser()};
+  if (recognition.kind == kLines) {
+    used = ReadLog(input, crew, destination, observer_);
+  } else if (recognition.kind == kDocuments) {
+    used = ReadDocuments(input.bytes.ReadRest(kMaxDocumentSize, input.name), recognition.parser,
+                         book_, destination, observer_);
+  } else if (traces_.Read(input, recognition.parser, crew.matchers.size(), destination)) {
+    used = {&checked_.catalogue.parsers[recognition.parser]->parser()};
   }
   sink.EndSource();
   if (used.empty()) {
-    diagnostics.Add(
-        lookalike.empty() ? kSkippedFile : kRefusedFile, {destination.source},
-        lookalike.empty() ? "skipped, since no parser found a timing in it" : lookalike);
+    diagnostics.Add(kSkippedFile, {destination.source},
+                    "skipped, since no parser found a timing in it");
     return false;
   }
   const std::lock_guard lock(mutex_);

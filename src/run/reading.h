@@ -35,9 +35,6 @@ class Reading {
   /// False if nothing was recognised.
   bool ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink, Diagnostics& diagnostics);
   std::optional<Labels> LabelsFor(const Input& input, bool named, Diagnostics& diagnostics);
-  /// The parser for a format that is not read line by line.
-  std::optional<std::size_t> WholeFileParser(Input& input) const;
-  std::string WhyUnknown(std::string_view head) const;
   void Finish(SampleSink& sink);
 
   const CheckedRequest& checked_;

@@ -7,6 +7,7 @@
 #include "report/question.h"
 #include "run/combining.h"
 #include "run/reading.h"
+#include "sample/blame.h"
 
 namespace batchtime {
 namespace {
@@ -22,11 +23,8 @@ Keep LeastToKeep(const Request& request, const ScanOptions& options) {
 void TakeSummaries(std::vector<SavedSummary> saved, Scan& scan) {
   const std::string file = saved.front().file;
   const Query asked = scan.query;
-  try {
-    scan.saved_query = ReadQuery(saved.front().query_text, "query");
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: damaged summary: {}", file, error.what()));
-  }
+  Blaming(file + ": damaged summary",
+          [&] { scan.saved_query = ReadQuery(saved.front().query_text, "query"); });
   if (scan.summary.parsers.empty()) {
     scan.from_summaries = true;
   } else if (WriteQuery(asked) != saved.front().query_text) {

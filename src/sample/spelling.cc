@@ -65,7 +65,7 @@ std::vector<std::string> UniqueNames(std::vector<std::string> names) {
 std::string ToIdentifier(std::string_view text) {
   std::string name;
   for (const char c : ToLower(text)) {
-    if (IsDigit(c) || (c >= 'a' && c <= 'z') || (c & 0x80) != 0) {
+    if (IsAlphanumeric(c) || (c & 0x80) != 0) {
       name += c;
     } else if (!name.empty() && name.back() != '_') {
       name += '_';

@@ -20,6 +20,7 @@ inline const Symbol kSide("side");
 inline const Symbol kDevice("device");
 inline const Symbol kKind("kind");
 inline const Symbol kPass("pass");
+inline const Symbol kClass("class");
 inline const Symbol kLayer("layer");
 inline const Symbol kName("name");
 inline const Symbol kThread("thread");

@@ -52,7 +52,7 @@ Nanoseconds ReadTime(std::string_view token) {
   if (!numeral.ok()) return kNotGiven;
   std::optional<std::int64_t> time = numeral.value.CoefficientAt(-3);
   if (!time) time = numeral.value.WithDecimals(3).CoefficientAt(-3);
-  return time && *time<kLatest&& * time> - kLatest ? *time : kNotGiven;
+  return time && *time > -kLatest && *time < kLatest ? *time : kNotGiven;
 }
 
 std::int64_t ReadWhole(std::string_view token) {

@@ -14,7 +14,6 @@ constexpr Nanoseconds kSlowCall = 50'000;
 constexpr Nanoseconds kLongDelay = 100'000;
 
 const Symbol kDeviceSide("device");
-const Symbol kClass("class");
 const Symbol kCause("cause");
 const Symbol kCall("call");
 const Symbol kDirection("direction");
@@ -66,7 +65,7 @@ class StreamAnalyser {
     out_.Emit(kernel_time_, step, work.duration(),
               {{key::kDevice, stream.device},
                {key::kName, type.name},
-               {kClass, type.work_class},
+               {key::kClass, type.work_class},
                {key::kKind, kind},
                {key::kPass, pass}});
     out_.Emit(layer_time_, step, work.duration(),

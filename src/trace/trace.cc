@@ -17,7 +17,6 @@ constexpr Problem kOverrun{"kernel_overrun", "Its duration counts as written, bu
 
 const Symbol kKernelKey("_kernel");
 const Symbol kAcceleratorKey("_mtia");
-const Symbol kClassKey("class");
 const Symbol kWaitClass("wait");
 
 std::optional<std::int64_t> StepNumber(Symbol name) {
@@ -45,13 +44,13 @@ std::uint32_t TraceBuilder::TypeOf(Category category, Symbol name) {
     type.step = StepNumber(name);
     labels.Set(key::kLayer, name);
   } else if (category == Category::kCopy) {
-    labels.Set(kClassKey, trace_class::kMemory);
+    labels.Set(key::kClass, trace_class::kMemory);
   } else if (OnDevice(category)) {
     labels.Set(kKernelKey, name ? name : kKernelKey);
     if (category == Category::kAccelerator) labels.Set(kAcceleratorKey, name);
   }
   for (const Classifier& classifier : parser_.classifiers) classifier.Apply(labels);
-  type.work_class = labels.Get(kClassKey);
+  type.work_class = labels.Get(key::kClass);
   type.pass = labels.Get(key::kPass);
   // A user's range called "conv_block" holds more than convolutions.
   const std::string_view kind = labels.Get(key::kKind).text();

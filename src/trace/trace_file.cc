@@ -10,6 +10,7 @@
 #include "input/json_extent.h"
 #include "input/json_text.h"
 #include "input/pipeline.h"
+#include "sample/blame.h"
 #include "trace/event_parser.h"
 #include "trace/repair.h"
 
@@ -61,12 +62,10 @@ class Walker {
       return;  // Keeps a huge value from being rescanned.
     last_ = last;
     rest_ = pending_;
-    try {
+    Blaming(place_.str(), [&] {
       while (Step()) {
       }
-    } catch (const Error& error) {
-      throw Error(place_.str() + ": " + error.what());
-    }
+    });
     pending_.erase(0, pending_.size() - rest_.size());
     stuck_at_ = pending_.size();
     // The format lets a bare array go without its closing bracket.

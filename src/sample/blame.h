@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "batchtime/error.h"
+
+namespace batchtime {
+
+/// Calls `attempt`, and puts "`culprit`: " before the message of an Error from it.
+template <typename Attempt>
+auto Blaming(std::string_view culprit, const Attempt& attempt) {
+  try {
+    return attempt();
+  } catch (const Error& error) {
+    throw Error(std::string(culprit) + ": " + error.what());
+  }
+}
+
+}  // namespace batchtime
