@@ -75,31 +75,31 @@ Pattern::Pattern(std::string_view source, Groups groups) : source_(source) {
   CheckPatternSize(source);
   const Tokens tokens = Tokenize(source);
   std::string expanded;
-  std::vector<std::string> without_captures;
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     const std::string_view text = tokens[at].text;
-    const std::size_t captures = captures_.size();
-    std::string rest;  // Of a group, after its opening.
     if (tokens[at].kind == PatternToken::Kind::kShorthand) {
       if (!text.ends_with('}')) throw Error(Excerpt(text) + " lacks its closing brace");
       Field field = Field::Parse(text.substr(2, text.size() - 3));
       const std::string expression = FieldExpression(field.type, !StandsBetweenCommas(tokens, at));
-      rest = expression + ')';
+      expanded += fmt::format("({})", expression);
       const bool widens = field.type != FieldType::kText && FollowsGreedyWildcard(tokens, at);
       AddCapture(std::move(field), {0, widens ? std::optional(Regex(expression)) : std::nullopt});
     } else if (tokens[at].kind == PatternToken::Kind::kOpen && text.ends_with('>')) {
       const std::size_t start = text.find('<') + 1;
+      expanded += '(';
       AddCapture(Field::Parse(fmt::format("text:{}", text.substr(start, text.size() - start - 1))),
                  {});
     } else if (text == "(" && groups == Groups::kCapture) {
+      expanded += '(';
       AddCapture({Symbol("_"), FieldType::kText, {}}, {});
+    } else {
+      expanded += text == "(" ? "(?:" : text;
     }
-    const bool captured = captures_.size() > captures;
-    without_captures.emplace_back(captured || text == "(" ? "(?:" + rest : std::string(text));
-    expanded += captured ? "(" + rest : without_captures.back();
   }
   regex_ = Regex(std::move(expanded));
-  if (std::ranges::any_of(tokens, TellsDigitsApart)) probe_.emplace(tokens, without_captures);
+  probe_ = std::make_shared<Probe>(regex_);
+  digit_blind_ = std::ranges::none_of(
+      tokens, [](const PatternToken& token) { return TellsApart(token, kDigits); });
   ignores_case_ = IgnoresCase(tokens);
   literals_ = RequiredLiterals(tokens);
 }
@@ -120,6 +120,13 @@ void Pattern::AddCapture(Field field, Capture capture) {
 }
 
 void Pattern::Check() const { regex_.Check(); }
+
+bool Pattern::Narrow(std::string_view line, Leeway& leeway) const {
+  const auto widens = [](const Capture& capture) { return capture.whole_number.has_value(); };
+  if (!digit_blind_ || std::ranges::any_of(captures_, widens)) leeway.ids.clear();
+  probe_->KeepIgnoredIds(line, leeway.ids);
+  return digit_blind_ || probe_->FindTellingDigits(line, leeway.telling_digits);
+}
 
 std::optional<std::string_view> Pattern::Read(std::string_view line, std::size_t from,
                                               std::vector<std::string_view>& texts) const {

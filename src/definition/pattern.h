@@ -1,12 +1,13 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "definition/digit_probe.h"
 #include "definition/field.h"
+#include "definition/probe.h"
 #include "definition/regex.h"
 
 namespace batchtime {
@@ -26,15 +27,14 @@ class Pattern {
   /// that took no part has a null data().
   std::optional<std::string_view> Read(std::string_view line, std::size_t from,
                                        std::vector<std::string_view>& texts) const;
-  /// As DigitProbe's, for a Read from the start of the line.
-  bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const {
-    return !probe_ || probe_->FindTellingDigits(line, telling);
-  }
+  /// Takes from the leeway until each line within it gets the same Read from its start. False if
+  /// that cannot be made sure.
+  bool Narrow(std::string_view line, Leeway& leeway) const;
 
   const std::string& source() const { return source_; }
   const std::vector<Field>& fields() const { return fields_; }
   /// Whether changing one digit of a line into another can never change the match.
-  bool digit_blind() const { return !probe_; }
+  bool digit_blind() const { return digit_blind_; }
   bool ignores_case() const { return ignores_case_; }
   /// Texts without digits, one of which is in every matching line; empty if none is known.
   const std::vector<std::string>& literals() const { return literals_; }
@@ -52,7 +52,8 @@ class Pattern {
   Regex regex_;
   std::vector<Field> fields_;
   std::vector<Capture> captures_;
-  std::optional<DigitProbe> probe_;
+  std::shared_ptr<const Probe> probe_;
+  bool digit_blind_;
   bool ignores_case_;
   std::vector<std::string> literals_;
 };

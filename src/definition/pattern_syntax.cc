@@ -161,15 +161,24 @@ std::vector<PatternToken> Tokenize(std::string_view pattern) {
   return tokens;
 }
 
-bool TellsDigitsApart(const PatternToken& token) {
-  // A range that holds some digits and not others has a digit at one end, in some spelling.
-  if ((token.kind != Kind::kLiteral && token.kind != Kind::kOther) ||
-      std::ranges::none_of(token.text, IsDigit))
+bool PatternToken::may_be_long() const {
+  return text.size() > 1 && text[0] == '\\' && (text[1] == 'Q' || IsDigit(text[1]));
+}
+
+bool TellsApart(const PatternToken& token, std::string_view alphabet) {
+  if (token.kind == Kind::kLiteral)
+    return alphabet.find(token.text.back()) != std::string_view::npos;
+  // A range that holds some digits and not others has a digit at one end, in some spelling. That
+  // spares most patterns RE2 here.
+  if (token.kind != Kind::kOther ||
+      (alphabet == kDigits && std::ranges::none_of(token.text, IsDigit)))
     return false;
-  if (!token.text.starts_with('[')) return true;
+  if (token.may_be_long()) return true;
   const Regex set{std::string(token.text)};
-  const auto held = std::ranges::count_if(kDigits, [&](char c) { return set.Matches({&c, 1}); });
-  return held != 0 && held != std::ssize(kDigits);
+  const auto held = std::ranges::count_if(alphabet, [&](char c) {
+    return set.MatchesWhole({&c, 1});
+  });
+  return held != 0 && held != std::ssize(alphabet);
 }
 
 std::vector<std::string> RequiredLiterals(const std::vector<PatternToken>& tokens) {

@@ -22,13 +22,16 @@ struct PatternToken {
   };
   Kind kind;
   std::string_view text;
+
+  /// Whether it may stand for several characters, as `\Qab\E` and `\0611` do.
+  bool may_be_long() const;
 };
 
 /// Accepts any text: RE2 is the one to find faults.
 std::vector<PatternToken> Tokenize(std::string_view pattern);
 
-/// Whether it may match one digit and not another. Never says no when it does.
-bool TellsDigitsApart(const PatternToken& token);
+/// Whether it may match one character of the alphabet and not another. Never says no when it does.
+bool TellsApart(const PatternToken& token, std::string_view alphabet);
 
 /// Texts without digits, of which every match holds at least one, in some letter case if the
 /// pattern ignores case. Empty if none is known.

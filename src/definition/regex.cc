@@ -30,8 +30,10 @@ const RE2& Regex::compiled() const {
   return *shared_->compiled;
 }
 
+bool Regex::is_valid() const { return compiled().ok(); }
+
 void Regex::Check() const {
-  if (compiled().ok()) return;
+  if (is_valid()) return;
   // RE2 quotes the pattern with its shorthands expanded, which would only puzzle.
   const std::string& error = compiled().error();
   const std::string& part = compiled().error_arg();

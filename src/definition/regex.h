@@ -27,6 +27,7 @@ class Regex {
 
   /// Compiles now; throws Error if the expression is bad.
   void Check() const;
+  bool is_valid() const;
 
   bool Matches(std::string_view text) const { return Search(text, 0, {}); }
   bool MatchesWhole(std::string_view text) const;

@@ -31,6 +31,11 @@ inline bool IsZero(Bytes16 bytes) {
   return (halves[0] | halves[1]) == 0;
 }
 
+inline Bytes16 WithDigitsAlike(Bytes16 bytes) {
+  const Bytes16 digit = bytes - '0';
+  return bytes - (digit & Bytes16(digit < 10));
+}
+
 /// A line with each digit as '0', and then zeros up to the end of a vector.
 struct ShapeText {
   const char* bytes;
@@ -49,7 +54,9 @@ struct ShapeText {
 
 /// Of the line at `line`, which LF, CR or NUL ends. It is hashed on the way, since reading it back
 /// at other offsets would stall.
-inline ShapeText CopyShape(const char* line, char* shape) {
+/// `shape_of(bytes, offset)` gives the shape of each vector.
+template <typename ShapeOf>
+ShapeText CopyShape(const char* line, char* shape, const ShapeOf& shape_of) {
   constexpr Bytes16 kPositions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   std::uint64_t hash = 0;
   const auto put = [&](std::size_t at, Bytes16 bytes) {
@@ -61,8 +68,7 @@ inline ShapeText CopyShape(const char* line, char* shape) {
   };
   for (std::size_t at = 0;; at += sizeof(Bytes16)) {
     const Bytes16 bytes = Load16(line + at);
-    const Bytes16 digit = bytes - '0';
-    const Bytes16 zeroed = bytes - (digit & Bytes16(digit < 10));
+    const Bytes16 zeroed = shape_of(bytes, at);
     const auto ends = Bytes16((bytes == '\n') | (bytes == '\r') | (bytes == 0));
     if (IsZero(ends)) {
       put(at, zeroed);
@@ -72,6 +78,11 @@ inline ShapeText CopyShape(const char* line, char* shape) {
     put(at, zeroed & Bytes16(kPositions < rest));
     return {shape, at + rest, hash};
   }
+}
+
+inline ShapeText CopyShape(const char* line, char* shape) {
+  return CopyShape(line, shape,
+                   [](Bytes16 bytes, std::size_t /*offset*/) { return WithDigitsAlike(bytes); });
 }
 
 inline std::uint64_t Load8(const char* bytes) {

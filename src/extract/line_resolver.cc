@@ -11,17 +11,18 @@ LineResolver::LineResolver(const Program& program, const RuleBook& book)
     : program_(program), book_(book), search_(program.literals) {}
 
 void LineResolver::FindCandidates(std::string_view line) {
-  if (book_.options().plain) {
-    candidates_.resize(program_.triggers.size());
-    std::iota(candidates_.begin(), candidates_.end(), 0);
-    return;
-  }
   candidates_ = program_.unfiltered;
   search_.Scan(line, [&](unsigned id, std::size_t /*offset*/) {
     AddUnique(candidates_, id);
     return true;
   });
   std::ranges::sort(candidates_);
+  resolution_.candidate = !candidates_.empty();
+  // In another line, an ID could spell any trigger's literal.
+  if (book_.options().plain || (resolution_.leeway && !resolution_.leeway->ids.empty())) {
+    candidates_.resize(program_.triggers.size());
+    std::iota(candidates_.begin(), candidates_.end(), 0);
+  }
 }
 
 std::string_view LineResolver::Body(std::string_view line) {
@@ -30,15 +31,15 @@ std::string_view LineResolver::Body(std::string_view line) {
     body_ = parts.body;
     resolution_.rank = parts.rank;
     resolution_.inner_rank = parts.inner_rank;
-    resolution_.general =
-        resolution_.general && book_.prefix().FindTellingDigits(line, resolution_.telling);
+    if (resolution_.leeway && !book_.prefix().Narrow(line, *resolution_.leeway))
+      resolution_.leeway.reset();
   }
   return *body_;
 }
 
 bool LineResolver::Read(const Trigger& trigger, std::string_view text, bool after_prefix) {
-  resolution_.general =
-      resolution_.general && trigger.reader->FindTellingDigits(text, resolution_.telling);
+  if (resolution_.leeway && !trigger.reader->Narrow(text, *resolution_.leeway))
+    resolution_.leeway.reset();
   std::size_t first = resolution_.texts.size();
   const std::optional<std::string_view> extent = trigger.reader->Read(text, resolution_.texts);
   if (!extent) return false;
@@ -84,16 +85,28 @@ void LineResolver::Try(const Trigger& trigger, std::string_view line) {
   }
 }
 
-const Resolution& LineResolver::Resolve(std::string_view line, bool generalise) {
+/// A plan counts on where the digits of numbers and ranks are.
+void LineResolver::DropIdsThatAreRead() {
+  const auto drop = [&](std::string_view read) {
+    std::erase_if(resolution_.leeway->ids, [&](std::string_view id) { return Overlap(id, read); });
+  };
+  drop(resolution_.rank);
+  for (const Resolution::Found& found : resolution_.found) {
+    if (!found.trigger->action) continue;
+    for (const std::size_t field : found.trigger->action->numbers)
+      drop(resolution_.TextsOf(found)[field]);
+  }
+}
+
+const Resolution& LineResolver::Resolve(std::string_view line, std::optional<Leeway> wished) {
   resolution_.found.clear();
   resolution_.texts.clear();
   resolution_.rank = resolution_.inner_rank = {};
-  resolution_.general = generalise;
-  resolution_.telling.clear();
+  resolution_.leeway = std::move(wished);
   body_.reset();
   FindCandidates(line);
-  resolution_.candidate = !candidates_.empty();
   for (const unsigned id : candidates_) Try(*program_.triggers[id], line);
+  if (resolution_.leeway) DropIdsThatAreRead();
   return resolution_;
 }
 

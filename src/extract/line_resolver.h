@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -22,9 +23,8 @@ struct Resolution {
   std::string_view rank;
   std::string_view inner_rank;
   bool candidate = false;  ///< Whether any trigger had to be tried.
-  /// Whether the same holds for every line of this shape that also has the `telling` digits.
-  bool general = false;
-  DigitPlaces telling;
+  /// For which other lines the same holds; nothing if for none, or if that was not asked.
+  std::optional<Leeway> leeway;
 
   std::span<const std::string_view> TextsOf(const Found& one) const {
     return std::span(texts).subspan(one.first_text, one.trigger->field_count());
@@ -36,14 +36,15 @@ class LineResolver {
  public:
   LineResolver(const Program& program, const RuleBook& book);
 
-  /// Valid until the next call. It is `general` only if it is asked to `generalise`.
-  const Resolution& Resolve(std::string_view line, bool generalise);
+  /// Valid until the next call. Its leeway is what is left of the one `wished` for.
+  const Resolution& Resolve(std::string_view line, std::optional<Leeway> wished);
 
  private:
   void FindCandidates(std::string_view line);
   void Try(const Trigger& trigger, std::string_view line);
   bool Read(const Trigger& trigger, std::string_view text, bool after_prefix);
   void TryResemblance(const Trigger& trigger, std::string_view line);
+  void DropIdsThatAreRead();
   std::string_view Body(std::string_view line);
 
   const Program& program_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "extract/hit_writer.h"
+#include "extract/id_masks.h"
 #include "extract/shape_cache.h"
 #include "extract/text_scan.h"
 
@@ -17,11 +18,15 @@ struct Matcher::Memory {
   LiteralSearch search;
   ShapeCache cache;
   LineHistory history;
+  IdMasks masks;
   bool dense = false;
   // A technique that stops paying steps aside for some chunks.
   int chunks_without_shapes = 0;
   int chunks_without_guesses = 0;
   int chunks_guessed_badly = 0;
+  // Masks step in when shapes do not repeat. Probing for IDs is dear, and must earn its keep.
+  int chunks_with_masks = 0;
+  std::size_t probes_left = 0;
 };
 
 /// One call of Match.
@@ -36,7 +41,8 @@ class Matcher::Pass {
         shape_(matcher.shape_.data()),
         plain_(matcher.book_.options().plain),
         uses_shapes_(memory.chunks_without_shapes == 0 && !plain_),
-        guesses_(uses_shapes_ && memory.chunks_without_guesses == 0) {}
+        masks_(uses_shapes_ && memory.chunks_with_masks > 0),
+        guesses_(uses_shapes_ && !masks_ && memory.chunks_without_guesses == 0) {}
 
   void Run(std::size_t from) {
     const bool every_line = memory_.dense || !out_.program->unfiltered.empty() || plain_;
@@ -51,6 +57,9 @@ class Matcher::Pass {
     constexpr std::size_t kEnoughToJudge = 16 << 10;
     constexpr int kChunksAside = 128;
     constexpr int kChunksToLearn = 4;
+    constexpr int kChunksWithMasks = 1024;
+    constexpr std::size_t kMostProbes = 256;
+    constexpr std::size_t kLinesPerProbe = 64;
     if (bytes < kEnoughToJudge && !memory_.cache.full()) return;
     memory_.dense = 3 * candidate_bytes_ > bytes;
     memory_.chunks_without_shapes = std::max(0, memory_.chunks_without_shapes - 1);
@@ -59,10 +68,16 @@ class Matcher::Pass {
       memory_.chunks_guessed_badly = guessed_ < looked_up_ ? memory_.chunks_guessed_badly + 1 : 0;
     if (guesses_ && memory_.chunks_guessed_badly >= kChunksToLearn)
       memory_.chunks_without_guesses = kChunksAside;
+    memory_.chunks_with_masks = std::max(0, memory_.chunks_with_masks - 1);
+    memory_.probes_left = std::min(
+        kMostProbes, memory_.probes_left + 1 + (looked_up_ - new_shapes_) / kLinesPerProbe);
     if (!memory_.cache.full()) return;
     memory_.cache.Clear();
     memory_.history = {};
-    if (2 * new_shapes_ > looked_up_ + guessed_) memory_.chunks_without_shapes = kChunksAside;
+    if (2 * new_shapes_ <= looked_up_ + guessed_) return;
+    if (masks_) memory_.chunks_without_shapes = kChunksAside;
+    memory_.chunks_with_masks = kChunksWithMasks;
+    memory_.probes_left = kMostProbes;
   }
 
   /// Past the end of the line at `end`, which may be the NUL after the text.
@@ -91,11 +106,32 @@ class Matcher::Pass {
     return at;
   }
 
+  ShapeText ShapeOf(const char* line) {
+    return masks_ ? memory_.masks.CopyMaskedShape(line, shape_) : CopyShape(line, shape_);
+  }
+
+  /// Resolves a line whose shape is new, and keeps what it can for the next such line.
+  const Resolution& Learn(std::string_view line, ShapeText text) {
+    const Leeway wished{{},
+                        masks_ ? IdMasks::Suspects(line, text) : std::vector<std::string_view>()};
+    if (memory_.cache.full() || (!wished.ids.empty() && memory_.probes_left == 0))
+      return memory_.resolver.Resolve(line, std::nullopt);
+    memory_.probes_left -= wished.ids.empty() ? 0 : 1;
+    const Resolution& resolution = memory_.resolver.Resolve(line, wished);
+    if (resolution.leeway && !resolution.leeway->ids.empty()) {
+      memory_.masks.Learn(line, resolution.leeway->ids);
+      text = ShapeOf(line.data());
+    }
+    if (memory_.cache.FindShape(text, line.data()) == nullptr)
+      memory_.cache.AddShape(text, line, resolution);
+    return resolution;
+  }
+
   /// Both walks return where they stopped.
   std::size_t WalkEveryLine(std::size_t from) {
     for (const char* at = text_.data() + from;
          (at = guesses_ ? TakeGuessed(at) : at) < text_.end();) {
-      const ShapeText shape = CopyShape(at, shape_);
+      const ShapeText shape = ShapeOf(at);
       const std::size_t size = shape.size;
       KnownLine* line = nullptr;
       if (size > 0 && !LookUp({at, text_.end()}, shape, line)) {
@@ -115,7 +151,7 @@ class Matcher::Pass {
       if (start < counted || EndsLine(text_[start])) return true;
       while (start > counted && !EndsLine(text_[start - 1])) --start;
       out_.lines += CountByte(text_.substr(counted, start - counted), newline_);
-      const ShapeText shape = CopyShape(&text_[start], shape_);
+      const ShapeText shape = ShapeOf(&text_[start]);
       counted = start + shape.size;
       KnownLine* unused = nullptr;
       if (!LookUp(text_.substr(start), shape, unused))
@@ -134,10 +170,10 @@ class Matcher::Pass {
     const bool cached = uses_shapes_ && size <= ShapeCache::kLongestLine && *line.end() != '\0';
     const Shape* shape = cached ? memory_.cache.FindShape(text, line.data()) : nullptr;
     if (shape == nullptr || !shape->reusable) {
-      const bool adds = shape == nullptr && cached && !memory_.cache.full();
-      const Resolution& resolution = memory_.resolver.Resolve(line, adds);
+      const Resolution& resolution = shape == nullptr && cached
+                                         ? Learn(line, text)
+                                         : memory_.resolver.Resolve(line, std::nullopt);
       new_shapes_ += shape == nullptr ? 1 : 0;
-      if (adds) memory_.cache.AddShape(text, line, resolution);
       candidate_bytes_ += resolution.candidate ? size : 0;
       return writer_.Write(resolution, line);
     }
@@ -155,6 +191,7 @@ class Matcher::Pass {
   char* shape_;
   bool plain_;
   bool uses_shapes_;
+  bool masks_;
   bool guesses_;
   std::size_t candidate_bytes_ = 0;
   std::size_t guessed_ = 0;

@@ -21,8 +21,8 @@ class Prefix {
   };
   Parts Split(std::string_view line) const;
 
-  bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const {
-    return !pattern_ || pattern_->FindTellingDigits(Trim(line), telling);
+  bool Narrow(std::string_view line, Leeway& leeway) const {
+    return !pattern_ || pattern_->Narrow(Trim(line), leeway);
   }
   /// Whether the prefix was only guessed, so that a rule may also be tried on the line with it.
   bool guessed() const { return guessed_; }

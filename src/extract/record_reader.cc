@@ -44,8 +44,9 @@ class RepeatReader : public PatternReader {
     }
     return end == head_end ? std::nullopt : std::optional(std::string_view(head->data(), end));
   }
-  bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const override {
-    return repeat_.digit_blind() && PatternReader::FindTellingDigits(line, telling);
+  bool Narrow(std::string_view line, Leeway& leeway) const override {
+    if (!leeway.ids.empty() && gate()->Matches(line)) leeway.ids.clear();
+    return repeat_.digit_blind() && PatternReader::Narrow(line, leeway);
   }
 
  private:
@@ -79,14 +80,14 @@ class JsonLineReader : public PatternReader {
     return std::string_view(match->data(), &line[close] + 1);
   }
 
-  bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const override {
+  bool Narrow(std::string_view line, Leeway& leeway) const override {
+    if (!leeway.ids.empty() && gate()->Matches(line)) leeway.ids.clear();
     const auto has_digits = [](const JsonPath& path) {
       return std::ranges::any_of(path.steps, [](const JsonPath::Step& step) {
         return std::ranges::any_of(step.key, IsDigit);
       });
     };
-    return std::ranges::none_of(paths_, has_digits) &&
-           PatternReader::FindTellingDigits(line, telling);
+    return std::ranges::none_of(paths_, has_digits) && PatternReader::Narrow(line, leeway);
   }
 
  private:

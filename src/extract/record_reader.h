@@ -29,10 +29,10 @@ class RecordReader {
 
   /// A pattern that every line with a record matches; null if any line may hold one.
   virtual const Pattern* gate() const = 0;
-  /// Adds to `telling` until lines that differ only in other digits have their fields in the same
-  /// places. False if it cannot.
-  virtual bool FindTellingDigits(std::string_view line, DigitPlaces& telling) const {
-    return gate() == nullptr || gate()->FindTellingDigits(line, telling);
+  /// Takes from the leeway until each line within it has its fields in the same places. False if
+  /// that cannot be made sure.
+  virtual bool Narrow(std::string_view line, Leeway& leeway) const {
+    return gate() == nullptr || gate()->Narrow(line, leeway);
   }
   /// Whether blanks and whatever looks like a prefix belong to the fields.
   virtual bool wants_whole_line() const { return false; }

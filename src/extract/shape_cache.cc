@@ -1,7 +1,9 @@
 #include "extract/shape_cache.h"
 
 #include <algorithm>
+#include <numeric>
 
+#include "extract/id_masks.h"
 #include "number/text.h"
 
 namespace batchtime {
@@ -15,12 +17,17 @@ void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
   Shape*& known = by_hash_[text.hash];
   if (known == nullptr) known = &NewShape(text);
   Shape& shape = *known;
+  const std::ptrdiff_t blanked = std::count(text.bytes, text.bytes + text.size, kBlankedId);
+  const auto spans = [](std::ptrdiff_t sum, std::string_view id) { return sum + std::ssize(id); };
+  const std::optional<Leeway>& leeway = resolution.leeway;
+  if (!leeway ||
+      std::accumulate(leeway->ids.begin(), leeway->ids.end(), std::ptrdiff_t{0}, spans) < blanked)
+    return shape.telling_digits.clear();
   // More digits make longer keys, so the variants from before are not found any more.
-  for (const char* digit : resolution.telling)
+  for (const char* digit : leeway->telling_digits)
     AddUnique(shape.telling_digits, static_cast<std::uint16_t>(digit - line.data()));
   if (shape.telling_digits.empty()) return Plan(shape, line, resolution);
-  if (!resolution.general || shape.telling_digits.size() > kMostTellingDigits)
-    return shape.telling_digits.clear();
+  if (shape.telling_digits.size() > kMostTellingDigits) return shape.telling_digits.clear();
   Shape& variant = NewShape(text);
   variant.fixed_digits = shape.telling_digits;
   variants_.emplace(VariantOf(shape, line.data()), &variant);
@@ -30,10 +37,9 @@ void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
 void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& resolution) {
   bytes_ += (resolution.found.size() + resolution.texts.size()) * 64;
   // Lines that steer the reading are rare, and take the slow path.
-  shape.reusable = resolution.general &&
-                   std::ranges::all_of(resolution.found, [](const Resolution::Found& found) {
-                     return found.trigger->action.has_value();
-                   });
+  shape.reusable = std::ranges::all_of(resolution.found, [](const Resolution::Found& found) {
+    return found.trigger->action.has_value();
+  });
   if (!shape.reusable) return;
 
   shape.plan = PlanLine(resolution, line);
@@ -45,7 +51,8 @@ void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& res
     const std::size_t known_digits = shape.fixed_digits.size();
     for (const std::size_t field : action.texts) {
       for (const char& c : texts[field]) {
-        if (IsDigit(c)) shape.fixed_digits.push_back(static_cast<std::uint16_t>(&c - line.data()));
+        const auto at = static_cast<std::uint16_t>(&c - line.data());
+        if (IsDigit(c) || shape.text[at] == kBlankedId) shape.fixed_digits.push_back(at);
       }
     }
     const auto text_of = [&](std::size_t field) { return texts[field]; };

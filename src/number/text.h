@@ -24,6 +24,11 @@ inline std::string_view Trim(std::string_view text) {
   return text;
 }
 
+/// Of two parts of one text.
+inline bool Overlap(std::string_view a, std::string_view b) {
+  return !a.empty() && !b.empty() && a.begin() < b.end() && b.begin() < a.end();
+}
+
 /// Like string_view::find, but quick also when the text's first letter is a common one.
 inline std::size_t FindText(std::string_view text, std::string_view wanted, std::size_t from = 0) {
   const void* found = memmem(text.data() + from, text.size() - from, wanted.data(), wanted.size());

@@ -81,6 +81,31 @@ std::vector<std::ptrdiff_t> MatchOffsets(const Pattern& pattern, std::string_vie
   return offsets;
 }
 
+std::vector<std::string_view> WordsOf(std::string_view line) {
+  std::vector<std::string_view> words = Split(line, " .{}");
+  std::erase_if(words,
+                [](std::string_view word) { return !std::ranges::all_of(word, IsAlphanumeric); });
+  return words;
+}
+
+void HoldLeeway(const Pattern& pattern, std::string_view line, Leeway leeway) {
+  constexpr std::string_view kInIds = "ab1A2ez";
+  if (!pattern.Narrow(line, leeway)) return;
+  for (std::size_t step = 1; step < 15; ++step) {
+    std::string other(line);
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      const std::size_t chance = step * (i + 1) + step / kInIds.size();
+      if (IsDigit(line[i]) && !Contains(leeway.telling_digits, &line[i]))
+        other[i] = kDigits[(line[i] + chance) % kDigits.size()];
+      for (const std::string_view id : leeway.ids) {
+        if (Overlap(id, line.substr(i, 1))) other[i] = kInIds[chance % kInIds.size()];
+      }
+    }
+    Hold(MatchOffsets(pattern, other) == MatchOffsets(pattern, line),
+         "all lines within the leeway match alike");
+  }
+}
+
 void Patterns(std::string_view input) {
   MayRefuse([&] {
     const auto [source, line] = SplitOffLine(input);
@@ -94,17 +119,8 @@ void Patterns(std::string_view input) {
     };
     Hold(!matches || pattern.literals().empty() || std::ranges::any_of(pattern.literals(), present),
          "a match has a required literal");
-    DigitPlaces telling;
-    if (!pattern.FindTellingDigits(line, telling)) return;
-    for (int step = 1; step < 10; ++step) {
-      std::string other = line;
-      for (std::size_t i = 0; i < line.size(); ++i) {
-        if (IsDigit(line[i]) && !Contains(telling, &line[i]))
-          other[i] = kDigits[(line[i] + step * (i + 1)) % 10];
-      }
-      Hold(MatchOffsets(pattern, other) == MatchOffsets(pattern, line),
-           "only the telling digits decide a match");
-    }
+    HoldLeeway(pattern, line, {});
+    HoldLeeway(pattern, line, {{}, WordsOf(line)});
   });
 }
 

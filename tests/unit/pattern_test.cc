@@ -39,10 +39,10 @@ TEST(Pattern, KnowsWhenDigitsMatter) {
 
 /// The line with each digit that does not decide the match as `_`.
 std::string Telling(std::string_view pattern, std::string_view line) {
-  DigitPlaces telling;
-  if (!Pattern(pattern).FindTellingDigits(line, telling)) return "unknown";
+  Leeway leeway;
+  if (!Pattern(pattern).Narrow(line, leeway)) return "unknown";
   std::string shown;
-  for (const char& c : line) shown += IsDigit(c) && !Contains(telling, &c) ? '_' : c;
+  for (const char& c : line) shown += IsDigit(c) && !Contains(leeway.telling_digits, &c) ? '_' : c;
   return shown;
 }
 
@@ -55,6 +55,22 @@ TEST(Pattern, FindsTheDigitsThatDecideAMatch) {
   EXPECT_EQ(Telling("(?:x[12])+ %{ms:t}", "x1x2 5"), "x1x2 _");
   EXPECT_EQ(Telling("[0-8]+x", "0123456789x"), "unknown");
   EXPECT_EQ(Telling(R"(\Q12\E)", "12"), "unknown");
+}
+
+Strings IgnoredWords(std::string_view pattern, std::string_view line) {
+  Leeway leeway{{}, Split(line, " ")};
+  std::erase_if(leeway.ids,
+                [](std::string_view word) { return std::ranges::none_of(word, IsDigit); });
+  Pattern(pattern).Narrow(line, leeway);
+  return {leeway.ids.begin(), leeway.ids.end()};
+}
+
+TEST(Pattern, FindsTheIdsThatDoNotDecideAMatch) {
+  EXPECT_EQ(IgnoredWords("took %{ms:t}ms", "job 3fa9c2 took 12ms by u7"),
+            (Strings{"3fa9c2", "u7"}));
+  EXPECT_EQ(IgnoredWords(R"(job (?P<id>\w+) took)", "job 3fa9c2 took"), Strings{"3fa9c2"});
+  EXPECT_EQ(IgnoredWords("job [0-9a-f]+ took", "job 3fa9c2 took"), Strings{});
+  EXPECT_EQ(IgnoredWords("fail", "job 3fa9c2 by u7"), Strings{"u7"});
 }
 
 TEST(Pattern, FindsRequiredLiterals) {

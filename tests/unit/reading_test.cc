@@ -79,6 +79,27 @@ TEST(FastPath, GivesWhatPlainRe2GivesForAnyThreadsAndChunks) {
   }
 }
 
+TEST(FastPath, GivesWhatPlainRe2GivesWhereEachLineHasAnId) {
+  std::mt19937_64 random(8);
+  Request request;
+  request.text.emplace();
+  for (int line = 0; line < 24'000; ++line) {
+    // Now and then an ID is what a pattern looks for.
+    const std::string id =
+        line % 500 == 0 ? "00000000001took" : fmt::format("{:015x}", random() >> 4);
+    *request.text += fmt::format("[{}] job {} {} of {:04x} {} took {}.5 ms\n", line % 2, id,
+                                 line % 7 == 0 ? "7" : "x", random() % 65'536,
+                                 line % 3 == 0 ? "load" : "save", random() % 200);
+  }
+  for (const char* pattern :
+       {R"((?P<stage>\w+) took %{ms:t})", "took %{ms:t}", R"(of (?P<id>\w+) save took %{ms:t})"}) {
+    request.patterns = {pattern};
+    const Extraction wanted = ExtractWith(request, kReference);
+    ASSERT_GT(wanted.samples.size(), 10'000U) << wanted.error;
+    ASSERT_TRUE(ExtractWith(request, {17'000, 1, false}) == wanted) << pattern;
+  }
+}
+
 TEST(FastPath, ReadsEveryParsersTestsAlikeInAnyChunks) {
   for (const auto& known : Catalogue::Everything().parsers) {
     for (const ParserTest& test : known->parser().tests) {
