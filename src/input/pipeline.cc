@@ -26,6 +26,7 @@ class StageScheduler {
 
   void Serve(std::size_t thread) {
     std::deque<Piece> waiting;
+    bool brief = true;
     std::unique_lock lock(mutex_);
     try {
       while (!failure_ && !(ended_ && waiting.empty())) {
@@ -39,7 +40,7 @@ class StageScheduler {
         } else if (!reading_ && !ended_ && waiting.size() < kSlotsPerThread) {
           ReadAndWork(lock, thread, waiting);
         } else {
-          AwaitChange(lock);
+          AwaitChange(lock, brief);
         }
       }
     } catch (...) {
@@ -64,17 +65,18 @@ class StageScheduler {
     changed_.notify_all();
   }
 
-  /// Waking a thread takes as long as a stage, so it first stays awake for a moment. It does not
-  /// yield, or two threads that start on one core would stay there.
-  void AwaitChange(std::unique_lock<std::mutex>& lock) {
-    constexpr std::chrono::microseconds kAwake{100};
+  /// Waking a thread takes as long as a quick stage, so after a `brief` wait it stays awake for the
+  /// next. It does not yield, or two threads that start on one core would stay there.
+  void AwaitChange(std::unique_lock<std::mutex>& lock, bool& brief) {
+    constexpr std::chrono::microseconds kMoment{100};
     const std::size_t seen = changes_;
+    const auto deadline = std::chrono::steady_clock::now() + kMoment;
     lock.unlock();
-    const auto deadline = std::chrono::steady_clock::now() + kAwake;
-    while (changes_ == seen && std::chrono::steady_clock::now() < deadline) {
+    while (brief && changes_ == seen && std::chrono::steady_clock::now() < deadline) {
     }
     lock.lock();
     changed_.wait(lock, [&] { return changes_ != seen; });
+    brief = std::chrono::steady_clock::now() < deadline;
   }
 
   void ReadAndWork(std::unique_lock<std::mutex>& lock, std::size_t thread,
