@@ -47,6 +47,11 @@ std::optional<Unit> TakeUnit(std::string_view& heading) {
   return unit;
 }
 
+std::optional<Unit> UnitInCell(std::string_view cell) {
+  const bool bracketed = cell.size() > 2 && (cell.front() == '(' || cell.front() == '[');
+  return cell.empty() ? std::nullopt : FindUnit(bracketed ? cell.substr(1, cell.size() - 2) : cell);
+}
+
 }  // namespace
 
 SampleRows TakeSampleRows(std::string_view following, char separator, std::size_t cells) {
@@ -62,6 +67,24 @@ SampleRows TakeSampleRows(std::string_view following, char separator, std::size_
     if (rows.size() == kMostRows) break;
   }
   return rows;
+}
+
+FieldTexts TakeUnitRow(SampleRows& rows) {
+  if (rows.size() < 2) return {};
+  bool has_unit = false;
+  for (std::size_t column = 0; column < rows[0].size(); ++column) {
+    const std::string_view cell = rows[0][column];
+    const bool over_number = IsNumberCell(rows[1][column]);
+    // Over a column of text, a word makes it the header under a title.
+    const bool word =
+        std::ranges::any_of(cell, IsAlphanumeric) && !ToLower(cell).starts_with("unit");
+    if (IsNumberCell(cell) || (word && !over_number)) return {};
+    has_unit |= over_number && UnitInCell(cell).has_value();
+  }
+  if (!has_unit) return {};
+  FieldTexts units = std::move(rows.front());
+  rows.erase(rows.begin());
+  return units;
 }
 
 bool IsHeaderOf(const FieldTexts& headings, const SampleRows& rows) {
@@ -90,8 +113,8 @@ DecimalMark GuessDecimalMark(const SampleRows& rows) {
   return point ? DecimalMark::kPoint : DecimalMark::kComma;
 }
 
-Field GuessField(std::string_view heading, const SampleRows& rows, std::size_t column,
-                 const Needs& needs) {
+Field GuessField(std::string_view heading, std::string_view unit_cell, const SampleRows& rows,
+                 std::size_t column, const Needs& needs) {
   // The query may spell a column as it stands in the file, as an identifier, or without its unit.
   const std::array spellings = {Symbol(heading), Symbol(ToIdentifier(heading))};
   const Symbol name = spellings[1];
@@ -108,7 +131,8 @@ Field GuessField(std::string_view heading, const SampleRows& rows, std::size_t c
     return {name, FieldType::kText, {}};
   }
 
-  const std::optional<Unit> unit = durations ? FindUnit("s") : TakeUnit(heading);
+  std::optional<Unit> unit = durations ? FindUnit("s") : TakeUnit(heading);
+  if (!unit) unit = UnitInCell(unit_cell);
   Field field{Symbol(ToIdentifier(heading)), durations ? FieldType::kDuration : FieldType::kNumber,
               unit.value_or(Unit())};
   for (const Symbol spelling : spellings) {

@@ -1,6 +1,7 @@
 #include "extract/delimited.h"
 
 #include <algorithm>
+#include <span>
 
 #include "number/text.h"
 
@@ -9,8 +10,10 @@ namespace {
 
 class DelimitedReader : public RecordReader {
  public:
-  DelimitedReader(std::string_view header, char separator, std::vector<DelimitedColumn> columns)
+  DelimitedReader(std::string_view header, const FieldTexts& units, char separator,
+                  std::vector<DelimitedColumn> columns)
       : header_(header),
+        units_(units.begin(), units.end()),
         separator_(separator),
         columns_(std::move(columns)),
         least_cells_(std::ranges::count(columns_, false, &DelimitedColumn::may_be_left_out)) {}
@@ -24,13 +27,15 @@ class DelimitedReader : public RecordReader {
       texts.resize(first);
       return std::nullopt;
     }
-    const bool repeats_header = line == header_;  // As in files that were joined with cat.
+    // The header recurs in files that were joined with cat.
+    const bool is_heading =
+        line == header_ || std::ranges::equal(std::span(texts).subspan(first), units_);
     std::size_t from = first;
     std::size_t to = first;
     for (const DelimitedColumn& column : columns_) {
       if (column.may_be_left_out && cells == least_cells_) continue;
       const std::string_view cell = texts[from++];
-      if (column.read) texts[to++] = repeats_header ? std::string_view() : cell;
+      if (column.read) texts[to++] = is_heading ? std::string_view() : cell;
     }
     texts.resize(to);
     return line;
@@ -41,6 +46,7 @@ class DelimitedReader : public RecordReader {
 
  private:
   std::string header_;
+  std::vector<std::string> units_;
   char separator_;
   std::vector<DelimitedColumn> columns_;
   std::size_t least_cells_;
@@ -73,9 +79,10 @@ bool SplitCells(std::string_view line, char separator, FieldTexts& cells) {
   }
 }
 
-std::unique_ptr<RecordReader> MakeDelimitedReader(std::string_view header, char separator,
+std::unique_ptr<RecordReader> MakeDelimitedReader(std::string_view header, const FieldTexts& units,
+                                                  char separator,
                                                   std::vector<DelimitedColumn> columns) {
-  return std::make_unique<DelimitedReader>(header, separator, std::move(columns));
+  return std::make_unique<DelimitedReader>(header, units, separator, std::move(columns));
 }
 
 }  // namespace batchtime

@@ -17,8 +17,10 @@ struct DelimitedColumn {
   bool may_be_left_out = false;  ///< Rows may lack this cell altogether.
 };
 
-/// Reads the rows under `header`. A row with another number of cells has no record.
-std::unique_ptr<RecordReader> MakeDelimitedReader(std::string_view header, char separator,
+/// Reads the rows under `header` and its row of `units`, if it has one. A row with another number
+/// of cells has no record.
+std::unique_ptr<RecordReader> MakeDelimitedReader(std::string_view header, const FieldTexts& units,
+                                                  char separator,
                                                   std::vector<DelimitedColumn> columns);
 
 }  // namespace batchtime

@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "extract/open_tables.h"
+#include "extract/row_joiner.h"
 #include "extract/text_scan.h"
 #include "input/pipeline.h"
 
@@ -244,15 +245,8 @@ class LogReader {
   std::uint32_t header_start_ = 0;
 };
 
-}  // namespace
-
-Crew::Crew(RuleBook& rule_book, std::size_t threads)
-    : book(rule_book), slots(kSlotsPerThread * threads) {
-  for (std::size_t i = 0; i < threads; ++i) matchers.emplace_back(book);
-}
-
-std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
-                                   LogObserver* observer) {
+std::vector<const Parser*> ReadLines(Input& input, Crew& crew, const Destination& destination,
+                                     LogObserver* observer) {
   LogReader reader(crew, destination, observer, input.bytes.Peek(kReplayBytes, input.control.live));
   const Framing framing = LineFraming();
   ChunkReader chunks(input, framing, crew.book.options().chunk_size);
@@ -273,6 +267,30 @@ std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& 
   };
   RunPipeline(pipeline, input.control.follow ? 1 : crew.matchers.size());
   return reader.Finish();
+}
+
+/// Only then are quotes those of cells. In a log they are just text.
+bool ExpectsAnyTable(const Catalogue& catalogue) {
+  const auto any_table = [](const Rule& rule) { return rule.table && TakesAnyHeader(*rule.table); };
+  return !catalogue.detects && std::ranges::any_of(catalogue.parsers, [&](const auto& known) {
+    return std::ranges::any_of(known->parser().rules, any_table);
+  });
+}
+
+}  // namespace
+
+Crew::Crew(RuleBook& rule_book, std::size_t threads)
+    : book(rule_book), slots(kSlotsPerThread * threads) {
+  for (std::size_t i = 0; i < threads; ++i) matchers.emplace_back(book);
+}
+
+std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
+                                   LogObserver* observer) {
+  if (!ExpectsAnyTable(crew.book.catalogue())) return ReadLines(input, crew, destination, observer);
+  RowJoiner joiner(input.bytes);
+  PeekableSource joined(joiner);
+  Input rows{input.name, input.in_archive, joined, input.control, input.cut_off};
+  return ReadLines(rows, crew, destination, observer);
 }
 
 }  // namespace batchtime

@@ -61,7 +61,8 @@ std::optional<TableLayout> LayOutDelimited(const Table& table, const HeaderLine&
   if (!SplitCells(header.whole, separator, headings) || headings.size() > kMostColumns)
     return std::nullopt;
   while (headings.size() > 1 && headings.back().empty()) headings.pop_back();
-  const SampleRows rows = TakeSampleRows(header.following, separator, headings.size());
+  SampleRows rows = TakeSampleRows(header.following, separator, headings.size());
+  const FieldTexts units = TakesAnyHeader(table) ? TakeUnitRow(rows) : FieldTexts();
   if (TakesAnyHeader(table) && !IsHeaderOf(headings, rows)) return std::nullopt;
 
   TableLayout layout;
@@ -77,12 +78,13 @@ std::optional<TableLayout> LayOutDelimited(const Table& table, const HeaderLine&
     if (!column->field) continue;
     Field field = *column->field;
     if (field.type == FieldType::kAuto) {
-      field = GuessField(Unquote(headings[i], Quoting::kCsv), rows, i, needs);
+      field = GuessField(Unquote(headings[i], Quoting::kCsv), units.empty() ? "" : units[i], rows,
+                         i, needs);
       MakeNameUnique(layout, field);
     }
     columns[i].read = AddField(layout, std::move(field), headings[i]);
   }
-  layout.make_reader = [=] { return MakeDelimitedReader(header.whole, separator, columns); };
+  layout.make_reader = [=] { return MakeDelimitedReader(header.whole, units, separator, columns); };
   return layout;
 }
 

@@ -1,4 +1,7 @@
+import csv
+import io
 import json
+import random
 from decimal import Decimal
 
 from harness import SAMPLES, Case
@@ -32,6 +35,10 @@ class Tables(Case):
             TABLE.replace("\n", ",\n"),
             TABLE.replace("model,batch,time (ms)", "Model, Batch, Time [MS]"),
             TABLE + TABLE.splitlines()[0],
+            TABLE.replace("time (ms),size_MB", "time,size\n,,ms,MB"),
+            TABLE.replace("time (ms),size_MB", "time,size\nUnits,-,[ms],(MB)"),
+            TABLE.replace("a, b", "a,\nb").replace("time (ms)", '"time\n(ms)"'),
+            TABLE.replace("a, b", "a,\nb").replace("\n", "\r\n"),
         ):
             with self.subTest(text=text):
                 self.assertEqual(self.sums(text, "--by", "model", "--strict"), wanted)
@@ -41,6 +48,22 @@ class Tables(Case):
         self.assertEqual(self.sums(text), self.sums(TABLE))
         warning = self.warnings("-p", "csv", stdin=text)["unreadable_row"]
         self.assertEqual((warning["line"], warning["count"]), (5, 2))
+
+    def test_cells_may_span_lines_and_later_rows_keep_their_numbers(self):
+        rng = random.Random(9)
+        names = [" ".join(rng.choices(("a", '5"', "b,7", '""'), k=rng.randint(1, 4))) for _ in range(20_000)]
+        text = io.StringIO()
+        rows = [(name.replace(" ", rng.choice((" ", "\n"))), 1) for name in names]
+        csv.writer(text, lineterminator="\n").writerows([("name", "t"), *rows])
+        read = self.rows("extract", "-p", "csv", "--strict", stdin=text.getvalue())
+        self.assertTrue([row["name"] for row in read] == names)
+        self.assertEqual(int(read[-1]["line"]), text.getvalue().count("\n"))
+
+    def test_a_stray_quote_joins_no_rows(self):
+        text = 'name,t\n5" disk,1\n3" disk,2\n"open,4\n"b",8\n'
+        rows = self.rows("-p", "csv", "--by", "name", stdin=text)
+        self.assertEqual([(row["name"], row["sum"]) for row in rows], [('3" disk', "2"), ('5" disk', "1"), ("b", "8")])
+        self.assertEqual(self.warnings("-p", "csv", stdin=text)["unreadable_row"]["line"], 4)
 
     def test_a_numeric_column_can_be_a_key(self):
         rows = self.rows("-p", "csv", "--by", "gpus", "-m", "time_s", stdin="gpus,time_s\n8,1\n16,2\n8,4\n")
