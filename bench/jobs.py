@@ -1,6 +1,7 @@
 """What is timed, and beside what."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from peers import Split, all_peers, duckdb_query, mawk, polars_query
 
@@ -16,6 +17,7 @@ class Job:
 
 
 GXM = Split("gxm.log", " ", 11, 1, "Node", (2, 4), 7)
+SMALL = replace(GXM, file="gxm-100kb.log")
 ONEDNN = Split("onednn.log", ",", 13, 4, "exec", (12, 8), 13)
 REQUESTS = Split("requests.log", " ", 8, 2, "request", (3,), 7)
 HASHES = Split("hashes.log", " ", 8, 2, "job", (5,), 7)
@@ -30,6 +32,7 @@ NO_SOLVER = "--where layer!=global_sgd"
 PLAIN = {"the plain file": f"batchtime gxm.log {LAYERS}"}
 GUNZIP = {"gzip -dc": "gzip -dc trace.json.gz > /dev/null"}
 LATENCY = r"requests.log -e 'request (?P<route>\w+) user \w+ took %{ms:latency} ms' --unit ms -f csv"
+PARSER = Path(__file__).with_name("requests.toml").resolve()
 DSA_IN_JQ = "jq -r '.list[] | [.affinity.node, (.report.time.combined | add)] | @csv' dsa/*"
 KERNELS = (
     "SELECT name, sum(dur) FROM (SELECT unnest(traceEvents, recursive := true) FROM read_json('trace.json', "
@@ -71,6 +74,13 @@ JOBS = [
         "sum",
     ),
     Job("A pattern on lines in random order", f"batchtime {LATENCY} --by route", all_peers(REQUESTS), 3, "sum"),
+    Job(
+        "A parser file on the same lines",
+        f"batchtime requests.log -p {PARSER} -m latency --by access --unit ms -f csv",
+        all_peers(REQUESTS),
+        3,
+        "sum",
+    ),
     Job(
         "A pattern on lines that each have a hash",
         r"batchtime hashes.log -e 'stage (?P<stage>\w+) took %{ms:t} ms' --by stage --unit ms -f csv",
@@ -156,12 +166,23 @@ JOBS = [
     Job("Trace of 5 GB", "batchtime trace-5gb.json", {"wc -l": "wc -l trace-5gb.json"}, 0),
     Job("Default report", "batchtime gxm.log", {"wc -l": "wc -l gxm.log"}, 0),
     Job("Default report of 5 GB", "batchtime gxm-5gb.log", {"a tenth of it": "batchtime gxm.log"}, 1 / 11),
-    Job("Default report of 100 KB", "batchtime gxm-100kb.log", {"--version": "batchtime --version"}, 0),
+    Job("Default report of 100 KB", "batchtime gxm-100kb.log", {"10 ms of sleep": "sleep 0.01"}, 1),
+    Job("100 KB, per layer", f"batchtime gxm-100kb.log {LAYERS}", all_peers(SMALL), 0, "sum", NO_SOLVER),
     Job(
         "diff",
         "batchtime diff gxm.log gxm-crlf.log",
         {"two reports": "batchtime gxm.log; batchtime gxm-crlf.log"},
         1 / 1.2,
+    ),
+    *(
+        Job(f"Per batch, -f {name}", f"batchtime gxm.log {BATCHES} -f {name}", {"CSV": f"batchtime gxm.log {BATCHES}"}, 0)
+        for name in ("json", "table", "markdown")
+    ),
+    Job(
+        "The library",
+        "embedding_example gxm.log",
+        {"the program": "batchtime gxm.log -m layer_time --where kind=conv --value"},
+        0,
     ),
     Job("HTML", "batchtime gxm.log -f html", {"--by batch": "batchtime gxm.log --by batch"}, 1 / 1.2),
     Job(
