@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(batchtime VERSION 0.1.0 LANGUAGES C CXX
+project(batchtime VERSION 0.1.1 LANGUAGES C CXX
         DESCRIPTION "Says where the time of an ML or HPC run went")
 
 option(BATCHTIME_TESTS "Build the tests" ON)
@@ -20,7 +20,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(cmake/dependencies.cmake)
 find_package(CLI11 REQUIRED)
-find_package(mimalloc REQUIRED)
+find_package(mimalloc QUIET)
 find_package(Boost 1.81 REQUIRED CONFIG)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 

@@ -52,7 +52,7 @@ endif()
 add_executable(batchtime_cli)
 add_layer(batchtime_cli cli)
 target_link_libraries(batchtime_cli PRIVATE batchtime batchtime_internals CLI11::CLI11)
-if(NOT BATCHTIME_SANITIZE)  # Sanitizers bring their own allocator.
+if(mimalloc_FOUND AND NOT BATCHTIME_SANITIZE)  # Sanitizers bring their own allocator.
   target_link_libraries(batchtime_cli PRIVATE mimalloc)
   target_compile_definitions(batchtime_cli PRIVATE BATCHTIME_MIMALLOC)
 endif()

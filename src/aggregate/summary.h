@@ -44,6 +44,7 @@ struct Summary {
     std::size_t TallyIndex(Symbol metric);
     std::int64_t BatchesOf(Symbol metric) const;
 
+    /// Its labels are its identity.
     friend bool operator==(const Scope& a, const Scope& b) { return a.labels == b.labels; }
     // NOLINTNEXTLINE(readability-identifier-naming): Boost looks this name up.
     friend std::size_t hash_value(const Scope& scope) { return hash_value(scope.labels); }

@@ -5,6 +5,7 @@
 #include "extract/hit_writer.h"
 #include "extract/id_masks.h"
 #include "extract/shape_cache.h"
+#include "extract/tactics.h"
 #include "extract/text_scan.h"
 
 namespace batchtime {
@@ -19,14 +20,7 @@ struct Matcher::Memory {
   ShapeCache cache;
   LineHistory history;
   IdMasks masks;
-  bool dense = false;
-  // A technique that stops paying steps aside for some chunks.
-  int chunks_without_shapes = 0;
-  int chunks_without_guesses = 0;
-  int chunks_guessed_badly = 0;
-  // Masks step in when shapes do not repeat. Probing for IDs is dear, and must earn its keep.
-  int chunks_with_masks = 0;
-  std::size_t probes_left = 0;
+  Tactics tactics;
 };
 
 /// One call of Match.
@@ -40,46 +34,23 @@ class Matcher::Pass {
         writer_(text, matcher.book_.binder(), matcher.unbound_, out),
         shape_(matcher.shape_.data()),
         plain_(matcher.book_.options().plain),
-        uses_shapes_(memory.chunks_without_shapes == 0 && !plain_),
-        masks_(uses_shapes_ && memory.chunks_with_masks > 0),
-        guesses_(uses_shapes_ && !masks_ && memory.chunks_without_guesses == 0) {}
+        every_line_(plain_ || memory.tactics.dense() || !out.program->unfiltered.empty()),
+        uses_shapes_(!plain_ && memory.tactics.shapes()),
+        masks_(!plain_ && memory.tactics.masks()),
+        guesses_(!plain_ && every_line_ && memory.tactics.guesses()) {}
 
   void Run(std::size_t from) {
-    const bool every_line = memory_.dense || !out_.program->unfiltered.empty() || plain_;
-    guesses_ &= every_line;
-    out_.end = every_line ? WalkEveryLine(from) : WalkCandidates(from);
+    out_.end = every_line_ ? WalkEveryLine(from) : WalkCandidates(from);
     writer_.Finish();
-    Adapt(out_.end - from);
-  }
-
- private:
-  void Adapt(std::size_t bytes) {
-    constexpr std::size_t kEnoughToJudge = 16 << 10;
-    constexpr int kChunksAside = 128;
-    constexpr int kChunksToLearn = 4;
-    constexpr int kChunksWithMasks = 1024;
-    constexpr std::size_t kMostProbes = 256;
-    constexpr std::size_t kLinesPerProbe = 64;
-    if (bytes < kEnoughToJudge && !memory_.cache.full()) return;
-    memory_.dense = 3 * candidate_bytes_ > bytes;
-    memory_.chunks_without_shapes = std::max(0, memory_.chunks_without_shapes - 1);
-    memory_.chunks_without_guesses = std::max(0, memory_.chunks_without_guesses - 1);
-    if (guesses_)
-      memory_.chunks_guessed_badly = guessed_ < looked_up_ ? memory_.chunks_guessed_badly + 1 : 0;
-    if (guesses_ && memory_.chunks_guessed_badly >= kChunksToLearn)
-      memory_.chunks_without_guesses = kChunksAside;
-    memory_.chunks_with_masks = std::max(0, memory_.chunks_with_masks - 1);
-    memory_.probes_left = std::min(
-        kMostProbes, memory_.probes_left + 1 + (looked_up_ - new_shapes_) / kLinesPerProbe);
+    tally_.bytes = out_.end - from;
+    tally_.tried_guesses = guesses_;
+    memory_.tactics.Adapt(tally_, memory_.cache.full());
     if (!memory_.cache.full()) return;
     memory_.cache.Clear();
     memory_.history = {};
-    if (2 * new_shapes_ <= looked_up_ + guessed_) return;
-    if (masks_) memory_.chunks_without_shapes = kChunksAside;
-    memory_.chunks_with_masks = kChunksWithMasks;
-    memory_.probes_left = kMostProbes;
   }
 
+ private:
   /// Past the end of the line at `end`, which may be the NUL after the text.
   const char* SkipLineEnd(const char* end) {
     const bool crlf = end[0] == '\r' && end[1] == '\n';
@@ -101,8 +72,8 @@ class Matcher::Pass {
       writer_.Write(*line, at);
       at = SkipLineEnd(at + line->size);
     }
-    guessed_ += guessed;
-    candidate_bytes_ += candidate_bytes;
+    tally_.guessed += guessed;
+    tally_.candidate_bytes += candidate_bytes;
     return at;
   }
 
@@ -114,9 +85,8 @@ class Matcher::Pass {
   const Resolution& Learn(std::string_view line, ShapeText text) {
     const Leeway wished{{},
                         masks_ ? IdMasks::Suspects(line, text) : std::vector<std::string_view>()};
-    if (memory_.cache.full() || (!wished.ids.empty() && memory_.probes_left == 0))
+    if (memory_.cache.full() || (!wished.ids.empty() && !memory_.tactics.TakeProbe()))
       return memory_.resolver.Resolve(line, std::nullopt);
-    memory_.probes_left -= wished.ids.empty() ? 0 : 1;
     const Resolution& resolution = memory_.resolver.Resolve(line, wished);
     if (resolution.leeway && !resolution.leeway->ids.empty()) {
       memory_.masks.Learn(line, resolution.leeway->ids);
@@ -166,19 +136,19 @@ class Matcher::Pass {
   bool LookUp(std::string_view rest, const ShapeText& text, KnownLine*& known) {
     const std::size_t size = text.size;
     const std::string_view line(rest.data(), size);
-    ++looked_up_;
+    ++tally_.looked_up;
     const bool cached = uses_shapes_ && size <= ShapeCache::kLongestLine && *line.end() != '\0';
     const Shape* shape = cached ? memory_.cache.FindShape(text, line.data()) : nullptr;
     if (shape == nullptr || !shape->reusable) {
       const Resolution& resolution = shape == nullptr && cached
                                          ? Learn(line, text)
                                          : memory_.resolver.Resolve(line, std::nullopt);
-      new_shapes_ += shape == nullptr ? 1 : 0;
-      candidate_bytes_ += resolution.candidate ? size : 0;
+      tally_.new_shapes += shape == nullptr ? 1 : 0;
+      tally_.candidate_bytes += resolution.candidate ? size : 0;
       return writer_.Write(resolution, line);
     }
     known = guesses_ ? memory_.cache.FindOrAddLine(*shape, rest) : nullptr;
-    candidate_bytes_ += shape->plan.candidate ? size : 0;
+    tally_.candidate_bytes += shape->plan.candidate ? size : 0;
     known != nullptr ? writer_.Write(*known, line.data()) : writer_.Write(*shape, line);
     return true;
   }
@@ -190,13 +160,11 @@ class Matcher::Pass {
   HitWriter writer_;
   char* shape_;
   bool plain_;
+  bool every_line_;
   bool uses_shapes_;
   bool masks_;
   bool guesses_;
-  std::size_t candidate_bytes_ = 0;
-  std::size_t guessed_ = 0;
-  std::size_t looked_up_ = 0;
-  std::size_t new_shapes_ = 0;
+  Tactics::Tally tally_;
 };
 
 Matcher::Matcher(RuleBook& book) : book_(book) {}

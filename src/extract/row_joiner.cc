@@ -19,7 +19,7 @@ constexpr std::size_t kLongestJoinedRow = std::size_t{256} << 10;
 std::size_t FirstBreakInQuotes(std::string_view text) {
   bool quoted = false;
   for (std::size_t at = text.find('"'); at < text.size(); ++at) {
-    quoted ^= text[at] == '"';
+    quoted = quoted != (text[at] == '"');
     if (text[at] <= '\r' && quoted && EndsLine(text[at])) return at;
   }
   return text.size();

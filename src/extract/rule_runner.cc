@@ -263,6 +263,28 @@ inline bool RuleRunner::TakeUp(const Hit& hit, Stream& stream, const Trigger* op
   return true;
 }
 
+inline PlainSample* RuleRunner::Deliver(const Context& context, PlainSample* end) {
+  if (end != plain_.data()) destination_.sink.AddPlain(context, {plain_.data(), end});
+  return plain_.data();
+}
+
+[[gnu::always_inline]] inline PlainSample* RuleRunner::Collect(const Record& record,
+                                                               const Context& context,
+                                                               PlainSample* next) {
+  const Emission* output = record.action->outputs.data();
+  for (const Series& series : record.binding->series) {
+    const Decimal* value = &record.numbers[output->number].value;
+    if (output->value && series.metric) {
+      value = evaluator_.ValueOf(output - record.action->outputs.data(), record);
+      value = Kept(value, *output, next - plain_.data());
+    }
+    if (series.metric && value != nullptr) *next++ = {&series, value, record.line};
+    if (next == plain_.end()) next = Deliver(context, next);
+    ++output;
+  }
+  return next;
+}
+
 const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral* all_numbers,
                                   std::int64_t first_line, const Trigger* open_rows) {
   const auto rank_of = [](const Hit& one) {
@@ -276,10 +298,6 @@ const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral*
   evaluator_.Use(*stream.owner, scopes.context(), stream.variables);
   if (computed_.size() < plain_.size()) computed_.resize(plain_.size());
   PlainSample* next = plain_.data();
-  const auto deliver = [&] {
-    if (next != plain_.data()) destination_.sink.AddPlain(scopes.context(), {plain_.data(), next});
-    next = plain_.data();
-  };
   for (const Trigger* previous = nullptr; hit != end && hit->plain; previous = hit++->trigger) {
     constexpr std::ptrdiff_t kAhead = 16;
     if (end - hit > kAhead) Binding::Prefetch(hit[kAhead].binding);
@@ -295,26 +313,16 @@ const Hit* RuleRunner::ApplyPlain(const Hit* hit, const Hit* end, const Numeral*
     if (action.batch) {
       place_.line = line;
       const std::int64_t batch = BatchNumber(numbers[*action.batch].value);
-      if (batch != scopes.context().batch) deliver();
+      if (batch != scopes.context().batch) next = Deliver(scopes.context(), next);
       scopes.EnterBatch(batch, false);
     }
     scopes.CountRecord();
     if (action.closes_after) scopes.CountStep(stream.closes_after);
-    const Emission* output = action.outputs.data();
-    for (const Series& series : binding.series) {
-      const Decimal* value = &numbers[output->number].value;
-      if (output->value && series.metric) {
-        value = evaluator_.ValueOf(output - action.outputs.data(),
-                                   {&action, &binding, numbers, rank, line});
-        value = Kept(value, *output, next - plain_.data());
-      }
-      if (series.metric && value != nullptr) *next++ = {&series, value, line};
-      if (next == plain_.end()) deliver();
-      ++output;
-    }
-    if (action.computes) Assign({&action, &binding, numbers}, stream);
+    const Record record{&action, &binding, numbers, rank, line, 0};
+    next = Collect(record, scopes.context(), next);
+    if (action.computes) Assign(record, stream);
   }
-  deliver();
+  Deliver(scopes.context(), next);
   return hit;
 }
 

@@ -46,6 +46,9 @@ class RuleRunner {
   static bool IsRepeat(const Record& record, Stream& stream);
   /// Does what all plain hits of a trigger do alike; false if they are not this stream's to take.
   static bool TakeUp(const Hit& hit, Stream& stream, const Trigger* open_rows);
+  /// Both return where the next sample goes in `plain_`.
+  PlainSample* Collect(const Record& record, const Context& context, PlainSample* next);
+  PlainSample* Deliver(const Context& context, PlainSample* end);
   void EnterScopes(const Record& record, Stream& stream);
   /// Lets a computed value outlast the next evaluation, at that position of `computed_`.
   const Decimal* Kept(const Decimal* value, const Emission& output, std::size_t room);

@@ -1,12 +1,23 @@
 #include "extract/shape_cache.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "extract/id_masks.h"
 #include "number/text.h"
 
 namespace batchtime {
+namespace {
+
+/// Whether the resolution holds for all that the shape stands for, its telling digits aside.
+bool HoldsFor(const ShapeText& text, const Resolution& resolution) {
+  if (!resolution.leeway) return false;
+  std::ptrdiff_t blanked = std::count(text.bytes, text.bytes + text.size, kBlankedId);
+  for (const std::string_view id : resolution.leeway->ids) blanked -= std::ssize(id);
+  return blanked == 0;
+}
+
+}  // namespace
+
 Shape& ShapeCache::NewShape(const ShapeText& text) {
   bytes_ += sizeof(Shape) + text.size;
   return shapes_.emplace_back(Shape{{text.bytes, text.padded_size()}, text.size});
@@ -17,14 +28,9 @@ void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
   Shape*& known = by_hash_[text.hash];
   if (known == nullptr) known = &NewShape(text);
   Shape& shape = *known;
-  const std::ptrdiff_t blanked = std::count(text.bytes, text.bytes + text.size, kBlankedId);
-  const auto spans = [](std::ptrdiff_t sum, std::string_view id) { return sum + std::ssize(id); };
-  const std::optional<Leeway>& leeway = resolution.leeway;
-  if (!leeway ||
-      std::accumulate(leeway->ids.begin(), leeway->ids.end(), std::ptrdiff_t{0}, spans) < blanked)
-    return shape.telling_digits.clear();
+  if (!HoldsFor(text, resolution)) return shape.telling_digits.clear();
   // More digits make longer keys, so the variants from before are not found any more.
-  for (const char* digit : leeway->telling_digits)
+  for (const char* digit : resolution.leeway->telling_digits)
     AddUnique(shape.telling_digits, static_cast<std::uint16_t>(digit - line.data()));
   if (shape.telling_digits.empty()) return Plan(shape, line, resolution);
   if (shape.telling_digits.size() > kMostTellingDigits) return shape.telling_digits.clear();

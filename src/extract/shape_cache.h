@@ -44,7 +44,7 @@ class ShapeCache {
     const auto variant = variants_.find(VariantOf(shape, line));
     return variant == variants_.end() ? nullptr : variant->second;
   }
-  /// After FindShape gave null.
+  /// After FindShape gave null. The IDs in the leeway are blanked in `text`.
   void AddShape(const ShapeText& text, std::string_view line, const Resolution& resolution);
   /// For the line that `text` starts with, which has this reusable shape. May be null.
   KnownLine* FindOrAddLine(const Shape& shape, std::string_view text);

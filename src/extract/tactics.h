@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+
+namespace batchtime {
+
+/// Which of the matcher's short cuts pay for the lines at hand. One that stops paying steps aside
+/// for some chunks. No choice changes a result.
+class Tactics {
+ public:
+  /// How one chunk went.
+  struct Tally {
+    std::size_t bytes = 0;
+    std::size_t candidate_bytes = 0;  ///< In lines that have a trigger's literal.
+    std::size_t guessed = 0;          ///< These three count lines.
+    std::size_t looked_up = 0;
+    std::size_t new_shapes = 0;
+    bool tried_guesses = false;
+  };
+
+  /// Whether to take every line, and not only those that a search for literals finds.
+  bool dense() const { return dense_; }
+  bool shapes() const { return chunks_without_shapes_ == 0; }
+  bool masks() const { return shapes() && chunks_with_masks_ > 0; }
+  bool guesses() const { return shapes() && !masks() && chunks_without_guesses_ == 0; }
+  /// Probing a line for IDs is dear, so it is paid for by lines that were found in the cache.
+  bool TakeProbe();
+
+  void Adapt(const Tally& tally, bool cache_full);
+
+ private:
+  bool dense_ = false;
+  int chunks_without_shapes_ = 0;
+  int chunks_with_masks_ = 0;
+  int chunks_without_guesses_ = 0;
+  int chunks_guessed_badly_ = 0;
+  std::size_t probes_left_ = 0;
+};
+
+}  // namespace batchtime
