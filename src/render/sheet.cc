@@ -7,6 +7,7 @@
 #include <map>
 #include <span>
 
+#include "report/ranking.h"
 #include "sample/containers.h"
 
 namespace batchtime {
@@ -114,10 +115,12 @@ class SheetMaker {
 
   void FindRanges() {
     for (const Grid::Line& line : lines_) {
+      // A sum of many rows must not cost the single ones their digits.
+      const bool is_sum = line.is_total || Contains(line.labels, kRestLabel);
       for (std::size_t column = 0; column < line.figures.size(); ++column) {
         const Decimal figure = line.figures[column].value_or(Decimal());
         Range& range = ranges_[ScaleKey(line, column)];
-        if (!line.is_total || range.largest.is_zero()) range.Add(std::max(figure, -figure));
+        if (!is_sum || range.largest.is_zero()) range.Add(std::max(figure, -figure));
       }
     }
   }

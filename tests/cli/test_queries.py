@@ -34,6 +34,9 @@ class Queries(Case):
             ["0.625", "0.375", "0.307692307692", "0.692307692308"],
         )
 
+    def test_the_rest_does_not_choose_the_unit_of_the_top(self):
+        self.assertRegex(self.call(SAMPLES / "gxm-resnet50.log", "--section", "layers").stdout, r"conv2 +71\.549 ms")
+
     def test_a_missing_number_is_never_zero(self):
         question = (*PATTERN, "-b", 9, "--where", "rank=0", "--where", "op=a", "--stats", "stddev")
         self.assertEqual(self.rows(*question, stdin=LOG)[0]["stddev"], "")
