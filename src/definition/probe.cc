@@ -71,15 +71,16 @@ std::optional<std::vector<std::size_t>> Probe::WildcardsTaken(std::string_view t
 
 bool Probe::FindTellingDigits(std::string_view line, std::vector<const char*>& telling) const {
   for (;;) {
-    const auto* wildcard = std::ranges::find_if(kDigits, [&](char digit) {
-      return std::ranges::none_of(telling, [&](const char* place) { return *place == digit; });
-    });
-    if (wildcard == kDigits.end()) return false;
+    std::string kept;
+    for (const char* place : telling) kept += *place;
+    const std::size_t unused = kDigits.find_first_not_of(kept);
+    if (unused == std::string_view::npos) return false;
+    const char wildcard = kDigits[unused];
     std::string text(line);
     for (std::size_t at = 0; at < line.size(); ++at) {
-      if (IsDigit(line[at]) && !Contains(telling, &line[at])) text[at] = *wildcard;
+      if (IsDigit(line[at]) && !Contains(telling, &line[at])) text[at] = wildcard;
     }
-    const auto taken = WildcardsTaken(text, *wildcard, kDigits, for_digits_[*wildcard - '0']);
+    const auto taken = WildcardsTaken(text, wildcard, kDigits, for_digits_[unused]);
     if (!taken || taken->empty()) return taken.has_value();
     for (const std::size_t at : *taken) {
       if (AddUnique(telling, &line[at]) == kMostTellingDigits) return false;
