@@ -108,13 +108,17 @@ def dsa_result(rng: random.Random) -> str:
     return json.dumps({"count": 4, "list": threads, "path": "hw"})
 
 
-def write_text(path: Path, generate: Callable[[random.Random], Text], size: int, ending: str = "") -> None:
-    with path.open("w") as out:
+def write_text(path: Path, generate: Callable[[random.Random], Text], size: int, ending: str = "",
+               through: str = "cat") -> None:
+    with path.open("wb") as out, subprocess.Popen(through, stdin=subprocess.PIPE, stdout=out, text=True) as writer:
+        assert writer.stdin
         for text in generate(random.Random(1)):
-            size -= out.write(text)
+            size -= writer.stdin.write(text)
             if size <= 0:
                 break
-        out.write(ending)
+        writer.stdin.write(ending)
+    if writer.returncode:
+        sys.exit(f"{through} could not write {path}")
 
 
 def write_dsa_folder(path: Path) -> None:
@@ -133,14 +137,13 @@ WRITERS: dict[str, Callable[[Path], None]] = {
     "training.jsonl": lambda path: write_text(path, training_json, 300 * MB),
     "table.csv": lambda path: write_text(path, table, 500 * MB),
     "trace.json": lambda path: write_text(path, trace, 300 * MB, "\n]}\n"),
-    "trace-5gb.json": lambda path: write_text(path, trace, 5000 * MB, "\n]}\n"),
+    "trace-5gb.json.zst": lambda path: write_text(path, trace, 5000 * MB, "\n]}\n", through="zstd"),
     "dsa": write_dsa_folder,
 }
 
 # What each is made from, and a command that writes it to $OUT.
 DERIVED: dict[str, tuple[str, str]] = {
     "gxm.log": ("", f"{GXM} --batches 11700 --seed 11 > $OUT"),
-    "gxm-5gb.log": ("gxm.log", "for i in $(seq 10); do cat gxm.log; done > $OUT"),
     "gxm-100kb.log": ("", f"{GXM} --batches 2 > $OUT"),
     "gxm-prefix.log": ("gxm.log", "sed 's/^/[0] /' gxm.log > $OUT"),
     "gxm-crlf.log": ("gxm.log", r"sed 's/$/\r/' gxm.log > $OUT"),

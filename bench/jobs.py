@@ -163,9 +163,14 @@ JOBS = [
         Job(f"Trace, {name}", f"batchtime trace.json.gz --section {name}", GUNZIP, 1 / 2)
         for name in ("operators", "idle", "launches", "queue", "sequences")
     ),
-    Job("Trace of 5 GB", "batchtime trace-5gb.json", {"wc -l": "wc -l trace-5gb.json"}, 0),
+    Job("Trace of 5 GB, zstd", "batchtime trace-5gb.json.zst", {"zstd -dc": "zstd -dc trace-5gb.json.zst > /dev/null"}, 0),
     Job("Default report", "batchtime gxm.log", {"wc -l": "wc -l gxm.log"}, 0),
-    Job("Default report of 5 GB", "batchtime gxm-5gb.log", {"a tenth of it": "batchtime gxm.log"}, 1 / 11),
+    Job(
+        "Default report of 5 GB, piped",
+        f"cat{' gxm.log' * 10} | batchtime",
+        {"a tenth of it": "cat gxm.log | batchtime"},
+        1 / 11,
+    ),
     Job("Default report of 100 KB", "batchtime gxm-100kb.log", {"10 ms of sleep": "sleep 0.01"}, 1),
     Job("100 KB, per layer", f"batchtime gxm-100kb.log {LAYERS}", all_peers(SMALL), 0, "sum", NO_SOLVER),
     Job(

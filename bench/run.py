@@ -59,7 +59,7 @@ def compare(job: Job, rounds: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="?", default="", help="a pattern for the titles of the jobs to run")
-    parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="takes about 17 GB")
+    parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="takes about 8 GB")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     programs = (ROOT / "build", ROOT / "build/tests", Path(sys.executable).parent)
