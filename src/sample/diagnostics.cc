@@ -39,12 +39,4 @@ void Diagnostics::AddAll(const Diagnostics& more) {
 
 bool Diagnostics::partial() const { return std::ranges::any_of(entries_, &Diagnostic::partial); }
 
-std::string Excerpt(std::string_view text) {
-  constexpr std::size_t kLongest = 90;
-  if (text.size() <= kLongest) return fmt::format("'{}'", text);
-  std::size_t end = kLongest;
-  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;  // Not inside a UTF-8 character.
-  return fmt::format("'{}...'", text.substr(0, end));
-}
-
 }  // namespace batchtime

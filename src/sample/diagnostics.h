@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sample/spelling.h"
 #include "sample/symbol.h"
 
 namespace batchtime {
@@ -51,8 +52,5 @@ class Diagnostics {
  private:
   std::vector<Diagnostic> entries_;
 };
-
-/// Text in quotes for a message, shortened if it is long.
-std::string Excerpt(std::string_view text);
 
 }  // namespace batchtime

@@ -10,7 +10,6 @@
 
 #include "number/numeral.h"
 #include "number/text.h"
-#include "sample/diagnostics.h"
 
 namespace batchtime {
 namespace {
@@ -29,6 +28,14 @@ std::size_t EditDistance(std::string_view from, std::string_view to) {
 }
 
 }  // namespace
+
+std::string Excerpt(std::string_view text) {
+  constexpr std::size_t kLongest = 90;
+  if (text.size() <= kLongest) return fmt::format("'{}'", text);
+  std::size_t end = kLongest;
+  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;  // Not inside a UTF-8 character.
+  return fmt::format("'{}...'", text.substr(0, end));
+}
 
 std::string UnknownName(std::string_view what, std::string_view name,
                         const std::vector<std::string>& valid) {
