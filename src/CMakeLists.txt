@@ -3,7 +3,7 @@ set(layers number sample input definition extract trace aggregate report render 
 
 # One translation unit for each layer: the heavy headers compile once, and hot calls inline.
 function(add_layer target layer)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cc)
   target_sources(${target} PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${layer})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${BATCHTIME_UNITY} UNITY_BUILD_MODE GROUP)
