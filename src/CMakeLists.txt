@@ -1,5 +1,5 @@
 # Each layer includes only those before it; tests/cli/test_layers.py holds it to that.
-set(layers number sample input definition extract trace aggregate report render run)
+set(layers base number sample input pattern query parser extract trace aggregate report render read authoring api)
 
 # One translation unit for each layer: the heavy headers compile once, and hot calls inline.
 function(add_layer target layer)
@@ -33,8 +33,8 @@ foreach(layer IN LISTS layers)
 endforeach()
 file(GLOB parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/parsers/*.toml)
 file(GLOB shared_parts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/parsers/shared/*.toml)
-embed(BuiltInParsers definition/embedded_files.h ${parsers})
-embed(SharedParts definition/embedded_files.h ${shared_parts})
+embed(BuiltInParsers parser/embedded_files.h ${parsers})
+embed(SharedParts parser/embedded_files.h ${shared_parts})
 embed(PageAssets render/page_assets.h
       ${CMAKE_CURRENT_SOURCE_DIR}/render/page.css ${CMAKE_CURRENT_SOURCE_DIR}/render/page.js)
 target_compile_features(batchtime PUBLIC cxx_std_20)

@@ -6,7 +6,7 @@
 
 #include "aggregate/distribution.h"
 #include "aggregate/track.h"
-#include "definition/query.h"
+#include "query/query.h"
 
 namespace batchtime {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <set>
 
-#include "definition/query.h"
+#include "query/query.h"
 #include "sample/sample.h"
 
 namespace batchtime {

@@ -9,7 +9,7 @@
 
 #include "aggregate/aggregate.h"
 #include "aggregate/selector.h"
-#include "definition/schema.h"
+#include "query/schema.h"
 #include "sample/diagnostics.h"
 
 namespace batchtime {

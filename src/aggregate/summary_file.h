@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "aggregate/summary.h"
-#include "definition/query.h"
+#include "query/query.h"
 
 // docs/summary-format.md describes the file.
 namespace batchtime {

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "aggregate/summary_file.h"
+#include "base/blame.h"
+#include "base/json_text.h"
+#include "base/text.h"
 #include "batchtime/error.h"
-#include "definition/schema_file.h"
-#include "input/json_text.h"
 #include "number/numeral.h"
-#include "number/text.h"
-#include "sample/blame.h"
+#include "parser/schema_file.h"
 
 namespace batchtime {
 namespace {

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "aggregate/summary_file.h"
-#include "definition/schema_file.h"
-#include "input/json_text.h"
+#include "base/json_text.h"
+#include "parser/schema_file.h"
 
 namespace batchtime {
 namespace {

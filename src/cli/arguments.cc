@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/containers.h"
+#include "base/spelling.h"
+#include "base/text.h"
 #include "batchtime/batchtime.h"
 #include "cli/manual.h"
 #include "number/numeral.h"
-#include "number/text.h"
 #include "render/figures.h"
-#include "sample/containers.h"
-#include "sample/spelling.h"
 
 namespace batchtime {
 namespace {

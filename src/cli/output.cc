@@ -10,8 +10,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/text.h"
 #include "input/file_source.h"
-#include "number/text.h"
 #include "render/escape.h"
 
 namespace batchtime {

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "authoring/draft.h"
+#include "base/spelling.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/parser_tests.h"
-#include "definition/catalogue.h"
-#include "definition/embedded_files.h"
+#include "parser/catalogue.h"
+#include "parser/embedded_files.h"
 #include "render/escape.h"
 #include "render/render.h"
-#include "run/draft.h"
-#include "sample/spelling.h"
 
 namespace batchtime {
 namespace {

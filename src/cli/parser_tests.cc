@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "api/contents.h"
+#include "base/spelling.h"
 #include "cli/arguments.h"
-#include "run/contents.h"
-#include "sample/spelling.h"
 
 namespace batchtime {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "definition/catalogue.h"
+#include "parser/catalogue.h"
 
 namespace batchtime {
 

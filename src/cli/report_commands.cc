@@ -3,12 +3,12 @@
 
 #include <filesystem>
 
+#include "base/containers.h"
 #include "batchtime/batchtime.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "input/file_list.h"
-#include "sample/containers.h"
 
 namespace batchtime {
 namespace {

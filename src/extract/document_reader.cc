@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/json_extent.h"
+#include "base/json_text.h"
 #include "batchtime/error.h"
-#include "extract/text_scan.h"
-#include "input/json_extent.h"
-#include "input/json_text.h"
+#include "extract/fields/clean_text.h"
 
 namespace batchtime {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <atomic>
 
-#include "extract/open_tables.h"
-#include "extract/row_joiner.h"
-#include "extract/text_scan.h"
-#include "input/pipeline.h"
+#include "base/pipeline.h"
+#include "extract/apply/open_tables.h"
+#include "extract/fields/clean_text.h"
+#include "extract/table/row_joiner.h"
 
 namespace batchtime {
 namespace {

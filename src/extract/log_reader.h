@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "extract/matcher.h"
-#include "extract/rule_runner.h"
+#include "extract/apply/rule_runner.h"
+#include "extract/match/matcher.h"
 #include "input/input.h"
 
 namespace batchtime {

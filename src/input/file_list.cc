@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <tuple>
 
+#include "base/containers.h"
 #include "input/file_source.h"
-#include "sample/containers.h"
 
 namespace batchtime {
 namespace {

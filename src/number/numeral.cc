@@ -6,7 +6,7 @@
 #include <chrono>
 #include <string>
 
-#include "number/text.h"
+#include "base/text.h"
 #include "number/unit.h"
 
 namespace batchtime {

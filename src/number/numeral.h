@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/text.h"
 #include "number/decimal.h"
-#include "number/text.h"
 
 namespace batchtime {
 

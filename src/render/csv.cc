@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "base/containers.h"
+#include "base/spelling.h"
 #include "render/escape.h"
 #include "render/render.h"
-#include "sample/containers.h"
-#include "sample/spelling.h"
 
 namespace batchtime {
 namespace {

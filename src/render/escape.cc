@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "number/text.h"
+#include "base/text.h"
 
 namespace batchtime {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/spelling.h"
 #include "batchtime/error.h"
-#include "sample/spelling.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "input/json_text.h"
+#include "base/json_text.h"
+#include "base/spelling.h"
 #include "render/render.h"
-#include "sample/spelling.h"
 
 namespace batchtime {
 namespace {

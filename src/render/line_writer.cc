@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "input/pipeline.h"
+#include "base/pipeline.h"
 
 namespace batchtime {
 

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "definition/embedded_files.h"
+#include "parser/embedded_files.h"
 
 namespace batchtime {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/spelling.h"
 #include "render/escape.h"
 #include "render/render.h"
 #include "sample/series_pool.h"
-#include "sample/spelling.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {

@@ -7,8 +7,8 @@
 #include <map>
 #include <span>
 
-#include "report/ranking.h"
-#include "sample/containers.h"
+#include "base/containers.h"
+#include "report/rows/ranking.h"
 
 namespace batchtime {
 namespace {

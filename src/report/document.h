@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "report/rows.h"
+#include "report/rows/rows.h"
 #include "sample/diagnostics.h"
 
 // What every command produces and every output format renders.

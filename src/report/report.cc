@@ -7,13 +7,13 @@
 #include <map>
 #include <set>
 
+#include "base/spelling.h"
 #include "batchtime/error.h"
-#include "report/charts.h"
-#include "report/findings.h"
-#include "report/grouping.h"
-#include "report/layout.h"
-#include "report/phrases.h"
-#include "sample/spelling.h"
+#include "report/insight/charts.h"
+#include "report/insight/findings.h"
+#include "report/insight/phrases.h"
+#include "report/layout/layout.h"
+#include "report/rows/grouping.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sample/spelling.h"
+#include "base/spelling.h"
 #include "sample/symbol.h"
 
 namespace batchtime {

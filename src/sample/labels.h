@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "sample/containers.h"
+#include "base/containers.h"
 #include "sample/symbol.h"
 
 namespace batchtime {

@@ -9,8 +9,8 @@
 #include <deque>
 #include <mutex>
 
+#include "base/containers.h"
 #include "number/numeral.h"
-#include "sample/containers.h"
 
 namespace batchtime {
 

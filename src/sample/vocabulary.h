@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "sample/containers.h"
+#include "base/containers.h"
 #include "sample/symbol.h"
 
 // The names that mean the same in every format.

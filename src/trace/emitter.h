@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "definition/query.h"
+#include "query/query.h"
 #include "sample/series_pool.h"
 #include "trace/trace.h"
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <cstring>
 
-#include "input/json_extent.h"
+#include "base/containers.h"
+#include "base/json_extent.h"
 #include "number/numeral.h"
-#include "sample/containers.h"
 
 namespace batchtime {
 namespace {

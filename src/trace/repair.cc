@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "input/json_extent.h"
-#include "input/json_text.h"
+#include "base/json_extent.h"
+#include "base/json_text.h"
 #include "number/numeral.h"
 #include "sample/symbol.h"
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "definition/parser.h"
+#include "parser/parser.h"
 #include "sample/diagnostics.h"
 #include "trace/event.h"
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 
+#include "base/blame.h"
+#include "base/json_extent.h"
+#include "base/json_text.h"
+#include "base/pipeline.h"
 #include "batchtime/error.h"
 #include "input/chunk_reader.h"
-#include "input/json_extent.h"
-#include "input/json_text.h"
-#include "input/pipeline.h"
-#include "sample/blame.h"
 #include "trace/event_parser.h"
 #include "trace/repair.h"
 

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <vector>
 
-#include "extract/rule_book.h"
-#include "extract/rule_runner.h"
+#include "extract/apply/rule_runner.h"
+#include "extract/compile/rule_book.h"
 #include "input/input.h"
 #include "trace/stragglers.h"
 

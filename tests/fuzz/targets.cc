@@ -6,11 +6,11 @@
 #include <stdexcept>
 
 #include "aggregate/summary_file.h"
+#include "base/text.h"
 #include "batchtime/batchtime.h"
-#include "definition/expression.h"
-#include "definition/pattern.h"
 #include "number/numeral.h"
-#include "number/text.h"
+#include "pattern/expression.h"
+#include "pattern/pattern.h"
 #include "unit/support.h"
 
 namespace batchtime {

@@ -1,11 +1,11 @@
-#include "extract/literal_set.h"
+#include "extract/compile/literal_set.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 #include <set>
 
-#include "number/text.h"
+#include "base/text.h"
 
 namespace batchtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/ordering.h"
+#include "report/rows/ordering.h"
 
 #include <gtest/gtest.h>
 

@@ -1,14 +1,14 @@
-#include "definition/pattern.h"
+#include "pattern/pattern.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
+#include "base/containers.h"
 #include "batchtime/error.h"
-#include "definition/catalogue.h"
-#include "definition/expression.h"
 #include "fuzz/targets.h"
-#include "sample/containers.h"
+#include "parser/catalogue.h"
+#include "pattern/expression.h"
 
 namespace batchtime {
 namespace {

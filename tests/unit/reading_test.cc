@@ -5,8 +5,8 @@
 #include <set>
 
 #include "batchtime/batchtime.h"
-#include "definition/catalogue.h"
 #include "input/file_source.h"
+#include "parser/catalogue.h"
 #include "unit/support.h"
 
 namespace batchtime {

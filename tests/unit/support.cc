@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "report/phrases.h"
-#include "run/reading.h"
+#include "read/reading.h"
+#include "report/insight/phrases.h"
 
 namespace batchtime {
 namespace {

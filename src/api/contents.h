@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "batchtime/batchtime.h"
+#include "input/file_list.h"
+#include "read/scan.h"
+#include "report/document.h"
+
+namespace batchtime {
+
+struct Report::Contents {
+  /// Throws Error if there is nothing to show.
+  std::function<Document(Audience)> document = {};
+  std::function<std::string()> save = {};
+  Diagnostics diagnostics;
+  std::vector<FileIdentity> files;
+  std::size_t threads = 1;
+  std::vector<std::string> regressions = {};
+  std::string value_column = {};  ///< The figure that `--value` prints, if not the first.
+};
+
+/// The plain report of a scan.
+Report ReportOf(Scan scan, bool saves);
+
+}  // namespace batchtime

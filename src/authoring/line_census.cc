@@ -1,0 +1,75 @@
+#include "authoring/line_census.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "extract/fields/clean_text.h"
+#include "pattern/pattern.h"
+
+namespace batchtime {
+namespace {
+
+std::string ShapeOf(std::string_view line) {
+  constexpr std::size_t kLongest = 400;
+  std::string shape;
+  line = Trim(line).substr(0, kLongest);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const bool in_number = IsDigit(line[i]) || (line[i] == '.' && shape.ends_with('#') &&
+                                                i + 1 < line.size() && IsDigit(line[i + 1]));
+    const char c = in_number ? '#' : IsBlank(line[i]) ? ' ' : line[i];
+    if ((c != '#' && c != ' ') || !shape.ends_with(c)) shape += c;
+  }
+  return shape;
+}
+
+bool LooksLikeTiming(std::string_view shape) {
+  static const Regex kTiming(
+      "# "
+      "?(?:[num]|µ|μ)?s(?:ecs?|econds?)?\\b|(?i:time|latency|elapsed|duration|took)[\\w()\\[\\]\"]*"
+      "[ :=]+#");
+  static const Regex kProgressBar(R"(#%\||it/s)");
+  return kTiming.Matches(shape) && !kProgressBar.Matches(shape);
+}
+
+}  // namespace
+
+void ForEachLine(std::string_view text, std::int64_t first_line, char newline,
+                 const std::function<void(std::string_view, std::int64_t)>& visit) {
+  for (std::int64_t number = first_line; !text.empty();) {
+    const auto size = static_cast<std::size_t>(std::ranges::find_if(text, EndsLine) - text.begin());
+    if (size > 0) visit(text.substr(0, size), number);
+    number += size < text.size() && text[size] == newline ? 1 : 0;
+    text.remove_prefix(std::min(size + 1, text.size()));
+  }
+}
+
+void LineCensus::Add(std::string_view line, std::int64_t number) {
+  constexpr std::size_t kMostShapes = 100'000;
+  std::string shape = ShapeOf(line);
+  if (const auto known = shapes_.find(shape); known != shapes_.end()) {
+    ++known->second.count;
+    return;
+  }
+  // Other shapes are remembered only to spare the test, and so give way first.
+  const bool timing = LooksLikeTiming(shape);
+  if (shapes_.size() < (timing ? kMostShapes : kMostShapes / 2))
+    shapes_.emplace(std::move(shape), Tally{timing, 1, number});
+}
+
+void LineCensus::Remove(std::string_view line) {
+  if (const auto known = shapes_.find(ShapeOf(line)); known != shapes_.end()) --known->second.count;
+}
+
+std::vector<LineCensus::Shape> LineCensus::MostFrequent(std::size_t most) const {
+  std::vector<Shape> shapes;
+  for (const auto& [text, tally] : shapes_) {
+    if (tally.timing && tally.count > 0) shapes.push_back({text, tally.count, tally.first_line});
+  }
+  std::ranges::sort(shapes, {}, [](const Shape& shape) {
+    return std::tuple(-shape.count, shape.first_line, shape.text);
+  });
+  shapes.resize(std::min(most, shapes.size()));
+  return shapes;
+}
+
+}  // namespace batchtime

@@ -1,0 +1,148 @@
+#include "base/pipeline.h"
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace batchtime {
+namespace {
+
+void OnThreads(std::size_t threads, const std::function<void(std::size_t)>& body) {
+  std::vector<std::jthread> others;
+  for (std::size_t thread = 1; thread < threads; ++thread) others.emplace_back(body, thread);
+  body(0);
+}
+
+/// A piece stays with one thread through all stages, and so in one core's cache. Each thread has
+/// two slots, so that it need not idle while a piece waits for its turn to be committed.
+class StageScheduler {
+ public:
+  explicit StageScheduler(const Pipeline& pipeline) : pipeline_(pipeline) {}
+
+  void Serve(std::size_t thread) {
+    std::deque<Piece> waiting;
+    bool brief = true;
+    std::unique_lock lock(mutex_);
+    try {
+      while (!failure_ && !(ended_ && waiting.empty())) {
+        if (!waiting.empty() && waiting.front().number == committed_) {
+          lock.unlock();
+          pipeline_.commit(waiting.front().slot, thread);
+          waiting.pop_front();
+          lock.lock();
+          ++committed_;
+          Announce();
+        } else if (!reading_ && !ended_ && waiting.size() < kSlotsPerThread) {
+          ReadAndWork(lock, thread, waiting);
+        } else {
+          AwaitChange(lock, brief);
+        }
+      }
+    } catch (...) {
+      if (!lock.owns_lock()) lock.lock();
+      if (!failure_) failure_ = std::current_exception();
+      Announce();
+    }
+  }
+
+  void RethrowFailure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  struct Piece {
+    std::size_t number;
+    std::size_t slot;
+  };
+
+  void Announce() {
+    ++changes_;
+    changed_.notify_all();
+  }
+
+  /// Waking a thread takes as long as a quick stage, so after a `brief` wait it stays awake for the
+  /// next. It does not yield, or two threads that start on one core would stay there.
+  void AwaitChange(std::unique_lock<std::mutex>& lock, bool& brief) {
+    constexpr std::chrono::microseconds kMoment{100};
+    const std::size_t seen = changes_;
+    const auto deadline = std::chrono::steady_clock::now() + kMoment;
+    lock.unlock();
+    while (brief && changes_ == seen && std::chrono::steady_clock::now() < deadline) {
+    }
+    lock.lock();
+    changed_.wait(lock, [&] { return changes_ != seen; });
+    brief = std::chrono::steady_clock::now() < deadline;
+  }
+
+  void ReadAndWork(std::unique_lock<std::mutex>& lock, std::size_t thread,
+                   std::deque<Piece>& waiting) {
+    const Piece piece{read_,
+                      waiting.empty() ? kSlotsPerThread * thread : waiting.front().slot ^ 1U};
+    reading_ = true;
+    lock.unlock();
+    const bool got = pipeline_.read(piece.slot);
+    lock.lock();
+    reading_ = false;
+    ended_ = !got;
+    ++read_;
+    Announce();
+    if (!got) return;
+    lock.unlock();
+    pipeline_.work(piece.slot, thread);
+    waiting.push_back(piece);
+    lock.lock();
+  }
+
+  const Pipeline& pipeline_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::atomic<std::size_t> changes_ = 0;
+  std::size_t read_ = 0;
+  std::size_t committed_ = 0;
+  bool reading_ = false;
+  bool ended_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+void RunPipeline(const Pipeline& pipeline, std::size_t threads) {
+  constexpr int kPiecesBeforeThreads = 2;
+  for (int piece = 0; piece < kPiecesBeforeThreads; ++piece) {
+    if (!pipeline.read(0)) return;
+    pipeline.work(0, 0);
+    pipeline.commit(0, 0);
+  }
+  if (pipeline.ended()) return;
+  StageScheduler scheduler(pipeline);
+  OnThreads(threads, [&](std::size_t thread) { scheduler.Serve(thread); });
+  scheduler.RethrowFailure();
+}
+
+void ForEachInParallel(std::size_t count, std::size_t threads,
+                       const std::function<void(std::size_t, std::size_t)>& job) {
+  std::atomic<std::size_t> next = 0;
+  std::mutex mutex;
+  std::size_t failed_index = count;
+  std::exception_ptr failure;
+  OnThreads(std::min(threads, count), [&](std::size_t thread) {
+    for (std::size_t index = next++; index < count; index = next++) {
+      try {
+        job(index, thread);
+      } catch (...) {
+        next = count;
+        const std::lock_guard lock(mutex);
+        if (index < failed_index) failure = std::current_exception();
+        failed_index = std::min(failed_index, index);
+      }
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace batchtime

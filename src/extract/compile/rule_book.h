@@ -1,0 +1,117 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "extract/compile/binder.h"
+#include "extract/compile/compiled_rule.h"
+#include "extract/compile/literal_set.h"
+#include "extract/fields/prefix.h"
+#include "extract/table/table_layout.h"
+#include "input/chunk_reader.h"
+#include "parser/catalogue.h"
+#include "sample/series_pool.h"
+
+namespace batchtime {
+
+/// Something to look for in each line.
+struct Trigger {
+  enum class Kind : std::uint8_t {
+    kSignature,  ///< Of a parser that has not started yet.
+    kMarker,     ///< `--batch-marker`
+    kRecord,
+    kHeader,
+    kRow,
+    kTableEnd,
+    kResemblance,  ///< Looks like a rule's line; counts only where no rule read it.
+  };
+  Kind kind;
+  std::size_t parser;  ///< In the catalogue.
+  const Rule* rule;
+  std::shared_ptr<const RecordReader> reader;
+  std::optional<Action> action = {};
+
+  /// How many texts its reader gives for a record, as far as they are used.
+  std::size_t field_count() const {
+    if (action) return action->fields.size();
+    return kind == Kind::kMarker ? 1 : 0;
+  }
+};
+
+/// Which parsers have started in a log, and which table layouts it has shown.
+struct ProgramKey {
+  std::vector<bool> started;
+  std::vector<const Trigger*> rows;
+  bool seeks_any_header = true;
+
+  bool operator<(const ProgramKey& other) const {
+    return std::tie(started, rows, seeks_any_header) <
+           std::tie(other.started, other.rows, other.seeks_any_header);
+  }
+};
+
+/// The triggers that apply at some point of a log, in the order in which they get a line.
+struct Program {
+  std::vector<const Trigger*> triggers;
+  LiteralSet literals;               ///< The ids are positions in `triggers`.
+  std::vector<unsigned> unfiltered;  ///< The triggers without a literal, tried on every line.
+};
+
+struct ExtractOptions {
+  std::string prefix = "auto";
+  std::string batch_marker;
+  DecimalMark mark = DecimalMark::kEither;
+  std::size_t chunk_size = kDefaultChunkSize;
+  bool plain = false;  ///< Run RE2 on every line. Tests compare the fast path with this.
+};
+
+/// Compiles parsers for one query as they are needed. All files and threads share it, and what it
+/// returns stays valid while it lives.
+class RuleBook {
+ public:
+  using NeedsOf = std::function<Needs(const Schema&)>;
+
+  /// Throws Error for a bad prefix or marker.
+  RuleBook(Catalogue catalogue, ExtractOptions options, NeedsOf needs_of);
+
+  const Catalogue& catalogue() const { return catalogue_; }
+  const ExtractOptions& options() const { return options_; }
+  const Prefix& prefix() const { return prefix_; }
+  SeriesPool& series() { return series_; }
+  Binder& binder() { return binder_; }
+
+  struct Compiled {
+    PlannedParser plan;
+    std::deque<Trigger> triggers;
+    std::deque<Action> document_actions;
+  };
+  const Compiled& Compile(std::size_t parser);
+  const Program& ProgramFor(const ProgramKey& key);
+  /// The trigger for the rows under a header; null if the line is no header after all.
+  const Trigger* RowsUnder(const Trigger& header, const HeaderLine& line);
+
+ private:
+  void AddTriggers(Compiled& compiled, const Rule& rule) const;
+
+  Catalogue catalogue_;
+  ExtractOptions options_;
+  NeedsOf needs_of_;
+  Prefix prefix_;
+  SeriesPool series_;
+  Binder binder_{series_};
+  std::optional<Trigger> marker_;
+  std::deque<Trigger> signatures_;
+
+  std::recursive_mutex mutex_;
+  std::map<std::size_t, Compiled> compiled_;
+  std::map<ProgramKey, Program> programs_;
+  std::map<std::pair<const Rule*, std::string>, Trigger> rows_;
+};
+
+}  // namespace batchtime

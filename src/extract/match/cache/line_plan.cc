@@ -1,0 +1,77 @@
+#include "extract/match/cache/line_plan.h"
+
+#include <algorithm>
+#include <string>
+
+#include "base/text.h"
+
+namespace batchtime {
+namespace {
+
+NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view text,
+                      std::string_view line) {
+  constexpr std::size_t kMostDigits = 19;  // In one word.
+  NumberPlan plan{Span::Of(text, line), static_cast<std::uint16_t>(index)};
+  const Field& field = action.fields[index];
+  if (text.empty() && field.Read(text, action.mark).fault == NumeralFault::kAbsent)
+    plan.form = NumberPlan::Form::kAbsent;
+  const std::size_t whole = std::min(text.find_first_not_of(kDigits), text.size());
+  const bool has_point = text.substr(whole).starts_with('.');
+  const std::size_t end =
+      has_point ? std::min(text.find_first_not_of(kDigits, whole + 1), text.size()) : whole;
+  const std::size_t decimals = has_point ? end - whole - 1 : 0;
+  const bool point_may_group = action.mark == DecimalMark::kComma ||
+                               field.type == FieldType::kCount || field.type == FieldType::kInteger;
+  if (whole == 0 || whole + decimals > kMostDigits + (decimals >= kTailDigits ? kTailDigits : 0) ||
+      (has_point && point_may_group) ||
+      text.find_first_of(kDigits, end) != std::string_view::npos || action.reads_unit) {
+    return plan;
+  }
+  // Reading ones shows whether the unit only moves the point.
+  std::string ones(text);
+  std::ranges::replace_if(ones, IsDigit, '1');
+  const Numeral read = field.Read(ones, action.mark);
+  if (!read.ok() || read.value.is_quotient() ||
+      read.value !=
+          Decimal::FromDigits(std::string(whole + decimals, '1'), read.value.exponent())) {
+    return plan;
+  }
+  return {plan.span,
+          plan.field,
+          whole + decimals <= kMostDigits ? NumberPlan::Form::kShort : NumberPlan::Form::kLong,
+          static_cast<std::uint8_t>(whole),
+          static_cast<std::uint8_t>(decimals),
+          read.value.exponent()};
+}
+
+}  // namespace
+
+Span Span::Of(std::string_view text, std::string_view line) {
+  if (text.empty()) return {};
+  return {static_cast<std::uint16_t>(text.data() - line.data()),
+          static_cast<std::uint16_t>(text.size())};
+}
+
+LinePlan PlanLine(const Resolution& resolution, std::string_view line) {
+  LinePlan plan{Span::Of(resolution.rank, line),
+                Span::Of(resolution.inner_rank, line),
+                resolution.candidate,
+                {}};
+  for (const Resolution::Found& found : resolution.found) {
+    const Action& action = *found.trigger->action;
+    const bool ranked = found.after_prefix && !resolution.rank.empty();
+    HitPlan& hit = plan.hits.emplace_back(HitPlan{
+        found.trigger,
+        Span::Of(found.extent, line),
+        ranked,
+        ranked && resolution.inner_rank.empty() && std::ranges::all_of(resolution.rank, IsDigit),
+        action.plain && resolution.found.size() == 1,
+        ranked || action.digests,
+        {}});
+    for (const std::size_t field : action.numbers)
+      hit.numbers.push_back(PlanNumber(action, field, resolution.TextsOf(found)[field], line));
+  }
+  return plan;
+}
+
+}  // namespace batchtime

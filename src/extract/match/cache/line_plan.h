@@ -1,0 +1,55 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <string_view>
+
+#include "extract/match/regex_matcher.h"
+
+// What RE2 found in one line, as offsets that serve for all lines like it.
+namespace batchtime {
+
+struct Span {
+  std::uint16_t start = 0;
+  std::uint16_t size = 0;
+
+  static Span Of(std::string_view text, std::string_view line);
+  std::string_view In(const char* line) const { return {line + start, size}; }
+};
+
+/// The last decimals of a number that is too long for one word.
+inline constexpr std::size_t kTailDigits = 8;
+
+/// Where a number stands in a line, and how to read it.
+struct NumberPlan {
+  Span span;
+  std::uint16_t field = 0;
+  enum class Form : std::uint8_t { kShort, kLong, kAbsent, kOther };
+  Form form = Form::kOther;  ///< The first two are plain digits, perhaps with a point.
+  std::uint8_t whole_digits = 0;
+  std::uint8_t decimals = 0;
+  std::int32_t exponent = 0;  ///< Of those digits, in base units.
+};
+
+/// How to make one hit of a line without looking for anything.
+struct HitPlan {
+  const Trigger* trigger;
+  Span extent;
+  bool after_prefix;  ///< One with a rank.
+  bool rank_is_number;
+  bool plain;
+  bool has_extras;  ///< A rank or a digest.
+  boost::container::small_vector<NumberPlan, 2> numbers;
+};
+
+struct LinePlan {
+  Span rank;
+  Span inner_rank;
+  bool candidate = false;
+  boost::container::small_vector<HitPlan, 1> hits;
+};
+
+/// Each trigger that was found has an action.
+LinePlan PlanLine(const Resolution& resolution, std::string_view line);
+
+}  // namespace batchtime

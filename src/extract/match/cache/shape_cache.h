@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "extract/match/cache/line_predictor.h"
+
+// Logs repeat a few hundred lines in which only digits change, mostly in the same order. So what
+// RE2 finds is remembered by the line's shape, and what follows from its labels by the line itself.
+namespace batchtime {
+
+/// All lines that differ only in their digits. Where a pattern tells digits apart, each value of
+/// the digits that it looks at has a variant, and the shape itself only says where those are.
+struct Shape {
+  std::string text;  ///< Padded.
+  std::size_t size = 0;
+  bool reusable = false;  ///< If not, each line must be resolved.
+  std::vector<std::uint16_t> telling_digits;
+  LinePlan plan;
+  std::vector<std::vector<Span>> fields;    ///< For each hit.
+  std::vector<const Binding*> bindings;     ///< Null for a hit whose labels have digits.
+  std::vector<std::uint16_t> fixed_digits;  ///< Those in labels, and those that chose the variant.
+};
+
+/// One per thread and program. Nothing is added once it is full.
+class ShapeCache {
+ public:
+  static constexpr std::size_t kLongestLine = 4096;
+
+  explicit ShapeCache(Binder& binder) : binder_(binder) {}
+
+  /// `text` is the shape of `line`.
+  [[gnu::always_inline]] const Shape* FindShape(const ShapeText& text, const char* line) const {
+    const auto found = by_hash_.find(text.hash);
+    if (found == by_hash_.end()) return nullptr;
+    const Shape& shape = *found->second;
+    if (shape.size != text.size || !text.Equals(shape.text.data())) return &unplanned_;
+    if (shape.telling_digits.empty()) return &shape;
+    const auto variant = variants_.find(VariantOf(shape, line));
+    return variant == variants_.end() ? nullptr : variant->second;
+  }
+  /// After FindShape gave null. The IDs in the leeway are blanked in `text`.
+  void AddShape(const ShapeText& text, std::string_view line, const Resolution& resolution);
+  /// For the line that `text` starts with, which has this reusable shape. May be null.
+  KnownLine* FindOrAddLine(const Shape& shape, std::string_view text);
+
+  bool full() const { return bytes_ > kMostBytes; }
+  void Clear();
+
+ private:
+  static constexpr std::size_t kMostBytes = std::size_t{8} << 20;
+
+  using Variant = std::pair<const Shape*, std::uint64_t>;
+  static Variant VariantOf(const Shape& shape, const char* line) {
+    std::uint64_t digits = 1;
+    for (const std::uint16_t at : shape.telling_digits) digits = digits * 10 + (line[at] - '0');
+    return {&shape, digits};
+  }
+
+  Shape& NewShape(const ShapeText& text);
+  void Plan(Shape& shape, std::string_view line, const Resolution& resolution);
+
+  template <typename Item>
+  std::span<Item> Allocate(std::size_t count) {
+    bytes_ += count * sizeof(Item);  // NOLINT(bugprone-sizeof-expression): some items are pointers.
+    Item* items =
+        std::pmr::polymorphic_allocator<Item>(&lines_).allocate(std::max<std::size_t>(count, 1));
+    std::uninitialized_value_construct_n(items, count);
+    return {items, count};
+  }
+
+  Binder& binder_;
+  std::deque<Shape> shapes_;
+  // Lines lie in the order in which they first came, which is the order in which they come again.
+  std::pmr::monotonic_buffer_resource lines_;
+  HashMap<std::uint64_t, Shape*> by_hash_;
+  Shape unplanned_;  // For a shape whose hash another has taken.
+  HashMap<Variant, const Shape*> variants_;
+  HashMap<std::uint64_t, KnownLine*> by_digest_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace batchtime

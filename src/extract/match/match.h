@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "extract/compile/binder.h"
+#include "extract/compile/rule_book.h"
+
+namespace batchtime {
+
+/// A trigger in a line, with everything done that does not depend on the lines before.
+struct Hit {
+  Hit(const Trigger* of, const Binding* bound, bool is_plain, std::uint32_t start,
+      std::uint32_t size, std::uint32_t lines, std::uint32_t numbers)
+      : trigger(of),
+        binding(bound),
+        line_start(start),
+        line_size(size),
+        lines_before(lines),
+        first_number(numbers),
+        plain(is_plain) {}
+
+  const Trigger* trigger;
+  const Binding* binding;  ///< Null unless the trigger has an action.
+  Symbol rank;
+  std::uint64_t digest = 0;  ///< Of the matched text, where repeats must be noticed.
+  std::uint32_t line_start;
+  std::uint32_t line_size;
+  std::uint32_t lines_before;  ///< Since the start of the Matches.
+  std::uint32_t first_number;
+  bool plain;                ///< The line's only hit, of a plain action, with sound numbers.
+  bool faulty = false;       ///< One of its numbers could not be read.
+  bool touches_end = false;  ///< Its last field ends where the input breaks off.
+};
+
+struct Matches {
+  const Program* program = nullptr;
+  std::vector<Hit> hits;
+  std::vector<Numeral> numbers;
+  /// Where matching stopped: at the end, before a line with a signature, or after a header.
+  std::size_t end = 0;
+  std::int64_t lines = 0;  ///< Up to `end`.
+  const Trigger* signature = nullptr;
+};
+
+}  // namespace batchtime

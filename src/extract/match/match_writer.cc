@@ -1,0 +1,88 @@
+#include "extract/match/match_writer.h"
+
+#include <algorithm>
+
+namespace batchtime {
+namespace {
+
+/// Whether nothing follows the field, or only what could continue a number.
+bool MayGoOn(std::string_view field, std::string_view line) {
+  if (field.empty()) return false;
+  const std::string_view after(field.end(), line.end());
+  return after.find_first_not_of("0123456789.,:eE+-") == std::string_view::npos;
+}
+
+}  // namespace
+
+void HitWriter::AddExtras(Hit& hit, const LinePlan& plan, const HitPlan& planned,
+                          const char* line) {
+  constexpr std::size_t kLongestQuickRank = 8;
+  if (planned.rank_is_number && plan.rank.size <= kLongestQuickRank) {
+    hit.rank = Symbol::Integer(
+        static_cast<std::int64_t>(AppendDigits(0, line + plan.rank.start, plan.rank.size)));
+  } else if (planned.after_prefix) {
+    hit.rank = RankOf(plan.rank.In(line), plan.inner_rank.In(line));
+  }
+  if (planned.trigger->action->digests) hit.digest = HashBytes(planned.extent.In(line));
+}
+
+void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line) {
+  const std::string_view text = number.span.In(line);
+  if (number.form == NumberPlan::Form::kAbsent) {
+    out_.numbers.emplace_back().fault = NumeralFault::kAbsent;
+    hit.plain = false;
+  } else if (number.form == NumberPlan::Form::kLong) {
+    const unsigned decimals = number.decimals - kTailDigits;
+    const Decimal::Int128 head = ValueWithoutPoint(text.data(), number.whole_digits, decimals);
+    const std::uint64_t tail =
+        AppendDigits(0, &text[number.whole_digits + 1 + decimals], kTailDigits);
+    out_.numbers.emplace_back(head * 100'000'000 + tail, number.exponent);
+  } else {
+    ReadInFull(hit, number.field, text);
+  }
+}
+
+void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
+  const Numeral& numeral =
+      out_.numbers.emplace_back(ReadField(*hit.trigger->action, hit.binding, field, text));
+  hit.plain &= numeral.ok() && !numeral.value.is_negative();
+  hit.faulty |= numeral.fault > NumeralFault::kAbsent;
+}
+
+bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
+  const bool breaks_off = *line.end() == '\0';
+  bool goes_on = true;
+  for (const Resolution::Found& found : resolution.found) {
+    const Trigger& trigger = *found.trigger;
+    if (trigger.kind == Trigger::Kind::kSignature) {
+      out_.signature = &trigger;
+      return false;
+    }
+    const std::span texts = resolution.TextsOf(found);
+    Hit& hit = Begin(trigger, nullptr, false, line);
+    if (found.after_prefix) hit.rank = RankOf(resolution.rank, resolution.inner_rank);
+    if (!trigger.action || trigger.action->digests) hit.digest = HashBytes(found.extent);
+    if (trigger.kind == Trigger::Kind::kMarker) out_.numbers.push_back(ReadCount(texts[0]));
+    goes_on &= trigger.kind != Trigger::Kind::kHeader;
+    if (!trigger.action) continue;
+
+    hit.binding = BindSoon(*trigger.action, [&](std::size_t field) { return texts[field]; });
+    hit.plain = trigger.action->plain && resolution.found.size() == 1 && !breaks_off;
+    for (const std::size_t field : trigger.action->numbers) ReadInFull(hit, field, texts[field]);
+    hit.touches_end = breaks_off && std::ranges::any_of(texts, [&](std::string_view field) {
+                        return MayGoOn(field, line);
+                      });
+  }
+  return goes_on;
+}
+
+void HitWriter::Finish() {
+  if (unbound_.empty()) return;
+  binder_.BindAll(unbound_);
+  std::size_t next = 0;
+  for (Hit& hit : out_.hits) {
+    if (hit.binding == nullptr && hit.trigger->action) hit.binding = unbound_[next++];
+  }
+}
+
+}  // namespace batchtime

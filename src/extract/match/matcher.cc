@@ -1,0 +1,188 @@
+#include "extract/match/matcher.h"
+
+#include <algorithm>
+
+#include "extract/fields/clean_text.h"
+#include "extract/match/cache/cache_policy.h"
+#include "extract/match/cache/id_masks.h"
+#include "extract/match/cache/shape_cache.h"
+#include "extract/match/match_writer.h"
+
+namespace batchtime {
+
+/// What a thread has learnt about the lines that one program meets. None of it changes a result.
+struct Matcher::Memory {
+  Memory(const Program& program, RuleBook& book)
+      : resolver(program, book), search(program.literals), cache(book.binder()) {}
+
+  LineResolver resolver;
+  LiteralSearch search;
+  ShapeCache cache;
+  LineHistory history;
+  IdMasks masks;
+  Tactics tactics;
+};
+
+/// One call of Match.
+class Matcher::Pass {
+ public:
+  Pass(Matcher& matcher, Memory& memory, std::string_view text, char newline, Matches& out)
+      : memory_(memory),
+        text_(text),
+        newline_(newline),
+        out_(out),
+        writer_(text, matcher.book_.binder(), matcher.unbound_, out),
+        shape_(matcher.shape_.data()),
+        plain_(matcher.book_.options().plain),
+        every_line_(plain_ || memory.tactics.dense() || !out.program->unfiltered.empty()),
+        uses_shapes_(!plain_ && memory.tactics.shapes()),
+        masks_(!plain_ && memory.tactics.masks()),
+        guesses_(!plain_ && every_line_ && memory.tactics.guesses()) {}
+
+  void Run(std::size_t from) {
+    out_.end = every_line_ ? WalkEveryLine(from) : WalkCandidates(from);
+    writer_.Finish();
+    tally_.bytes = out_.end - from;
+    tally_.tried_guesses = guesses_;
+    memory_.tactics.Adapt(tally_, memory_.cache.full());
+    if (!memory_.cache.full()) return;
+    memory_.cache.Clear();
+    memory_.history = {};
+  }
+
+ private:
+  /// Past the end of the line at `end`, which may be the NUL after the text.
+  const char* SkipLineEnd(const char* end) {
+    const bool crlf = end[0] == '\r' && end[1] == '\n';
+    out_.lines += crlf || end[0] == newline_ ? 1 : 0;
+    return end + (crlf ? 2 : 1);
+  }
+
+  /// Takes lines for as long as they are the ones expected.
+  const char* TakeGuessed(const char* at) {
+    LineHistory& history = memory_.history;
+    const char* const end = text_.end();
+    std::size_t guessed = 0;
+    std::size_t candidate_bytes = 0;
+    for (; at < end; ++guessed) {
+      KnownLine* line = history.Guess({at, end});
+      if (line == nullptr) break;
+      history.RecordGuessed(line);
+      candidate_bytes += line->plan->candidate ? line->size : 0;
+      writer_.Write(*line, at);
+      at = SkipLineEnd(at + line->size);
+    }
+    tally_.guessed += guessed;
+    tally_.candidate_bytes += candidate_bytes;
+    return at;
+  }
+
+  ShapeText ShapeOf(const char* line) {
+    return masks_ ? memory_.masks.CopyMaskedShape(line, shape_) : CopyShape(line, shape_);
+  }
+
+  /// Resolves a line whose shape is new, and keeps what it can for the next such line.
+  const Resolution& Learn(std::string_view line, ShapeText text) {
+    const Leeway wished{{},
+                        masks_ ? IdMasks::Suspects(line, text) : std::vector<std::string_view>()};
+    if (memory_.cache.full() || (!wished.ids.empty() && !memory_.tactics.TakeProbe()))
+      return memory_.resolver.Resolve(line, std::nullopt);
+    const Resolution& resolution = memory_.resolver.Resolve(line, wished);
+    if (resolution.leeway && !resolution.leeway->ids.empty()) {
+      memory_.masks.Learn(line, resolution.leeway->ids);
+      text = ShapeOf(line.data());
+    }
+    if (memory_.cache.FindShape(text, line.data()) == nullptr)
+      memory_.cache.AddShape(text, line, resolution);
+    return resolution;
+  }
+
+  /// Both walks return where they stopped.
+  std::size_t WalkEveryLine(std::size_t from) {
+    for (const char* at = text_.data() + from;
+         (at = guesses_ ? TakeGuessed(at) : at) < text_.end();) {
+      const ShapeText shape = ShapeOf(at);
+      const std::size_t size = shape.size;
+      KnownLine* line = nullptr;
+      if (size > 0 && !LookUp({at, text_.end()}, shape, line)) {
+        return static_cast<std::size_t>(at - text_.data()) + (out_.signature != nullptr ? 0 : size);
+      }
+      if (size > 0 && guesses_) memory_.history.RecordMissed(line);
+      at = SkipLineEnd(at + size);
+    }
+    return text_.size();
+  }
+
+  std::size_t WalkCandidates(std::size_t from) {
+    std::size_t counted = from;
+    std::optional<std::size_t> stop;
+    memory_.search.Scan(text_.substr(from), [&](unsigned /*id*/, std::size_t offset) {
+      std::size_t start = from + offset;
+      if (start < counted || EndsLine(text_[start])) return true;
+      while (start > counted && !EndsLine(text_[start - 1])) --start;
+      out_.lines += CountByte(text_.substr(counted, start - counted), newline_);
+      const ShapeText shape = ShapeOf(&text_[start]);
+      counted = start + shape.size;
+      KnownLine* unused = nullptr;
+      if (!LookUp(text_.substr(start), shape, unused))
+        stop = out_.signature != nullptr ? start : counted;
+      return !stop;
+    });
+    if (!stop) out_.lines += CountByte(text_.substr(counted), newline_);
+    return stop.value_or(text_.size());
+  }
+
+  /// Takes the line that `rest` starts with. False if matching must stop there.
+  bool LookUp(std::string_view rest, const ShapeText& text, KnownLine*& known) {
+    const std::size_t size = text.size;
+    const std::string_view line(rest.data(), size);
+    ++tally_.looked_up;
+    const bool cached = uses_shapes_ && size <= ShapeCache::kLongestLine && *line.end() != '\0';
+    const Shape* shape = cached ? memory_.cache.FindShape(text, line.data()) : nullptr;
+    if (shape == nullptr || !shape->reusable) {
+      const Resolution& resolution = shape == nullptr && cached
+                                         ? Learn(line, text)
+                                         : memory_.resolver.Resolve(line, std::nullopt);
+      tally_.new_shapes += shape == nullptr ? 1 : 0;
+      tally_.candidate_bytes += resolution.candidate ? size : 0;
+      return writer_.Write(resolution, line);
+    }
+    known = guesses_ ? memory_.cache.FindOrAddLine(*shape, rest) : nullptr;
+    tally_.candidate_bytes += shape->plan.candidate ? size : 0;
+    known != nullptr ? writer_.Write(*known, line.data()) : writer_.Write(*shape, line);
+    return true;
+  }
+
+  Memory& memory_;
+  std::string_view text_;
+  char newline_;
+  Matches& out_;
+  HitWriter writer_;
+  char* shape_;
+  bool plain_;
+  bool every_line_;
+  bool uses_shapes_;
+  bool masks_;
+  bool guesses_;
+  Tactics::Tally tally_;
+};
+
+Matcher::Matcher(RuleBook& book) : book_(book) {}
+Matcher::~Matcher() = default;
+
+void Matcher::Match(const Program& program, std::string_view text, std::size_t from, char newline,
+                    Matches& out) {
+  constexpr std::size_t kMostPrograms = 16;
+  if (memories_.size() >= kMostPrograms && !memories_.contains(&program)) memories_.clear();
+  std::unique_ptr<Memory>& memory = memories_[&program];
+  if (!memory) memory = std::make_unique<Memory>(program, book_);
+  shape_.resize(std::max(shape_.size(), text.size() + Chunk::kPadding));
+  out.program = &program;
+  out.hits.clear();
+  out.numbers.clear();
+  out.lines = 0;
+  out.signature = nullptr;
+  Pass(*this, *memory, text, newline, out).Run(from);
+}
+
+}  // namespace batchtime

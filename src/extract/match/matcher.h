@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "extract/compile/binder.h"
+#include "extract/compile/rule_book.h"
+#include "extract/match/match.h"
+
+namespace batchtime {
+
+/// The fast path. Lines of a known shape skip RE2, and where few lines matter, a search for the
+/// triggers' literals skips the rest. One per thread.
+class Matcher {
+ public:
+  explicit Matcher(RuleBook& book);
+  Matcher(const Matcher&) = delete;
+  Matcher& operator=(const Matcher&) = delete;
+  ~Matcher();
+
+  /// Matches from offset `from` on. Lines are numbered by `newline`. A NUL and then
+  /// Chunk::kPadding readable bytes must follow the text.
+  void Match(const Program& program, std::string_view text, std::size_t from, char newline,
+             Matches& out);
+
+ private:
+  class Pass;
+  struct Memory;
+
+  RuleBook& book_;
+  BindingQueue unbound_;
+  HashMap<const Program*, std::unique_ptr<Memory>> memories_;
+  std::string shape_;
+};
+
+}  // namespace batchtime

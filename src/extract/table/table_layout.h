@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "extract/fields/field_reader.h"
+#include "parser/parser.h"
+#include "query/query.h"
+
+namespace batchtime {
+
+/// How to read the rows under one header.
+struct TableLayout {
+  /// Costly, and not needed for a layout that is known already.
+  std::function<std::unique_ptr<RecordReader>()> make_reader;
+  std::vector<Field> fields;
+  Quoting quoting = Quoting::kNone;
+  DecimalMark mark = DecimalMark::kEither;
+  std::string identity;  ///< Equal for layouts that read alike.
+};
+
+struct HeaderLine {
+  std::string_view whole;
+  std::string_view body;       ///< Without prefix and blanks.
+  std::string_view following;  ///< Some of the lines after it.
+};
+
+/// Whether the rule takes any header, and so must tell one from the rows under it.
+bool TakesAnyHeader(const Table& table);
+
+/// Nothing if the line turns out to be no header of this table.
+std::optional<TableLayout> LayOutTable(const Table& table, const HeaderLine& header,
+                                       const Needs& needs);
+
+}  // namespace batchtime

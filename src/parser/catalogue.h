@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parser/parser.h"
+
+namespace batchtime {
+
+/// A parser that can be recognised before it is loaded. Thread-safe.
+class KnownParser {
+ public:
+  /// A built-in file.
+  KnownParser(std::string_view text, std::string file);
+  KnownParser(Parser parser, std::string text, std::string file);
+
+  const Signature& signature() const { return signature_; }
+  const Parser& parser() const;
+  const std::string& text() const { return text_; }
+  const std::string& file() const { return file_; }
+
+ private:
+  std::string text_;
+  std::string file_;
+  Signature signature_;
+  mutable std::once_flag loaded_;
+  mutable std::optional<Parser> parser_;
+};
+
+/// The parsers that a reading may use, the highest priority first.
+struct Catalogue {
+  std::vector<std::shared_ptr<const KnownParser>> parsers;
+  bool detects = true;  ///< Otherwise all of them apply from the first line.
+
+  /// The built-in parsers and those in BATCHTIME_PARSER_PATH, which replace them by name.
+  static Catalogue Everything();
+  /// The parsers for `-p` and `-e`; Everything() if there are none. Throws Error.
+  static Catalogue Chosen(const std::vector<std::string>& names_or_files,
+                          const std::vector<std::string>& patterns);
+};
+
+/// Takes the text of a parser file. Throws Error.
+std::shared_ptr<const KnownParser> LoadParser(std::string text, const std::string& file);
+
+}  // namespace batchtime

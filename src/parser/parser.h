@@ -1,0 +1,154 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "pattern/expression.h"
+#include "pattern/pattern.h"
+#include "query/schema.h"
+#include "sample/labels.h"
+
+// A parser file, checked. docs/parser-reference.md explains each part.
+namespace batchtime {
+
+/// Derives one label from another; the first case that matches decides.
+struct Classifier {
+  Symbol from;
+  Symbol to;
+  Labels map;
+  std::vector<std::pair<Regex, Symbol>> cases;
+  Symbol fallback;
+  bool copies = false;  ///< Whether the fallback is the label itself.
+
+  /// A label that is already set stays.
+  void Apply(Labels& labels) const;
+};
+
+struct Column {
+  Regex heading;
+  std::optional<Field> field;
+  std::optional<std::string> cell;  ///< What a cell looks like where blanks separate them.
+};
+
+struct Table {
+  std::vector<Column> columns;
+  std::optional<Pattern> end;
+};
+
+/// `list[].task.size`, or `times[batch]` to name the index.
+struct JsonPath {
+  struct Step {
+    std::string key;
+    bool is_array = false;
+    Symbol index_name;
+  };
+  std::vector<Step> steps;
+
+  static JsonPath Parse(std::string_view spelling);
+};
+
+struct ComputedSample {
+  Symbol metric;
+  Expression value;
+  std::optional<Expression> when;
+  std::optional<Expression> count;
+  std::optional<Expression> batches;
+  std::optional<Expression> estimated;
+  Labels labels;
+};
+
+/// Says that a rule's values are printed means.
+struct MeanSpec {
+  enum class Over : std::uint8_t { kInterval, kWindow, kStart };
+  Over over = Over::kInterval;
+  std::int64_t window = 0;          ///< Zero if the log does not tell.
+  std::optional<Expression> first;  ///< The number of the first batch.
+  std::vector<Symbol> of;           ///< Empty for all of the rule's metrics.
+  std::vector<Symbol> last;         ///< For each of `of`, the field with the latest batch's value.
+};
+
+enum class ScopeAction : std::uint8_t {
+  kNone,
+  kOpenRun,
+  kOpenEpoch,
+  kOpenBatch,
+  kContinueBatch,
+  kCloseBatch,
+  kLeaveBatch,
+};
+
+struct Rule {
+  std::string origin;  ///< `file:line`
+
+  std::optional<Pattern> match;  ///< The line, or a table's header.
+  std::optional<Pattern> repeat;
+  std::optional<Pattern> resembles;
+  std::optional<Table> table;
+  std::vector<std::pair<JsonPath, Field>> json;
+  std::optional<JsonPath> each;
+
+  std::optional<Expression> when;
+  bool once = false;
+  Symbol per;
+  ScopeAction scope = ScopeAction::kNone;
+  std::optional<Expression> closes_after;
+  Labels labels;
+  std::optional<MeanSpec> mean;
+  std::vector<ComputedSample> samples;
+  std::vector<std::pair<Symbol, Expression>> set;
+  std::vector<std::pair<Expression, std::string>> warnings;
+
+  /// Every field that the rule can read, in the order in which its readers give them.
+  std::vector<Field> Fields() const;
+  std::vector<const Expression*> Expressions() const;
+};
+
+inline constexpr std::size_t kMaxExpectations = 64;
+
+struct Expectation {
+  Symbol metric;
+  Symbol phase;
+  std::string hint;
+};
+
+struct ParserTest {
+  std::string name;
+  std::string origin;
+  std::string input;
+  /// Each pair is batchtime's options and what `--value` must print; "none" for no number.
+  std::vector<std::pair<std::string, std::string>> want;
+  std::vector<std::string> warnings;
+};
+
+enum class Reads : std::uint8_t { kLines, kJson, kTrace };
+
+/// What a batch number that goes back means.
+enum class Restart : std::uint8_t { kRun, kEpoch, kNever };
+
+/// Enough to recognise a format. Built-in parsers are read no further until they are needed.
+struct Signature {
+  Symbol name;
+  std::string description;
+  std::int64_t priority = 0;
+  Reads reads = Reads::kLines;
+  std::vector<Pattern> detect;
+  std::vector<std::pair<Pattern, std::string>> lookalikes;  ///< JSON to refuse, and why.
+};
+
+struct Parser {
+  Signature signature;
+  std::shared_ptr<const Schema> schema;
+  Restart restart = Restart::kRun;
+  std::vector<Rule> rules;
+  std::vector<Classifier> classifiers;
+  std::vector<Symbol> variables;
+  std::vector<Expectation> expectations;
+  std::vector<ParserTest> tests;
+  std::uint64_t fingerprint = 0;  ///< Of the text, so that summaries can tell parsers apart.
+};
+
+}  // namespace batchtime

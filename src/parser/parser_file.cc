@@ -1,0 +1,218 @@
+#include "parser/parser_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/blame.h"
+#include "base/spelling.h"
+#include "parser/embedded_files.h"
+#include "parser/rule_file.h"
+#include "parser/schema_builder.h"
+#include "parser/schema_file.h"
+#include "sample/diagnostics.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+Signature SignatureOf(const Settings& file, bool compile) {
+  Signature signature;
+  signature.name = Symbol(file.Text("name"));
+  if (!signature.name) file.Fail("name", "must not be empty");
+  signature.description = file.TextOr("description", "");
+  signature.priority = file.IntegerOr("priority", 0);
+  signature.reads = file.Choice<Reads>("reads", {"lines", "json", "trace"});
+  for (const std::string& text : file.Texts("detect")) {
+    signature.detect.push_back(ReadPattern<Pattern>(file, "detect", text, compile));
+  }
+  for (const auto& [pattern, message] : file.Pairs("refuse")) {
+    signature.lookalikes.emplace_back(ReadPattern<Pattern>(file, "refuse", pattern, compile),
+                                      message);
+  }
+  return signature;
+}
+
+Settings SharedPart(std::string_view name) {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& part : SharedParts()) {
+    if (part.name == name) return Settings::Parse(part.text, fmt::format("shared/{}.toml", name));
+    names.emplace_back(part.name);
+  }
+  throw Error(UnknownName("shared part", name, names));
+}
+
+/// The metrics that mean the same in every format.
+const std::vector<Metric>& Vocabulary() {
+  static const std::vector<Metric> kMetrics = [] {
+    std::vector<Metric> metrics;
+    ReadMetrics(SharedPart("vocabulary"), metrics);
+    return metrics;
+  }();
+  return kMetrics;
+}
+
+Classifier ReadClassifier(const Settings& table, bool compile) {
+  table.Allow({"from", "to", "map", "cases", "default", "copy"});
+  Classifier classifier{
+      Symbol(table.Text("from")),          Symbol(table.Text("to")), table.LabelsAt("map"), {},
+      Symbol(table.TextOr("default", "")), table.Flag("copy")};
+  for (const auto& [regex, value] : table.Pairs("cases")) {
+    classifier.cases.emplace_back(ReadPattern<Regex>(table, "cases", regex, compile),
+                                  Symbol(value));
+  }
+  return classifier;
+}
+
+/// A file's own classifiers come before the shared ones, unless they read what those make.
+void PutInputsFirst(std::vector<Classifier>& classifiers) {
+  for (std::size_t i = classifiers.size(); i-- > 0;) {
+    const auto maker = std::ranges::find(classifiers.rbegin(), classifiers.rend(),
+                                         classifiers[i].from, &Classifier::to)
+                           .base();
+    const auto own = classifiers.begin() + static_cast<std::ptrdiff_t>(i);
+    if (maker > own + 1) std::rotate(own, own + 1, maker);
+  }
+}
+
+ParserTest ReadTest(const Settings& table) {
+  table.Allow({"name", "input", "want", "warnings"});
+  ParserTest test{table.Text("name"), table.Origin(), table.Text("input"), table.Pairs("want"),
+                  table.Texts("warnings")};
+  if (test.want.empty()) table.Fail("want", "a test must want at least one value");
+  return test;
+}
+
+/// A trace's samples come from code, so its file lists their keys and metrics.
+void DescribeTrace(const Settings& file, const std::vector<Metric>& declared, Schema& schema) {
+  schema.keys = file.Symbols("keys");
+  schema.metrics = declared;
+  std::erase_if(schema.metrics,
+                [](const Metric& metric) { return metric.name.text().starts_with("logged_"); });
+}
+
+void CheckFormulas(const Settings& file, const std::vector<Metric>& declared,
+                   const Schema& schema) {
+  const std::optional<Settings> tables = file.Table("metric");
+  if (!tables) return;
+  std::vector<std::string> measured;
+  for (const Metric& metric : schema.metrics) {
+    if (!metric.formula) measured.push_back(metric.name.str());
+  }
+  for (const Metric& metric : declared) {
+    if (!metric.formula || !tables->Has(metric.name.str()) || schema.open) continue;
+    for (const Symbol input : metric.formula->names()) {
+      if (Contains(measured, input.str())) continue;
+      tables->Table(metric.name.str())
+          ->Fail("formula", UnknownName("measured metric", input.str(), measured));
+    }
+  }
+}
+
+/// Shared sections come first, and show those of their metrics that this parser has. The parser's
+/// own replace them by name.
+void ReadSections(const Settings& file, std::span<const Settings> shared, Schema& schema) {
+  for (const Settings& part : shared) {
+    for (const Settings& table : part.Tables("section")) {
+      View view = ReadSection(table);
+      std::erase_if(view.metrics, [&](Symbol name) { return schema.FindMetric(name) == nullptr; });
+      if (!view.metrics.empty()) schema.sections.push_back(std::move(view));
+    }
+  }
+  for (const Settings& table : file.Tables("section")) {
+    View view = ReadSection(table);
+    if (view.name.empty()) table.Fail("name", "is required");
+    table.At("name", [&] { CheckNames(view, {&schema}); });
+    const auto same = std::ranges::find(schema.sections, view.name, &View::name);
+    (same != schema.sections.end() ? *same : schema.sections.emplace_back()) = std::move(view);
+  }
+}
+
+}  // namespace
+
+Signature ReadSignature(std::string_view text, const std::string& file) {
+  return SignatureOf(Settings::Parse(text.substr(0, text.find("\n[")), file), false);
+}
+
+Parser ReadParser(std::string_view text, const std::string& file, Checking checking) {
+  const bool compile = checking == Checking::kCompileNow;
+  const Settings settings = Settings::Parse(text, file);
+  settings.Allow({"name", "description", "priority", "reads", "detect", "include", "restart",
+                  "partition", "compare_means", "keys", "refuse", "rule", "classify", "metric",
+                  "section", "expect", "test"});
+  Parser parser;
+  parser.fingerprint = HashBytes(text);
+  parser.signature = SignatureOf(settings, compile);
+  parser.restart = settings.Choice<Restart>("restart", {"run", "epoch", "never"});
+  for (const Settings& rule : settings.Tables("rule")) {
+    parser.rules.push_back(ReadRule(rule, parser.signature.reads, compile));
+  }
+  const bool trace = parser.signature.reads == Reads::kTrace;
+  if (parser.rules.empty() && !trace) settings.Fail("rule", "a parser needs at least one [[rule]]");
+
+  std::vector<Settings> parts = {settings};
+  for (const std::string& name : settings.Texts("include")) {
+    parts.push_back(settings.At("include", [&] { return SharedPart(name); }));
+  }
+  for (const Settings& part : parts) {
+    for (const Settings& table : part.Tables("classify")) {
+      parser.classifiers.push_back(ReadClassifier(table, compile));
+    }
+  }
+
+  PutInputsFirst(parser.classifiers);
+
+  auto schema = std::make_shared<Schema>();
+  schema->parser = parser.signature.name;
+  schema->partition = settings.Symbols("partition");
+  schema->compares_means = settings.Flag("compare_means");
+  std::vector<Metric> declared = Vocabulary();
+  ReadMetrics(settings, declared);
+  trace ? DescribeTrace(settings, declared, *schema) : DescribeRules(parser, declared, *schema);
+  CheckFormulas(settings, declared, *schema);
+  ReadSections(settings, std::span(parts).subspan(1), *schema);
+  parser.schema = std::move(schema);
+
+  for (const Settings& table : settings.Tables("expect")) {
+    table.Allow({"metric", "phase", "hint"});
+    if (parser.expectations.size() == kMaxExpectations)
+      table.Fail("metric", "more than 64 [[expect]] tables");
+    View view;
+    view.metrics = {Symbol(table.Text("metric"))};
+    table.At("metric", [&] { CheckNames(view, {parser.schema.get()}); });
+    parser.expectations.push_back(
+        {view.metrics[0], Symbol(table.TextOr("phase", "")), table.Text("hint")});
+  }
+  for (const Settings& table : settings.Tables("test")) parser.tests.push_back(ReadTest(table));
+  return parser;
+}
+
+Parser ParserFromPatterns(const std::vector<std::string>& patterns) {
+  Parser parser;
+  parser.signature.name = Symbol("pattern");
+  bool counts_batches = false;
+  bool counts_epochs = false;
+  for (const std::string& text : patterns) {
+    Rule& rule = parser.rules.emplace_back();
+    rule.origin = "-e " + Excerpt(text);
+    Blaming(rule.origin, [&] { rule.match.emplace(text).Check(); });
+    counts_batches |= std::ranges::count(rule.match->fields(), key::kBatch, &Field::name) > 0;
+    counts_epochs |= std::ranges::count(rule.match->fields(), key::kEpoch, &Field::name) > 0;
+    parser.fingerprint += HashBytes(text);
+  }
+  if (counts_batches && !counts_epochs) parser.restart = Restart::kEpoch;
+
+  auto schema = std::make_shared<Schema>();
+  schema->parser = parser.signature.name;
+  schema->compares_means = true;
+  DescribeRules(parser, Vocabulary(), *schema);
+  if (schema->metrics.empty() && !schema->open) {
+    throw Error(
+        "-e: no pattern captures a metric; mark a number with %{duration:NAME}, "
+        "%{ms:NAME} or %{number:NAME}");
+  }
+  parser.schema = std::move(schema);
+  return parser;
+}
+
+}  // namespace batchtime

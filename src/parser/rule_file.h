@@ -1,0 +1,22 @@
+#pragma once
+
+#include "parser/parser.h"
+#include "parser/toml_table.h"
+
+namespace batchtime {
+
+/// One `[[rule]]`. With `compile`, its patterns are compiled now so that faults have a place.
+Rule ReadRule(const Settings& table, Reads reads, bool compile);
+
+/// A pattern or regular expression that stands under `key`.
+template <typename Kind>
+Kind ReadPattern(const Settings& table, std::string_view key, const std::string& text,
+                 bool compile) {
+  return table.At(key, [&] {
+    Kind pattern(text);
+    if (compile) pattern.Check();
+    return pattern;
+  });
+}
+
+}  // namespace batchtime

@@ -1,0 +1,215 @@
+#include "pattern/expression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/containers.h"
+#include "base/spelling.h"
+#include "base/text.h"
+#include "batchtime/error.h"
+#include "number/numeral.h"
+#include "sample/diagnostics.h"
+
+namespace batchtime {
+
+Value Value::Of(Symbol label, Decimal& room) {
+  if (!label.is_number()) return {nullptr, label};
+  room = label.integer() ? Decimal(*label.integer()) : *ParseDecimal(label.text());
+  return {&room};
+}
+
+Symbol Value::ToLabel() const {
+  if (number == nullptr) return text;
+  const std::optional<std::int64_t> integer = number->ToInteger();
+  return integer ? Symbol::Integer(*integer) : Symbol(number->ToString());
+}
+
+class ExpressionParser {
+ public:
+  explicit ExpressionParser(Expression& expression)
+      : expression_(expression), rest_(expression.source_) {}
+
+  void Parse() {
+    // This bounds the recursion of both parsing and evaluation.
+    constexpr std::size_t kLongest = 1000;
+    if (rest_.size() > kLongest) {
+      throw Error(fmt::format("the expression is longer than the limit of {} bytes", kLongest));
+    }
+    Binary(0);
+    if (!Trim(rest_).empty()) Fail("an operator");
+  }
+
+ private:
+  using Op = Expression::Op;
+
+  struct Operator {
+    std::string_view spelling;
+    Op op;
+    int precedence;
+  };
+  static constexpr int kComparison = 3;
+  static constexpr int kTightest = 6;
+  static constexpr std::array<Operator, 13> kOperators = {{
+      {"or", Op::kOr, 1},
+      {"and", Op::kAnd, 2},
+      {"==", Op::kEqual, kComparison},
+      {"!=", Op::kUnequal, kComparison},
+      {"<=", Op::kAtMost, kComparison},
+      {">=", Op::kAtLeast, kComparison},
+      {"<", Op::kLess, kComparison},
+      {">", Op::kGreater, kComparison},
+      {"+", Op::kAdd, 4},
+      {"-", Op::kSubtract, 4},
+      {"*", Op::kMultiply, 5},
+      {"/", Op::kDivide, 5},
+      {"%", Op::kModulo, 5},
+  }};
+
+  static bool InWord(char c) { return IsAlphanumeric(c) || c == '_' || c == '.'; }
+
+  [[noreturn]] void Fail(std::string_view wanted) const {
+    throw Error(fmt::format("bad expression: expected {} at {}", wanted,
+                            rest_.empty() ? "the end" : Excerpt(rest_)));
+  }
+
+  bool Take(std::string_view spelling) {
+    rest_ = Trim(rest_);
+    if (!rest_.starts_with(spelling)) return false;
+    const std::string_view after = rest_.substr(spelling.size());
+    if (InWord(spelling.back()) && !after.empty() && InWord(after.front())) return false;
+    rest_ = after;
+    return true;
+  }
+
+  void Expect(std::string_view spelling) {
+    if (!Take(spelling)) Fail(Excerpt(spelling));
+  }
+
+  std::size_t Add(Expression::Node node) {
+    node.room = expression_.nodes_.size();
+    expression_.nodes_.push_back(std::move(node));
+    return expression_.nodes_.size() - 1;
+  }
+  std::size_t Constant(Value value) {
+    Expression::Node node;
+    node.constant.Set(value);
+    return Add(std::move(node));
+  }
+
+  std::size_t Binary(int weakest) {
+    std::size_t left = Operand();
+    for (;;) {
+      const auto* found = std::ranges::find_if(kOperators, [&](const Operator& candidate) {
+        return candidate.precedence >= weakest && Take(candidate.spelling);
+      });
+      if (found == kOperators.end()) return left;
+      left = Add({found->op, left, Binary(found->precedence + 1)});
+    }
+  }
+
+  std::size_t Operand() {
+    if (Take("not")) return Add({Op::kNot, Binary(kComparison)});
+    if (Take("-"))
+      return Add({Op::kSubtract, Constant(Expression::Truth(false)), Binary(kTightest)});
+    if (Take("none")) return Constant({});
+    if (Take("(")) {
+      const std::size_t inside = Binary(0);
+      Expect(")");
+      return inside;
+    }
+    if (Take("'")) {
+      const std::string_view text = rest_.substr(0, rest_.find('\''));
+      rest_.remove_prefix(text.size());
+      Expect("'");
+      Decimal room;
+      return Constant(Value::Of(Symbol(text), room));
+    }
+    const std::string_view word = TakeWord();
+    if (IsDigit(word.front()) || word.front() == '.') {
+      const std::optional<Decimal> number = ParseDecimal(word);
+      if (!number) throw Error(fmt::format("bad expression: {} is no number", Excerpt(word)));
+      return Constant({&*number});
+    }
+    return Take("(") ? Call(word) : Add({Op::kName, AddUnique(expression_.names_, Symbol(word))});
+  }
+
+  std::string_view TakeWord() {
+    std::size_t size = 0;
+    while (size < rest_.size() &&
+           (InWord(rest_[size]) ||
+            (size > 0 && rest_[size] == '-' && rest_[size - 1] == 'e' && IsDigit(rest_[0])))) {
+      ++size;
+    }
+    if (size == 0) Fail("a name or a number");
+    const std::string_view word = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return word;
+  }
+
+  std::size_t Call(std::string_view name) {
+    struct Function {
+      std::string_view name;
+      Op op;
+      std::size_t arguments;
+    };
+    constexpr std::array<Function, 4> kFunctions = {{{"if", Op::kIf, 3},
+                                                     {"min", Op::kMin, 2},
+                                                     {"max", Op::kMax, 2},
+                                                     {"missing", Op::kMissing, 1}}};
+    const auto* function = std::ranges::find(kFunctions, name, &Function::name);
+    if (function == kFunctions.end()) {
+      throw Error(UnknownName("function", name, {"if", "min", "max", "missing"}));
+    }
+    std::array<std::size_t, 3> arguments{};
+    for (std::size_t i = 0; i < function->arguments; ++i) {
+      arguments[i] = Binary(0);
+      Expect(i + 1 < function->arguments ? "," : ")");
+    }
+    return Add({function->op, arguments[0], arguments[1], arguments[2]});
+  }
+
+  Expression& expression_;
+  std::string_view rest_;
+};
+
+Expression::Expression(std::string_view source) : source_(source) {
+  ExpressionParser(*this).Parse();
+}
+
+Value Expression::Combine(Op op, Value left, Value right, Decimal& room) {
+  if (left.number == nullptr || right.number == nullptr) {
+    if (op == Op::kMin || op == Op::kMax) return left.number != nullptr ? left : right;
+    const bool compares =
+        (op == Op::kEqual || op == Op::kUnequal) && !left.missing() && !right.missing();
+    return compares ? Truth((left.text == right.text) == (op == Op::kEqual)) : Value();
+  }
+  const Decimal& a = *left.number;
+  const Decimal& b = *right.number;
+  switch (op) {
+    case Op::kEqual: return Truth(a == b);
+    case Op::kUnequal: return Truth(a != b);
+    case Op::kLess: return Truth(a < b);
+    case Op::kAtMost: return Truth(a <= b);
+    case Op::kGreater: return Truth(a > b);
+    case Op::kAtLeast: return Truth(a >= b);
+    case Op::kMin: return b < a ? right : left;
+    case Op::kMax: return b > a ? right : left;
+    case Op::kAdd: return {&((room = a) += b)};
+    case Op::kSubtract: return {&((room = a) += -b)};
+    case Op::kMultiply: return {&(room = a * b)};
+    default: break;
+  }
+  if (b.is_zero()) return {};
+  return {&(room = op == Op::kDivide ? *Quotient(a, b) : a - a.DividedBy(b).Floor() * b)};
+}
+
+std::optional<Decimal> Expression::Compute(const std::vector<const Decimal*>& inputs) const {
+  std::vector<Decimal> scratch(scratch_size());
+  return Evaluate([&](std::size_t name, Decimal& /*room*/) { return Value{inputs[name]}; },
+                  scratch.data())
+      .ToNumber();
+}
+
+}  // namespace batchtime

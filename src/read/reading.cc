@@ -1,0 +1,219 @@
+#include "read/reading.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "base/pipeline.h"
+#include "extract/document_reader.h"
+#include "input/file_source.h"
+#include "read/recognition.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+constexpr Problem kSkippedFile{"skipped_file", ""};
+constexpr Problem kRefusedFile{"refused_file", ""};
+constexpr Problem kUnmatchedPath{"unmatched_path", ""};
+constexpr Problem kSharedLabels{"shared_path_labels",
+                                "Capture more of the path if they are separate runs."};
+constexpr Problem kInterrupted{"interrupted", "", true};
+
+}  // namespace
+
+Reading::Reading(const CheckedRequest& checked, LogObserver* observer)
+    : checked_(checked),
+      observer_(observer),
+      book_(checked.catalogue, checked.extract,
+            [&checked](const Schema& schema) { return checked.query.NeedsOf(schema); }),
+      traces_(book_) {
+  control_.live = checked.live;
+  control_.follow = checked.request.follow;
+  if (Progress* progress = checked.request.progress) {
+    control_.stop = &progress->stop;
+    control_.bytes_read = &progress->bytes_read;
+  }
+}
+
+Summary::UsedParser Reading::ParserNamed(Symbol name) const {
+  const auto known = std::ranges::find(checked_.catalogue.parsers, name,
+                                       [](const auto& entry) { return entry->signature().name; });
+  return {(*known)->parser().schema, (*known)->parser().fingerprint};
+}
+
+std::vector<ListedFile> Reading::ChooseFiles() {
+  if (checked_.request.text) return {{"text"}};
+  std::vector<ListedFile> all = ListFiles(InputPaths(checked_.request));
+  if (control_.follow && all.size() != 1) throw Error("--follow takes one file or pipe");
+  if (const auto& shard = checked_.shard) {
+    outcome.shards = Shards{shard->count, 0, {shard->index}};
+    std::vector<ListedFile> share;
+    for (std::int64_t i = 0; i < std::ssize(all); ++i) {
+      outcome.shards->listing += HashBytes(all[i].path);
+      if (i % shard->count == shard->index) share.push_back(all[i]);
+    }
+    all = std::move(share);
+  }
+  if (Progress* progress = checked_.request.progress) {
+    progress->files_in_all += all.size();
+    for (const ListedFile& file : all) progress->bytes_in_all += file.size;
+  }
+  return all;
+}
+
+std::optional<Labels> Reading::LabelsFor(const Input& input, bool named, Diagnostics& diagnostics) {
+  if (!checked_.path_labels) return Labels{{key::kSource, Symbol(input.name)}};
+  FieldTexts texts;
+  if (!checked_.path_labels->Read(input.name, 0, texts)) {
+    if (named) throw Error(input.name + ": the path does not match --path-labels");
+    diagnostics.Add(kUnmatchedPath, {Symbol(input.name)},
+                    "skipped, since the path does not match --path-labels");
+    return std::nullopt;
+  }
+  Labels labels;
+  for (std::size_t i = 0; i < texts.size(); ++i)
+    labels.Set(checked_.query.extra_keys[i], RankOf(texts[i], ""));
+  return labels;
+}
+
+bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
+                        Diagnostics& diagnostics) {
+  using enum Recognition::Kind;
+  const Recognition recognition = Recognise(input, checked_.catalogue);
+  if (recognition.kind == kSummary) {
+    SavedSummary summary =
+        summaries_.Read(input.bytes.ReadRest(kMaxSummarySize, input.name), input.name);
+    const std::lock_guard lock(mutex_);
+    saved.push_back(std::move(summary));
+    return true;
+  }
+  const std::optional<Labels> labels = LabelsFor(input, named, diagnostics);
+  if (!labels) return false;
+  const Destination destination{Symbol(input.name), *labels, sink, diagnostics};
+  if (recognition.kind == kLookalike) {
+    diagnostics.Add(kRefusedFile, {destination.source}, recognition.refusal);
+    return false;
+  }
+
+  std::vector<const Parser*> used;
+  if (recognition.kind == kLines) {
+    used = ReadLog(input, crew, destination, observer_);
+  } else if (recognition.kind == kDocuments) {
+    used = ReadDocuments(input.bytes.ReadRest(kMaxDocumentSize, input.name), recognition.parser,
+                         book_, destination, observer_);
+  } else if (traces_.Read(input, recognition.parser, crew.matchers.size(), destination)) {
+    used = {&checked_.catalogue.parsers[recognition.parser]->parser()};
+  }
+  sink.EndSource();
+  if (used.empty()) {
+    diagnostics.Add(kSkippedFile, {destination.source},
+                    "skipped, since no parser found a timing in it");
+    return false;
+  }
+  const std::lock_guard lock(mutex_);
+  for (const Parser* one : used) outcome.AddParser({one->schema, one->fingerprint});
+  outcome.sources.push_back(destination.source);
+  if (checked_.path_labels) sources_by_labels_[*labels].push_back(destination.source);
+  return true;
+}
+
+void Reading::ReadFile(const ListedFile& file, Crew& crew, SampleSink& sink) {
+  if (control_.stopped()) return;
+  Diagnostics diagnostics;
+  bool recognised = false;
+  const auto visit = [&](Input& input) {
+    recognised |= ReadInput(input, !file.in_folder && !input.in_archive, crew, sink, diagnostics);
+  };
+  if (checked_.request.text) {
+    MemorySource bytes(*checked_.request.text);
+    ForEachInput(file.path, bytes, control_, diagnostics, visit);
+  } else {
+    ForEachInput(file.path, control_, diagnostics, visit);
+  }
+  if (checked_.request.progress != nullptr) ++checked_.request.progress->files_read;
+  const std::lock_guard lock(mutex_);
+  outcome.diagnostics.AddAll(diagnostics);
+  if (file.identity && (recognised || !file.in_folder)) files.push_back(*file.identity);
+}
+
+void Reading::Finish(SampleSink& sink) {
+  if (!checked_.shard) traces_.CompareRanks(sink);  // A shard has only some of the ranks.
+  if (control_.stopped())
+    outcome.diagnostics.Add(kInterrupted, {},
+                            "interrupted, so this covers only what was read until then");
+  for (const auto& [labels, sources] : sources_by_labels_) {
+    if (sources.size() > 1) {
+      outcome.diagnostics.Add(kSharedLabels, {std::ranges::min(sources)},
+                              "added to another file with the same path labels");
+    }
+  }
+  std::ranges::sort(saved, {}, &SavedSummary::file);
+  outcome.offered.metrics = book_.series().metrics();
+  outcome.offered.keys = book_.series().keys();
+}
+
+void Reading::ReadInOrder(SampleSink& sink) {
+  Crew crew(book_, observer_ != nullptr ? 1 : checked_.threads);
+  for (const ListedFile& file : ChooseFiles()) ReadFile(file, crew, sink);
+  Finish(sink);
+}
+
+void Reading::ReadInParallel(const std::function<SampleSink&(std::size_t)>& sink_of) {
+  std::vector<ListedFile> small = ChooseFiles();
+  const std::size_t threads = checked_.threads;
+  const auto total =
+      std::accumulate(small.begin(), small.end(), std::uint64_t{0},
+                      [](std::uint64_t sum, const ListedFile& file) { return sum + file.size; });
+  const auto first_large =
+      std::stable_partition(small.begin(), small.end(), [&](const ListedFile& file) {
+        return small.size() > 1 && 2 * file.size * threads <= 3 * total;
+      });
+  const std::span large(first_large, small.end());
+  if (!large.empty()) {
+    Crew crew(book_, threads);
+    for (const ListedFile& file : large) ReadFile(file, crew, sink_of(0));
+  }
+  std::deque<Crew> crews;
+  const std::size_t count = small.size() - large.size();
+  for (std::size_t i = 0; i < std::min(threads, count); ++i) crews.emplace_back(book_, 1);
+  ForEachInParallel(count, threads, [&](std::size_t file, std::size_t thread) {
+    ReadFile(small[file], crews[thread], sink_of(thread));
+  });
+  Finish(sink_of(0));
+}
+
+void RequireRecognised(const Summary& summary, const CheckedRequest& checked) {
+  if (!summary.parsers.empty() || checked.shard) return;
+  std::string where;
+  Diagnostics others;
+  for (const Diagnostic& diagnostic : summary.diagnostics.entries()) {
+    if (diagnostic.kind == kRefusedFile.kind) throw Error(diagnostic.str(), Status::kNothingFound);
+    if (diagnostic.kind != kSkippedFile.kind) {
+      others.Add(diagnostic);
+    } else {
+      where = diagnostic.count > 1 ? fmt::format(" in {} files", diagnostic.count)
+                                   : " in " + diagnostic.first.str();
+    }
+  }
+  const std::string_view remedy =
+      checked.catalogue.detects
+          ? "  `batchtime explain FILE` lists the lines that look like timings.\n"
+            "  Describe one with -e, as in -e 'time: %{duration:t}', or draft a parser with "
+            "`batchtime parsers new FILE`.\n"
+            "  A table with a header needs -p csv."
+          : "  `batchtime explain FILE`, with the same -e or -p, lists the timings that it missed.";
+  RethrowWithWarnings(
+      Error(fmt::format("nothing recognised{}.\n{}", where, remedy), Status::kNothingFound),
+      others);
+}
+
+void RethrowWithWarnings(const Error& error, const Diagnostics& diagnostics) {
+  std::string message;
+  for (const Diagnostic& diagnostic : diagnostics.entries()) message += "\n  " + diagnostic.str();
+  throw Error(error.what() + message, error.status());
+}
+
+}  // namespace batchtime

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "aggregate/summary_file.h"
+#include "extract/log_reader.h"
+#include "read/checked_request.h"
+#include "trace/trace_reader.h"
+
+namespace batchtime {
+
+/// Sends the samples of a request's inputs to sinks, choosing a reader for each file.
+class Reading {
+ public:
+  Reading(const CheckedRequest& checked, LogObserver* observer);
+
+  /// All samples go to `sink`, a file at a time and in the order of the paths.
+  void ReadInOrder(SampleSink& sink);
+  /// Small files are read side by side, each thread into its own sink; `sink_of(0)` also gets the
+  /// files that are large enough to need all threads.
+  void ReadInParallel(const std::function<SampleSink&(std::size_t thread)>& sink_of);
+
+  Summary::UsedParser ParserNamed(Symbol name) const;
+
+  /// What was read, without its aggregates.
+  Summary outcome;
+  std::vector<SavedSummary> saved;  ///< Summaries among the inputs, by path.
+  std::vector<FileIdentity> files;  ///< Those that were named or recognised.
+
+ private:
+  std::vector<ListedFile> ChooseFiles();
+  void ReadFile(const ListedFile& file, Crew& crew, SampleSink& sink);
+  /// False if nothing was recognised.
+  bool ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink, Diagnostics& diagnostics);
+  std::optional<Labels> LabelsFor(const Input& input, bool named, Diagnostics& diagnostics);
+  void Finish(SampleSink& sink);
+
+  const CheckedRequest& checked_;
+  LogObserver* observer_;
+  ReadControl control_;
+  RuleBook book_;
+  TraceReader traces_;
+  SummaryReader summaries_;
+  std::mutex mutex_;
+  HashMap<Labels, std::vector<Symbol>> sources_by_labels_;
+};
+
+/// Throws Error with kNothingFound unless something was recognised.
+void RequireRecognised(const Summary& summary, const CheckedRequest& checked);
+
+/// Adds the warnings to an Error's message, since they often tell why there is no answer.
+[[noreturn]] void RethrowWithWarnings(const Error& error, const Diagnostics& diagnostics);
+
+}  // namespace batchtime

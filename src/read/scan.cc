@@ -1,0 +1,65 @@
+#include "read/scan.h"
+
+#include <fmt/format.h>
+
+#include "aggregate/combine.h"
+#include "base/blame.h"
+#include "batchtime/error.h"
+#include "parser/schema_file.h"
+#include "read/reading.h"
+#include "report/rows/question.h"
+
+namespace batchtime {
+namespace {
+
+Keep LeastToKeep(const Request& request, const ScanOptions& options) {
+  Keep keep;
+  keep.tracks = options.for_diff || request.for_saving;
+  keep.timelines = keep.kind_timelines =
+      (request.for_charts && !options.for_diff) || request.for_saving;
+  return keep;
+}
+
+void TakeSummaries(std::vector<SavedSummary> saved, Scan& scan) {
+  const std::string file = saved.front().file;
+  const Query asked = scan.query;
+  Blaming(file + ": damaged summary",
+          [&] { scan.saved_query = ReadQuery(saved.front().query_text, "query"); });
+  if (scan.summary.parsers.empty()) {
+    scan.from_summaries = true;
+  } else if (WriteQuery(asked) != saved.front().query_text) {
+    throw Error(fmt::format(
+        "{} is a summary of another query than this one; to combine it with logs, give the "
+        "options that it was saved with",
+        file));
+  }
+  SavedSummary logs{"the logs", saved.front().query_text, std::move(scan.summary)};
+  saved.push_back(std::move(logs));
+  scan.summary = CombineSummaries(std::move(saved));
+  CheckQuery(scan.summary, asked);
+  scan.query = QueryForSummary(asked, scan.saved_query, scan.summary, file);
+}
+
+}  // namespace
+
+Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
+  Reading reading(checked, options.observer);
+  std::deque<Aggregator> aggregators;
+  for (std::size_t i = 0; i < checked.threads; ++i) {
+    aggregators.emplace_back(checked.query, LeastToKeep(checked.request, options),
+                             [&](Symbol name) { return reading.ParserNamed(name); });
+  }
+  if (options.on_pause) aggregators[0].on_pause = [&] { options.on_pause(aggregators[0]); };
+  reading.ReadInParallel([&](std::size_t thread) -> SampleSink& { return aggregators[thread]; });
+
+  Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files),
+            checked.threads};
+  for (Aggregator& aggregator : aggregators) scan.summary.Absorb(std::move(aggregator.summary()));
+  if (!reading.saved.empty()) TakeSummaries(std::move(reading.saved), scan);
+  RequireRecognised(scan.summary, checked);
+  // A shard's own files may lack the format that has the metric.
+  if (!checked.shard) CheckQuery(scan.summary, scan.query);
+  return scan;
+}
+
+}  // namespace batchtime

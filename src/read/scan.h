@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "aggregate/aggregator.h"
+#include "extract/log_reader.h"
+#include "read/checked_request.h"
+
+namespace batchtime {
+
+/// The aggregates of a request's inputs.
+struct Scan {
+  Summary summary;
+  Query query;        ///< The request's, completed by that of any saved summary.
+  Query saved_query;  ///< The one that the aggregates were made for.
+  std::vector<FileIdentity> files;
+  std::size_t threads = 1;
+  bool from_summaries = false;
+};
+
+struct ScanOptions {
+  bool for_diff = false;
+  LogObserver* observer = nullptr;
+  /// Called whenever a followed input has been read as far as it goes.
+  std::function<void(Aggregator&)> on_pause = {};
+};
+
+/// Throws Error if nothing is recognised, or the query names what no parser has.
+Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options = {});
+
+}  // namespace batchtime

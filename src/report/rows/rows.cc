@@ -1,0 +1,171 @@
+#include "report/rows/rows.h"
+
+#include <algorithm>
+
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+bool AddsUp(const Stat& stat) {
+  return stat.kind == Stat::Kind::kSum || stat.kind == Stat::Kind::kCount ||
+         stat.kind == Stat::Kind::kPerBatch || stat.kind == Stat::Kind::kShare;
+}
+
+bool NeedsSingleValues(const Stat& stat) { return !AddsUp(stat) && stat.kind != Stat::Kind::kMean; }
+
+}  // namespace
+
+void SharedAggregate::Add(const SharedAggregate& more) {
+  if (!*this || !more) {
+    if (more) *this = more;
+    return;
+  }
+  if (aggregate_.use_count() != 1) {
+    auto copy = std::make_shared<Aggregate>();
+    copy->Merge(*aggregate_);
+    aggregate_ = std::move(copy);
+  }
+  std::const_pointer_cast<Aggregate>(aggregate_)->Merge(*more.aggregate_);
+}
+
+std::optional<Symbol> DimensionOf(const Stat& stat) {
+  if (stat.kind == Stat::Kind::kCount) return dimension::kCount;
+  if (stat.kind == Stat::Kind::kShare) return dimension::kFraction;
+  return std::nullopt;
+}
+
+std::optional<std::size_t> RowSet::IndexOf(Symbol key) const {
+  const auto found = std::ranges::find(keys, key);
+  if (found == keys.end()) return std::nullopt;
+  return found - keys.begin();
+}
+
+Symbol RowSet::LabelOf(const Row& row, Symbol key) const {
+  const std::optional<std::size_t> index = IndexOf(key);
+  return index ? row.key[*index] : Symbol();
+}
+
+RowKey RowSet::PartitionOf(const Row& row) const {
+  RowKey partition = row.key;
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (!Contains(metrics[row.metric].partition, keys[i])) partition[i] = {};
+  }
+  return partition;
+}
+
+void RowSet::SumPartitions() {
+  totals.clear();
+  if (std::ranges::count(stats, Stat::Kind::kShare, &Stat::kind) == 0) return;
+  for (const Row& row : rows) {
+    if (!metrics[row.metric].formula) totals[{PartitionOf(row), row.metric}] += row.inputs[0]->sum;
+  }
+}
+
+Figure RowSet::Compute(const Row& row, const Stat& stat) const {
+  if (const auto& formula = metrics[row.metric].formula) {
+    std::vector<const Decimal*> sums;
+    for (const SharedAggregate& input : row.inputs) sums.push_back(input ? &input->sum : nullptr);
+    return formula->Compute(sums);
+  }
+  const Aggregate& aggregate = *row.inputs[0].get();
+  switch (stat.kind) {
+    case Stat::Kind::kSum: return aggregate.sum;
+    case Stat::Kind::kCount: return Decimal(aggregate.count);
+    case Stat::Kind::kMean: return Quotient(aggregate.sum, Decimal(aggregate.count));
+    case Stat::Kind::kMin: return aggregate.details ? aggregate.details->min : Figure();
+    case Stat::Kind::kMax: return aggregate.details ? aggregate.details->max : Figure();
+    case Stat::Kind::kStddev: return aggregate.StandardDeviation();
+    case Stat::Kind::kQuantile:
+      return aggregate.details ? aggregate.details->values.Quantile(stat.quantile) : Figure();
+    case Stat::Kind::kShare: {
+      const auto total = totals.find({PartitionOf(row), row.metric});
+      return total == totals.end() ? Figure() : Quotient(aggregate.sum, total->second);
+    }
+    case Stat::Kind::kPerBatch: break;
+  }
+  Decimal count;
+  for (const std::uint32_t scope : row.scopes) count += Decimal(batches[scope]);
+  const Figure sum = aggregate.SumInBatches();
+  return sum ? Quotient(*sum, count) : Figure();
+}
+
+Figure RowSet::FigureOf(const Row& row, std::size_t stat) const {
+  if (!row.fixed.empty()) return row.fixed[stat];
+  if (metrics[row.metric].formula) {
+    const auto amount =
+        std::ranges::find_if(stats, [](const Stat& shown) { return !DimensionOf(shown); });
+    if (amount - stats.begin() != static_cast<std::ptrdiff_t>(stat)) return std::nullopt;
+  }
+  return Compute(row, stats[stat]);
+}
+
+bool RowSet::IsEstimate(const Row& row) const {
+  const bool single_values =
+      !metrics[row.metric].formula && std::ranges::any_of(stats, NeedsSingleValues);
+  return row.estimated || row.cut ||
+         std::ranges::any_of(row.inputs, [&](const SharedAggregate& input) {
+           return input && (input->estimated || (input->averaged && single_values));
+         });
+}
+
+void RowSet::Merge(Row& row, const Row& more) const {
+  const Metric& metric = metrics[row.metric];
+  const bool adds_values = metric.formula && metric.additive;
+  if (adds_values || !row.fixed.empty() || !more.fixed.empty()) {
+    std::vector<Figure> sums(stats.size());
+    for (std::size_t i = 0; i < stats.size(); ++i) {
+      const Figure left = FigureOf(row, i);
+      const Figure right = FigureOf(more, i);
+      if (left && right && (metric.formula ? adds_values : AddsUp(stats[i])))
+        sums[i] = *left + *right;
+    }
+    row.fixed = std::move(sums);
+  }
+  for (std::size_t i = 0; i < row.inputs.size(); ++i) row.inputs[i].Add(more.inputs[i]);
+  for (const std::uint32_t scope : more.scopes) {
+    const auto place = std::ranges::lower_bound(row.scopes, scope);
+    if (place == row.scopes.end() || *place != scope) row.scopes.insert(place, scope);
+  }
+  row.estimated |= more.estimated;
+  row.cut &= more.cut;
+}
+
+Places RowSet::PlacesIn(std::size_t column) const {
+  std::vector<Symbol> labels;
+  labels.reserve(rows.size());
+  for (const Row& row : rows) labels.push_back(row.key[column]);
+  return PlacesOf(labels);
+}
+
+void RowSet::OrderByMetric(Ordering& ordering) const {
+  ordering.ThenBy(static_cast<std::uint32_t>(metrics.size()),
+                  [&](std::size_t row) { return rows[row].metric; });
+}
+
+void RowSet::FoldTwins(const std::function<Row(std::span<Row* const>)>& fold) {
+  Ordering ordering(rows.size());
+  for (std::size_t column = 0; column < keys.size(); ++column) ordering.ThenBy(PlacesIn(column));
+  OrderByMetric(ordering);
+  std::vector<Row> folded;
+  std::vector<Row*> twins;
+  const Runs runs(ordering.ToPlaces());
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    twins.clear();
+    for (const std::uint32_t row : runs[run]) twins.push_back(&rows[row]);
+    folded.push_back(fold(twins));
+  }
+  rows = std::move(folded);
+}
+
+Row RowSet::SumOf(std::span<Row* const> twins) const {
+  Row sum = std::move(*twins.front());
+  for (const Row* more : twins.subspan(1)) Merge(sum, *more);
+  return sum;
+}
+
+void RowSet::MergeTwins() {
+  FoldTwins([&](std::span<Row* const> twins) { return SumOf(twins); });
+}
+
+}  // namespace batchtime
