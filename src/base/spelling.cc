@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "base/text.h"
-#include "number/numeral.h"
 
 namespace batchtime {
 namespace {
