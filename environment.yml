@@ -12,12 +12,13 @@ dependencies:
   - cli11
   - fmt
   - gtest
+  - isa-l
   - libarchive
   - libboost-devel
+  - libsqlite
   - mimalloc
   - re2
   - simdjson
   - tomlplusplus
   - xxhash
-  - zlib
   - zstd

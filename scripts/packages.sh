@@ -30,6 +30,6 @@ install_build_packages() {
   local boost=libboost-dev
   if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=libboost1.81-dev; fi
   install_packages g++ cmake ninja-build pkg-config python3 "$boost" libarchive-dev libcli11-dev \
-    libfmt-dev libgtest-dev libmimalloc-dev libre2-dev libsimdjson-dev libtomlplusplus-dev \
-    libvectorscan-dev libxxhash-dev zlib1g-dev zstd
+    libfmt-dev libgtest-dev libisal-dev libmimalloc-dev libre2-dev libsimdjson-dev libsqlite3-dev \
+    libtomlplusplus-dev libvectorscan-dev libxxhash-dev zstd
 }

@@ -4,7 +4,7 @@
 #include <archive_entry.h>
 #include <fmt/format.h>
 #include <iconv.h>
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -47,45 +47,57 @@ class Decoder : public ByteSource {
 class GzipDecoder : public Decoder {
  public:
   GzipDecoder(ByteSource& inner, const Decoding& decoding) : Decoder(inner, decoding) {
-    constexpr int kExpectGzipHeader = 16;
-    if (inflateInit2(&stream_, MAX_WBITS + kExpectGzipHeader) != Z_OK) throw std::bad_alloc();
+    isal_inflate_init(&state_);
   }
-  ~GzipDecoder() override { inflateEnd(&stream_); }
 
   std::size_t Read(char* out, std::size_t capacity) override {
-    stream_.next_out = reinterpret_cast<Bytef*>(out);
-    stream_.avail_out = static_cast<uInt>(std::min<std::size_t>(capacity, 1U << 30));
-    const uInt room = stream_.avail_out;
-    while (stream_.avail_out == room) {
-      if (stream_.avail_in == 0) {
-        stream_.avail_in = static_cast<uInt>(Refill());
-        stream_.next_in = reinterpret_cast<Bytef*>(block_.data());
-      }
-      // Tapes and some writers pad with zeros after a member.
-      for (; between_members_ && stream_.avail_in > 0 && *stream_.next_in == 0; ++stream_.next_in) {
-        --stream_.avail_in;
-      }
-      if (between_members_ && stream_.avail_in == 0) {
-        if (ended_) break;
-        continue;
-      }
-      const int status = inflate(&stream_, Z_NO_FLUSH);
-      between_members_ = status == Z_STREAM_END;
-      if (between_members_) {
-        inflateReset(&stream_);
-      } else if (status == Z_BUF_ERROR) {
-        decoding_.cut_off = true;
-        break;
-      } else if (status != Z_OK) {
-        Fail("gzip", stream_.msg);
-      }
+    state_.next_out = reinterpret_cast<std::uint8_t*>(out);
+    state_.avail_out = static_cast<std::uint32_t>(std::min<std::size_t>(capacity, 1U << 30));
+    const std::uint32_t room = state_.avail_out;
+    // Decoding comes before reading, since ISA-L may hold output that needs no more input.
+    for (Decode(); state_.avail_out == room; Decode()) {
+      if (state_.avail_in > 0) continue;
+      state_.avail_in = static_cast<std::uint32_t>(Refill());
+      state_.next_in = reinterpret_cast<std::uint8_t*>(block_.data());
+      if (!ended_) continue;
+      decoding_.cut_off |= stage_ != Stage::kBetweenMembers;
+      break;
     }
-    return room - stream_.avail_out;
+    return room - state_.avail_out;
   }
 
  private:
-  z_stream stream_{};
-  bool between_members_ = false;
+  enum class Stage : std::uint8_t { kBetweenMembers, kHeader, kData };
+
+  void Decode() {
+    if (stage_ == Stage::kBetweenMembers) {
+      // Tapes and some writers pad with zeros after a member.
+      for (; state_.avail_in > 0 && *state_.next_in == 0; ++state_.next_in) --state_.avail_in;
+      if (state_.avail_in == 0) return;
+      isal_inflate_reset(&state_);
+      isal_gzip_header_init(&header_);
+      state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+      stage_ = Stage::kHeader;
+    }
+    // isal_inflate could read the header too, but forgets its flags if it arrives in pieces.
+    if (stage_ == Stage::kHeader) {
+      if (state_.avail_in == 0 || !Check(isal_read_gzip_header(&state_, &header_))) return;
+      stage_ = Stage::kData;
+    }
+    Check(isal_inflate(&state_));
+    if (state_.block_state == ISAL_BLOCK_FINISH) stage_ = Stage::kBetweenMembers;
+  }
+
+  /// False if more input is needed.
+  bool Check(int status) const {
+    if (status == ISAL_INCORRECT_CHECKSUM) Fail("gzip", "the checksum is wrong");
+    if (status < 0) Fail("gzip", stage_ == Stage::kHeader ? "the header is wrong" : nullptr);
+    return status == ISAL_DECOMP_OK;
+  }
+
+  inflate_state state_{};
+  isal_gzip_header header_{};
+  Stage stage_ = Stage::kBetweenMembers;
 };
 
 class ArchiveDecoder : public Decoder {

@@ -15,8 +15,8 @@ struct Decoding {
   bool& cut_off;
 };
 
-/// All members of a gzip stream. This is zlib, since libarchive neither checks gzip's checksum
-/// nor gives out the last 64 KiB of a stream that is cut off.
+/// All members of a gzip stream. Checksums are verified, and a stream that is cut off gives out all
+/// that it holds.
 std::unique_ptr<ByteSource> DecodeGzip(ByteSource& inner, const Decoding& decoding);
 
 /// zstd, xz or bzip2.
