@@ -138,14 +138,15 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
   const bool compile = checking == Checking::kCompileNow;
   const Settings settings = Settings::Parse(text, file);
   settings.Allow({"name", "description", "priority", "reads", "detect", "include", "restart",
-                  "partition", "compare_means", "keys", "refuse", "rule", "classify", "metric",
-                  "section", "expect", "test"});
+                  "partition", "compare_means", "keys", "refuse", "let", "rule", "classify",
+                  "metric", "section", "expect", "test"});
   Parser parser;
   parser.fingerprint = HashBytes(text);
   parser.signature = SignatureOf(settings, compile);
   parser.restart = settings.Choice<Restart>("restart", {"run", "epoch", "never"});
+  const Definitions let = ReadLet(settings, {}, compile);
   for (const Settings& rule : settings.Tables("rule")) {
-    parser.rules.push_back(ReadRule(rule, parser.signature.reads, compile));
+    parser.rules.push_back(ReadRule(rule, parser.signature.reads, let, compile));
   }
   const bool trace = parser.signature.reads == Reads::kTrace;
   if (parser.rules.empty() && !trace) settings.Fail("rule", "a parser needs at least one [[rule]]");

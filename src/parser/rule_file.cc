@@ -1,5 +1,7 @@
 #include "parser/rule_file.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace batchtime {
@@ -9,6 +11,26 @@ std::optional<Pattern> OptionalPattern(const Settings& table, std::string_view k
   if (!table.Has(key)) return std::nullopt;
   return ReadPattern<Pattern>(table, key, table.Text(key), compile);
 }
+
+/// Reads expressions, in which the names of `let` stand for theirs.
+struct ExpressionReader {
+  const Definitions& let;
+  bool compile;
+
+  Expression Parse(const Settings& table, std::string_view key, std::string_view source) const {
+    return table.At(key, [&] {
+      Expression expression(source, let);
+      if (compile) expression.Check();
+      return expression;
+    });
+  }
+  Expression Required(const Settings& table, std::string_view key) const {
+    return Parse(table, key, table.Text(key));
+  }
+  std::optional<Expression> Optional(const Settings& table, std::string_view key) const {
+    return table.Has(key) ? std::optional(Required(table, key)) : std::nullopt;
+  }
+};
 
 Field ReadField(const Settings& table, std::string_view key) {
   return table.At(key, [&] { return Field::Parse(table.Text(key)); });
@@ -44,7 +66,7 @@ void ReadJsonFields(const Settings& paths, Reads reads, Rule& rule) {
   }
 }
 
-MeanSpec ReadMean(const Settings& table) {
+MeanSpec ReadMean(const Settings& table, const ExpressionReader& expressions) {
   table.Allow({"over", "first", "of", "last"});
   MeanSpec mean;
   if (const auto window = ParseInteger(table.Text("over")); window && *window > 0) {
@@ -53,7 +75,7 @@ MeanSpec ReadMean(const Settings& table) {
   } else {
     mean.over = table.Choice<MeanSpec::Over>("over", {"interval", "window", "start"});
   }
-  mean.first = table.Optional<Expression>("first");
+  mean.first = expressions.Optional(table, "first");
   mean.of = table.Symbols("of");
   mean.last = table.Symbols("last");
   if (!mean.last.empty() && mean.last.size() != mean.of.size()) {
@@ -62,14 +84,14 @@ MeanSpec ReadMean(const Settings& table) {
   return mean;
 }
 
-ComputedSample ReadSample(const Settings& table) {
+ComputedSample ReadSample(const Settings& table, const ExpressionReader& expressions) {
   table.Allow({"metric", "value", "when", "count", "batches", "estimated", "labels"});
   return {Symbol(table.Text("metric")),
-          table.Required<Expression>("value"),
-          table.Optional<Expression>("when"),
-          table.Optional<Expression>("count"),
-          table.Optional<Expression>("batches"),
-          table.Optional<Expression>("estimated"),
+          expressions.Required(table, "value"),
+          expressions.Optional(table, "when"),
+          expressions.Optional(table, "count"),
+          expressions.Optional(table, "batches"),
+          expressions.Optional(table, "estimated"),
           table.LabelsAt("labels")};
 }
 
@@ -101,30 +123,46 @@ void ReadShape(const Settings& table, Reads reads, bool compile, Rule& rule) {
 
 }  // namespace
 
-Rule ReadRule(const Settings& table, Reads reads, bool compile) {
-  table.Allow({"match", "repeat", "resembles", "header", "columns", "end", "json", "each", "when",
-               "once", "per", "scope", "closes_after", "labels", "mean", "samples", "set", "warn"});
+Definitions ReadLet(const Settings& table, Definitions outer, bool compile) {
+  const std::optional<Settings> let = table.Table("let");
+  if (!let) return outer;
+  constexpr std::size_t kMaxNames = 100;
+  for (const std::string& name : let->Keys()) {
+    if (outer.size() == kMaxNames)
+      let->Fail(name, fmt::format("'let' has more than the limit of {} names", kMaxNames));
+    Expression expression = ExpressionReader{outer, compile}.Required(*let, name);
+    outer.emplace_back(Symbol(name), std::move(expression));
+  }
+  return outer;
+}
+
+Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, bool compile) {
+  table.Allow({"match", "repeat", "resembles", "header", "columns", "end", "json", "each", "let",
+               "when", "once", "per", "scope", "closes_after", "labels", "mean", "samples", "set",
+               "warn"});
+  const Definitions let = ReadLet(table, file_let, compile);
+  const ExpressionReader expressions{let, compile};
   Rule rule;
   rule.origin = table.Origin();
   ReadShape(table, reads, compile, rule);
-  rule.when = table.Optional<Expression>("when");
+  rule.when = expressions.Optional(table, "when");
   rule.once = table.Flag("once");
   rule.per = Symbol(table.TextOr("per", ""));
   rule.scope = table.Choice<ScopeAction>("scope", {"none", "open-run", "open-epoch", "open-batch",
                                                    "continue-batch", "close-batch", "leave-batch"});
-  rule.closes_after = table.Optional<Expression>("closes_after");
+  rule.closes_after = expressions.Optional(table, "closes_after");
   rule.labels = table.LabelsAt("labels");
-  if (const auto mean = table.Table("mean")) rule.mean = ReadMean(*mean);
-  for (const Settings& sample : table.Tables("samples")) rule.samples.push_back(ReadSample(sample));
+  if (const auto mean = table.Table("mean")) rule.mean = ReadMean(*mean, expressions);
+  for (const Settings& sample : table.Tables("samples"))
+    rule.samples.push_back(ReadSample(sample, expressions));
   if (const auto set = table.Table("set")) {
     for (const std::string& name : set->Keys()) {
       if (name == "batch" || name == "rank") set->Fail(name, "can be captured, but not set");
-      rule.set.emplace_back(Symbol(name), set->Required<Expression>(name));
+      rule.set.emplace_back(Symbol(name), expressions.Required(*set, name));
     }
   }
   for (const auto& warning : table.Pairs("warn")) {
-    rule.warnings.emplace_back(table.At("warn", [&] { return Expression(warning.first); }),
-                               warning.second);
+    rule.warnings.emplace_back(expressions.Parse(table, "warn", warning.first), warning.second);
   }
   return rule;
 }

@@ -5,8 +5,11 @@
 
 namespace batchtime {
 
+/// `outer`, followed by the names in the `let` of `table`. Each may use those before it.
+Definitions ReadLet(const Settings& table, Definitions outer, bool compile);
+
 /// One `[[rule]]`. With `compile`, its patterns are compiled now so that faults have a place.
-Rule ReadRule(const Settings& table, Reads reads, bool compile);
+Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, bool compile);
 
 /// A pattern or regular expression that stands under `key`.
 template <typename Kind>

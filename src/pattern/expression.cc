@@ -28,12 +28,10 @@ Symbol Value::ToLabel() const {
 
 class ExpressionParser {
  public:
-  explicit ExpressionParser(Expression& expression)
-      : expression_(expression), rest_(expression.source_) {}
+  ExpressionParser(Expression& expression, const Definitions& definitions)
+      : expression_(expression), definitions_(definitions), rest_(expression.source_) {}
 
   void Parse() {
-    // This bounds the recursion of both parsing and evaluation.
-    constexpr std::size_t kLongest = 1000;
     if (rest_.size() > kLongest) {
       throw Error(fmt::format("the expression is longer than the limit of {} bytes", kLongest));
     }
@@ -44,6 +42,9 @@ class ExpressionParser {
  private:
   using Op = Expression::Op;
 
+  // In bytes of source and in nodes, this bounds the recursion of parsing and of evaluation.
+  static constexpr std::size_t kLongest = 1000;
+
   struct Operator {
     std::string_view spelling;
     Op op;
@@ -51,7 +52,7 @@ class ExpressionParser {
   };
   static constexpr int kComparison = 3;
   static constexpr int kTightest = 6;
-  static constexpr std::array<Operator, 13> kOperators = {{
+  static constexpr std::array<Operator, 14> kOperators = {{
       {"or", Op::kOr, 1},
       {"and", Op::kAnd, 2},
       {"==", Op::kEqual, kComparison},
@@ -60,6 +61,7 @@ class ExpressionParser {
       {">=", Op::kAtLeast, kComparison},
       {"<", Op::kLess, kComparison},
       {">", Op::kGreater, kComparison},
+      {"~", Op::kMatches, kComparison},
       {"+", Op::kAdd, 4},
       {"-", Op::kSubtract, 4},
       {"*", Op::kMultiply, 5},
@@ -105,8 +107,22 @@ class ExpressionParser {
         return candidate.precedence >= weakest && Take(candidate.spelling);
       });
       if (found == kOperators.end()) return left;
-      left = Add({found->op, left, Binary(found->precedence + 1)});
+      left = found->op == Op::kMatches ? Match(left)
+                                       : Add({found->op, left, Binary(found->precedence + 1)});
     }
+  }
+
+  std::size_t Match(std::size_t subject) {
+    if (!Take("'")) Fail("a pattern in single quotes");
+    return Add({.op = Op::kMatches, .first = subject, .pattern = Regex(std::string(TakeQuoted()))});
+  }
+
+  /// The text up to the closing quote.
+  std::string_view TakeQuoted() {
+    const std::string_view text = rest_.substr(0, rest_.find('\''));
+    rest_.remove_prefix(text.size());
+    Expect("'");
+    return text;
   }
 
   std::size_t Operand() {
@@ -120,11 +136,8 @@ class ExpressionParser {
       return inside;
     }
     if (Take("'")) {
-      const std::string_view text = rest_.substr(0, rest_.find('\''));
-      rest_.remove_prefix(text.size());
-      Expect("'");
       Decimal room;
-      return Constant(Value::Of(Symbol(text), room));
+      return Constant(Value::Of(Symbol(TakeQuoted()), room));
     }
     const std::string_view word = TakeWord();
     if (IsDigit(word.front()) || word.front() == '.') {
@@ -132,7 +145,32 @@ class ExpressionParser {
       if (!number) throw Error(fmt::format("bad expression: {} is no number", Excerpt(word)));
       return Constant({&*number});
     }
-    return Take("(") ? Call(word) : Add({Op::kName, AddUnique(expression_.names_, Symbol(word))});
+    return Take("(") ? Call(word) : Name(Symbol(word));
+  }
+
+  std::size_t Name(Symbol name) {
+    const auto defined = std::ranges::find(definitions_.rbegin(), definitions_.rend(), name,
+                                           &Definitions::value_type::first);
+    if (defined != definitions_.rend()) return Insert(defined->second);
+    return Add({Op::kName, AddUnique(expression_.names_, name)});
+  }
+
+  /// Copies the nodes of `other`, and returns its root.
+  std::size_t Insert(const Expression& other) {
+    const std::size_t offset = expression_.nodes_.size();
+    if (offset + other.nodes_.size() > kLongest) {
+      throw Error(fmt::format(
+          "with the names of 'let' written out, the expression has more than the limit of {} terms",
+          kLongest));
+    }
+    for (Expression::Node node : other.nodes_) {
+      node.first = node.op == Op::kName ? AddUnique(expression_.names_, other.names_[node.first])
+                                        : node.first + offset;
+      node.second += offset;
+      node.third += offset;
+      Add(std::move(node));
+    }
+    return expression_.nodes_.size() - 1;
   }
 
   std::string_view TakeWord() {
@@ -171,11 +209,24 @@ class ExpressionParser {
   }
 
   Expression& expression_;
+  const Definitions& definitions_;
   std::string_view rest_;
 };
 
-Expression::Expression(std::string_view source) : source_(source) {
-  ExpressionParser(*this).Parse();
+Expression::Expression(std::string_view source, const Definitions& definitions) : source_(source) {
+  ExpressionParser(*this, definitions).Parse();
+}
+
+void Expression::Check() const {
+  for (const Node& node : nodes_) {
+    if (node.pattern) node.pattern->Check();
+  }
+}
+
+Value Expression::Match(const Regex& pattern, Value value) {
+  if (value.missing()) return {};
+  return Truth(value.number != nullptr ? pattern.Matches(value.number->ToString())
+                                       : pattern.Matches(value.text.text()));
 }
 
 Value Expression::Combine(Op op, Value left, Value right, Decimal& room) {

@@ -1,3 +1,4 @@
+// The expressions of parser files, in `when`, `value`, `set`, `let` and `formula`.
 #pragma once
 
 #include <array>
@@ -5,9 +6,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "number/decimal.h"
+#include "pattern/regex.h"
 #include "sample/symbol.h"
 
 namespace batchtime {
@@ -43,12 +46,20 @@ class Variable {
   bool has_number_ = false;
 };
 
+class Expression;
+
+/// Named expressions. Of two with one name, the later holds.
+using Definitions = std::vector<std::pair<Symbol, Expression>>;
+
 /// Exact arithmetic, comparison and choice over names. Arithmetic on a missing value, and a
 /// division by zero, give a missing value. There are no loops and no side effects.
 class Expression {
  public:
-  /// Throws Error.
-  explicit Expression(std::string_view source);
+  /// Throws Error. A name in `definitions` is replaced by its expression, and is not in names().
+  explicit Expression(std::string_view source, const Definitions& definitions = {});
+
+  /// Compiles the patterns of `~` now; throws Error if one is bad.
+  void Check() const;
 
   const std::string& source() const { return source_; }
   const std::vector<Symbol>& names() const { return names_; }
@@ -75,6 +86,7 @@ class Expression {
  private:
   friend class ExpressionParser;
 
+  // Those before kEqual do not always evaluate two operands.
   enum class Op : std::uint8_t {
     kConstant,
     kName,
@@ -83,6 +95,7 @@ class Expression {
     kAnd,
     kNot,
     kMissing,
+    kMatches,
     kEqual,
     kUnequal,
     kLess,
@@ -104,6 +117,7 @@ class Expression {
     std::size_t third = 0;
     std::size_t room = 0;  // In the scratch.
     Variable constant = {};
+    std::optional<Regex> pattern = {};
   };
 
   template <typename LookUp>
@@ -119,6 +133,7 @@ class Expression {
     const Value left = Operand(nodes_[node.first], look_up, scratch);
     if (node.op == Op::kNot) return Truth(!left.is_true());
     if (node.op == Op::kMissing) return Truth(left.missing());
+    if (node.op == Op::kMatches) return Match(*node.pattern, left);
     if ((node.op == Op::kOr && left.is_true()) || (node.op == Op::kAnd && !left.is_true()))
       return left;
     const bool otherwise = node.op == Op::kIf && !left.is_true();
@@ -127,6 +142,7 @@ class Expression {
   }
 
   static Value Truth(bool truth) { return {&kTruths[truth ? 1 : 0]}; }
+  static Value Match(const Regex& pattern, Value value);
   static Value Combine(Op op, Value left, Value right, Decimal& room);
 
   static inline const std::array<Decimal, 2> kTruths = {Decimal(0), Decimal(1)};

@@ -1,0 +1,78 @@
+#include "pattern/expression.h"
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "batchtime/error.h"
+#include "parser/parser_file.h"
+
+namespace batchtime {
+namespace {
+
+/// The value of `when` in a parser's rule, where `name` is "load-checkpoint" and `n` is 12.
+std::string WhenOf(const std::string& file_let, const std::string& rule_let,
+                   const std::string& when) {
+  const Parser parser = ReadParser("name = 'p'\nlet = {" + file_let + "}\n[[rule]]\nlet = {" +
+                                       rule_let + "}\nwhen = \"" + when +
+                                       "\"\nmatch = '(?P<name>.) (?P<n>.) (?P<absent>.)? %{s:t}'\n",
+                                   "p.toml", Checking::kCompileNow);
+  const Expression& expression = *parser.rules[0].when;
+  std::vector<Decimal> scratch(expression.scratch_size());
+  const auto look_up = [&](std::size_t index, Decimal& room) {
+    const std::string_view name = expression.names()[index].text();
+    if (name == "absent") return Value();
+    return Value::Of(Symbol(name == "n" ? "12" : "load-checkpoint"), room);
+  };
+  const Value value = expression.Evaluate(look_up, scratch.data());
+  return value.missing() ? "none" : value.ToLabel().str();
+}
+
+struct LetCase {
+  std::string file_let, rule_let, when, want;
+};
+
+TEST(Expression, MatchesPatternsAndWritesOutLet) {
+  const std::vector<LetCase> cases = {
+      {"", "", "name ~ 'check'", "1"},
+      {"", "", "name ~ '^check'", "0"},
+      {"", "", "not name ~ '^check' and n > 1", "1"},
+      {"", "", "n + 1 ~ '^13$'", "1"},
+      {"", "", "absent ~ ''", "none"},
+      {"", "a = 'n + 1'", "a * a", "169"},
+      {"", "a = 'n + 1'", "a", "13"},
+      {"", "z = '2', a = 'z * n'", "if(name, a - z, 0)", "22"},
+      {"", "n = 'n * 2'", "n + 1", "25"},
+      {"a = '1', b = 'a + 1'", "a = 'a + 10'", "a * b", "22"},
+      {"loads = \"name ~ '^load'\"", "", "n * loads", "12"},
+  };
+  for (const LetCase& one : cases)
+    EXPECT_EQ(WhenOf(one.file_let, one.rule_let, one.when), one.want) << one.when;
+}
+
+TEST(Expression, NamesTheFaultInAMatchOrALet) {
+  std::string doubling = "a0 = 'n'";
+  for (int i = 1; i < 40; ++i) {
+    const std::string before = "a" + std::to_string(i - 1);
+    doubling += ", a" + std::to_string(i) + " = '" + before + " + " + before + "'";
+  }
+  const std::vector<LetCase> cases = {
+      {"", "", "name ~ n", "p.toml:5: key 'when': bad expression: expected a pattern"},
+      {"", "", "name ~ '('", "p.toml:5: key 'when': bad pattern"},
+      {"", "a = '1 +'", "a", "p.toml:4: key 'a': bad expression"},
+      {"", "early = 'late', late = '1'", "early", "unknown name 'late'"},
+      {"", doubling, "1", "limit of 1000 terms"},
+  };
+  for (const LetCase& one : cases) {
+    try {
+      WhenOf(one.file_let, one.rule_let, one.when);
+      ADD_FAILURE() << one.want;
+    } catch (const Error& error) {
+      EXPECT_NE(std::string(error.what()).find(one.want), std::string::npos) << error.what();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace batchtime
