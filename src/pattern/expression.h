@@ -142,6 +142,7 @@ class Expression {
   }
 
   static Value Truth(bool truth) { return {&kTruths[truth ? 1 : 0]}; }
+  /// A number is matched in its plain spelling, so a label "1.50" as "1.5".
   static Value Match(const Regex& pattern, Value value);
   static Value Combine(Op op, Value left, Value right, Decimal& room);
 
