@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <string>
 
 #include "base/text.h"
@@ -174,30 +173,6 @@ Numeral ReadDuration(std::string_view text, DecimalMark mark) {
     text = text.substr(0, larger == kNowhere ? 0 : larger + 1);
   } while (!text.empty());
   return total;
-}
-
-Numeral ReadTimestamp(std::string_view text) {
-  const std::optional<int> year = TakeInteger(text);
-  const std::optional<int> month = TakeInteger(text);
-  const std::optional<int> day = TakeInteger(text);
-  if (!year || !month || !day || *year > 9999 || *month > 12 || *day > 31) {
-    return Fault(NumeralFault::kMalformed);
-  }
-  const auto date = std::chrono::year(*year) / *month / *day;
-  if (!date.ok()) return Fault(NumeralFault::kMalformed);
-
-  const std::size_t zone = text.find_first_of("Z+-");
-  Numeral time = ReadClock(text.substr(0, zone));
-  std::int64_t seconds = std::chrono::sys_days(date).time_since_epoch().count() * 86'400L;
-  if (zone != kNowhere && text[zone] != 'Z') {
-    if (text.size() - zone < 5) return Fault(NumeralFault::kMalformed);
-    const std::optional<std::int64_t> hours = ParseInteger(text.substr(zone + 1, 2));
-    const std::optional<std::int64_t> minutes = ParseInteger(text.substr(text.size() - 2));
-    if (!hours || !minutes) return Fault(NumeralFault::kMalformed);
-    seconds += (*hours * 60 + *minutes) * (text[zone] == '+' ? -60 : 60);
-  }
-  time.value += Decimal(seconds);
-  return time;
 }
 
 std::optional<Decimal> ParseDecimal(std::string_view text) {

@@ -47,9 +47,6 @@ Numeral ReadCount(std::string_view text);
 /// Seconds from `12.5 ms`, `1h2m3.5s`, `1:02:03.5` or `1 day, 8:45:16`.
 Numeral ReadDuration(std::string_view text, DecimalMark mark);
 
-/// Seconds since 1970 from `2024-06-21 10:50:42,167`, also with `T`, `/` and a zone.
-Numeral ReadTimestamp(std::string_view text);
-
 /// For options and parser files: a number with a decimal point, or nothing.
 std::optional<Decimal> ParseDecimal(std::string_view text);
 std::optional<std::int64_t> ParseInteger(std::string_view text);

@@ -7,6 +7,7 @@
 
 #include "base/spelling.h"
 #include "batchtime/error.h"
+#include "number/timestamp.h"
 #include "sample/diagnostics.h"
 #include "sample/vocabulary.h"
 

@@ -6,6 +6,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include "batchtime/error.h"
+#include "number/timestamp.h"
 #include "pattern/pattern_syntax.h"
 #include "sample/diagnostics.h"
 
@@ -47,6 +48,16 @@ std::string_view Widen(std::string_view tail, const char* earliest, const Regex&
   return widest;
 }
 
+/// The timestamp in `line` that `tail` is a part of, since `.*` would leave only the time of day.
+std::string_view WidenTimestamp(std::string_view line, std::string_view tail, const char* earliest,
+                                const Regex& timestamp) {
+  std::string_view whole(earliest, 0);
+  while (timestamp.Search(line, whole.data() + whole.size() - line.data(), {&whole, 1})) {
+    if (Overlap(whole, tail)) return whole;
+  }
+  return tail;
+}
+
 }  // namespace
 
 std::string FieldExpression(FieldType type, bool with_commas) {
@@ -61,8 +72,7 @@ std::string FieldExpression(FieldType type, bool with_commas) {
     case FieldType::kText: return R"(\S+)";
     case FieldType::kPairs: return R"([^=]+=.*\S)";
     case FieldType::kInteger: return with_commas ? R"(-?\d+(?:,\d{3}\b)*)" : R"(-?\d+)";
-    case FieldType::kTimestamp:
-      return R"(\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[-+]\d\d:?\d\d)?)";
+    case FieldType::kTimestamp: return std::string(TimestampExpression());
     case FieldType::kDuration:
       return fmt::format(
           R"((?:\d+ days?, )?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|(?:\d+h ?)?(?:\d+m ?)?(?:{}|{})[ \t]*{})",
@@ -139,7 +149,11 @@ std::optional<std::string_view> Pattern::Read(std::string_view line, std::size_t
     const Capture& capture = captures_[i];
     std::string_view text = groups[i + 1];
     if (text.data() == nullptr) continue;
-    if (capture.whole_number) text = Widen(text, earliest, *capture.whole_number);
+    if (capture.whole_number) {
+      text = fields_[capture.field].type == FieldType::kTimestamp
+                 ? WidenTimestamp(line, text, earliest, *capture.whole_number)
+                 : Widen(text, earliest, *capture.whole_number);
+    }
     if (texts[first + capture.field].data() == nullptr) texts[first + capture.field] = text;
     earliest = text.data() + text.size();
   }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "batchtime/batchtime.h"
 #include "number/numeral.h"
+#include "number/timestamp.h"
 #include "pattern/expression.h"
 #include "pattern/pattern.h"
 #include "unit/support.h"

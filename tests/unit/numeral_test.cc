@@ -49,11 +49,5 @@ TEST(Numeral, ReadsDurations) {
   EXPECT_EQ(Seconds("3 parsecs"), "fault");
 }
 
-TEST(Numeral, ReadsTimestamps) {
-  EXPECT_EQ(TextOf(ReadTimestamp("2024-02-29 23:59:59,5")), "1709251199.5");
-  EXPECT_EQ(TextOf(ReadTimestamp("2024-03-01T01:00:00+01:00")), "1709251200");
-  EXPECT_EQ(TextOf(ReadTimestamp("2023-02-29 00:00:00")), "fault");
-}
-
 }  // namespace
 }  // namespace batchtime
