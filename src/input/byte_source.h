@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+// Streams of bytes, which files, pipes and decoders all are.
 namespace batchtime {
 
 /// A stream of bytes. Failures throw Error.

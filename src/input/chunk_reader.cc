@@ -36,7 +36,7 @@ bool ChunkReader::Fill(Chunk& chunk, std::size_t size) {
 void ChunkReader::DropOverlongRecord(Chunk& chunk) {
   if (!dropping_ && chunk.size_ <= framing_.longest_record) return;
   const std::size_t end = framing_.first_end(chunk.text());
-  if (!dropping_ && end != 0 && end <= framing_.longest_record) return;
+  if (!dropping_ && end != 0 && end - 1 <= framing_.longest_record) return;
   chunk.lost_record |= !dropping_;
   dropping_ = end == 0;
   const std::size_t dropped = dropping_ ? chunk.size_ : end - 1;  // Its terminator stays.

@@ -8,6 +8,7 @@
 
 #include "input/input.h"
 
+// Cuts an input into chunks of whole records, which threads can work on apart.
 namespace batchtime {
 
 inline constexpr std::size_t kDefaultChunkSize = std::size_t{256} << 10;
@@ -42,7 +43,7 @@ struct Framing {
   std::function<std::size_t(std::string_view)> last_end;
   /// The same for the first one.
   std::function<std::size_t(std::string_view)> first_end;
-  std::size_t longest_record = 0;
+  std::size_t longest_record = 0;  ///< Without its terminator.
 };
 
 class ChunkReader {

@@ -19,20 +19,28 @@ bool Inspect(const std::string& path, struct stat& status) {
          0;
 }
 
+std::optional<FileIdentity> IdentityOf(const struct stat& status) {
+  if (!S_ISREG(status.st_mode)) return std::nullopt;
+  return FileIdentity(status.st_dev, status.st_ino);
+}
+
 class FileLister {
  public:
   void Add(const std::string& path, bool in_folder) {
     struct stat status {};
     if (!Inspect(path, status)) {
-      if (in_folder && errno == ELOOP) return;
-      throw SystemError(path, "open");
+      // Only a link can be listed and lead nowhere, or a file that has been deleted since.
+      const bool leads_nowhere = errno == ENOENT || errno == ENOTDIR || errno == ELOOP;
+      if (!in_folder || !leads_nowhere) throw SystemError(path, "open");
+      dangling_.push_back(path);
+      return;
     }
     if (!seen_.emplace(status.st_dev, status.st_ino).second) return;
     if (S_ISDIR(status.st_mode)) {
       AddFolder(path);
     } else if (S_ISREG(status.st_mode)) {
       files_.push_back({path, in_folder, static_cast<std::uint64_t>(status.st_size),
-                        FileIdentity(status.st_dev, status.st_ino)});
+IdentityOf(status)});
     } else if (!in_folder) {
       files_.push_back({path});
     }
@@ -42,6 +50,8 @@ class FileLister {
     std::ranges::sort(files_, {}, &ListedFile::path);
     return std::move(files_);
   }
+
+  std::vector<std::string>& dangling() { return dangling_; }
 
  private:
   void AddFolder(const std::string& path) {
@@ -60,20 +70,26 @@ class FileLister {
 
   HashSet<FileIdentity> seen_;
   std::vector<ListedFile> files_;
+  std::vector<std::string> dangling_;
 };
 
 }  // namespace
 
 std::optional<FileIdentity> IdentifyFile(const std::string& path) {
   struct stat status {};
-  if (!Inspect(path, status) || !S_ISREG(status.st_mode)) return std::nullopt;
-  return FileIdentity(status.st_dev, status.st_ino);
+  return Inspect(path, status) ? IdentityOf(status) : std::nullopt;
 }
 
-std::vector<ListedFile> ListFiles(std::vector<std::string> paths) {
+std::optional<FileIdentity> IdentifyOpenFile(int descriptor) {
+  struct stat status {};
+  return fstat(descriptor, &status) == 0 ? IdentityOf(status) : std::nullopt;
+}
+
+std::vector<ListedFile> ListFiles(std::vector<std::string> paths, std::vector<std::string>* dangling) {
   std::ranges::sort(paths);
   FileLister lister;
   for (const std::string& path : paths) lister.Add(path, false);
+  if (dangling != nullptr) *dangling = std::move(lister.dangling());
   return lister.Finish();
 }
 

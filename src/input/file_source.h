@@ -6,6 +6,7 @@
 #include "batchtime/error.h"
 #include "input/byte_source.h"
 
+// Reads from the operating system, and follows a file that grows or is rotated.
 namespace batchtime {
 
 inline constexpr std::string_view kStandardStream = "-";
@@ -28,6 +29,9 @@ class FileSource : public ByteSource {
   void Open();
   /// Whether a followed file has more to read, from its start if it was truncated or rotated.
   bool HasGrown();
+  /// Takes the whole lines that the file before the last rotation has gained since, as it does
+  /// when several ranks write to it. They go between two lines of the current file.
+  void DrainRotated();
 
   std::string path_;
   const ReadControl& control_;
@@ -35,7 +39,8 @@ class FileSource : public ByteSource {
   bool regular_ = false;
   // While following: the last bytes read, to notice a file that was rewritten between two looks.
   std::string last_bytes_;
-  bool restarted_ = false;
+  int rotated_ = -1;
+  std::string inserted_;  // What Read gives before more of the current file.
 };
 
 /// A small file, such as a parser or a list of paths, decoded as any other input is.

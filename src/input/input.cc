@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <charconv>
 #include <filesystem>
 
+#include "base/text.h"
 #include "input/decoders.h"
 #include "input/file_source.h"
 
@@ -13,8 +16,27 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr int kMaxPackingDepth = 8;
-constexpr std::size_t kTarMagicOffset = 257;
+constexpr std::size_t kTarBlockSize = 512;
 constexpr Problem kCutOff{"cut_off_archive", "What came before the cut is reported.", true};
+
+/// The oldest tar format has no magic, but the header's checksum is as good as one.
+bool IsTar(std::string_view head) {
+  constexpr std::size_t kMagicAt = 257;
+  constexpr std::size_t kChecksumAt = 148;
+  constexpr std::size_t kChecksumSize = 8;
+  const std::string_view magic = head.substr(std::min(head.size(), kMagicAt));
+  if (magic.starts_with("ustar\0"sv) || magic.starts_with("ustar  \0"sv)) return true;
+  if (head.size() < kTarBlockSize || head.back() != '\0') return false;
+  const std::string_view field = Trim(head.substr(kChecksumAt, kChecksumSize));
+  std::size_t stated = 0;
+  std::from_chars(field.data(), field.data() + field.size(), stated, 8);
+  std::size_t sum = 0;
+  for (std::size_t i = 0; i < kTarBlockSize; ++i) {
+    const bool in_field = i >= kChecksumAt && i < kChecksumAt + kChecksumSize;
+    sum += static_cast<unsigned char>(in_field ? ' ' : head[i]);
+  }
+  return sum == stated;
+}
 
 class Unpacker {
  public:
@@ -26,7 +48,7 @@ class Unpacker {
       throw Error(fmt::format("{}: packed more than {} levels deep", name, kMaxPackingDepth));
     }
     PeekableSource bytes(source);
-    const std::string_view head = bytes.Peek(kTarMagicOffset + 8, control_.live);
+    const std::string_view head = bytes.Peek(kTarBlockSize, control_.live);
     const Decoding decoding{name, cut_off_};
     if (const auto decoder = DecoderFor(head, bytes, decoding)) {
       Unpack(name, *decoder, depth + 1, in_archive);
@@ -45,11 +67,6 @@ class Unpacker {
   bool cut_off() const { return cut_off_; }
 
  private:
-  static bool IsTar(std::string_view head) {
-    const std::string_view magic = head.substr(std::min(head.size(), kTarMagicOffset));
-    return magic.starts_with("ustar\0"sv) || magic.starts_with("ustar  \0"sv);
-  }
-
   static std::unique_ptr<ByteSource> DecoderFor(std::string_view head, ByteSource& bytes,
                                                 const Decoding& decoding) {
     if (head.starts_with("\x1F\x8B")) return DecodeGzip(bytes, decoding);

@@ -6,6 +6,7 @@
 #include "input/byte_source.h"
 #include "sample/diagnostics.h"
 
+// Unpacks a file, layer by layer, down to the texts that it holds.
 namespace batchtime {
 
 /// One file's text, whatever it was packed in.

@@ -59,6 +59,23 @@ class Live(Case):
         run.send_signal(signal.SIGINT)
         self.assertEqual((run.wait(30), run.stdout.read()), (130, b""))
 
+    def test_a_rotated_file_is_drained_and_sigterm_gives_the_report(self):
+        log = self.folder / "train.log"
+        old = self.enterContext(log.open("wb", buffering=0))
+        run = self.start("extract", "--follow", log.name, "-e", "load %{s:t}", "-f", "json")
+        old.write(b"load 1\n")
+        self.expect(run.stdout.fileno(), b'"value": 1,')
+        log.rename(self.folder / "train.log.1")
+        new = self.enterContext(log.open("wb", buffering=0))
+        old.write(b"load 2")
+        time.sleep(0.25)
+        for file, text, value in [(old, b"0\n", 20), (new, b"load 3\n", 3), (old, b"load 4\n", 4)]:
+            file.write(text)
+            self.expect(run.stdout.fileno(), b'"value": %d,' % value)
+        run.terminate()
+        self.assertEqual(run.wait(30), 130)
+        self.assertIn(b'"partial": true', run.stdout.read())
+
     def test_an_interrupt_prints_the_report_so_far(self):
         run = self.start()
         run.stdin.write(batch(0) * 20_000 + b"Node conv1 (task 0) time = 9")
