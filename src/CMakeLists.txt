@@ -1,5 +1,5 @@
 # Each layer includes only those before it; tests/cli/test_layers.py holds it to that.
-set(layers base number sample input pattern query parser extract trace aggregate report render read authoring api)
+set(layers base number sample input pattern query parser extract trace aggregate report render read options authoring api)
 
 # One translation unit for each layer: the heavy headers compile once, and hot calls inline.
 function(add_layer target layer)
@@ -20,11 +20,11 @@ function(embed function header)
   target_sources(batchtime PRIVATE ${output})
 endfunction()
 
-# What the sources need of the libraries, for the command line and the tests too.
+# What the sources need of the libraries, for the tests too.
 add_library(batchtime_internals INTERFACE)
 target_include_directories(batchtime_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(batchtime_internals SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(batchtime_internals INTERFACE Boost::headers fmt::fmt)
+target_link_libraries(batchtime_internals INTERFACE Boost::headers CLI11::CLI11 fmt::fmt)
 
 add_library(batchtime STATIC)
 add_library(batchtime::batchtime ALIAS batchtime)
@@ -50,10 +50,11 @@ if(VECTORSCAN_FOUND)
   target_compile_definitions(batchtime PRIVATE BATCHTIME_VECTORSCAN)
 endif()
 
+# The program has no include path to the layers: it can do only what any user of the library can.
 add_executable(batchtime_cli)
 add_layer(batchtime_cli cli)
-target_link_libraries(batchtime_cli PRIVATE batchtime batchtime_internals CLI11::CLI11)
-if(mimalloc_FOUND AND NOT BATCHTIME_SANITIZE)  # Sanitizers bring their own allocator.
+target_link_libraries(batchtime_cli PRIVATE batchtime fmt::fmt)
+if(NOT BATCHTIME_SANITIZE)  # Sanitizers bring their own allocator.
   target_link_libraries(batchtime_cli PRIVATE mimalloc)
   target_compile_definitions(batchtime_cli PRIVATE BATCHTIME_MIMALLOC)
 endif()

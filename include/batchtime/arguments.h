@@ -8,6 +8,7 @@
 #include "batchtime/request.h"
 #include "batchtime/style.h"
 
+// The command line as data, for a program that wants to take batchtime's options.
 namespace batchtime {
 
 enum class Command : std::uint8_t {
@@ -40,7 +41,7 @@ struct Arguments {
 /// Takes the words after the program's name. Throws Error for bad usage.
 Arguments ParseArguments(std::vector<std::string> words);
 
-/// Splits as a shell would, for the options in a parser's tests.
-std::vector<std::string> SplitWords(const std::string& line);
+/// The same for words in one text, where quotes keep blanks within a word.
+Arguments ParseArguments(const std::string& line);
 
 }  // namespace batchtime

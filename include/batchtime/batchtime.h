@@ -17,6 +17,9 @@ namespace batchtime {
 
 std::string_view Version();
 
+/// Text from a log, made safe for a terminal: control characters and stray bytes become `\xNN`.
+std::string Printable(std::string_view text);
+
 /// Gets a text piece by piece: in order and one call at a time, but on any thread.
 using Writer = std::function<void(std::string_view)>;
 

@@ -24,6 +24,9 @@ struct Request {
   std::string files_from;
   std::string path_labels;
   std::string shard;
+  /// Where the answer goes. A file that is open on one of these is passed over in a folder and
+  /// refused by name, since reading what is being written need never end.
+  std::vector<int> output_descriptors;
 
   std::vector<std::string> parsers;
   std::vector<std::string> patterns;

@@ -1,26 +1,16 @@
-#include <fmt/format.h>
+#include "batchtime/parsers.h"
 
 #include <algorithm>
 
+#include "api/contents.h"
 #include "authoring/draft.h"
+#include "authoring/parser_tests.h"
 #include "base/spelling.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/parser_tests.h"
 #include "parser/catalogue.h"
 #include "parser/embedded_files.h"
-#include "render/escape.h"
-#include "render/render.h"
 
 namespace batchtime {
 namespace {
-
-Status Deliver(const Arguments& arguments, std::string_view text) {
-  Output output(arguments.output);
-  output.Write(text);
-  output.Commit();
-  return Status::kDone;
-}
 
 std::vector<std::shared_ptr<const KnownParser>> ByName(Catalogue catalogue) {
   std::ranges::sort(catalogue.parsers, {},
@@ -30,9 +20,7 @@ std::vector<std::shared_ptr<const KnownParser>> ByName(Catalogue catalogue) {
 
 }  // namespace
 
-Status ListParsers(const Arguments& arguments) {
-  const bool in_full =
-      arguments.style.format != Format::kTable;  // The metrics do not fit a screen.
+Report ListParsers(bool in_full) {
   Grid grid;
   grid.name = "parsers";
   grid.has_unit = false;
@@ -55,38 +43,31 @@ Status ListParsers(const Arguments& arguments) {
   }
   Document document;
   document.grids = {std::move(grid)};
-  return Deliver(arguments, Render(document, arguments.style));
+  auto contents = std::make_shared<Report::Contents>();
+  contents->document = [document](Audience /*audience*/) { return document; };
+  return Report(contents);
 }
 
-Status ShowParser(const Arguments& arguments) {
-  const std::vector<std::string>& names = arguments.request.inputs;
-  if (names.size() != 1) throw Error("parsers show takes one name");
+std::string ShowParser(const std::string& name) {
   for (const EmbeddedFile& part : SharedParts()) {
-    if (part.name == names[0]) return Deliver(arguments, part.text);
+    if (part.name == name) return std::string(part.text);
   }
-  return Deliver(arguments, Catalogue::Chosen(names, {}).parsers.front()->text());
+  return Catalogue::Chosen({name}, {}).parsers.front()->text();
 }
 
-Status NewParser(const Arguments& arguments) {
-  return Deliver(arguments, DraftParser(arguments.request));
-}
+std::string NewParser(const Request& request) { return DraftParser(request); }
 
-Status TestParsers(const Arguments& arguments) {
+ParserTestResults TestParsers(const std::vector<std::string>& names_or_files) {
   std::vector<std::shared_ptr<const KnownParser>> parsers;
-  for (const std::string& name : arguments.request.inputs)
+  parsers.reserve(names_or_files.size());
+  for (const std::string& name : names_or_files)
     parsers.push_back(Catalogue::Chosen({name}, {}).parsers.front());
   if (parsers.empty()) parsers = ByName(Catalogue::Everything());
-  std::string text;
-  TestCount count;
-  for (const auto& known : parsers) {
-    // Loaded anew, so that every pattern of a built-in is compiled too.
-    for (const std::string& failure :
-         RunParserTests(LoadParser(known->text(), known->file()), count)) {
-      text += Printable(failure) + "\n";
-    }
-  }
-  Deliver(arguments, text + fmt::format("{} passed, {} failed\n", count.passed, count.failed));
-  return count.failed > 0 ? Status::kCheckFailed : Status::kDone;
+  ParserTestResults results;
+  // Loaded anew, so that every pattern of a built-in is compiled too.
+  for (const auto& known : parsers)
+    RunParserTests(LoadParser(known->text(), known->file()), results);
+  return results;
 }
 
 }  // namespace batchtime

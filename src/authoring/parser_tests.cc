@@ -1,28 +1,30 @@
-#include "cli/parser_tests.h"
+#include "authoring/parser_tests.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "api/contents.h"
 #include "base/spelling.h"
-#include "cli/arguments.h"
+#include "batchtime/arguments.h"
+#include "read/scan.h"
+#include "render/figures.h"
+#include "report/report.h"
 
 namespace batchtime {
 namespace {
 
 class ParserTester : public LogObserver {
  public:
-  ParserTester(std::shared_ptr<const KnownParser> known, TestCount& count)
-      : known_(std::move(known)), count_(count) {}
+  ParserTester(std::shared_ptr<const KnownParser> known, ParserTestResults& results)
+      : known_(std::move(known)), results_(results) {}
 
   void Took(const Parser& /*parser*/, const Rule& rule, std::int64_t /*line*/,
             std::string_view /*text*/) override {
     reached_.insert(&rule);
   }
 
-  std::vector<std::string> Run() {
+  void Run() {
     const Parser& parser = known_->parser();
     for (const ParserTest& test : parser.tests) {
       for (const auto& [options, wanted] : test.want) {
@@ -42,13 +44,15 @@ class ParserTester : public LogObserver {
                                 [&](const ParserTest& test) { return IsDetected(test); }),
             known_->file() + ": 'detect' matches the input of no test");
     }
-    return std::move(failures_);
   }
 
  private:
   void Check(bool holds, std::string failure) {
-    ++(holds ? count_.passed : count_.failed);
-    if (!holds) failures_.push_back(std::move(failure));
+    if (holds) {
+      ++results_.passed;
+    } else {
+      results_.failures.push_back(std::move(failure));
+    }
   }
 
   Scan Read(const ParserTest& test, Request request, bool detects) {
@@ -62,13 +66,18 @@ class ParserTester : public LogObserver {
   }
 
   std::string ValueOf(const ParserTest& test, const std::string& options) {
+    std::size_t rows = 0;
     try {
-      const Arguments arguments = ParseArguments(SplitWords(options + " --value"));
-      return ReportOf(Read(test, arguments.request, false), false).Value(arguments.style);
+      const Arguments arguments = ParseArguments(options + " --value");
+      const Scan scan = Read(test, arguments.request, false);
+      const Document document = MakeReport(scan.summary, scan.query, Audience::kPrograms);
+      for (const Grid& grid : document.grids) rows += grid.size();
+      if (rows == 0) FailForNothingSelected(scan.summary, scan.query);
+      const auto [value, dimension] = SingleFigure(document, "");
+      return FigureWriter(arguments.style).Exact(value, dimension);
     } catch (const Error& error) {
       const std::string_view message = error.what();
-      const bool nothing = error.status() == Status::kNothingFound &&
-                           message.find("numbers, which differ") == std::string_view::npos;
+      const bool nothing = error.status() == Status::kNothingFound && rows <= 1;
       return fmt::format("{} ({})", nothing ? "none" : "an error",
                          message.substr(0, message.find('\n')));
     }
@@ -107,16 +116,14 @@ class ParserTester : public LogObserver {
   }
 
   std::shared_ptr<const KnownParser> known_;
-  TestCount& count_;
+  ParserTestResults& results_;
   std::set<const Rule*> reached_;
-  std::vector<std::string> failures_;
 };
 
 }  // namespace
 
-std::vector<std::string> RunParserTests(const std::shared_ptr<const KnownParser>& known,
-                                        TestCount& count) {
-  return ParserTester(known, count).Run();
+void RunParserTests(const std::shared_ptr<const KnownParser>& known, ParserTestResults& results) {
+  ParserTester(known, results).Run();
 }
 
 }  // namespace batchtime

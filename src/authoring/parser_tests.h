@@ -1,20 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
+#include "batchtime/parsers.h"
 #include "parser/catalogue.h"
 
+// Runs the `[[test]]` tables of a parser file.
 namespace batchtime {
 
-struct TestCount {
-  int passed = 0;
-  int failed = 0;
-};
-
-/// One line for each wrong value, unexpected warning, and rule that no test reaches.
-std::vector<std::string> RunParserTests(const std::shared_ptr<const KnownParser>& known,
-                                        TestCount& count);
+/// Adds to `results`.
+void RunParserTests(const std::shared_ptr<const KnownParser>& known, ParserTestResults& results);
 
 }  // namespace batchtime

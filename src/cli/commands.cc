@@ -1,14 +1,15 @@
+#include "commands.h"
+
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <filesystem>
 
-#include "base/containers.h"
 #include "batchtime/batchtime.h"
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/terminal.h"
-#include "input/file_list.h"
+#include "batchtime/parsers.h"
+#include "output.h"
+#include "signals.h"
+#include "terminal.h"
 
 namespace batchtime {
 namespace {
@@ -24,19 +25,39 @@ void RefuseToOverwrite(const Report& report, const Arguments& arguments) {
   }
 }
 
-void Prepare(Arguments& arguments, const Output& output) {
+/// Those that the command line names are refused before a long read.
+void RefuseToOverwriteNamedInputs(const Arguments& arguments) {
   const Request& request = arguments.request;
-  if (request.inputs.empty() && request.files_from.empty() && isatty(STDIN_FILENO) != 0) {
-    throw Error("no input: name a file, or pipe a log in. --help has examples");
+  std::vector<std::string> inputs = request.inputs;
+  inputs.insert(inputs.end(), request.parsers.begin(), request.parsers.end());
+  inputs.push_back(request.inputs.empty() && request.files_from.empty() ? "-" : request.files_from);
+  std::error_code ignored;
+  for (const std::string& path : {arguments.output, arguments.save}) {
+    if (path == "-" || !std::filesystem::is_regular_file(path, ignored)) continue;
+    for (const std::string& input : inputs) {
+      if (std::filesystem::equivalent(path, input == "-" ? "/dev/stdin" : input, ignored))
+        throw WouldOverwrite(path);
+    }
   }
+}
+
+void ReadStandardInputByDefault(Request& request) {
+  if (!request.inputs.empty() || !request.files_from.empty()) return;
+  if (isatty(STDIN_FILENO) != 0)
+    throw Error("no input: name a file, or pipe a log in. --help has examples");
+  request.inputs = {"-"};
+}
+
+void Prepare(Arguments& arguments, const Output& output) {
+  ReadStandardInputByDefault(arguments.request);
   arguments.request.progress = &ProcessProgress();
   arguments.style.colour = output.is_terminal() && WantsColour();
-  CatchInterrupt();
+  StopReadingOnSignal();
 }
 
 bool Interrupted() { return ProcessProgress().stop; }
 
-/// Ctrl-C is how following ends. Anywhere else it must not replace a whole file with a part.
+/// A signal is how following ends. Anywhere else it must not replace a whole file with a part.
 bool MayReplaceFiles(const Arguments& arguments) {
   return !Interrupted() || arguments.request.follow;
 }
@@ -83,27 +104,8 @@ Report Answer(const Arguments& arguments, Output& output, bool streams) {
   }
 }
 
-}  // namespace
-
-void RefuseToOverwriteInputs(const Arguments& arguments) {
-  const Request& request = arguments.request;
-  std::vector<std::string> inputs = request.inputs;
-  inputs.insert(inputs.end(), request.parsers.begin(), request.parsers.end());
-  inputs.push_back(request.inputs.empty() && request.files_from.empty() ? "-" : request.files_from);
-  for (const std::string& path : {arguments.output, arguments.save}) {
-    const std::optional<FileIdentity> identity = path == "-" ? std::nullopt : IdentifyFile(path);
-    if (identity && std::ranges::count(inputs, identity, IdentifyFile) > 0)
-      throw WouldOverwrite(path);
-  }
-  if (!arguments.save.empty() && !arguments.output.empty() &&
-      std::filesystem::weakly_canonical(arguments.save) ==
-          std::filesystem::weakly_canonical(arguments.output)) {
-    throw Error("-o and --save name the same file");
-  }
-}
-
 Status RunReport(Arguments& arguments) {
-  const Request& request = arguments.request;
+  Request& request = arguments.request;
   // A shard takes the same options as the step that combines them, but only saves.
   const bool only_saves =
       !arguments.save.empty() &&
@@ -111,7 +113,13 @@ Status RunReport(Arguments& arguments) {
   // Opened first, so that a bad path does not cost a long read.
   Output output(only_saves ? "" : arguments.output);
   std::optional<Output> summary;
-  if (!arguments.save.empty()) summary.emplace(arguments.save);
+  if (!only_saves) request.output_descriptors.push_back(output.descriptor());
+  if (!arguments.save.empty()) {
+    request.output_descriptors.push_back(summary.emplace(arguments.save).descriptor());
+    const bool both_stream = arguments.save == "-" && arguments.output == "-";
+    if (both_stream || (!output.target().empty() && output.target() == summary->target()))
+      throw Error("-o and --save name the same file");
+  }
   Prepare(arguments, output);
   const bool streams = request.follow && StreamsRows(request, arguments.style);
   // Never freed: that would take a tenth of the time for a large one, just before the exit.
@@ -120,8 +128,10 @@ Status RunReport(Arguments& arguments) {
   RefuseToOverwrite(report, arguments);
 
   const bool replaces = MayReplaceFiles(arguments);
-  Output terminal("");
-  const auto write = [&](std::string_view text) { (replaces ? output : terminal).Write(text); };
+  // A part of an answer replaces no file, but it is still shown.
+  std::optional<Output> instead;
+  if (!replaces && !output.target().empty()) instead.emplace("");
+  const auto write = [&](std::string_view text) { (instead ? *instead : output).Write(text); };
   try {
     if (!only_saves && !streams) {
       request.single_value ? write(report.Value(arguments.style) + "\n")
@@ -136,6 +146,7 @@ Status RunReport(Arguments& arguments) {
 
 Status RunExtract(Arguments& arguments) {
   Output output(arguments.output);
+  arguments.request.output_descriptors = {output.descriptor()};
   Prepare(arguments, output);
   const Report report = [&] {
     const ProgressLine progress(!arguments.quiet && !arguments.output.empty() &&
@@ -146,6 +157,45 @@ Status RunExtract(Arguments& arguments) {
   RefuseToOverwrite(report, arguments);
   if (MayReplaceFiles(arguments)) output.Commit();
   return Conclude(report, arguments);
+}
+
+Status Deliver(const Arguments& arguments, std::string_view text) {
+  Output output(arguments.output);
+  output.Write(text);
+  output.Commit();
+  return Status::kDone;
+}
+
+Status RunTests(const Arguments& arguments) {
+  const ParserTestResults results = TestParsers(arguments.request.inputs);
+  std::string text;
+  for (const std::string& failure : results.failures) text += Printable(failure) + "\n";
+  text += fmt::format("{} passed, {} failed\n", results.passed, results.failures.size());
+  Deliver(arguments, text);
+  return results.failures.empty() ? Status::kDone : Status::kCheckFailed;
+}
+
+}  // namespace
+
+Status Run(Arguments arguments) {
+  RefuseToOverwriteNamedInputs(arguments);
+  Request& request = arguments.request;
+  switch (arguments.command) {
+    case Command::kPrint: return Deliver(arguments, arguments.text);
+    case Command::kExtract: return RunExtract(arguments);
+    case Command::kListParsers: {
+      const bool in_full = arguments.style.format != Format::kTable;  // That is too wide a table.
+      return Deliver(arguments, ListParsers(in_full).Render(arguments.style));
+    }
+    case Command::kShowParser:
+      if (request.inputs.size() != 1) throw Error("parsers show takes one name");
+      return Deliver(arguments, ShowParser(request.inputs.front()));
+    case Command::kNewParser:
+      ReadStandardInputByDefault(request);
+      return Deliver(arguments, NewParser(request));
+    case Command::kTestParsers: return RunTests(arguments);
+    default: return RunReport(arguments);
+  }
 }
 
 }  // namespace batchtime

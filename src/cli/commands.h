@@ -1,21 +1,12 @@
 #pragma once
 
+#include "batchtime/arguments.h"
 #include "batchtime/error.h"
-#include "cli/arguments.h"
 
-// Each throws Error, or returns the exit status.
+// Carries out a command line with the library's public calls.
 namespace batchtime {
 
-/// The report, diff, correlate and explain.
-Status RunReport(Arguments& arguments);
-Status RunExtract(Arguments& arguments);
-
-Status ListParsers(const Arguments& arguments);
-Status ShowParser(const Arguments& arguments);
-Status NewParser(const Arguments& arguments);
-Status TestParsers(const Arguments& arguments);
-
-/// Throws Error if an output is a file that the command line names as an input.
-void RefuseToOverwriteInputs(const Arguments& arguments);
+/// Returns the exit status. Throws Error or ClosedPipe.
+Status Run(Arguments arguments);
 
 }  // namespace batchtime

@@ -2,40 +2,24 @@
 #include <mimalloc.h>
 #endif
 
-#include <csignal>
 #include <exception>
 #include <new>
 
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cli/terminal.h"
+#include "commands.h"
+#include "output.h"
+#include "signals.h"
 
 namespace batchtime {
 namespace {
-
-Status Dispatch(Arguments arguments) {
-  RefuseToOverwriteInputs(arguments);
-  switch (arguments.command) {
-    case Command::kPrint: Output("").Write(arguments.text); return Status::kDone;
-    case Command::kExtract: return RunExtract(arguments);
-    case Command::kListParsers: return ListParsers(arguments);
-    case Command::kShowParser: return ShowParser(arguments);
-    case Command::kNewParser: return NewParser(arguments);
-    case Command::kTestParsers: return TestParsers(arguments);
-    default: return RunReport(arguments);
-  }
-}
 
 Status RunCommandLine(int argc, char** argv) {
 #ifdef BATCHTIME_MIMALLOC
   // With many groups, page faults would otherwise take as long as the work.
   mi_option_enable(mi_option_large_os_pages);
 #endif
-  // Failed writes are then errors that can be told apart and reported.
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  HandleSignals();
   try {
-    return Dispatch(ParseArguments({argv + 1, argv + argc}));
+    return Run(ParseArguments(std::vector<std::string>(argv + 1, argv + argc)));
   } catch (const ClosedPipe&) {
     return Status::kDone;
   } catch (const Error& error) {

@@ -1,4 +1,4 @@
-#include "cli/terminal.h"
+#include "terminal.h"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -6,14 +6,13 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <cstdlib>
 #include <mutex>
 
+#include "signals.h"
+
 namespace batchtime {
 namespace {
-
-Progress process_progress;
 
 std::string_view Environment(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
@@ -32,15 +31,6 @@ std::string DescribeProgress(const Progress& progress, double seconds) {
 
 }  // namespace
 
-Progress& ProcessProgress() { return process_progress; }
-
-void CatchInterrupt() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { process_progress.stop = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
-  sigaction(SIGINT, &action, nullptr);
-}
-
 bool WantsColour() { return Environment("NO_COLOR").empty() && Environment("TERM") != "dumb"; }
 
 ProgressLine::ProgressLine(bool wanted) {
@@ -58,7 +48,7 @@ void ProgressLine::Show(const std::stop_token& stop) {
   while (!never.wait_for(lock, stop, milliseconds(shown ? 250 : 1000),
                          [&] { return stop.stop_requested(); })) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    fmt::print(stderr, "\r{}\x1B[K", DescribeProgress(process_progress, elapsed.count()));
+    fmt::print(stderr, "\r{}\x1B[K", DescribeProgress(ProcessProgress(), elapsed.count()));
     shown = true;
   }
   if (shown) fmt::print(stderr, "\r\x1B[K");

@@ -4,14 +4,8 @@
 #include <string_view>
 #include <thread>
 
-#include "batchtime/request.h"
-
+// What only a terminal gets: colour, a line of progress, and a table that redraws.
 namespace batchtime {
-
-/// The progress of this process. After CatchInterrupt, the first Ctrl-C sets its `stop`, and a
-/// second one kills.
-Progress& ProcessProgress();
-void CatchInterrupt();
 
 bool WantsColour();
 

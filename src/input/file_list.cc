@@ -39,8 +39,8 @@ class FileLister {
     if (S_ISDIR(status.st_mode)) {
       AddFolder(path);
     } else if (S_ISREG(status.st_mode)) {
-      files_.push_back({path, in_folder, static_cast<std::uint64_t>(status.st_size),
-IdentityOf(status)});
+      files_.push_back(
+          {path, in_folder, static_cast<std::uint64_t>(status.st_size), IdentityOf(status)});
     } else if (!in_folder) {
       files_.push_back({path});
     }
@@ -85,7 +85,8 @@ std::optional<FileIdentity> IdentifyOpenFile(int descriptor) {
   return fstat(descriptor, &status) == 0 ? IdentityOf(status) : std::nullopt;
 }
 
-std::vector<ListedFile> ListFiles(std::vector<std::string> paths, std::vector<std::string>* dangling) {
+std::vector<ListedFile> ListFiles(std::vector<std::string> paths,
+                                  std::vector<std::string>* dangling) {
   std::ranges::sort(paths);
   FileLister lister;
   for (const std::string& path : paths) lister.Add(path, false);

@@ -26,6 +26,7 @@ struct ListedFile {
 /// The files that `paths` name or hold, sorted by path. A file or folder that several paths lead
 /// to is taken once, and hidden entries of folders are left out. Throws Error if one is unreadable.
 /// Links in folders that lead nowhere go to `dangling`.
-std::vector<ListedFile> ListFiles(std::vector<std::string> paths, std::vector<std::string>* dangling = nullptr);
+std::vector<ListedFile> ListFiles(std::vector<std::string> paths,
+                                  std::vector<std::string>* dangling = nullptr);
 
 }  // namespace batchtime

@@ -1,4 +1,4 @@
-#include "cli/arguments.h"
+#include "batchtime/arguments.h"
 
 #include <fmt/format.h>
 
@@ -10,14 +10,19 @@
 #include "base/spelling.h"
 #include "base/text.h"
 #include "batchtime/batchtime.h"
-#include "cli/manual.h"
 #include "number/numeral.h"
+#include "options/file_types.h"
+#include "options/manual.h"
 #include "render/figures.h"
 
 namespace batchtime {
 namespace {
 
 const std::vector<std::string> kFormatNames = {"table", "csv", "tsv", "json", "markdown", "html"};
+
+/// The placeholders of the options whose last value holds.
+const std::vector<std::string> kSettingValues = {"N",   "N|A..B", "FORMAT", "PERCENT",
+                                                 "I/N", "STAT",   ".|,"};
 
 constexpr const char* kExamples = R"(Examples:
   batchtime train.log                      # where did the time go?
@@ -153,8 +158,11 @@ class CommandLine {
           names, [&target](const CLI::results_t& all) { return !(target = all).empty(); }, help);
       option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     } else {
-      option = command.add_option(names, target, help)
-                   ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+      option = command.add_option(names, target, help);
+      // A later setting overrides an alias's. Whoever names a second file, key or pattern wants
+      // both, and is refused.
+      const bool is_setting = Contains(kSettingValues, value);
+      if (is_setting) option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     }
     return option->type_name(value)->group(group);
   }
@@ -245,6 +253,10 @@ class CommandLine {
     if (found == kFormatNames.end() && !format_.empty())
       throw Error(UnknownName("format", name, kFormatNames));
     const Format usual = arguments_.command == Command::kExtract ? Format::kCsv : Format::kTable;
+    const bool reports =
+        arguments_.command != Command::kShowParser && arguments_.command != Command::kNewParser;
+    CheckFileType("-o", arguments_.output, reports && found == kFormatNames.end());
+    CheckFileType("--save", arguments_.save, false);
     arguments_.style.format =
         found == kFormatNames.end() ? usual : static_cast<Format>(found - kFormatNames.begin());
   }
@@ -333,12 +345,7 @@ class CommandLine {
   std::string generated_;
 };
 
-}  // namespace
-
-Arguments ParseArguments(std::vector<std::string> words) {
-  return CommandLine().Parse(std::move(words));
-}
-
+/// CLI11's own splitting would miss a quote within a word, as in `name='a b'`.
 std::vector<std::string> SplitWords(const std::string& line) {
   std::vector<std::string> words;
   char quote = 0;
@@ -357,5 +364,13 @@ std::vector<std::string> SplitWords(const std::string& line) {
   }
   return words;
 }
+
+}  // namespace
+
+Arguments ParseArguments(std::vector<std::string> words) {
+  return CommandLine().Parse(std::move(words));
+}
+
+Arguments ParseArguments(const std::string& line) { return ParseArguments(SplitWords(line)); }
 
 }  // namespace batchtime

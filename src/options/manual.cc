@@ -1,4 +1,4 @@
-#include "cli/manual.h"
+#include "options/manual.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -3,13 +3,11 @@
 #include <string>
 #include <string_view>
 
+#include "batchtime/batchtime.h"
 #include "sample/symbol.h"
 
 // Text from a log stays text, wherever it is shown.
 namespace batchtime {
-
-/// Control characters, those that reorder text, and bytes that are not UTF-8 become `\xNN`.
-std::string Printable(std::string_view text);
 
 /// Quoted where it must be, and with an apostrophe before what a spreadsheet would evaluate.
 void AppendCell(std::string& out, Symbol value, char separator);

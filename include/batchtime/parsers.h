@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "batchtime/batchtime.h"
+
+// The `parsers` commands. They see the built-in parsers and those in BATCHTIME_PARSER_PATH.
+namespace batchtime {
+
+/// A row for each parser with its description and, `in_full`, its metrics and sections.
+Report ListParsers(bool in_full = true);
+
+/// The file of a parser or of a shared part.
+std::string ShowParser(const std::string& name);
+
+/// A parser file drafted from the request's log.
+std::string NewParser(const Request& request);
+
+struct ParserTestResults {
+  int passed = 0;
+  /// One line for each wrong value, unexpected warning, and rule that no test reaches.
+  std::vector<std::string> failures;
+};
+
+/// Runs the tests of the parsers with these names or files; without any, of all parsers.
+ParserTestResults TestParsers(const std::vector<std::string>& names_or_files = {});
+
+}  // namespace batchtime
