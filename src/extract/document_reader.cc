@@ -25,7 +25,7 @@ class DocumentWalker {
   void Walk(const Node* node, std::size_t step) {
     const std::vector<JsonPath::Step>& steps = action_.rule->each->steps;
     if (node == nullptr) return;
-    if (step == steps.size()) return MakeRecord();
+    if (step == steps.size()) return MakeRecord(node);
     if (!steps[step].is_array) return Walk(tree_.Member(node, steps[step].key), step + 1);
     const std::size_t count = node->kind == Node::Kind::kArray ? node->child_count : 1;
     for (std::size_t index = 0; index < count; ++index) {
@@ -44,9 +44,13 @@ class DocumentWalker {
     return index < node->child_count ? &tree_.Children(*node)[index] : nullptr;
   }
 
-  std::string_view TextAt(const JsonPath& path) const {
-    const Node* node = &tree_.root();
-    std::size_t depth = 0;
+  /// A path also starts at the record if the document's root lacks its first key.
+  std::string_view TextAt(const JsonPath& path, const Node* record) const {
+    const bool relative =
+        path.relative || (!path.steps.empty() && !path.steps[0].is_array &&
+                          tree_.Member(&tree_.root(), path.steps[0].key) == nullptr);
+    const Node* node = relative ? record : &tree_.root();
+    std::size_t depth = relative ? indexes_.size() : 0;
     for (const JsonPath::Step& step : path.steps) {
       if (step.is_array && depth == indexes_.size()) return {};
       node = step.is_array ? Element(node, indexes_[depth++]) : tree_.Member(node, step.key);
@@ -54,13 +58,13 @@ class DocumentWalker {
     return node != nullptr ? node->text : std::string_view();
   }
 
-  void MakeRecord() {
+  void MakeRecord(const Node* node) {
     const auto& paths = action_.rule->json;
     texts_.assign(paths.size(), {});
     texts_.insert(texts_.end(), named_indexes_.begin(), named_indexes_.end());
     for (const auto* used : {&action_.texts, &action_.numbers}) {
       for (const std::size_t field : *used) {
-        if (field < paths.size()) texts_[field] = TextAt(paths[field].first);
+        if (field < paths.size()) texts_[field] = TextAt(paths[field].first, node);
       }
     }
     const Binding& binding = binder_.Bind(action_, [&](std::size_t i) { return texts_[i]; });

@@ -6,29 +6,26 @@
 
 namespace batchtime {
 
-void Classifier::Apply(Labels& labels) const {
-  const Symbol input = labels.Get(from);
-  if (!input || labels.Get(to)) return;
-  Symbol result = map.Get(input);
-  const std::string text = input.str();
-  for (const auto& [regex, value] : cases) {
-    if (!result && regex.Matches(text)) result = value;
-  }
-  labels.Set(to, result ? result : copies ? input : fallback);
-}
-
 JsonPath JsonPath::Parse(std::string_view spelling) {
   JsonPath path;
-  for (std::string_view part : Split(spelling, ".")) {
-    const std::string_view name = part.substr(0, part.find('['));
-    if (!name.empty()) path.steps.push_back({std::string(name), false, {}});
-    for (part.remove_prefix(name.size()); !part.empty();) {
-      const std::size_t close = part.find(']');
-      if (!part.starts_with('[') || close == std::string_view::npos) {
+  path.relative = spelling.starts_with('.');
+  bool in_key = false;
+  for (std::size_t at = 0; at < spelling.size(); ++at) {
+    if (spelling[at] == '.') {
+      in_key = false;
+    } else if (spelling[at] == '[') {
+      const std::size_t close = spelling.find(']', at);
+      if (close == std::string_view::npos) {
         throw Error(Excerpt(spelling) + " is not a path such as list[].report.times[batch]");
       }
-      path.steps.push_back({"", true, Symbol(part.substr(1, close - 1))});
-      part.remove_prefix(close + 1);
+      path.steps.push_back({"", true, Symbol(spelling.substr(at + 1, close - at - 1))});
+      at = close;
+      in_key = false;
+    } else {
+      if (!std::exchange(in_key, true)) path.steps.emplace_back();
+      const std::string_view pair = spelling.substr(at, 2);
+      at += pair == "\\." || pair == "\\[" ? 1 : 0;
+      path.steps.back().key += spelling[at];
     }
   }
   return path;

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "parser/classifier.h"
 #include "pattern/expression.h"
 #include "pattern/pattern.h"
 #include "query/schema.h"
@@ -14,19 +15,6 @@
 
 // A parser file, checked. docs/parser-reference.md explains each part.
 namespace batchtime {
-
-/// Derives one label from another; the first case that matches decides.
-struct Classifier {
-  Symbol from;
-  Symbol to;
-  Labels map;
-  std::vector<std::pair<Regex, Symbol>> cases;
-  Symbol fallback;
-  bool copies = false;  ///< Whether the fallback is the label itself.
-
-  /// A label that is already set stays.
-  void Apply(Labels& labels) const;
-};
 
 struct Column {
   Regex heading;
@@ -47,6 +35,7 @@ struct JsonPath {
     Symbol index_name;
   };
   std::vector<Step> steps;
+  bool relative = false;  ///< Spelt with a leading dot, and so starts at the rule's record.
 
   static JsonPath Parse(std::string_view spelling);
 };

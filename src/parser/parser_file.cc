@@ -6,6 +6,7 @@
 
 #include "base/blame.h"
 #include "base/spelling.h"
+#include "parser/classifier_file.h"
 #include "parser/embedded_files.h"
 #include "parser/rule_file.h"
 #include "parser/schema_builder.h"
@@ -52,26 +53,15 @@ const std::vector<Metric>& Vocabulary() {
   return kMetrics;
 }
 
-Classifier ReadClassifier(const Settings& table, bool compile) {
-  table.Allow({"from", "to", "map", "cases", "default", "copy"});
-  Classifier classifier{
-      Symbol(table.Text("from")),          Symbol(table.Text("to")), table.LabelsAt("map"), {},
-      Symbol(table.TextOr("default", "")), table.Flag("copy")};
-  for (const auto& [regex, value] : table.Pairs("cases")) {
-    classifier.cases.emplace_back(ReadPattern<Regex>(table, "cases", regex, compile),
-                                  Symbol(value));
-  }
-  return classifier;
-}
-
-/// A file's own classifiers come before the shared ones, unless they read what those make.
-void PutInputsFirst(std::vector<Classifier>& classifiers) {
-  for (std::size_t i = classifiers.size(); i-- > 0;) {
-    const auto maker = std::ranges::find(classifiers.rbegin(), classifiers.rend(),
-                                         classifiers[i].from, &Classifier::to)
-                           .base();
-    const auto own = classifiers.begin() + static_cast<std::ptrdiff_t>(i);
-    if (maker > own + 1) std::rotate(own, own + 1, maker);
+/// Adds the shared parts that `file` includes, each once and after those that it includes itself.
+void AddIncluded(const Settings& file, std::vector<std::string>& names,
+                 std::vector<Settings>& parts) {
+  for (const std::string& name : file.Texts("include")) {
+    if (Contains(names, name)) continue;
+    names.push_back(name);
+    const Settings part = file.At("include", [&] { return SharedPart(name); });
+    AddIncluded(part, names, parts);
+    parts.push_back(part);
   }
 }
 
@@ -139,7 +129,7 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
   const Settings settings = Settings::Parse(text, file);
   settings.Allow({"name", "description", "priority", "reads", "detect", "include", "restart",
                   "partition", "compare_means", "keys", "refuse", "let", "rule", "classify",
-                  "metric", "section", "expect", "test"});
+                  "words", "metric", "section", "expect", "test"});
   Parser parser;
   parser.fingerprint = HashBytes(text);
   parser.signature = SignatureOf(settings, compile);
@@ -152,16 +142,9 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
   if (parser.rules.empty() && !trace) settings.Fail("rule", "a parser needs at least one [[rule]]");
 
   std::vector<Settings> parts = {settings};
-  for (const std::string& name : settings.Texts("include")) {
-    parts.push_back(settings.At("include", [&] { return SharedPart(name); }));
-  }
-  for (const Settings& part : parts) {
-    for (const Settings& table : part.Tables("classify")) {
-      parser.classifiers.push_back(ReadClassifier(table, compile));
-    }
-  }
-
-  PutInputsFirst(parser.classifiers);
+  std::vector<std::string> included;
+  AddIncluded(settings, included, parts);
+  parser.classifiers = ReadClassifiers(parts, compile);
 
   auto schema = std::make_shared<Schema>();
   schema->parser = parser.signature.name;
