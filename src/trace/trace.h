@@ -8,7 +8,7 @@
 
 #include "parser/parser.h"
 #include "sample/diagnostics.h"
-#include "trace/event.h"
+#include "trace/read/event.h"
 
 namespace batchtime {
 

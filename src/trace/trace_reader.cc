@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "sample/vocabulary.h"
-#include "trace/device_timeline.h"
-#include "trace/sequences.h"
-#include "trace/stream_analysis.h"
-#include "trace/trace_file.h"
+#include "trace/analyse/device_timeline.h"
+#include "trace/analyse/sequences.h"
+#include "trace/analyse/stream_analysis.h"
+#include "trace/read/chrome_file.h"
 
 namespace batchtime {
 

@@ -6,7 +6,7 @@
 #include "extract/apply/rule_runner.h"
 #include "extract/compile/rule_book.h"
 #include "input/input.h"
-#include "trace/stragglers.h"
+#include "trace/analyse/stragglers.h"
 
 namespace batchtime {
 

@@ -1,4 +1,4 @@
-#include "trace/trace_file.h"
+#include "trace/read/chrome_file.h"
 
 #include <fmt/format.h>
 
@@ -11,8 +11,8 @@
 #include "base/pipeline.h"
 #include "batchtime/error.h"
 #include "input/chunk_reader.h"
-#include "trace/event_parser.h"
-#include "trace/repair.h"
+#include "trace/read/event_parser.h"
+#include "trace/read/repair.h"
 
 namespace batchtime {
 namespace {

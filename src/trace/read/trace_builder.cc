@@ -1,10 +1,9 @@
-#include "trace/trace.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "sample/vocabulary.h"
+#include "trace/trace.h"
 
 namespace batchtime {
 namespace {

@@ -1,4 +1,4 @@
-#include "trace/repair.h"
+#include "trace/read/repair.h"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
-#include "trace/stragglers.h"
+#include "trace/analyse/stragglers.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "trace/stream_analysis.h"
+#include "trace/analyse/stream_analysis.h"
 
 namespace batchtime {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "trace/event.h"
+#include "trace/read/event.h"
 
 namespace batchtime {
 

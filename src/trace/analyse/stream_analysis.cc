@@ -1,4 +1,4 @@
-#include "trace/stream_analysis.h"
+#include "trace/analyse/stream_analysis.h"
 
 #include <algorithm>
 #include <array>

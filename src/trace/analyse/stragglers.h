@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "trace/analyse/host_analysis.h"
 #include "trace/emitter.h"
-#include "trace/host_analysis.h"
 
 namespace batchtime {
 

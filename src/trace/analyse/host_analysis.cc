@@ -1,4 +1,4 @@
-#include "trace/host_analysis.h"
+#include "trace/analyse/host_analysis.h"
 
 #include <algorithm>
 

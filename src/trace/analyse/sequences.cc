@@ -1,4 +1,4 @@
-#include "trace/sequences.h"
+#include "trace/analyse/sequences.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "trace/event_parser.h"
+#include "trace/read/event_parser.h"
 
 #include <simdjson.h>
 

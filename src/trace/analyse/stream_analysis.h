@@ -1,7 +1,7 @@
 #pragma once
 
+#include "trace/analyse/host_analysis.h"
 #include "trace/emitter.h"
-#include "trace/host_analysis.h"
 
 namespace batchtime {
 

@@ -1,4 +1,4 @@
-#include "trace/device_timeline.h"
+#include "trace/analyse/device_timeline.h"
 
 #include <algorithm>
 #include <array>
