@@ -43,7 +43,7 @@ target_include_directories(batchtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
                                             $<INSTALL_INTERFACE:include>)
 target_link_libraries(batchtime PRIVATE
   $<BUILD_INTERFACE:batchtime_internals> fmt::fmt simdjson::simdjson tomlplusplus::tomlplusplus
-  LibArchive::LibArchive Iconv::Iconv PkgConfig::ISAL PkgConfig::RE2 SQLite::SQLite3
+  LibArchive::LibArchive PkgConfig::ZSTD PkgConfig::ISAL PkgConfig::RE2 SQLite::SQLite3
   Threads::Threads)
 if(VECTORSCAN_FOUND)
   target_link_libraries(batchtime PRIVATE PkgConfig::VECTORSCAN)

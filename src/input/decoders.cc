@@ -3,12 +3,16 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fmt/format.h>
-#include <iconv.h>
 #include <isa-l/igzip_lib.h>
+#include <zstd.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <boost/locale/utf.hpp>
+#include <cstring>
 #include <exception>
+#include <iterator>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "batchtime/error.h"
@@ -100,6 +104,38 @@ class GzipDecoder : public Decoder {
   Stage stage_ = Stage::kBetweenMembers;
 };
 
+class ZstdDecoder : public Decoder {
+ public:
+  ZstdDecoder(ByteSource& inner, const Decoding& decoding) : Decoder(inner, decoding) {
+    if (!context_) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+  }
+
+  std::size_t Read(char* out, std::size_t capacity) override {
+    ZSTD_outBuffer output{out, capacity, 0};
+    while (output.pos == 0) {
+      while (!in_frame_ && input_.pos < input_.size && block_[input_.pos] == 0) ++input_.pos;
+      if (input_.pos < input_.size || in_frame_) {
+        const std::size_t status = ZSTD_decompressStream(context_.get(), &output, &input_);
+        if (ZSTD_isError(status) != 0) Fail("zstd", ZSTD_getErrorName(status));
+        in_frame_ = status != 0;
+      }
+      if (output.pos > 0 || input_.pos < input_.size) continue;
+      input_ = {block_.data(), Refill(), 0};
+      if (!ended_) continue;
+      decoding_.cut_off |= std::exchange(in_frame_, false);
+      break;
+    }
+    return output.pos;
+  }
+
+ private:
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  ZSTD_inBuffer input_{};
+  bool in_frame_ = false;
+};
+
 class ArchiveDecoder : public Decoder {
  public:
   enum class Kind : std::uint8_t { kCompressed, kTar };
@@ -109,7 +145,6 @@ class ArchiveDecoder : public Decoder {
     if (kind == Kind::kTar) {
       archive_read_support_format_tar(archive_.get());
     } else {
-      archive_read_support_filter_zstd(archive_.get());
       archive_read_support_filter_xz(archive_.get());
       archive_read_support_filter_bzip2(archive_.get());
       archive_read_support_format_raw(archive_.get());
@@ -158,15 +193,10 @@ class ArchiveDecoder : public Decoder {
   bool failed_ = false;
 };
 
+/// Not iconv, which loads its converters from the system when it is first used.
 class Utf16Decoder : public Decoder {
  public:
-  Utf16Decoder(ByteSource& inner, const Decoding& decoding)
-      : Decoder(inner, decoding), converter_(iconv_open("UTF-8", "UTF-16")) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-      throw Error(decoding.name + ": this system cannot convert UTF-16");
-    }
-  }
-  ~Utf16Decoder() override { iconv_close(converter_); }
+  using Decoder::Decoder;
 
   std::size_t Read(char* out, std::size_t capacity) override {
     while (decoded_.empty() && !ended_) Convert();
@@ -181,22 +211,33 @@ class Utf16Decoder : public Decoder {
 
  private:
   void Convert() {
-    std::size_t left = kept_ + Refill(kept_);
-    char* from = block_.data();
-    char* to = utf8_.data();
-    std::size_t room = utf8_.size();
-    while (iconv(converter_, &from, &left, &to, &room) == SIZE_MAX && errno == EILSEQ) {
-      from += 2;  // Half of a surrogate pair; broken text never stops a read.
-      left -= 2;
-      *to++ = '?';
-      --room;
+    namespace utf = boost::locale::utf;
+    const std::size_t size = kept_ + Refill(kept_);
+    std::u16string units;
+    for (std::size_t i = 0; i + 1 < size; i += 2) {
+      const auto first = static_cast<unsigned char>(block_[i]);
+      const auto second = static_cast<unsigned char>(block_[i + 1]);
+      if (!big_endian_) big_endian_ = first == 0xFE;  // The byte-order mark.
+      units += static_cast<char16_t>(*big_endian_ ? first << 8 | second : second << 8 | first);
     }
-    std::copy_n(from, kept_ = left, block_.begin());
-    decoded_ = {utf8_.data(), utf8_.size() - room};
+    utf8_.clear();
+    auto done = units.cbegin();
+    for (auto at = done; at != units.cend(); done = at) {
+      utf::code_point character = utf::utf_traits<char16_t>::decode(at, units.cend());
+      if (character == utf::incomplete) break;
+      if (character == utf::illegal) {  // Half of a surrogate pair; broken text never stops a read.
+        character = '?';
+        at = done + 1;
+      }
+      utf::utf_traits<char>::encode(character, std::back_inserter(utf8_));
+    }
+    const auto used = static_cast<std::size_t>(2 * (done - units.cbegin()));
+    std::memmove(block_.data(), block_.data() + used, kept_ = size - used);
+    decoded_ = utf8_;
   }
 
-  iconv_t converter_;
-  std::string utf8_ = std::string(2 * kEncodedBlock, '\0');
+  std::optional<bool> big_endian_;
+  std::string utf8_;
   std::string_view decoded_;
   std::size_t kept_ = 0;
 };
@@ -207,7 +248,11 @@ std::unique_ptr<ByteSource> DecodeGzip(ByteSource& inner, const Decoding& decodi
   return std::make_unique<GzipDecoder>(inner, decoding);
 }
 
-std::unique_ptr<ByteSource> Decompress(ByteSource& inner, const Decoding& decoding) {
+std::unique_ptr<ByteSource> DecodeZstd(ByteSource& inner, const Decoding& decoding) {
+  return std::make_unique<ZstdDecoder>(inner, decoding);
+}
+
+std::unique_ptr<ByteSource> DecodeXzOrBzip2(ByteSource& inner, const Decoding& decoding) {
   auto decoder =
       std::make_unique<ArchiveDecoder>(inner, decoding, ArchiveDecoder::Kind::kCompressed);
   decoder->NextEntry();

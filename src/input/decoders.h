@@ -6,6 +6,7 @@
 
 #include "input/byte_source.h"
 
+// Compression, archives and encodings, each as a stream over another.
 namespace batchtime {
 
 /// What a decoder needs besides its bytes. Corrupt data throws Error; data that only ends early
@@ -19,8 +20,10 @@ struct Decoding {
 /// that it holds.
 std::unique_ptr<ByteSource> DecodeGzip(ByteSource& inner, const Decoding& decoding);
 
-/// zstd, xz or bzip2.
-std::unique_ptr<ByteSource> Decompress(ByteSource& inner, const Decoding& decoding);
+/// All frames, with any window. libarchive refuses those of `zstd --long=28` and more.
+std::unique_ptr<ByteSource> DecodeZstd(ByteSource& inner, const Decoding& decoding);
+
+std::unique_ptr<ByteSource> DecodeXzOrBzip2(ByteSource& inner, const Decoding& decoding);
 
 /// UTF-16 that starts with a byte-order mark, as UTF-8.
 std::unique_ptr<ByteSource> DecodeUtf16(ByteSource& inner, const Decoding& decoding);

@@ -70,10 +70,11 @@ class Unpacker {
   static std::unique_ptr<ByteSource> DecoderFor(std::string_view head, ByteSource& bytes,
                                                 const Decoding& decoding) {
     if (head.starts_with("\x1F\x8B")) return DecodeGzip(bytes, decoding);
-    const bool zstd = head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18");
+    if (head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18"))
+      return DecodeZstd(bytes, decoding);
     const bool bzip2 =
         head.starts_with("BZh") && head.size() >= 10 && head.substr(4, 6) == "1AY&SY";
-    if (zstd || bzip2 || head.starts_with("\xFD\x37zXZ")) return Decompress(bytes, decoding);
+    if (bzip2 || head.starts_with("\xFD\x37zXZ")) return DecodeXzOrBzip2(bytes, decoding);
     if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) {
       return DecodeUtf16(bytes, decoding);
     }

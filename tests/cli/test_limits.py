@@ -46,6 +46,8 @@ class Limits(Case):
         done = self.call(*TIME, "--value", stdin=log, preexec_fn=capped)
         self.assertEqual(done.stdout, "3\n")
         self.assertIn("stdin:2: skipped a line longer", done.stderr)
+        longest = b"x" * ((16 << 20) - 4) + b" t=4\n"
+        self.assertEqual(self.value(*TIME, stdin=b"t=1\n" + longest + b"x" + longest), 5)
 
     @unittest.skipIf(SANITIZED, "the cap on memory is the test")
     def test_a_huge_compressed_log_streams(self):

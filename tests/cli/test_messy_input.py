@@ -32,6 +32,7 @@ VARIANTS = {
     "bzip2": bz2.compress,
     "xz": lzma.compress,
     "zstd": lambda text: subprocess.run(["zstd"], input=text, capture_output=True, check=True).stdout,
+    "zstd with a long window": lambda text: subprocess.check_output(["zstd", "--long=30"], input=text) + b"\0" * 9,
 }
 LINE_VARIANTS = {
     "nul runs": lambda text: text.replace(b"\n", b"\n" + b"\0" * 5000, 3),
@@ -127,6 +128,13 @@ class Damage(Case):
             self.assertEqual(
                 kept, self.json("-m", "layer_time", "--by", "batch", stdin=log)["sections"][0]["rows"][: len(kept)]
             )
+
+    def test_a_tar_without_a_magic_is_still_several_files(self):
+        self.write("a.log", self.NODE)
+        self.write("b.log", self.NODE)
+        self.shell("tar --format=v7 -cf old.tar a.log b.log")
+        sources = [row["source"] for row in self.rows("old.tar", "-m", "layer_time")]
+        self.assertEqual(sources, ["old.tar/a.log", "old.tar/b.log"])
 
     def test_corrupt_data_is_refused(self):
         packed = bytearray(gzip.compress(self.NODE.encode(), compresslevel=0))
