@@ -6,7 +6,6 @@
 #include <string>
 
 #include "base/text.h"
-#include "number/unit.h"
 
 namespace batchtime {
 namespace {
@@ -76,7 +75,8 @@ std::optional<std::size_t> FindDecimalMark(std::string_view text, DecimalMark ma
 Numeral ReadUnsigned(std::string_view text, DecimalMark mark) {
   if (text.empty() || (!IsDigit(text.front()) && text.front() != '.')) return ReadWord(text);
   std::int64_t exponent = 0;
-  if (const std::size_t e = text.find_first_of("eE"); e != kNowhere) {
+  if (const std::size_t e = text.find_first_of("eEdD"); e != kNowhere) {
+    if (!StartsExponent(text.substr(0, e), text.substr(e))) return Fault(NumeralFault::kMalformed);
     std::string_view power = text.substr(e + 1);
     const bool negative = power.starts_with('-');
     if (negative || power.starts_with('+')) power.remove_prefix(1);
@@ -100,41 +100,15 @@ Numeral ReadUnsigned(std::string_view text, DecimalMark mark) {
   return {Decimal::FromDigits(digits, static_cast<int>(exponent - std::ssize(decimals)))};
 }
 
-/// Takes the digits at the start of `text` and the one separator after them.
-std::optional<int> TakeInteger(std::string_view& text) {
-  int value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || value < 0) return std::nullopt;
-  text.remove_prefix(std::min<std::size_t>(end - text.data() + 1, text.size()));
-  return value;
-}
-
-/// `H:MM:SS.f` or `M:SS.f`. A comma here always starts the decimals.
-Numeral ReadClock(std::string_view text) {
-  std::int64_t minutes = 0;
-  for (int part = 0; part < 2 && text.find(':') != kNowhere; ++part) {
-    const std::optional<int> value = TakeInteger(text);
-    if (!value) return Fault(NumeralFault::kMalformed);
-    minutes = minutes * 60 + *value;
-  }
-  Numeral seconds =
-      ReadNumber(text, text.find(',') == kNowhere ? DecimalMark::kPoint : DecimalMark::kComma);
-  seconds.value += Decimal(Decimal::Int128{minutes} * 60);
-  return seconds;
-}
-
-Numeral ReadDaysAndClock(std::string_view text) {
-  if (text.find("day") == kNowhere) return ReadClock(text);
-  const std::optional<int> days = TakeInteger(text);
-  if (!days) return Fault(NumeralFault::kMalformed);
-  Numeral clock = ReadClock(text.substr(text.find_last_of(" ,") + 1));
-  clock.value += Decimal(Decimal::Int128{*days} * 86'400);
-  return clock;
-}
-
-bool IsUnitLetter(char c) { return IsLower(c) || (c & 0x80) != 0; }
-
 }  // namespace
+
+bool StartsExponent(std::string_view digits, std::string_view rest) {
+  if (rest.size() < 2) return false;
+  const bool is_signed = rest[1] == '+' || rest[1] == '-';
+  if (!IsDigit(rest[1]) && !(is_signed && rest.size() > 2 && IsDigit(rest[2]))) return false;
+  const char letter = LowerOf(rest[0]);
+  return letter == 'e' || (letter == 'd' && (is_signed || digits.find('.') != kNowhere));
+}
 
 Numeral ReadNumber(std::string_view text, DecimalMark mark) {
   Numeral result;
@@ -154,25 +128,6 @@ Numeral ReadCount(std::string_view text) {
     return {Decimal::FromDigits(digits, 0)};
   }
   return ReadNumber(text, DecimalMark::kEither);
-}
-
-Numeral ReadDuration(std::string_view text, DecimalMark mark) {
-  if (text.find(':') != kNowhere) return ReadDaysAndClock(text);
-  Numeral total;
-  do {  // From the right, since an exponent's `e` is a letter too.
-    std::size_t unit = text.size();
-    while (unit > 0 && IsUnitLetter(text[unit - 1])) --unit;
-    const std::string_view name = text.substr(unit);
-    const Decimal* scale = FindTimeScale(name == "m" ? "min" : name);
-    if (scale == nullptr) return ReadWord(text);
-    text = Trim(text.substr(0, unit));
-    const std::size_t larger = text.find_last_of("hm");
-    Numeral part = ReadNumber(larger == kNowhere ? text : Trim(text.substr(larger + 1)), mark);
-    if (!part.ok()) return part;
-    total.value += part.value * *scale;
-    text = text.substr(0, larger == kNowhere ? 0 : larger + 1);
-  } while (!text.empty());
-  return total;
 }
 
 std::optional<Decimal> ParseDecimal(std::string_view text) {

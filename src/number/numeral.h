@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "number/decimal.h"
 
+// Numbers and durations as logs spell them, read without losing a digit.
 namespace batchtime {
 
 inline constexpr int kMaxNumeralDigits = 400;
@@ -38,13 +39,18 @@ struct Numeral {
   const Decimal* get() const { return ok() ? &value : nullptr; }
 };
 
+/// Whether an exponent follows these digits. Fortran's `D` needs a sign or a point before it, or
+/// `3d4` would be a number.
+bool StartsExponent(std::string_view digits, std::string_view rest);
+
 /// Signs, exponents, digit groups and decimal commas.
 Numeral ReadNumber(std::string_view text, DecimalMark mark);
 
 /// A whole number, in which `.` and `,` before three digits can only group them.
 Numeral ReadCount(std::string_view text);
 
-/// Seconds from `12.5 ms`, `1h2m3.5s`, `1:02:03.5` or `1 day, 8:45:16`.
+/// Seconds from `12.5 ms`, from parts that go from large to small, as in `1h2m3.5s` and
+/// `2 minutes and 30 seconds`, or from a clock: `1:02:03.5`, `1 day, 8:45:16`, `1-02:03:04`.
 Numeral ReadDuration(std::string_view text, DecimalMark mark);
 
 /// For options and parser files: a number with a decimal point, or nothing.

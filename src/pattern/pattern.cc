@@ -27,59 +27,62 @@ bool StandsBetweenCommas(const Tokens& tokens, std::size_t at) {
   return tokens[at + 2].text != " " && tokens[at + 2].text != "\\s";
 }
 
-bool FollowsGreedyWildcard(const Tokens& tokens, std::size_t at) {
-  if (at >= 2 && tokens[at - 2].text == "\\s" && tokens[at - 1].text == "*") at -= 2;
-  if (at < 2 || (tokens[at - 1].text != "*" && tokens[at - 1].text != "+")) return false;
-  const std::string_view repeated = tokens[at - 2].text;
-  return repeated == "." || repeated == "\\S" || repeated.starts_with("[^");
+bool RepeatsFreely(const Tokens& tokens, std::size_t at) {
+  return at + 1 < tokens.size() && tokens[at + 1].kind == PatternToken::Kind::kRepeat &&
+         !tokens[at + 1].text.starts_with('?');
 }
 
-/// The longest text that ends where `tail` does, starts at or after `earliest` and is a number.
-std::string_view Widen(std::string_view tail, const char* earliest, const Regex& whole_number) {
-  std::string_view widest = tail;
-  const char* const end = tail.data() + tail.size();
-  for (const char* start = tail.data(); start > earliest && end - start <= kMaxNumeralDigits;) {
-    const char c = *--start;
-    if (!IsDigit(c) && std::string_view(".,:eE+-hm").find(c) == std::string_view::npos) break;
-    const bool dash_after_word =
-        c == '-' && start > earliest && start[-1] >= 'A' && start[-1] <= 'z';
-    if (!dash_after_word && whole_number.MatchesWhole({start, end})) widest = {start, end};
+bool IsWideClass(std::string_view text) {
+  return text == "." || text == "\\S" || text == "\\w" || text.starts_with("[^");
+}
+
+/// Whether the next token in that direction (1 or -1) that can take a digit is a wildcard: `.*` at
+/// any distance, or `\S*` and its like right beside the capture.
+bool WildcardBeside(const Tokens& tokens, std::size_t at, int direction) {
+  using enum PatternToken::Kind;
+  bool adjacent = true;
+  for (at += direction; at < tokens.size(); at += direction) {
+    const auto [kind, text] = tokens[at];
+    if (kind == kOther && IsWideClass(text))
+      return RepeatsFreely(tokens, at) && (text == "." || adjacent);
+    const bool is_atom = kind == kLiteral || kind == kOther;
+    const bool takes_digits = text.find_first_of(kDigits) != std::string_view::npos ||
+                              text.find("\\d") != std::string_view::npos ||
+                              text.find("\\w") != std::string_view::npos;
+    if (kind == kShorthand || (is_atom && takes_digits)) return false;
+    const bool optional = at + 1 < tokens.size() && tokens[at + 1].text.starts_with('*');
+    adjacent &= optional || !is_atom;
   }
-  return widest;
+  return false;
 }
 
-/// The timestamp in `line` that `tail` is a part of, since `.*` would leave only the time of day.
-std::string_view WidenTimestamp(std::string_view line, std::string_view tail, const char* earliest,
-                                const Regex& timestamp) {
-  std::string_view whole(earliest, 0);
-  while (timestamp.Search(line, whole.data() + whole.size() - line.data(), {&whole, 1})) {
+/// Whether what stands right before the capture would take a sign or a point from it.
+bool MayTakeSign(const Tokens& tokens, std::size_t at) {
+  if (at >= 2 && tokens[at - 2].text == "\\s" && tokens[at - 1].text == "*") at -= 2;
+  if (at < 2 || !RepeatsFreely(tokens, at - 2)) return false;
+  const std::string_view text = tokens[at - 2].text;
+  return IsWideClass(text) || text == "\\D" || text == "\\W";
+}
+
+ValueSyntax::Kind ValueKindOf(const Field& field) {
+  if (field.type != FieldType::kInteger) return ValueSyntax::Kind::kMeasure;
+  return field.is_numeric() ? ValueSyntax::Kind::kCounter : ValueSyntax::Kind::kLabel;
+}
+
+bool HoldsValue(FieldType type) { return type != FieldType::kText && type != FieldType::kPairs; }
+
+/// The timestamp in `room` that `tail` is a part of, since `.*` would leave only the time of day.
+std::string_view WholeTimestamp(std::string_view tail, std::string_view room) {
+  static const Regex kTimestamp{std::string(TimestampExpression())};
+  const SearchText text(room);
+  std::string_view whole = room.substr(0, 0);
+  while (kTimestamp.Search(text, whole.end() - room.begin(), {&whole, 1})) {
     if (Overlap(whole, tail)) return whole;
   }
   return tail;
 }
 
 }  // namespace
-
-std::string FieldExpression(FieldType type, bool with_commas) {
-  const std::string_view marks = with_commas ? "[.,']|\u00A0|\u202F" : R"(\.)";
-  const std::string finite =
-      fmt::format(R"([-+]?(?:\d+(?:(?:{})\d+)*\.?|\.\d+)(?:[eE][-+]?\d+)?)", marks);
-  constexpr std::string_view kNotFinite = R"([-+]?(?i:nan|inf(?:inity)?))";
-  constexpr std::string_view kTimeUnit =
-      "(?:(?:nano|micro|milli)?seconds?|(?:[num]|µ|μ|\xB5)?s(?:ecs?)?|min(?:ute)?s?|h(?:(?:ou)?rs?)"
-      "?)\\b";
-  switch (type) {
-    case FieldType::kText: return R"(\S+)";
-    case FieldType::kPairs: return R"([^=]+=.*\S)";
-    case FieldType::kInteger: return with_commas ? R"(-?\d+(?:,\d{3}\b)*)" : R"(-?\d+)";
-    case FieldType::kTimestamp: return std::string(TimestampExpression());
-    case FieldType::kDuration:
-      return fmt::format(
-          R"((?:\d+ days?, )?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|(?:\d+h ?)?(?:\d+m ?)?(?:{}|{})[ \t]*{})",
-          finite, kNotFinite, kTimeUnit);
-    default: return fmt::format("{}|{}", finite, kNotFinite);
-  }
-}
 
 Pattern::Pattern(std::string_view source, Groups groups) : source_(source) {
   CheckPatternSize(source);
@@ -90,10 +93,12 @@ Pattern::Pattern(std::string_view source, Groups groups) : source_(source) {
     if (tokens[at].kind == PatternToken::Kind::kShorthand) {
       if (!text.ends_with('}')) throw Error(Excerpt(text) + " lacks its closing brace");
       Field field = Field::Parse(text.substr(2, text.size() - 3));
-      const std::string expression = FieldExpression(field.type, !StandsBetweenCommas(tokens, at));
-      expanded += fmt::format("({})", expression);
-      const bool widens = field.type != FieldType::kText && FollowsGreedyWildcard(tokens, at);
-      AddCapture(std::move(field), {0, widens ? std::optional(Regex(expression)) : std::nullopt});
+      const ValueSyntax syntax{ValueKindOf(field), !StandsBetweenCommas(tokens, at),
+                               MayTakeSign(tokens, at)};
+      expanded += fmt::format("({})", FieldExpression(field.type, syntax.with_commas));
+      const bool is_value = HoldsValue(field.type);
+      AddCapture(std::move(field), {0, is_value && WildcardBeside(tokens, at, -1),
+                                    is_value && WildcardBeside(tokens, at, 1), syntax});
     } else if (tokens[at].kind == PatternToken::Kind::kOpen && text.ends_with('>')) {
       const std::size_t start = text.find('<') + 1;
       expanded += '(';
@@ -126,38 +131,71 @@ void Pattern::AddCapture(Field field, Capture capture) {
   });
   capture.field = static_cast<std::size_t>(same - fields_.begin());
   if (same == fields_.end()) fields_.push_back(std::move(field));
-  captures_.push_back(std::move(capture));
+  captures_.push_back(capture);
 }
 
 void Pattern::Check() const { regex_.Check(); }
 
 bool Pattern::Narrow(std::string_view line, Leeway& leeway) const {
-  const auto widens = [](const Capture& capture) { return capture.whole_number.has_value(); };
+  const auto widens = [](const Capture& capture) { return capture.wildcard_before; };
   if (!digit_blind_ || std::ranges::any_of(captures_, widens)) leeway.ids.clear();
   probe_->KeepIgnoredIds(line, leeway.ids);
   return digit_blind_ || probe_->FindTellingDigits(line, leeway.telling_digits);
 }
 
-std::optional<std::string_view> Pattern::Read(std::string_view line, std::size_t from,
+void Pattern::Widen(std::size_t index, std::string_view line,
+                    std::span<std::string_view> groups) const {
+  const Capture& capture = captures_[index];
+  const std::string_view match = groups[0];
+  std::string_view& text = groups[index + 1];
+  const auto digits_in = [](const char* start, const char* end) {
+    return start < end && std::any_of(start, end, IsDigit);
+  };
+  const bool open_after = capture.wildcard_after || !digits_in(text.end(), match.end());
+  const bool open_before = capture.wildcard_before || !digits_in(match.begin(), text.begin());
+  const char* earliest = open_before ? line.begin() : text.begin();
+  if (!open_before && capture.syntax.takes_sign) {
+    while (!IsDigit(earliest[-1])) --earliest;  // To the digits that the pattern spells out.
+  }
+  for (std::size_t i = 0; i < index; ++i) {
+    const std::string_view other = groups[i + 1];
+    if (other.data() != nullptr && HoldsValue(fields_[captures_[i].field].type))
+      earliest = std::clamp(other.end(), earliest, text.begin());
+  }
+  const std::string_view room(earliest, line.end());
+  if (fields_[capture.field].type == FieldType::kTimestamp) {
+    if (capture.wildcard_before) text = WholeTimestamp(text, room);
+    return;
+  }
+  const std::string_view whole = WholeValue(text, room, capture.syntax);
+  // A label such as `(?P<name>.*)` gives back what it took of the value.
+  for (std::string_view& label : groups.subspan(1, index)) {
+    if (label.data() != nullptr && label.begin() <= whole.begin() && label.end() > whole.begin() &&
+        label.end() <= text.begin())
+      label = Trim({label.begin(), whole.begin()});
+  }
+  text = {whole.begin(), open_after ? whole.end() : text.end()};
+}
+
+std::optional<std::string_view> Pattern::Read(const SearchText& line, std::size_t from,
                                               std::vector<std::string_view>& texts) const {
-  boost::container::small_vector<std::string_view, 16> groups(captures_.size() + 1);
-  if (!regex_.Search(line, from, {groups.data(), groups.size()})) return std::nullopt;
+  boost::container::small_vector<std::string_view, 16> storage(captures_.size() + 1);
+  const std::span groups(storage.data(), storage.size());
+  if (!regex_.Search(line, from, groups)) return std::nullopt;
+  std::string_view extent = groups[0];
+  for (std::size_t i = 0; i < captures_.size(); ++i) {
+    const std::string_view& text = groups[i + 1];
+    if (text.data() == nullptr || !HoldsValue(fields_[captures_[i].field].type)) continue;
+    Widen(i, line.bytes().substr(from), groups);
+    extent = {std::min(extent.begin(), text.begin()), std::max(extent.end(), text.end())};
+  }
   const std::size_t first = texts.size();
   texts.resize(first + fields_.size());
-  const char* earliest = groups[0].data();
   for (std::size_t i = 0; i < captures_.size(); ++i) {
-    const Capture& capture = captures_[i];
-    std::string_view text = groups[i + 1];
-    if (text.data() == nullptr) continue;
-    if (capture.whole_number) {
-      text = fields_[capture.field].type == FieldType::kTimestamp
-                 ? WidenTimestamp(line, text, earliest, *capture.whole_number)
-                 : Widen(text, earliest, *capture.whole_number);
-    }
-    if (texts[first + capture.field].data() == nullptr) texts[first + capture.field] = text;
-    earliest = text.data() + text.size();
+    std::string_view& text = texts[first + captures_[i].field];
+    if (text.data() == nullptr) text = groups[i + 1];
   }
-  return groups[0];
+  return extent;
 }
 
 }  // namespace batchtime

@@ -7,8 +7,10 @@
 #include <vector>
 
 #include "pattern/field.h"
+#include "pattern/field_expression.h"
 #include "pattern/probe.h"
 #include "pattern/regex.h"
+#include "pattern/whole_value.h"
 
 namespace batchtime {
 
@@ -25,7 +27,7 @@ class Pattern {
   bool Matches(std::string_view line) const { return regex_.Matches(line); }
   /// The first match at or after `from`, after appending each field's text to `texts`. A field
   /// that took no part has a null data().
-  std::optional<std::string_view> Read(std::string_view line, std::size_t from,
+  std::optional<std::string_view> Read(const SearchText& line, std::size_t from,
                                        std::vector<std::string_view>& texts) const;
   /// Takes from the leeway until each line within it gets the same Read from its start. False if
   /// that cannot be made sure.
@@ -42,11 +44,16 @@ class Pattern {
  private:
   struct Capture {
     std::size_t field = 0;
-    /// After `.*`, which would eat all but the last digit: what the whole number looks like.
-    std::optional<Regex> whole_number;
+    /// Whether digits that the match has on that side went to a wildcard such as `.*`. If not, the
+    /// pattern spells them out, and has split a value on purpose.
+    bool wildcard_before = false;
+    bool wildcard_after = false;
+    ValueSyntax syntax = {};
   };
 
   void AddCapture(Field field, Capture capture);
+  /// Widens `groups[index + 1]` to its whole value, within `line`.
+  void Widen(std::size_t index, std::string_view line, std::span<std::string_view> groups) const;
 
   std::string source_;
   Regex regex_;
@@ -57,9 +64,5 @@ class Pattern {
   bool ignores_case_;
   std::vector<std::string> literals_;
 };
-
-/// The expression, without a capture, for a field's text. Numbers take in commas unless a comma
-/// is what separates them from their neighbours.
-std::string FieldExpression(FieldType type, bool with_commas);
 
 }  // namespace batchtime

@@ -32,10 +32,11 @@ class RepeatReader : public PatternReader {
     if (!head) return std::nullopt;
     const char* const head_end = head->data() + head->size();
     const char* end = head_end;
+    const SearchText text(line);
     for (;;) {
       texts.insert(texts.end(), shared.begin(), shared.end());
       const std::size_t before = texts.size() - shared.size();
-      const auto pair = repeat_.Read(line, static_cast<std::size_t>(end - line.data()), texts);
+      const auto pair = repeat_.Read(text, static_cast<std::size_t>(end - line.data()), texts);
       if (!pair || pair->empty()) {
         texts.resize(before);
         break;

@@ -29,8 +29,7 @@ std::size_t FirstBreakInQuotes(std::string_view text) {
 std::string_view FirstRow(std::string_view text) {
   constexpr std::string_view kCell = R"( *(?:"(?:[^"]|"")*" *|[^" ,;\t|\r\n][^,;\t|\r\n]*)?)";
   static const Regex kRow(fmt::format(R"(^(?:{0}[,;\t|])*{0}(?:[\r\n]|$))", kCell));
-  std::array<std::string_view, 1> row;
-  return kRow.Search(text.substr(0, kLongestJoinedRow), 0, row) ? row[0] : std::string_view();
+  return kRow.MatchBytesAtStart(text.substr(0, kLongestJoinedRow));
 }
 
 }  // namespace

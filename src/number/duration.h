@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "number/decimal.h"
+
+// The pieces that a duration is spelled with. ReadDuration, in numeral.h, puts them together.
+namespace batchtime {
+
+/// The unit of one part of a duration, and what leads over to the next part.
+struct PartUnit {
+  const Decimal* seconds;
+  std::size_t size;       ///< With the blanks before it.
+  std::size_t with_link;  ///< The same, with a following `, `, ` and ` or blank.
+};
+
+/// The unit that `text` starts with. Here `w`, `d` and `m` are weeks, days and minutes.
+std::optional<PartUnit> PartUnitAt(std::string_view text);
+
+inline constexpr int kSecondsPerDay = 86'400;
+
+}  // namespace batchtime
