@@ -137,7 +137,9 @@ struct Parser {
   std::vector<Symbol> variables;
   std::vector<Expectation> expectations;
   std::vector<ParserTest> tests;
-  std::uint64_t fingerprint = 0;  ///< Of the text, so that summaries can tell parsers apart.
+  /// Of what the file and its includes say, comments and tests aside. Summaries tell parsers apart
+  /// by it.
+  std::uint64_t fingerprint = 0;
 };
 
 }  // namespace batchtime

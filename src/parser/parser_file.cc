@@ -11,6 +11,7 @@
 #include "parser/rule_file.h"
 #include "parser/schema_builder.h"
 #include "parser/schema_file.h"
+#include "pattern/resemblance.h"
 #include "sample/diagnostics.h"
 #include "sample/vocabulary.h"
 
@@ -131,7 +132,6 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
                   "partition", "compare_means", "keys", "refuse", "let", "rule", "classify",
                   "words", "metric", "section", "expect", "test"});
   Parser parser;
-  parser.fingerprint = HashBytes(text);
   parser.signature = SignatureOf(settings, compile);
   parser.restart = settings.Choice<Restart>("restart", {"run", "epoch", "never"});
   const Definitions let = ReadLet(settings, {}, compile);
@@ -145,6 +145,9 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
   std::vector<std::string> included;
   AddIncluded(settings, included, parts);
   parser.classifiers = ReadClassifiers(parts, compile);
+  std::string content;
+  for (const Settings& part : parts) part.AppendContent(content, {"description", "test"});
+  parser.fingerprint = HashBytes(content);
 
   auto schema = std::make_shared<Schema>();
   schema->parser = parser.signature.name;
@@ -180,6 +183,7 @@ Parser ParserFromPatterns(const std::vector<std::string>& patterns) {
     Rule& rule = parser.rules.emplace_back();
     rule.origin = "-e " + Excerpt(text);
     Blaming(rule.origin, [&] { rule.match.emplace(text).Check(); });
+    rule.resembles = ResemblanceOf(*rule.match);
     counts_batches |= std::ranges::count(rule.match->fields(), key::kBatch, &Field::name) > 0;
     counts_epochs |= std::ranges::count(rule.match->fields(), key::kEpoch, &Field::name) > 0;
     parser.fingerprint += HashBytes(text);

@@ -23,6 +23,29 @@ std::optional<std::string> TextOf(const toml::node& node) {
   return node.value_exact<std::string>();
 }
 
+std::vector<std::string> KeysInOrder(const toml::table& table) {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : table) keys.emplace_back(key.str());
+  std::ranges::sort(keys, {}, [&](const std::string& key) {
+    const toml::source_position position = table.get(key)->source().begin;
+    return std::pair(position.line, position.column);
+  });
+  return keys;
+}
+
+/// The order of a table's keys counts, since that of `set` and of metrics has a meaning.
+void AppendNode(std::string& out, const toml::node& node) {
+  out += '\2';
+  if (const toml::table* table = node.as_table()) {
+    for (const std::string& key : KeysInOrder(*table)) AppendNode(out += key, *table->get(key));
+  } else if (const toml::array* array = node.as_array()) {
+    for (const toml::node& item : *array) AppendNode(out, item);
+  } else {
+    out += TextOf(node).value_or(node.value_or(false) ? "true" : "false");
+  }
+  out += '\3';
+}
+
 }  // namespace
 
 Settings Settings::Parse(std::string_view text, const std::string& file) {
@@ -44,14 +67,12 @@ void Settings::Allow(const std::vector<std::string>& keys) const {
 
 bool Settings::Has(std::string_view key) const { return node_->table->contains(key); }
 
-std::vector<std::string> Settings::Keys() const {
-  std::vector<std::string> keys;
-  for (const auto& [key, value] : *node_->table) keys.emplace_back(key.str());
-  std::ranges::sort(keys, {}, [&](const std::string& key) {
-    const toml::source_position position = node_->table->get(key)->source().begin;
-    return std::pair(position.line, position.column);
-  });
-  return keys;
+std::vector<std::string> Settings::Keys() const { return KeysInOrder(*node_->table); }
+
+void Settings::AppendContent(std::string& out, const std::vector<std::string>& ignored_keys) const {
+  for (const auto& [key, value] : *node_->table) {
+    if (!Contains(ignored_keys, key.str())) AppendNode(out += key.str(), value);
+  }
 }
 
 std::string Settings::Origin(std::string_view key) const {

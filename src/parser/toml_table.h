@@ -24,6 +24,9 @@ class Settings {
   bool Has(std::string_view key) const;
   /// In the order of the file.
   std::vector<std::string> Keys() const;
+  /// Appends all but these keys, in a form that comments, blanks and the choice of quotes have no
+  /// say in.
+  void AppendContent(std::string& out, const std::vector<std::string>& ignored_keys) const;
   /// `file:line` of the key or, without it, of the table.
   std::string Origin(std::string_view key = "") const;
   [[noreturn]] void Fail(std::string_view key, std::string_view message) const;
