@@ -175,9 +175,8 @@ bool TellsApart(const PatternToken& token, std::string_view alphabet) {
     return false;
   if (token.may_be_long()) return true;
   const Regex set{std::string(token.text)};
-  const auto held = std::ranges::count_if(alphabet, [&](char c) {
-    return set.MatchesWhole(std::string_view(&c, 1));
-  });
+  const auto held = std::ranges::count_if(
+      alphabet, [&](char c) { return set.MatchesWhole(std::string_view(&c, 1)); });
   return held != 0 && held != std::ssize(alphabet);
 }
 

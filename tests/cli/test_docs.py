@@ -37,7 +37,7 @@ class Docs(Case):
 
     def test_the_reference_has_every_key(self):
         reference = (ROOT / "docs/parser-reference.md").read_text()
-        sources = "".join(path.read_text() for path in (ROOT / "src/definition").glob("*.cc"))
+        sources = "".join(path.read_text() for path in (ROOT / "src/parser").glob("*.cc"))
         keys = {
             key
             for allowed in re.findall(r"Allow\(\s*\{(.*?)\}\)", sources, re.S)

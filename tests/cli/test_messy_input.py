@@ -167,7 +167,7 @@ class ManyFiles(Case):
     def test_unrecognised_files_are_counted_and_unreadable_ones_named(self):
         self.assertEqual(self.warnings("job")["skipped_file"]["file"], "job/README")
         os.symlink("gone", self.folder / "job/broken.log")
-        self.refused("job", saying="job/broken.log: cannot open")
+        self.refused("job/broken.log", saying="job/broken.log: cannot open")
 
     def test_links_neither_loop_nor_count_twice(self):
         os.symlink("..", self.folder / "job/node0/up")

@@ -1,6 +1,5 @@
-#include <gtest/gtest.h>
-
 #include <fmt/ranges.h>
+#include <gtest/gtest.h>
 
 #include "pattern/pattern.h"
 #include "pattern/resemblance.h"
@@ -25,7 +24,8 @@ void ExpectCaptures(const std::vector<CaptureCase>& cases) {
 TEST(WholeValue, ACaptureTakesAllOfAValue) {
   ExpectCaptures({
       {"took %{duration:t} in all", "took 1h 2min 3s in all", "1h 2min 3s"},
-      {"took %{duration:t},", "took 1 hour, 2 minutes and 3 seconds, ok", "1 hour, 2 minutes and 3 seconds"},
+      {"took %{duration:t},", "took 1 hour, 2 minutes and 3 seconds, ok",
+       "1 hour, 2 minutes and 3 seconds"},
       {"took %{duration:t} ", "took 1h 30m today", "1h 30m"},
       {"took %{duration:t}", "took 1min 2s 500ms", "1min 2s 500ms"},
       {"took %{duration:t}", "took 1,234.5 s", "1,234.5 s"},
