@@ -56,13 +56,27 @@ std::string HtmlList(std::string_view name, const std::vector<std::string>& item
   return items.empty() ? "" : fmt::format("<ul class={}>\n{}</ul>\n", name, html);
 }
 
+std::string HtmlOpening(const Document& document) {
+  std::string html;
+  for (const std::string& line : document.how_read)
+    html += fmt::format("<p class=note>{}</p>\n", EscapeHtml(line));
+  if (document.opening.empty()) return html;
+  html += "<ul class=opening>\n";
+  for (const auto& [text, command] : document.opening) {
+    html += fmt::format("<li>{}{}</li>\n", EscapeHtml(text),
+                        command.empty() ? "" : "<code>" + EscapeHtml(command) + "</code>");
+  }
+  return html + "</ul>\n";
+}
+
 }  // namespace
 
 std::string RenderHtml(const Document& document, const FigureWriter& figures) {
   std::vector<std::string> warnings;
   for (const Diagnostic& diagnostic : document.diagnostics.entries())
     warnings.push_back("Warning: " + diagnostic.str());
-  std::string body = HtmlList("warnings", warnings) + HtmlList("findings", document.findings);
+  std::string body = HtmlOpening(document) + HtmlList("findings", document.findings) +
+                     HtmlList("warnings", warnings);
   for (const Chart& chart : document.charts) body += DrawChart(chart, figures);
   for (const Sheet& sheet : SheetsOf(document, figures, kMostPageRows)) body += HtmlSheet(sheet);
 

@@ -37,6 +37,12 @@ std::string RenderMarkdown(const Document& document, const FigureWriter& figures
   };
   if (const std::string heading = HeadingOf(document); !heading.empty())
     add("### " + EscapeMarkdown(heading) + "\n");
+  for (const std::string& line : document.how_read) add(EscapeMarkdown(line) + "\n");
+  if (!document.opening.empty()) add("");
+  for (const auto& [sentence, command] : document.opening) {
+    text += fmt::format("- {}{}{}\n", EscapeMarkdown(sentence),
+                        command.empty() ? "" : " See: ", EscapeMarkdown(command));
+  }
   for (const Sheet& sheet : SheetsOf(document, figures, std::numeric_limits<std::size_t>::max())) {
     const std::string title = sheet.title.empty() ? "" : "**" + EscapeMarkdown(sheet.title) + "**";
     const std::string caption =

@@ -8,7 +8,9 @@
 #include <span>
 
 #include "base/containers.h"
+#include "report/insight/phrases.h"
 #include "report/rows/ranking.h"
+#include "sample/vocabulary.h"
 
 namespace batchtime {
 namespace {
@@ -31,10 +33,10 @@ std::string WithoutArguments(std::string_view name) {
   return bare;
 }
 
-Sheet::Cell LabelCell(Symbol label, bool may_shorten) {
+Sheet::Cell LabelCell(std::string_view key, Symbol label) {
   if (!label) return {"-"};
-  const std::string full = label.str();
-  if (!may_shorten || full.size() <= kWidestLabel) return {full};
+  const std::string full = SayValue(key, label);
+  if (full.size() <= kWidestLabel) return {full};
   return {Shortened(full, kWidestLabel), full};
 }
 
@@ -47,9 +49,10 @@ struct Range {
     if (!magnitude.is_zero() && (smallest.is_zero() || magnitude < smallest)) smallest = magnitude;
     largest = std::max(largest, magnitude);
   }
-  /// Leans to the smaller unit, as long as the largest figure stays under six digits.
+  /// Leans to the smaller unit, as long as the largest figure has at most four digits before the
+  /// point.
   Decimal Typical() const {
-    return std::clamp(smallest * Decimal(100), largest * Decimal(1, -2), largest);
+    return std::clamp(smallest * Decimal(50), largest * Decimal(1, -1), largest);
   }
 };
 
@@ -89,28 +92,37 @@ class SheetMaker {
       const bool goes_without_saying =
           !first || name == "source" || name == "parser" || (name == "run" && first.integer() == 1);
       if (!goes_without_saying)
-        shared_.push_back(name == "metric" || name == "stat"
-                              ? first.str()
-                              : name + " " + LabelCell(first, true).text);
+        shared_.push_back(name == "metric" || name == "stat" ? first.str() : SayLabel(name, first));
       return;
     }
     sheet_.columns.push_back({name});
+    if (name == key::kSource.text() && !constant) return AddPaths(column);
     for (std::size_t i = 0; i < lines_.size(); ++i) {
       const Symbol label = lines_[i].labels[column];
-      sheet_.lines[i].cells.push_back(
-          lines_[i].is_total && !label ? Sheet::Cell() : LabelCell(label, name != "source"));
+      sheet_.lines[i].cells.push_back(lines_[i].is_total && !label ? Sheet::Cell()
+                                                                   : LabelCell(name, label));
     }
   }
 
-  /// Figures that are read together share a unit. Different metrics may be far apart in size.
-  std::tuple<std::string_view, Symbol, Symbol> ScaleKey(const Grid::Line& line,
-                                                        std::size_t column) const {
+  /// The folder that they share is said once, in the caption.
+  void AddPaths(std::size_t column) {
+    std::vector<Symbol> paths;
+    for (const Grid::Line& line : lines_) {
+      if (line.labels[column] && !line.is_total) paths.push_back(line.labels[column]);
+    }
+    const std::string folder = CommonFolder(paths);
+    if (!folder.empty()) shared_.push_back("in " + folder);
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      const std::string path = lines_[i].labels[column].str();
+      sheet_.lines[i].cells.push_back({path.substr(path.starts_with(folder) ? folder.size() : 0)});
+    }
+  }
+
+  /// The figures of a column share a unit, and so do columns that are read together.
+  using ScaleKey = std::pair<std::string_view, Symbol>;
+  ScaleKey ScaleOf(const Grid::Line& line, std::size_t column) const {
     const Grid::FigureColumn& spec = grid_.figure_columns[column];
-    const auto metric = std::ranges::find(grid_.label_columns, "metric", &Grid::LabelColumn::name);
-    return {spec.scale_group, spec.dimension.value_or(line.dimension),
-            metric == grid_.label_columns.end()
-                ? Symbol()
-                : line.labels[metric - grid_.label_columns.begin()]};
+    return {spec.scale_group, spec.dimension.value_or(line.dimension)};
   }
 
   void FindRanges() {
@@ -119,7 +131,7 @@ class SheetMaker {
       const bool is_sum = line.is_total || Contains(line.labels, kRestLabel);
       for (std::size_t column = 0; column < line.figures.size(); ++column) {
         const Decimal figure = line.figures[column].value_or(Decimal());
-        Range& range = ranges_[ScaleKey(line, column)];
+        Range& range = ranges_[ScaleOf(line, column)];
         if (!is_sum || range.largest.is_zero()) range.Add(std::max(figure, -figure));
       }
     }
@@ -138,10 +150,10 @@ class SheetMaker {
         sheet_.lines[i].cells.push_back({"-"});
         continue;
       }
-      const auto key = ScaleKey(lines_[i], column);
+      const auto key = ScaleOf(lines_[i], column);
       const Unit unit = spec.style == ColumnStyle::kPercentChange
                             ? Unit{"%", ""}
-                            : figures_.UnitForPeople(std::get<1>(key), ranges_[key].Typical());
+                            : figures_.UnitForPeople(key.second, ranges_[key].Typical());
       std::string text = figures_.ForPeople(*figure, unit);
       if (spec.style >= ColumnStyle::kChange && *figure > Decimal() && !text.starts_with('<'))
         text.insert(0, "+");
@@ -165,7 +177,7 @@ class SheetMaker {
   std::span<const Grid::Line> lines_;
   Sheet sheet_;
   std::vector<std::string> shared_;
-  std::map<std::tuple<std::string_view, Symbol, Symbol>, Range> ranges_;
+  std::map<ScaleKey, Range> ranges_;
 };
 
 }  // namespace
@@ -183,9 +195,13 @@ std::string Shortened(const std::string& name, std::size_t width) {
 std::vector<Sheet> SheetsOf(const Document& document, const FigureWriter& figures,
                             std::size_t most_lines) {
   std::vector<Sheet> sheets;
+  HashSet<std::string> said;
   for (const Grid& grid : document.grids) {
-    if (!grid.lines.empty() || !grid.notes.empty())
-      sheets.push_back(SheetMaker(grid, figures, most_lines).Make());
+    Sheet sheet = SheetMaker(grid, figures, most_lines).Make();
+    if (!sheet.lines.empty())
+      std::erase_if(sheet.notes,
+                    [&](const std::string& note) { return !said.insert(note).second; });
+    if (!sheet.lines.empty() || !sheet.notes.empty()) sheets.push_back(std::move(sheet));
   }
   return sheets;
 }

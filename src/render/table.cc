@@ -109,6 +109,12 @@ std::string RenderTable(const Document& document, const FigureWriter& figures, b
   TableWriter out(colour);
   if (const std::string heading = HeadingOf(document); !heading.empty())
     out.Line(out.Styled("1", Printable(heading)));
+  for (const std::string& line : document.how_read) out.Line(out.Styled("2", Printable(line)));
+  if (!document.opening.empty()) out.Paragraph();
+  for (const auto& [text, command] : document.opening) {
+    out.Line(out.Styled("33", "*") + " " + Printable(text));
+    if (!command.empty()) out.Line(out.Styled("2", "  See: " + Printable(command)));
+  }
   for (const Sheet& sheet : SheetsOf(document, figures, std::numeric_limits<std::size_t>::max()))
     out.Write(sheet);
   if (!document.findings.empty()) out.Paragraph();

@@ -78,9 +78,17 @@ struct Chart {
 };
 
 struct Document {
+  struct Sentence {
+    std::string text;
+    std::string command = {};  ///< One that shows more.
+  };
+
   std::string heading;
-  bool has_sections = false;  ///< Then CSV names the section of each row.
+  std::vector<std::string> how_read;  ///< Lines under the heading, on how the input was read.
+  std::vector<Sentence> opening;      ///< The answer, which people get before the tables.
+  bool has_sections = false;          ///< Then CSV names the section of each row.
   std::vector<Grid> grids;
+  /// What stands out. People get these after the tables, without those of the opening.
   std::vector<std::string> findings;
   std::vector<Chart> charts;
   Diagnostics diagnostics;

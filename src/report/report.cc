@@ -53,9 +53,11 @@ std::string Heading(const Summary& summary) {
     parts.push_back((summary.sources.size() > 1 ? "up to " : "") +
                     SayCount(batches, "batch", "batches"));
   }
-  const std::string subject = summary.sources.size() == 1
-                                  ? summary.sources[0].str()
-                                  : SayCount(std::ssize(summary.sources), "file", "files");
+  std::string subject = summary.sources.size() == 1
+                            ? summary.sources[0].str()
+                            : SayCount(std::ssize(summary.sources), "file", "files");
+  if (const std::string folder = CommonFolder(summary.sources); !folder.empty())
+    subject += " in " + folder;
   return fmt::format("{}: {}", subject, fmt::join(parts, ", "));
 }
 
@@ -66,10 +68,11 @@ Document MakeReport(const Summary& summary, const Query& query, Audience audienc
   const std::vector<Question> questions = QuestionsFor(summary, query);
   document.has_sections = query.uses_sections() && questions.size() > 1;
   if (only == nullptr) {
-    const std::vector<Course> courses = CoursesOf(summary);
+    const std::vector<RunTimelines> runs = TimelinesByRun(summary);
     if (query.uses_sections() || audience == Audience::kPage) document.heading = Heading(summary);
-    if (query.uses_sections() && query.sections.empty()) document.findings = Findings(courses);
-    if (audience == Audience::kPage) document.charts = TimelineCharts(courses);
+    if (query.uses_sections() && query.sections.empty())
+      AddFindings(summary, query, runs, audience, document);
+    if (audience == Audience::kPage) document.charts = TimelineCharts(runs);
   }
   for (const Question& question : questions) {
     Grid grid = LayOut(Grouping(summary, query, question, only), question.view, audience);

@@ -65,29 +65,3 @@ class Diff(Case):
             self.assertEqual(
                 self.rows("diff", "base.summary", "new.log"), self.rows("diff", "base.log", "new.log", *options)
             )
-
-
-class Findings(Case):
-    def findings(self, step, data=lambda n: 1, ranks=(0,)):
-        log = "".join(
-            f"[{rank}] step {n} {step(n, rank) + n * 7 % 5 / 10} {data(n)}\n" for n in range(2000) for rank in ranks
-        )
-        return " ".join(self.json("-e", "step %{int:batch} %{ms:step_time} %{ms:data_time}", stdin=log)["findings"])
-
-    def test_a_healthy_run_gets_none(self):
-        self.assertEqual(self.findings(lambda n, rank: 20, ranks=(0, 1)), "")
-
-    def test_each_has_its_figure(self):
-        self.assertRegex(
-            self.findings(lambda n, rank: 19.8, lambda n: 15), "^Waiting for data dominates: it takes 75%[^.]*.$"
-        )
-        self.assertIn("warm-up: its step_time is 100 ms", self.findings(lambda n, rank: 20 if n else 100))
-        self.assertIn("batch 1235 of epoch 0 (90 ms)", self.findings(lambda n, rank: 90 if n == 1235 else 20))
-        self.assertRegex(
-            self.findings(lambda n, rank: 25 if rank == 2 else 20, ranks=(0, 1, 2)), "Rank 2 is slowest.* 25% above"
-        )
-        self.assertIn("slower over time", self.findings(lambda n, rank: 20 + n / 200))
-
-    def test_time_in_no_layer(self):
-        log = re.sub(r"(Fwd-Bwd time: )(\S+)", lambda m: f"{m[1]}{float(m[2]) * 2:f}", lenet(1))
-        self.assertRegex(" ".join(self.json(stdin=log)["findings"]), r"5\d% of the step is in no layer")

@@ -64,7 +64,7 @@ class Pages(Case):
         self.assertEqual(self.titles(SAMPLES / "gxm-resnet50.log"), ["Time per batch by kind", "Time by kind and pass"])
         self.assertEqual(
             self.titles(SAMPLES / "torchrun-2-ranks.log"),
-            ["Data wait against step time (rank 0)", "Data wait against step time (rank 1)", "Rank by batch"],
+            ["Step time and the wait for data (rank 0)", "Batches side by side"],
         )
         self.assertIn(
             "Time by kind and pass", self.titles("diff", SAMPLES / "gxm-resnet50.log", "-", stdin=gxm("--seed", 2))

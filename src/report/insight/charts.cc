@@ -12,10 +12,14 @@ namespace batchtime {
 namespace {
 
 // These bound the page's size, whatever the run's.
-constexpr std::size_t kMostCourses = 4;
-constexpr std::size_t kMostLines = 8;
+constexpr std::size_t kMostRunsDrawn = 4;
+constexpr std::size_t kMostLines = 3;
 constexpr std::size_t kMostBars = 24;
 constexpr std::int64_t kMostPositions = 400;
+// The difference of two rounded running means is off by up to a tenth, in turns too high and too
+// low. Wide columns cancel that, and a peak counts only where it is well above it.
+constexpr std::int64_t kMostEstimatedPositions = 40;
+constexpr double kEstimatedPeakFactor = 1.5;
 constexpr std::int64_t kMostHeatColumns = 96;
 constexpr std::size_t kMostHeatRows = 48;
 
@@ -93,73 +97,93 @@ class CommonAxis {
 
 using NamedTracks = std::vector<std::pair<Symbol, const Track*>>;
 
-/// `whole` gives the positions and, where batches are merged, the spikes.
-Chart OverBatches(Chart::Kind kind, std::string title, const Course& course, const Track& whole,
+/// The slowest batch of each column; nothing if the columns are single batches or all are even.
+std::optional<Chart::Series> Peaks(const CommonAxis& axis, bool estimated) {
+  Chart::Series peaks = axis.Series(0, "slowest batch", true);
+  peaks.is_outline = true;
+  const std::vector<std::optional<double>> means = axis.Series(0, "", false).values;
+  for (std::size_t i = 0; estimated && i < means.size(); ++i) {
+    if (means[i] && peaks.values[i] < kEstimatedPeakFactor * *means[i]) peaks.values[i] = means[i];
+  }
+  return axis.merges_batches() && peaks.values != means ? std::optional(peaks) : std::nullopt;
+}
+
+/// `whole` is the metric that gives the positions and the peaks.
+Chart OverBatches(Chart::Kind kind, const std::string& title, const RunTimelines& run, Symbol whole,
                   const NamedTracks& parts) {
-  std::vector<const Track*> tracks = {&whole};
+  std::vector<const Track*> tracks = {run.Find(whole)};
   for (const auto& [name, track] : parts) tracks.push_back(track);
-  const CommonAxis axis(tracks, kMostPositions);
-  if (!course.distinct.empty()) title += " (" + SayLabels(course.distinct) + ")";
-  Chart chart{kind, std::move(title), dimension::kTime, "time per batch", ""};
+  const bool estimated = run.TotalOf(whole) != nullptr && run.TotalOf(whole)->estimated;
+  const CommonAxis axis(tracks, estimated ? kMostEstimatedPositions : kMostPositions);
+  Chart chart{kind, title + SayWhere(run.distinct), dimension::kTime, "time per batch", ""};
   axis.Label(chart);
   for (std::size_t i = 0; i < parts.size(); ++i)
     chart.series.push_back(axis.Series(i + 1, parts[i].first.str(), false));
-  if (axis.merges_batches()) {
-    chart.series.push_back(axis.Series(0, "slowest batch", true));
-    chart.series.back().is_outline = true;
-  }
+  if (auto peaks = Peaks(axis, estimated)) chart.series.push_back(*std::move(peaks));
   return chart;
 }
 
-void AddCourseCharts(const Course& course, std::vector<Chart>& charts) {
-  const Track* layers = course.Find(metric::kLayerTime);
-  const Track* steps = course.Find(metric::kStepTime);
-  const Track* data = course.Find(metric::kDataTime);
-  if (layers != nullptr && !course.kinds.empty()) {
-    NamedTracks kinds(course.kinds.begin(), course.kinds.end());
-    std::ranges::stable_sort(kinds, std::greater(),
-                             [](const auto& kind) { return MeanPerBatch(*kind.second); });
-    charts.push_back(
-        OverBatches(Chart::Kind::kStacked, "Time per batch by kind", course, *layers, kinds));
+NamedTracks LargestFirst(const std::map<Symbol, const Track*>& tracks) {
+  NamedTracks sorted(tracks.begin(), tracks.end());
+  std::ranges::stable_sort(sorted, std::greater(),
+                           [](const auto& named) { return MeanPerBatch(*named.second); });
+  return sorted;
+}
+
+void AddRunCharts(const RunTimelines& run, std::vector<Chart>& charts) {
+  const Track* steps = run.Find(metric::kStepTime);
+  const Track* data = run.Find(metric::kDataTime);
+  if (run.Find(metric::kLayerTime) != nullptr && !run.kinds.empty()) {
+    charts.push_back(OverBatches(Chart::Kind::kStacked, "Time per batch by kind", run,
+                                 metric::kLayerTime, LargestFirst(run.kinds)));
   }
   if (steps != nullptr && data != nullptr) {
-    charts.push_back(OverBatches(Chart::Kind::kLines, "Data wait against step time", course, *steps,
+    charts.push_back(OverBatches(Chart::Kind::kLines, "Step time and the wait for data", run,
+                                 metric::kStepTime,
                                  {{metric::kStepTime, steps}, {metric::kDataTime, data}}));
-  } else if (course.kinds.empty() && !course.metrics.empty()) {
-    NamedTracks metrics(course.metrics.begin(), course.metrics.end());
-    metrics.resize(std::min(metrics.size(), kMostLines));
-    charts.push_back(OverBatches(Chart::Kind::kLines, "Time per batch", course,
-                                 *course.Main().value_or(metrics.front()).second, metrics));
+  } else if (run.kinds.empty() && !run.metrics.empty()) {
+    // Many metrics are mostly parts of each other, so then the whole stands for them.
+    NamedTracks metrics = LargestFirst(run.metrics);
+    const Symbol whole = run.Main() ? run.Main()->metric : metrics.front().first;
+    if (metrics.size() > kMostLines) metrics = {{whole, run.Find(whole)}};
+    charts.push_back(OverBatches(Chart::Kind::kLines, "Time per batch", run, whole, metrics));
   }
 }
 
-/// Where there are too many ranks, a row shows the slowest of several.
-std::optional<Chart> HeatMap(const std::vector<Course>& courses) {
-  std::map<Symbol, const Track*> by_rank;
-  Symbol shown;
+/// The whole steps of each rank or, where there are no ranks, of each file; and their metric.
+std::pair<Symbol, NamedTracks> StepsByRank(const std::vector<RunTimelines>& runs) {
+  const bool ranked = std::ranges::any_of(
+      runs, [](const RunTimelines& run) { return !!run.labels.Get(key::kRank); });
+  std::map<Symbol, const Track*> tracks;
+  Symbol metric;
   for (const bool only_training : {true, false}) {
-    for (const Course& course : courses) {
-      const auto main = course.Main();
-      const Symbol phase = course.labels.Get(key::kPhase);
-      if (!main || !course.labels.Get(key::kRank) || (only_training && IsEvaluation(phase)))
-        continue;
-      if (!shown) shown = main->first;
-      if (main->first == shown) by_rank.emplace(course.labels.Get(key::kRank), main->second);
+    for (const RunTimelines& run : runs) {
+      const auto main = run.Main();
+      const Symbol name = run.distinct.Get(ranked ? key::kRank : key::kSource);
+      if (!main || !name || (only_training && IsEvaluation(run.labels.Get(key::kPhase)))) continue;
+      if (!metric) metric = main->metric;
+      if (main->metric == metric) tracks.emplace(name, main->track);
     }
   }
-  if (by_rank.size() < 2) return std::nullopt;
-  const NamedTracks ranks(by_rank.begin(), by_rank.end());
+  NamedTracks named(tracks.begin(), tracks.end());
+  for (auto& [name, track] : named) name = ranked ? Symbol("rank " + name.str()) : name;
+  return {metric, named};
+}
+
+/// Where there are too many ranks, a row shows the slowest of several.
+std::optional<Chart> HeatMap(const std::vector<RunTimelines>& runs) {
+  const auto [metric, ranks] = StepsByRank(runs);
+  if (ranks.size() < 2) return std::nullopt;
   std::vector<const Track*> tracks;
   for (const auto& [rank, track] : ranks) tracks.push_back(track);
   const CommonAxis axis(tracks, kMostHeatColumns);
-  Chart chart{Chart::Kind::kHeat, "Rank by batch", dimension::kTime, shown.str(), ""};
+  Chart chart{Chart::Kind::kHeat, "Batches side by side", dimension::kTime, metric.str(), ""};
   axis.Label(chart);
   const std::size_t per_row = (ranks.size() + kMostHeatRows - 1) / kMostHeatRows;
   for (std::size_t i = 0; i < ranks.size(); ++i) {
-    Chart::Series series = axis.Series(i, "rank " + ranks[i].first.str(), true);
+    Chart::Series series = axis.Series(i, ranks[i].first.str(), true);
     if (i % per_row == 0) {
-      if (per_row > 1)
-        series.name += "-" + ranks[std::min(i + per_row, ranks.size()) - 1].first.str();
+      if (per_row > 1) series.name += fmt::format(" +{}", std::min(per_row, ranks.size() - i) - 1);
       chart.series.push_back(std::move(series));
       continue;
     }
@@ -172,16 +196,21 @@ std::optional<Chart> HeatMap(const std::vector<Course>& courses) {
 
 }  // namespace
 
-std::vector<Chart> TimelineCharts(const std::vector<Course>& courses) {
+std::vector<Chart> TimelineCharts(const std::vector<RunTimelines>& runs) {
   std::vector<Chart> charts;
-  std::size_t drawn = 0;
-  for (const Course& course : courses) {
+  std::optional<Chart> heat = HeatMap(runs);
+  HashSet<Labels> drawn;
+  for (const RunTimelines& run : runs) {
+    // The heat map shows how ranks and files differ, so one of them stands for all here.
+    Labels job = run.Job();
+    if (heat) job.Set(key::kSource, {});
+    if (drawn.size() == kMostRunsDrawn || drawn.contains(job)) continue;
     const std::size_t before = charts.size();
-    if (drawn < kMostCourses) AddCourseCharts(course, charts);
+    AddRunCharts(run, charts);
     std::erase_if(charts, [](const Chart& chart) { return chart.positions.size() < 2; });
-    drawn += charts.size() > before ? 1 : 0;
+    if (charts.size() > before) drawn.insert(std::move(job));
   }
-  if (std::optional<Chart> heat = HeatMap(courses)) charts.push_back(*std::move(heat));
+  if (heat) charts.push_back(*std::move(heat));
   return charts;
 }
 

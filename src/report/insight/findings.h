@@ -1,13 +1,16 @@
+// The sentences of a report: what dominates, what could be won, and where to look next.
 #pragma once
 
-#include <string>
 #include <vector>
 
+#include "aggregate/summary.h"
+#include "report/document.h"
 #include "report/insight/timelines.h"
 
 namespace batchtime {
 
-/// At most five sentences about what stands out, each with its figure. None for a healthy run.
-std::vector<std::string> Findings(const std::vector<Course>& courses);
+/// Fills the document's `opening` and `findings`.
+void AddFindings(const Summary& summary, const Query& query, const std::vector<RunTimelines>& runs,
+                 Audience audience, Document& document);
 
 }  // namespace batchtime

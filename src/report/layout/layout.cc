@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/spelling.h"
+#include "report/insight/phrases.h"
 #include "report/layout/columns.h"
 #include "report/layout/many_ranks.h"
 #include "report/layout/pivot.h"
@@ -74,6 +75,13 @@ void NameZeroMetrics(RowSet& set, Grid& grid) {
     grid.notes.push_back("Zero throughout, so perhaps not measured: " + ListNames(names) + ".");
 }
 
+void SpellOutHeadings(Symbol pivot, Grid& grid) {
+  for (Grid::FigureColumn& column : grid.figure_columns) {
+    column.name =
+        column.name == "(none)" ? "no " + pivot.str() : SayValue(pivot.text(), Symbol(column.name));
+  }
+}
+
 void AddLongColumns(const RowSet& set, const View& view, Audience audience, Grid& grid) {
   grid.label_columns = KeyColumns(set.keys, view);
   grid.label_columns.push_back({"metric", set.rows.size() > 1});
@@ -134,7 +142,7 @@ Grid LayOut(Grouping grouping, View view, Audience audience) {
   RowSet set = Grouping(std::move(grouping)).ToRows();
   if (people && view.hide_zero) NameZeroMetrics(set, grid);
   if (set.rows.empty() && !view.if_empty.empty()) grid.notes.push_back(view.if_empty);
-  if (people && LayOutCrowd(set, view, grid)) return grid;
+  if (people && LayOutManyRanks(set, view, grid)) return grid;
 
   RankRows(set, view);
   if (people && std::ranges::any_of(set.rows, &Row::cut)) {
@@ -144,6 +152,7 @@ Grid LayOut(Grouping grouping, View view, Audience audience) {
   const bool has_pivot = view.pivot == key::kMetric || set.IndexOf(view.pivot);
   if (has_pivot && (people || view.wide)) {
     LayOutPivot(set, view, audience, grid);
+    if (people) SpellOutHeadings(view.pivot, grid);
   } else {
     LayOutLong(set, view, audience, grid);
   }

@@ -5,8 +5,8 @@
 
 namespace batchtime {
 
-/// Where a partition key has more than eight values, fills the grid with the min, mean and max
-/// over them and names the slowest. False, with nothing changed, where none has.
-bool LayOutCrowd(RowSet& set, const View& view, Grid& grid);
+/// Where there are too many ranks, files or runs to list, fills the grid with the min, mean and max
+/// over them and names the slowest. Otherwise false, with nothing changed.
+bool LayOutManyRanks(RowSet& set, const View& view, Grid& grid);
 
 }  // namespace batchtime

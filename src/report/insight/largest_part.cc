@@ -1,0 +1,95 @@
+#include "report/insight/largest_part.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/insight/phrases.h"
+#include "report/rows/grouping.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+/// The parts of one whole, such as the kinds of one rank.
+struct Whole {
+  Decimal sum;
+  std::map<Symbol, Decimal> parts;
+};
+
+bool BreaksTimeDown(const View& view) {
+  return view.metrics.size() == 1 && !view.by.empty() && view.by.back() != kEveryKey &&
+         std::ranges::count(view.stats, Stat::Kind::kShare, &Stat::kind) > 0;
+}
+
+/// The labels that tell one of the wholes from the others.
+Labels DistinctLabels(const RowSet& set, const std::map<RowKey, Whole>& wholes, const RowKey& own) {
+  Labels labels;
+  for (std::size_t column = 0; column < own.size(); ++column) {
+    const auto differs = [&](const auto& whole) { return whole.first[column] != own[column]; };
+    if (std::ranges::any_of(wholes, differs)) labels.Set(set.keys[column], own[column]);
+  }
+  return labels;
+}
+
+std::optional<Finding> LargestIn(const Summary& summary, const RowSet& set, const View& view) {
+  if (set.metrics.size() != 1 || set.rows.empty()) return std::nullopt;
+  const Metric& metric = set.metrics[0];
+  const Symbol part_key = view.by.back();
+  if (metric.dimension != dimension::kTime || metric.formula ||
+      Contains(metric.partition, part_key)) {
+    return std::nullopt;
+  }
+  std::map<RowKey, Whole> wholes;
+  for (const Row& row : set.rows) {
+    const Decimal time = set.Compute(row, Stat()).value_or(Decimal());
+    Whole& whole = wholes[set.PartitionOf(row)];
+    whole.sum += time;
+    whole.parts[set.LabelOf(row, part_key)] += time;
+  }
+  const auto& [partition, whole] =
+      *std::ranges::max_element(wholes, {}, [](const auto& entry) { return entry.second.sum; });
+  const auto& [name, time] =
+      *std::ranges::max_element(whole.parts, {}, [](const auto& entry) { return entry.second; });
+  if (!name || whole.parts.size() < 2 || time <= Decimal()) return std::nullopt;
+
+  const Labels where =
+      WithoutFolder(DistinctLabels(set, wholes, partition), CommonFolder(summary.sources));
+  Finding finding{time.ToDouble(),
+                  fmt::format("The largest {} is {}, with {} of the {}: {} of {}{}", part_key.str(),
+                              SayName(name), SayShare(time, whole.sum), SayMetric(metric.name),
+                              SayDuration(time.ToDouble()), SayDuration(whole.sum.ToDouble()),
+                              SayWhere(where))};
+  finding.stands_out = false;
+  return finding;
+}
+
+/// The options that break the largest part down further, by the key of a later section.
+std::string CloserLook(const Question& question) {
+  const View& view = question.view;
+  for (const View& other : question.schemas[0]->sections) {
+    if (other.metrics == view.metrics && !other.by.empty() && other.by.back() != view.by.back() &&
+        other.by.back() != kEveryKey) {
+      return fmt::format("-m {} --by {},{} --top 20", view.metrics[0].str(), view.by.back().str(),
+                         other.by.back().str());
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+std::vector<Finding> LargestPart(const Summary& summary, const Query& query) {
+  for (const Question& question : QuestionsFor(summary, query)) {
+    if (!BreaksTimeDown(question.view)) continue;
+    const RowSet set = Grouping(summary, query, question).ToRows();
+    if (std::optional<Finding> finding = LargestIn(summary, set, question.view)) {
+      finding->more = CloserLook(question);
+      return {*std::move(finding)};
+    }
+  }
+  return {};
+}
+
+}  // namespace batchtime

@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "batchtime/batchtime.h"
+#include "pattern/regex.h"
+#include "report/insight/phrases.h"
+
+namespace batchtime {
+namespace {
+
+struct StepLog {
+  int steps = 200;
+  int ranks = 1;
+  int runs = 1;
+  std::function<double(int step, int rank, int run)> step_ms;
+  double data_ms = 1;
+};
+
+std::string ReportOn(const StepLog& log, Format format = Format::kTable) {
+  Request request;
+  request.patterns = {"run %{int:run} step %{int:batch} %{ms:step_time} %{ms:data_time}"};
+  request.text = "";
+  for (int run = 1; run <= log.runs; ++run) {
+    for (int step = 0; step < log.steps; ++step) {
+      for (int rank = 0; rank < log.ranks; ++rank) {
+        *request.text +=
+            fmt::format("[{}] run {} step {} {:.1f} {}\n", rank, run, step,
+                        log.step_ms(step, rank, run) + step * 7 % 5 / 10.0, log.data_ms);
+      }
+    }
+  }
+  return Summarize(request).Render({.format = format});
+}
+
+TEST(Opening, SaysWhatStandsOut) {
+  struct Case {
+    StepLog log;
+    std::string opening;
+  };
+  const std::vector<Case> cases = {
+      {{.step_ms = [](int, int, int) { return 19.8; }},
+       "Nothing stands out: 200 steps take 4 s, 20 ms each"},
+      {{.step_ms = [](int, int, int) { return 19.8; }, .data_ms = 7.5},
+       "Waiting for data takes 37.5% of the step; .* save up to 1.5 s of 4 s(?s:.*) 37.5%"},
+      {{.step_ms = [](int step, int, int) { return step == 0 ? 100 : 20; }},
+       "The first batch looks like warm-up: it takes 100 ms.*\n  See: batchtime ... --skip 1"},
+      {{.ranks = 3, .step_ms = [](int, int rank, int) { return rank == 2 ? 24.8 : 19.8; }},
+       "Rank 2 is slowest: 25 ms per batch, 25.0% above the median rank, which costs 1 s"},
+      {{.step_ms = [](int step, int, int) { return 20 + step / 20.0; }}, "Steps get slower"},
+      // The stall of the first run is named, though the second has more and longer ones.
+      {{.runs = 2,
+        .step_ms =
+            [](int step, int, int run) {
+              return step % 50 != 25 ? 20 : run == 2 ? 900 : step == 25 ? 90 : 20;
+            }},
+       R"(Slow batches cost .*\(90 ms, run 1\))"},
+      {{.runs = 2,
+        .step_ms = [](int step, int, int run) { return step == 0 && run == 2 ? 500 : 20; }},
+       R"(Slow batches cost .*\(500 ms, run 2, after a restart\))"},
+      // The larger loss leads.
+      {{.step_ms = [](int step, int, int) { return step == 0    ? 9000
+                                                   : step == 50 ? 100
+                                                                : 20; }},
+       "The first batch.*\n.*\n\\* Slow batches"},
+  };
+  for (const auto& [log, opening] : cases) {
+    const std::string report = ReportOn(log);
+    EXPECT_TRUE(Regex("\\A.*\n\n\\* " + opening).Matches(report)) << report;
+  }
+}
+
+TEST(Opening, NamesTimeThatIsInNoLayer) {
+  Request request;
+  request.patterns = {"step %{int:batch} %{ms:layer_time} %{ms:step_time}"};
+  request.text = "step 0 5 20\nstep 1 5 20\nstep 2 5 20\nstep 3 5 20\nstep 4 5 20\n";
+  EXPECT_NE(Summarize(request).Render().find("75.0% of the step is in no layer: 15 ms per batch"),
+            std::string::npos);
+}
+
+TEST(Opening, DrawsNothingFromTwoBatches) {
+  const std::string report =
+      ReportOn({.steps = 2,
+                .step_ms = [](int step, int, int) { return step == 0 ? 100 : 20; },
+                .data_ms = 19});
+  EXPECT_EQ(report.find("* "), std::string::npos) << report;
+}
+
+TEST(Opening, LeavesAHealthyRunWithoutFindingsInJson) {
+  const StepLog log{.ranks = 2, .step_ms = [](int, int, int) { return 20; }};
+  EXPECT_NE(ReportOn(log, Format::kJson).find(R"("findings": [])"), std::string::npos);
+}
+
+TEST(Phrases, QuoteAPathForTheShell) {
+  EXPECT_EQ(ShellWord("runs/a-1.log"), "runs/a-1.log");
+  EXPECT_EQ(ShellWord("it's $(here).log"), R"('it'\''s $(here).log')");
+}
+
+TEST(Phrases, FindTheFolderThatPathsShare) {
+  EXPECT_EQ(CommonFolder(std::array{Symbol("a/run1/x.log"), Symbol("a/run2/x.log")}), "a/");
+  EXPECT_EQ(CommonFolder(std::array{Symbol("rank0.log"), Symbol("rank1.log")}), "");
+}
+
+}  // namespace
+}  // namespace batchtime
