@@ -39,6 +39,11 @@ void Aggregate::AddValue(const Decimal& total, std::int64_t events, const Keep& 
   }
 }
 
+void Aggregate::SetAside(const Decimal& total, std::int64_t events) {
+  MakeDetails().loose_sum += total;
+  details->loose_count += events;
+}
+
 void Aggregate::Merge(const Aggregate& other) {
   sum += other.sum;
   count += other.count;

@@ -34,18 +34,20 @@ struct Aggregate {
     std::optional<Track> track;
   };
 
-  Decimal sum;
-  std::int64_t count = 0;
+  [[no_unique_address]] Decimal sum;  // The two flags fit into its padding.
   bool estimated = false;
   bool averaged = false;  ///< Some sample stood for several events, whose own values are unknown.
+  std::int64_t count = 0;
   std::unique_ptr<Details> details;
 
   void Add(const Decimal& total, std::int64_t events, const Keep& keep) {
     sum += total;
     count += events;
-    if (events != 1) averaged = true;
-    if (keep.spread || keep.values) AddValue(total, events, keep);
+    if (events > 1) averaged = true;
+    if ((keep.spread || keep.values) && events > 0) AddValue(total, events, keep);
   }
+  /// Marks a part of the sum as lying in no complete batch.
+  void SetAside(const Decimal& total, std::int64_t events);
   void Merge(const Aggregate& other);
   Details& MakeDetails();
 

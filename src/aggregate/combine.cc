@@ -76,8 +76,10 @@ std::vector<Filter> FurtherFilters(const Selection& asked, const Selection& save
     const auto of_means = [](const Summary::Group& group) { return group.aggregate.averaged; };
     if (std::ranges::any_of(summary.groups, of_means))
       throw Error("-b " + asked.batches->str() + " of printed means");
-    filters.push_back(Filter::Parse(fmt::format("batch>={}", asked.batches->first)));
-    filters.push_back(Filter::Parse(fmt::format("batch<={}", asked.batches->last)));
+    if (asked.batches->ranges.size() > 1) throw Error("-b " + asked.batches->str());
+    const BatchRange& range = asked.batches->ranges.front();
+    filters.push_back(Filter::Parse(fmt::format("batch>={}", range.first)));
+    filters.push_back(Filter::Parse(fmt::format("batch<={}", range.last)));
   }
   return filters;
 }

@@ -7,53 +7,76 @@
 #include "sample/vocabulary.h"
 
 namespace batchtime {
+namespace {
 
-void Offered::Note(Symbol key, Symbol value) {
-  constexpr std::size_t kMostValues = 100;
-  std::set<Symbol>& known = values[key];
-  if (!value || (known.size() == kMostValues && value > *known.rbegin())) return;
-  known.insert(value);
-  if (known.size() > kMostValues) known.erase(std::prev(known.end()));
-}
+// Beyond any batch number, and far enough from the limits of the type for arithmetic.
+constexpr BatchRange kEveryBatch{-(std::int64_t{1} << 62), std::int64_t{1} << 62};
 
-void Offered::NoteBatches(std::int64_t first, std::int64_t last) {
-  batches = batches ? BatchRange{std::min(first, batches->first), std::max(last, batches->last)}
-                    : BatchRange{first, last};
-}
-
-void Offered::Merge(const Offered& other) {
-  for (const auto& [key, known] : other.values) {
-    for (const Symbol value : known) Note(key, value);
+std::vector<BatchRange> Intersect(const std::vector<BatchRange>& left,
+                                  const std::vector<BatchRange>& right) {
+  std::vector<BatchRange> both;
+  for (const BatchRange& a : left) {
+    for (const BatchRange& b : right) {
+      const BatchRange common{std::max(a.first, b.first), std::min(a.last, b.last)};
+      if (common.first <= common.last) both.push_back(common);
+    }
   }
-  metrics.insert(other.metrics.begin(), other.metrics.end());
-  keys.insert(other.keys.begin(), other.keys.end());
-  if (other.batches) NoteBatches(other.batches->first, other.batches->last);
+  return both;
 }
 
-Selector::Selector(Selection selection) : selection_(std::move(selection)) {
-  if (selection_.where.size() > std::numeric_limits<Filters>::digits) {
+}  // namespace
+
+Selector::Selector(const Selection& selection)
+    : skip_(selection.skip),
+      ranges_({kEveryBatch}),
+      clips_(selection.batches || selection.skip > 0),
+      keeps_unbatched_(!selection.batches),
+      first_batches_(selection.skip) {
+  if (selection.where.size() > std::numeric_limits<Filters>::digits) {
     throw Error("more than 64 --where options; join them with KEY~REGEX");
   }
-  filters_batch_ = std::ranges::count(selection_.where, key::kBatch, &Filter::key) > 0;
+  if (selection.batches) ranges_ = Intersect(ranges_, selection.batches->ranges);
+  for (const Filter& filter : selection.where) {
+    if (NarrowRanges(filter)) continue;
+    filters_.push_back(filter);
+    judges_batch_ |= filter.key == key::kBatch;
+  }
+}
+
+bool Selector::NarrowRanges(const Filter& filter) {
+  if (filter.key != key::kBatch || filter.test == Filter::Test::kMatches || !filter.value.integer())
+    return false;
+  const std::int64_t number = *filter.value.integer();
+  std::vector<BatchRange> accepted;
+  const auto offer = [&](std::int64_t first, std::int64_t last, std::int64_t example) {
+    if (!filter.Accepts(Symbol::Integer(example))) return;
+    const bool adjoins = !accepted.empty() && accepted.back().last + 1 == first;
+    (adjoins ? accepted.back() : accepted.emplace_back(BatchRange{first, last})).last = last;
+  };
+  offer(kEveryBatch.first, number - 1, number - 1);
+  offer(number, number, number);
+  offer(number + 1, kEveryBatch.last, number + 1);
+  ranges_ = Intersect(ranges_, accepted);
+  keeps_unbatched_ &= filter.Accepts({});
+  return clips_ = true;
 }
 
 std::optional<Selector::Filters> Selector::Judge(const Series& series) {
   Filters undecided = 0;
   bool accepted = true;
-  for (std::size_t i = 0; i < selection_.where.size(); ++i) {
-    const Filter& filter = selection_.where[i];
-    const Symbol value = series.labels.Get(filter.key);
-    offered_.Note(filter.key, value);
+  for (std::size_t i = 0; i < filters_.size(); ++i) {
+    const Symbol value = series.labels.Get(filters_[i].key);
+    offered_.Note(filters_[i].key, value);
     undecided |= value ? 0 : Filters{1} << i;
-    accepted &= !value || filter.Accepts(value);
+    accepted &= !value || filters_[i].Accepts(value);
   }
   return accepted ? std::optional(undecided) : std::nullopt;
 }
 
 Selector::Verdict Selector::Judge(const Context& context) {
   Verdict verdict;
-  for (std::size_t i = 0; i < selection_.where.size(); ++i) {
-    const Filter& filter = selection_.where[i];
+  for (std::size_t i = 0; i < filters_.size(); ++i) {
+    const Filter& filter = filters_[i];
     const Symbol value = filter.key == key::kBatch && context.batch
                              ? Symbol::Integer(*context.batch)
                              : context.labels->Get(filter.key);
@@ -65,27 +88,72 @@ Selector::Verdict Selector::Judge(const Context& context) {
   return verdict;
 }
 
-std::optional<Selector::Clipped> Selector::Clip(const Context& context, const Measure& measure) {
-  if (!context.batch)
-    return selection_.batches ? std::nullopt : std::optional(Clipped{measure, {}});
-  const std::int64_t batch = *context.batch;
-  offered_.NoteBatches(batch - measure.span + 1, batch);
-  // Counted back from the sample's own batch, which is 0.
-  std::int64_t nearest = 0;
-  std::int64_t farthest = measure.span - 1;
-  if (selection_.skip > 0) farthest = std::min(farthest, context.ordinal - selection_.skip);
-  if (farthest < 0) return std::nullopt;
-  if (const auto& range = selection_.batches) {
-    if (range->first > batch || range->last < batch - farthest) return std::nullopt;
-    if (range->last < batch) nearest = batch - range->last;
-    if (range->first > batch - farthest) farthest = batch - range->first;
+bool Selector::Selects(const Context& context) const {
+  if (!context.batch) return keeps_unbatched_;
+  return context.ordinal >= skip_ && std::ranges::any_of(ranges_, [&](const BatchRange& range) {
+           return range.first <= *context.batch && *context.batch <= range.last;
+         });
+}
+
+/// A sample over several batches gives each selected range its share, which is an estimate.
+void Selector::ClipSample(const Context& context, const Sample& sample) {
+  const std::int64_t last = *context.batch;
+  offered_.NoteBatches(last - sample.span + 1, last);
+  std::int64_t first = last - sample.span + 1;
+  if (skip_ > 0) first = std::max(first, last - (context.ordinal - skip_));
+  for (const BatchRange& range : ranges_) {
+    const std::int64_t end = std::min(last, range.last);
+    const std::int64_t kept = end - std::max(first, range.first) + 1;
+    if (kept <= 0) continue;
+    Context moved = context;
+    moved.batch = end;
+    moved.ordinal -= last - end;
+    Sample part = sample;
+    if (kept < sample.span) {
+      part.total = clipped_.Keep((*sample.total * Decimal(kept)).DividedBy(Decimal(sample.span)));
+      part.count = std::max<std::int64_t>(1, sample.count / sample.span) * kept;
+      part.span = kept;
+      part.estimated = true;
+    }
+    clipped_.Enter(moved);
+    clipped_.Add(part);
   }
-  const std::int64_t kept = farthest - nearest + 1;
-  if (kept == measure.span) return Clipped{measure, {}};
-  return Clipped{
-      {(measure.total * Decimal(kept)).DividedBy(Decimal(measure.span)),
-       std::max<std::int64_t>(1, measure.count / measure.span) * kept, kept, measure.line, true},
-      Context{context.labels, context.stream, batch - nearest, context.ordinal - nearest}};
+}
+
+void Selector::ClipAll(const SampleBlock& block) {
+  clipped_.Clear();
+  for (const SampleBlock::Segment& segment : block.segments()) {
+    const Context& context = segment.context;
+    const bool selected = Selects(context);
+    if (context.batch) offered_.NoteBatches(*context.batch, *context.batch);
+    for (const Sample& sample : block.SamplesOf(segment)) {
+      if (sample.span > 1 && context.batch && sample.total != nullptr) {
+        ClipSample(context, sample);
+      } else if (selected) {
+        clipped_.Enter(context);
+        clipped_.Add(sample);
+      }
+    }
+    if (selected && segment.end != BatchEnd::kNone) clipped_.EndBatch(context, segment.end);
+  }
+}
+
+bool Selector::NeedsOrder(const SampleBlock& block) const {
+  return skip_ > 0 &&
+         std::ranges::any_of(block.segments(), [](const SampleBlock::Segment& segment) {
+           return !segment.context.ordered;
+         });
+}
+
+const SampleBlock& Selector::Clip(const SampleBlock& block) {
+  if (!clips_) return block;
+  ClipAll(NeedsOrder(block) ? first_batches_.HoldBack(block) : block);
+  return clipped_;
+}
+
+const SampleBlock& Selector::Release() {
+  ClipAll(first_batches_.Release());
+  return clipped_;
 }
 
 }  // namespace batchtime

@@ -1,58 +1,65 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <set>
+#include <vector>
 
+#include "aggregate/first_batches.h"
+#include "aggregate/seen_values.h"
 #include "query/query.h"
 #include "sample/sample.h"
 
+// `--where`, `-b` and `--skip`, for the sinks.
+
 namespace batchtime {
 
-/// What the input offered, to tell a user whose selection matched nothing.
-struct Offered {
-  std::map<Symbol, std::set<Symbol>> values;  ///< For each key in `--where`, its lowest values.
-  std::optional<BatchRange> batches;
-  std::set<Symbol> metrics;  ///< Those that the input itself names, as a table's header does.
-  std::set<Symbol> keys;
-
-  void Note(Symbol key, Symbol value);
-  void NoteBatches(std::int64_t first, std::int64_t last);
-  void Merge(const Offered& other);
-};
-
-/// Applies a Selection. Filters are bits, so that a sink decides once per series and once per
-/// context, and only compares two words for each sample.
+/// Applies a Selection. A filter's key may be a label of the series or of the context, so each
+/// filter is a bit: a sink judges each series and each context once, and then compares two words
+/// for a sample. One per thread.
 class Selector {
  public:
   using Filters = std::uint64_t;
 
   /// Throws Error for more filters than there are bits.
-  explicit Selector(Selection selection);
+  explicit Selector(const Selection& selection);
 
-  /// The filters left to the context; nothing if the series' own labels fail one.
+  /// The filters left to the context; nothing if the series' own labels fail one. `series` may be
+  /// from a dictionary that is about to end.
   std::optional<Filters> Judge(const Series& series);
+
   struct Verdict {
     Filters passed = 0;
     bool contradicts = false;  ///< One of the context's own labels fails a filter.
   };
   Verdict Judge(const Context& context);
-  bool filters_batch() const { return filters_batch_; }
+  bool has_filters() const { return !filters_.empty(); }
+  /// Whether a verdict holds for one batch only.
+  bool judges_batch() const { return judges_batch_; }
 
-  bool clips() const { return selection_.batches || selection_.skip > 0; }
-  struct Clipped {
-    Measure measure;
-    std::optional<Context> context;  ///< Only if the sample now ends at an earlier batch.
-  };
-  /// Cuts a sample down to the selected batches; nothing if none is left.
-  std::optional<Clipped> Clip(const Context& context, const Measure& measure);
+  /// The block, cut down to the selected batches. Valid until the next call.
+  const SampleBlock& Clip(const SampleBlock& block);
+  /// Whether Clip must see this block after all the ones before it.
+  bool NeedsOrder(const SampleBlock& block) const;
+  /// At the end of a source: the selected part of what Clip has held back.
+  const SampleBlock& Release();
 
   const Offered& offered() const { return offered_; }
 
  private:
-  Selection selection_;
-  bool filters_batch_ = false;
+  /// False if the filter does not select ranges of batches.
+  bool NarrowRanges(const Filter& filter);
+  void ClipAll(const SampleBlock& block);
+  void ClipSample(const Context& context, const Sample& sample);
+  bool Selects(const Context& context) const;
+
+  std::vector<Filter> filters_;
+  bool judges_batch_ = false;
+  std::int64_t skip_;
+  std::vector<BatchRange> ranges_;  // In order, and apart.
+  bool clips_;
+  bool keeps_unbatched_;
+  FirstBatches first_batches_;
+  SampleBlock clipped_;
   Offered offered_;
 };
 

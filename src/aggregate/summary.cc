@@ -41,6 +41,18 @@ void Summary::AddParser(const UsedParser& parser) {
   }
 }
 
+void Summary::AddPartition(const SeriesPool::Partition& partition) {
+  for (UsedParser& used : parsers) {
+    if (used.schema->parser != partition.parser) continue;
+    Schema schema = *used.schema;
+    if (schema.FindMetric(partition.metric) == nullptr)
+      schema.metrics.push_back({partition.metric, {}});
+    AddUnique(std::ranges::find(schema.metrics, partition.metric, &Metric::name)->partition,
+              partition.key);
+    used.schema = std::make_shared<const Schema>(std::move(schema));
+  }
+}
+
 void Summary::Absorb(Summary other) {
   for (const UsedParser& parser : other.parsers) AddParser(parser);
   sources.insert(sources.end(), other.sources.begin(), other.sources.end());

@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "aggregate/aggregate.h"
-#include "aggregate/selector.h"
+#include "aggregate/seen_values.h"
 #include "query/schema.h"
 #include "sample/diagnostics.h"
+#include "sample/series.h"
+#include "sample/series_pool.h"
 
 namespace batchtime {
 
@@ -28,12 +30,18 @@ struct Summary {
     Symbol metric;  ///< Absent for the batches that measured anything.
     std::int64_t batches = 0;
     std::int64_t highest = -1;
+    BatchRange skipped = {0, -1};  ///< The latest ordinals that were passed over.
 
     /// The `span` batches that end at `ordinal`, less those counted before.
     void Count(std::int64_t ordinal, std::int64_t span) {
-      if (ordinal <= highest) return;
-      batches += highest < 0 ? span : std::min(span, ordinal - highest);
-      highest = ordinal;
+      if (ordinal > highest) {
+        batches += highest < 0 ? span : std::min(span, ordinal - highest);
+        skipped = {highest + 1, ordinal - span};
+        highest = ordinal;
+      } else if (ordinal >= skipped.first && ordinal <= skipped.last) {  // Swapped lines.
+        batches += std::min(span, ordinal - skipped.first + 1);
+        skipped.first = ordinal + 1;
+      }
     }
   };
   struct Scope {
@@ -49,18 +57,8 @@ struct Summary {
     // NOLINTNEXTLINE(readability-identifier-naming): Boost looks this name up.
     friend std::size_t hash_value(const Scope& scope) { return hash_value(scope.labels); }
   };
-  struct Cell {
-    Symbol parser;
-    Symbol metric;
-    Symbol dimension;
-    Labels labels;
-
-    friend bool operator==(const Cell&, const Cell&) = default;
-    // NOLINTNEXTLINE(readability-identifier-naming): Boost looks this name up.
-    friend std::size_t hash_value(const Cell& cell) {
-      return hash_value(cell.labels) ^ hash_value(cell.metric);
-    }
-  };
+  /// A series with only the labels that the query groups by.
+  using Cell = Series;
   struct Group {
     std::uint32_t scope;
     std::uint32_t cell;
@@ -92,6 +90,8 @@ struct Summary {
 
   /// Throws Error if another parser of that name is already in use.
   void AddParser(const UsedParser& parser);
+  /// Adds what the input has said of a metric to the schema of its parser.
+  void AddPartition(const SeriesPool::Partition& partition);
   /// Takes over everything but the shards.
   void Absorb(Summary other);
   std::vector<const Schema*> Schemas() const;

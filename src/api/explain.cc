@@ -27,7 +27,7 @@ Symbol Describe(const Rule& rule) {
                 (source.size() > kWidest ? "..." : ""));
 }
 
-class Explainer : public LogObserver, public SampleSink {
+class Explainer : public LogObserver, public SimpleSink {
  public:
   explicit Explainer(std::optional<std::int64_t> line) : line_(line) {}
 
@@ -52,7 +52,7 @@ class Explainer : public LogObserver, public SampleSink {
     if (!line_ && !text.empty()) census_.Remove(text);
   }
 
-  void Add(const Context& context, const Series& series, const Measure& measure) override {
+  void Take(const Context& context, const Series& series, const Measure& measure) override {
     if (measure.line != line_) return;
     Labels labels = context.labels->WithKeys(
         [](Symbol name) { return name != key::kSource && name != key::kParser; });

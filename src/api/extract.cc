@@ -12,7 +12,7 @@ Report Extract(const Request& request, const Style& style, const Writer& write) 
   CheckedRequest checked(request);
   checked.live = checked.query.lists_samples = true;
   Reading reading(checked, nullptr);
-  const auto keys_of = [&](Symbol parser) {
+  const auto schema_of = [&](Symbol parser) -> const Schema& {
     const Schema& schema = *reading.ParserNamed(parser).schema;
     for (const Symbol name : checked.query.view.metrics) {
       if (const Metric* metric = schema.FindMetric(name); metric != nullptr && metric->formula) {
@@ -20,9 +20,9 @@ Report Extract(const Request& request, const Style& style, const Writer& write) 
                                 metric->formula->source()));
       }
     }
-    return schema.keys;
+    return schema;
   };
-  SampleWriter writer(checked.query.selection, style, keys_of, {write, checked.threads});
+  SampleWriter writer(checked.query.selection, style, schema_of, {write, checked.threads});
   reading.ReadInOrder(writer);
 
   Summary& outcome = reading.outcome;
@@ -32,7 +32,7 @@ Report Extract(const Request& request, const Style& style, const Writer& write) 
   RequireRecognised(outcome, checked);
   CheckQuery(outcome, checked.query);
   try {
-    if (writer.rows() == 0) FailForNothingSelected(outcome, checked.query);
+    if (!writer.has_rows()) FailForNothingSelected(outcome, checked.query);
   } catch (const Error& error) {
     RethrowWithWarnings(error, outcome.diagnostics);
   }

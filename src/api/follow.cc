@@ -31,6 +31,13 @@ class RowStreamer {
     header_ = header;
   }
 
+  /// After the summary has dropped the groups that were written.
+  void StartOver() {
+    seen_ = 0;
+    waiting_.clear();
+  }
+  bool has_written() const { return !header_.empty(); }
+
  private:
   const Query& query_;
   const Style& style_;
@@ -89,12 +96,15 @@ Report Follow(const Request& request, const Style& style, const Writer& update) 
   options.on_pause = [&](Aggregator& aggregator) {
     const Summary& summary = aggregator.summary();
     if (!streams) return redrawer.Draw(summary);
-    streamer.Write(summary, [&](std::uint32_t scope) {
-      return aggregator.IsOpen(scope) || !summary.scopes[scope].labels.Get(key::kBatch);
-    });
+    const auto is_open = [&](std::uint32_t scope) {
+      return aggregator.table().IsOpen(scope) || !summary.scopes[scope].labels.Get(key::kBatch);
+    };
+    streamer.Write(summary, is_open);
+    if (aggregator.table().Forget(is_open)) streamer.StartOver();
   };
   Scan scan = ScanInputs(checked, options);
-  if (streams && scan.summary.groups.empty()) FailForNothingSelected(scan.summary, scan.query);
+  if (streams && !streamer.has_written() && scan.summary.groups.empty())
+    FailForNothingSelected(scan.summary, scan.query);
   if (streams) streamer.Write(scan.summary, [](std::uint32_t /*scope*/) { return false; });
   return ReportOf(std::move(scan), request.for_saving);
 }

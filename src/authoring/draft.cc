@@ -65,8 +65,7 @@ class Clusterer : public LogObserver, public SampleSink {
   }
   void Took(const Parser& /*parser*/, const Rule& /*rule*/, std::int64_t /*line*/,
             std::string_view /*text*/) override {}
-  void Add(const Context& /*context*/, const Series& /*series*/,
-           const Measure& /*measure*/) override {}
+  void Commit(const SampleBlock& /*block*/) override {}
 
   /// The most frequent with timings, after a line for each counter that those lack.
   std::vector<Cluster> Choose() const {

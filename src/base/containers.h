@@ -53,6 +53,7 @@ class UniqueAppender {
     if (!added) items.pop_back();
     return found->position;
   }
+  std::size_t size() const { return entries_.key_eq().items->size(); }
   void Forget() { entries_.clear(); }
 
  private:

@@ -1,5 +1,6 @@
 #include "base/pipeline.h"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -9,20 +10,28 @@
 #include <thread>
 #include <vector>
 
+#include "base/dictionary.h"
+
 namespace batchtime {
 namespace {
 
 void OnThreads(std::size_t threads, const std::function<void(std::size_t)>& body) {
   std::vector<std::jthread> others;
-  for (std::size_t thread = 1; thread < threads; ++thread) others.emplace_back(body, thread);
+  for (std::size_t thread = 1; thread < threads; ++thread) {
+    others.emplace_back([&body, thread, &dictionary = Dictionary::Current()] {
+      const Dictionary::Use use(dictionary);
+      body(thread);
+    });
+  }
   body(0);
 }
 
 /// A piece stays with one thread through all stages, and so in one core's cache. Each thread has
-/// two slots, so that it need not idle while a piece waits for its turn to be committed.
+/// two slots, so that it need not idle while a piece waits for its turn in an ordered stage.
 class StageScheduler {
  public:
-  explicit StageScheduler(const Pipeline& pipeline) : pipeline_(pipeline) {}
+  explicit StageScheduler(const Pipeline& pipeline)
+      : pipeline_(pipeline), passed_(pipeline.stages.size()) {}
 
   void Serve(std::size_t thread) {
     std::deque<Piece> waiting;
@@ -30,15 +39,13 @@ class StageScheduler {
     std::unique_lock lock(mutex_);
     try {
       while (!failure_ && !(ended_ && waiting.empty())) {
-        if (!waiting.empty() && waiting.front().number == committed_) {
-          lock.unlock();
-          pipeline_.commit(waiting.front().slot, thread);
-          waiting.pop_front();
-          lock.lock();
-          ++committed_;
-          Announce();
+        const auto ready =
+            std::ranges::find_if(waiting, [&](const Piece& piece) { return MayGoOn(piece); });
+        if (ready != waiting.end()) {
+          RunStage(lock, thread, *ready);
+          if (ready->stage == pipeline_.stages.size()) waiting.erase(ready);
         } else if (!reading_ && !ended_ && waiting.size() < kSlotsPerThread) {
-          ReadAndWork(lock, thread, waiting);
+          Read(lock, thread, waiting);
         } else {
           AwaitChange(lock, brief);
         }
@@ -58,7 +65,22 @@ class StageScheduler {
   struct Piece {
     std::size_t number;
     std::size_t slot;
+    std::size_t stage = 0;  // The next one.
   };
+
+  bool MayGoOn(const Piece& piece) const {
+    return pipeline_.stages[piece.stage].order == Pipeline::Order::kAny ||
+           passed_[piece.stage] == piece.number;
+  }
+
+  void RunStage(std::unique_lock<std::mutex>& lock, std::size_t thread, Piece& piece) {
+    const Pipeline::Stage& stage = pipeline_.stages[piece.stage];
+    lock.unlock();
+    stage.run(piece.slot, thread);
+    lock.lock();
+    ++passed_[piece.stage++];
+    if (stage.order == Pipeline::Order::kAsRead) Announce();
+  }
 
   void Announce() {
     ++changes_;
@@ -79,8 +101,7 @@ class StageScheduler {
     brief = std::chrono::steady_clock::now() < deadline;
   }
 
-  void ReadAndWork(std::unique_lock<std::mutex>& lock, std::size_t thread,
-                   std::deque<Piece>& waiting) {
+  void Read(std::unique_lock<std::mutex>& lock, std::size_t thread, std::deque<Piece>& waiting) {
     const Piece piece{read_,
                       waiting.empty() ? kSlotsPerThread * thread : waiting.front().slot ^ 1U};
     reading_ = true;
@@ -91,11 +112,7 @@ class StageScheduler {
     ended_ = !got;
     ++read_;
     Announce();
-    if (!got) return;
-    lock.unlock();
-    pipeline_.work(piece.slot, thread);
-    waiting.push_back(piece);
-    lock.lock();
+    if (got) waiting.push_back(piece);
   }
 
   const Pipeline& pipeline_;
@@ -103,7 +120,7 @@ class StageScheduler {
   std::condition_variable changed_;
   std::atomic<std::size_t> changes_ = 0;
   std::size_t read_ = 0;
-  std::size_t committed_ = 0;
+  std::vector<std::size_t> passed_;  // The pieces that each stage is done with.
   bool reading_ = false;
   bool ended_ = false;
   std::exception_ptr failure_;
@@ -115,8 +132,7 @@ void RunPipeline(const Pipeline& pipeline, std::size_t threads) {
   constexpr int kPiecesBeforeThreads = 2;
   for (int piece = 0; piece < kPiecesBeforeThreads; ++piece) {
     if (!pipeline.read(0)) return;
-    pipeline.work(0, 0);
-    pipeline.commit(0, 0);
+    for (const Pipeline::Stage& stage : pipeline.stages) stage.run(0, 0);
   }
   if (pipeline.ended()) return;
   StageScheduler scheduler(pipeline);

@@ -7,20 +7,24 @@
 #include "base/json_extent.h"
 #include "base/json_text.h"
 #include "batchtime/error.h"
+#include "extract/apply/number_faults.h"
 #include "extract/fields/clean_text.h"
+#include "extract/match/binder.h"
 
 namespace batchtime {
 namespace {
 
 using Node = JsonTree::Node;
 
+constexpr std::size_t kSamplesInBlock = 2048;
+
 /// Makes a record at each end of a rule's `each` path. The nth array of any path takes the index
 /// that the nth array of `each` is at, so parents and parallel arrays line up.
 class DocumentWalker {
  public:
-  DocumentWalker(const JsonTree& tree, const Action& action, Binder& binder,
+  DocumentWalker(const JsonTree& tree, const Action& action, Binder& binder, RecordStore& store,
                  std::function<void(Record&)> apply)
-      : tree_(tree), action_(action), binder_(binder), apply_(std::move(apply)) {}
+      : tree_(tree), action_(action), binder_(binder), store_(store), apply_(std::move(apply)) {}
 
   void Walk(const Node* node, std::size_t step) {
     const std::vector<JsonPath::Step>& steps = action_.rule->each->steps;
@@ -67,17 +71,19 @@ class DocumentWalker {
         if (field < paths.size()) texts_[field] = TextAt(paths[field].first, node);
       }
     }
-    const Binding& binding = binder_.Bind(action_, [&](std::size_t i) { return texts_[i]; });
+    const Binding& binding = store_.Keep(binder_.Bind(
+        action_, [&](std::size_t i) { return texts_[i]; }, store_));
     numbers_.clear();
     for (const std::size_t field : action_.numbers)
-      numbers_.push_back(ReadField(action_, &binding, field, texts_[field]));
-    Record record{&action_, &binding, numbers_.data(), {}, 0, 0};
+      numbers_.push_back(ReadField(action_, binding, field, texts_[field]));
+    Record record{&action_, &binding, store_.Keep(numbers_), {}, 0, 0};
     apply_(record);
   }
 
   const JsonTree& tree_;
   const Action& action_;
   Binder& binder_;
+  RecordStore& store_;
   std::function<void(Record&)> apply_;
   std::vector<std::size_t> indexes_;
   std::vector<std::string> named_indexes_;
@@ -97,7 +103,9 @@ Error InvalidJson(Symbol source, std::string_view text, std::size_t offset,
 std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t parser, RuleBook& book,
                                          const Destination& destination, LogObserver* observer) {
   const RuleBook::Compiled& compiled = book.Compile(parser);
-  RuleRunner runner(destination);
+  RuleRunner runner(destination, book.series());
+  Binder binder(book.series());
+  RecordStore store;
   thread_local JsonTree tree;
   for (std::size_t at = 0, skipped = 0;
        (skipped = FindJsonStart(text.substr(at))) != std::string_view::npos;) {
@@ -122,8 +130,11 @@ std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t pars
         if (std::any_of(record.numbers, record.numbers + action.numbers.size(), faulty))
           ReportFaults(record, "", destination);
         if (observer != nullptr) observer->Took(*compiled.plan.parser, *action.rule, 0, "");
+        if (runner.block().samples().size() < kSamplesInBlock) return;
+        runner.Flush();
+        store.Clear();
       };
-      DocumentWalker(tree, action, book.binder(), apply).Walk(&tree.root(), 0);
+      DocumentWalker(tree, action, binder, store, apply).Walk(&tree.root(), 0);
     }
     at += *length;
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "extract/log_reader.h"
+#include "sample/sample_sink.h"
 
 namespace batchtime {
 

@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "base/pipeline.h"
+#include "extract/apply/number_faults.h"
 #include "extract/apply/open_tables.h"
 #include "extract/fields/clean_text.h"
 #include "extract/table/row_joiner.h"
@@ -42,7 +43,7 @@ class LogReader {
         observer_(observer),
         head_(head.substr(0, head.find_last_of("\r\n") + 1)),
         newline_(NewlineOf(head)),
-        runner_(destination),
+        runner_(destination, book_.series()),
         tables_(runner_) {
     for (const auto& known : book_.catalogue().parsers) {
       key_.started.push_back(!book_.catalogue().detects &&
@@ -51,31 +52,43 @@ class LogReader {
     program_ = &book_.ProgramFor(key_);
   }
 
-  /// On any thread. If the program changes before the chunk's turn, Commit matches it again.
+  /// On any thread. If the program changes before the chunk's turn, Apply matches it again.
   void Match(Crew::Slot& slot, Matcher& matcher) const {
     Chunk& chunk = slot.chunk;
     chunk.Truncate(CleanText(chunk.data(), chunk.text().size()));
     slot.matches.program = nullptr;
     try {
       matcher.Match(*program_, chunk.text(), 0, newline_, slot.matches);
-    } catch (const Error&) {  // Commit meets it again, and knows the line.
+    } catch (const Error&) {  // Apply meets it again, and knows the line.
       slot.matches.program = nullptr;
     }
   }
 
-  void Commit(Crew::Slot& slot, Matcher& matcher) {
+  /// In file order.
+  void Apply(Crew::Slot& slot, Matcher& matcher) {
+    slot.samples.Clear();
+    slot.further_matches.clear();
+    slot.replayed.clear();
+    runner_.WriteTo(slot.samples);
+    slot_ = &slot;
     const std::string_view text = slot.chunk.text();
     if (slot.chunk.lost_record) {
       Warn(kLongLine, line_,
            fmt::format("skipped a line longer than the limit of {} MiB", kMaxLineLength >> 20));
     }
     if (observer_ != nullptr) observer_->Saw(text, line_, newline_);
-    line_ = Run(text, line_, slot.matches, matcher, std::nullopt);
+    line_ = Run(text, line_, &slot.matches, matcher, std::nullopt);
     if (book_.catalogue().detects && !slot.chunk.last) KeepRecent(recent_, text);
-    destination_.sink.Pause();
+  }
+
+  /// On any thread.
+  void Evaluate(Crew::Slot& slot) const {
+    Evaluator evaluator(destination_.source, slot.diagnostics);
+    slot.samples.Evaluate(evaluator);
   }
 
   std::vector<const Parser*> Finish() {
+    runner_.Flush();
     tables_.CloseAll();
     return runner_.Finish();
   }
@@ -93,19 +106,29 @@ class LogReader {
   }
 
   /// Applies all of `text`, to the parser `only` if there is one. Returns the next line's number.
-  std::int64_t Run(std::string_view text, std::int64_t line, Matches& matches, Matcher& matcher,
+  /// `matches` may hold those of its start.
+  std::int64_t Run(std::string_view text, std::int64_t line, Matches* matches, Matcher& matcher,
                    std::optional<std::size_t> only) {
-    for (std::size_t from = 0;; from = matches.end, matches.program = nullptr) {
-      try {
-        if (matches.program != program_) matcher.Match(*program_, text, from, newline_, matches);
-      } catch (const Error& error) {
-        throw Error(Place{destination_.source, line + matches.lines}.str() + ": " + error.what());
+    for (std::size_t from = 0;; matches = nullptr) {
+      if (matches == nullptr || matches->program != program_) {
+        matches = &slot_->further_matches.emplace_back();
+        try {
+          matcher.Match(*program_, text, from, newline_, *matches);
+        } catch (const Error& error) {
+          throw Error(Place{destination_.source, line + matches->lines}.str() + ": " +
+                      error.what());
+        }
       }
-      ApplyHits(text, line, matches, only);
-      line += matches.lines;
-      if (matches.signature != nullptr) {
-        Start(*matches.signature, text.substr(0, matches.end), line, matcher);
-      } else if (matches.end == text.size()) {
+      if (const Hit* last = ApplyHits(text, line, *matches, only)) {
+        from = last->line_start + last->line_size;
+        line += last->lines_before;
+        continue;
+      }
+      from = matches->end;
+      line += matches->lines;
+      if (matches->signature != nullptr) {
+        Start(*matches->signature, text.substr(0, from), line, matcher);
+      } else if (from == text.size()) {
         return line;
       }
     }
@@ -118,30 +141,23 @@ class LogReader {
                          *signature.reader->gate(), line);
     key_.started[signature.parser] = true;
     program_ = &book_.ProgramFor(key_);
-    std::string replayed = recent_;
+    std::string& replayed = slot_->replayed.emplace_back(recent_);
     KeepRecent(replayed, before);
     if (replayed.size() > kReplayBytes)
       replayed.erase(replayed.begin(), std::ranges::find_if(replayed, EndsLine));
     const std::size_t size = replayed.size();
     replayed.append(Chunk::kPadding, '\0');
-    Matches matches;
-    Run({replayed.data(), size}, line - CountByte(replayed, newline_), matches, matcher,
+    Run({replayed.data(), size}, line - CountByte(replayed, newline_), nullptr, matcher,
         signature.parser);
   }
 
-  void ApplyHits(std::string_view text, std::int64_t first_line, const Matches& matches,
-                 std::optional<std::size_t> only) {
+  /// Stops after a line that changes the program, and returns a hit of that line.
+  const Hit* ApplyHits(std::string_view text, std::int64_t first_line, const Matches& matches,
+                       std::optional<std::size_t> only) {
     const Hit* const end = matches.hits.data() + matches.hits.size();
     for (const Hit* hit = matches.hits.data(); hit != end;) {
-      if (hit->plain && observer_ == nullptr && !only && !book_.options().plain) {
-        const bool row = hit->trigger->kind == Trigger::Kind::kRow;
-        hit = runner_.ApplyPlain(hit, end, matches.numbers.data(), first_line,
-                                 row ? tables_.RowsOf(hit->trigger->parser, {}) : nullptr);
-        if (hit == end) break;
-      }
-      const std::uint32_t start = hit->line_start;
-      const Hit* const next =
-          std::find_if(hit + 1, end, [&](const Hit& other) { return other.line_start != start; });
+      const Hit* next = hit + 1;
+      while (next != end && next->line_start == hit->line_start) ++next;
       const auto is_others = [&](const Hit& other) {
         return other.trigger->kind == Trigger::Kind::kRecord && other.trigger->parser != only;
       };
@@ -153,31 +169,45 @@ class LogReader {
         if (only && (trigger.parser != only || trigger.kind == Trigger::Kind::kMarker)) continue;
         if (owner != nullptr && owner->parser != trigger.parser) continue;
         const std::int64_t line = first_line + hit->lines_before;
-        if (!Apply(*hit, text, line, matches)) continue;
+        if (!(hit->binding != nullptr ? ApplyRecord(*hit, text, line, matches)
+                                      : Steer(*hit, text, line, matches)))
+          continue;
         if (observer_ != nullptr) {
           observer_->Took(book_.catalogue().parsers[trigger.parser]->parser(), *trigger.rule, line,
-                          owner == nullptr ? text.substr(start, hit->line_size) : "");
+                          owner == nullptr ? text.substr(hit->line_start, hit->line_size) : "");
         }
         owner = &trigger;
       }
+      if (program_.load(std::memory_order_relaxed) != matches.program) return next - 1;
     }
+    return nullptr;
   }
 
   /// Whether the hit's parser takes the line.
-  bool Apply(const Hit& hit, std::string_view text, std::int64_t line, const Matches& matches) {
+  [[gnu::always_inline]] bool ApplyRecord(const Hit& hit, std::string_view text, std::int64_t line,
+                                          const Matches& matches) {
+    const Trigger& trigger = *hit.trigger;
+    const bool row = trigger.kind == Trigger::Kind::kRow;
+    if (row && tables_.RowsOf(trigger.parser, hit.rank) != &trigger) return false;
+    const Record record{&*trigger.action, hit.binding, matches.numbers.data() + hit.first_number,
+                        hit.rank,         line,        hit.digest};
+    if (!(row ? tables_.AddRow(record) : runner_.Apply(record))) return false;
+    const std::string_view whole(text.data() + hit.line_start, hit.line_size);
+    if (hit.faulty) ReportFaults(record, whole, destination_);
+    if (hit.touches_end) WarnOfOpenEnd(whole, line);
+    return true;
+  }
+
+  void WarnOfOpenEnd(std::string_view text, std::int64_t line) {
+    Warn(kOpenEnd, line, "a value touches the end of the input in " + Excerpt(text));
+  }
+
+  /// The same for a hit that is no record.
+  [[gnu::noinline]] bool Steer(const Hit& hit, std::string_view text, std::int64_t line,
+                               const Matches& matches) {
     const Trigger& trigger = *hit.trigger;
     const Numeral* numbers = matches.numbers.data() + hit.first_number;
     const std::string_view whole(text.data() + hit.line_start, hit.line_size);
-    if (hit.binding != nullptr) {
-      const bool row = trigger.kind == Trigger::Kind::kRow;
-      if (row && tables_.RowsOf(trigger.parser, hit.rank) != &trigger) return false;
-      const Record record{&*trigger.action, hit.binding, numbers, hit.rank, line, hit.digest};
-      if (!(row ? tables_.AddRow(record) : runner_.Apply(record))) return false;
-      if (hit.faulty) ReportFaults(record, whole, destination_);
-      if (hit.touches_end)
-        Warn(kOpenEnd, line, "a value touches the end of the input in " + Excerpt(whole));
-      return true;
-    }
     if (trigger.kind == Trigger::Kind::kMarker) {
       runner_.Mark(hit.rank, numbers->ok() ? numbers->value.ToInteger() : std::nullopt);
       return false;
@@ -237,6 +267,7 @@ class LogReader {
   char newline_;
   RuleRunner runner_;
   OpenTables tables_;
+  Crew::Slot* slot_ = nullptr;  // The one that is being applied.
   ProgramKey key_;
   std::atomic<const Program*> program_;
   std::int64_t line_ = 1;
@@ -259,13 +290,26 @@ std::vector<const Parser*> ReadLines(Input& input, Crew& crew, const Destination
     return true;
   };
   pipeline.ended = [&] { return chunks.ended(); };
-  pipeline.work = [&](std::size_t slot, std::size_t thread) {
-    reader.Match(crew.slots[slot], crew.matchers[thread]);
-  };
-  pipeline.commit = [&](std::size_t slot, std::size_t thread) {
-    reader.Commit(crew.slots[slot], crew.matchers[thread]);
-  };
-  RunPipeline(pipeline, input.control.follow ? 1 : crew.matchers.size());
+  const std::size_t threads = input.control.follow ? 1 : crew.matchers.size();
+  using enum Pipeline::Order;
+  pipeline.stages = {
+      {kAny, [&](std::size_t slot,
+                 std::size_t thread) { reader.Match(crew.slots[slot], crew.matchers[thread]); }},
+      {kAsRead, [&](std::size_t slot,
+                    std::size_t thread) { reader.Apply(crew.slots[slot], crew.matchers[thread]); }},
+      {kAny,
+       [&](std::size_t slot, std::size_t thread) {
+         reader.Evaluate(crew.slots[slot]);
+         // The last chunk, which is all of a small file, is not worth a table of the thread's own.
+         if (threads > 1 && !crew.slots[slot].chunk.last)
+           destination.sink.Prepare(crew.slots[slot].samples.block, thread);
+       }},
+      {kAsRead, [&](std::size_t slot, std::size_t /*thread*/) {
+         destination.sink.Commit(crew.slots[slot].samples.block);
+       }}};
+  RunPipeline(pipeline, threads);
+  for (Crew::Slot& slot : crew.slots)
+    destination.diagnostics.AddAll(std::exchange(slot.diagnostics, {}));
   return reader.Finish();
 }
 

@@ -5,9 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "extract/apply/pending_samples.h"
 #include "extract/apply/rule_runner.h"
 #include "extract/match/matcher.h"
 #include "input/input.h"
+#include "sample/sample_sink.h"
 
 namespace batchtime {
 
@@ -30,13 +32,18 @@ struct Crew {
   struct Slot {
     Chunk chunk;
     Matches matches;
+    // Where the program changed within the chunk, the rest and the lines before are matched again.
+    std::deque<Matches> further_matches;
+    std::deque<std::string> replayed;
+    PendingSamples samples;
+    Diagnostics diagnostics;  // Of evaluating those.
   };
   RuleBook& book;
   std::deque<Matcher> matchers;
   std::vector<Slot> slots;
 };
 
-/// Matches chunks in parallel and applies the hits in order. Returns the parsers that took a line.
+/// Reads a log through the stages of docs/architecture.md. Returns the parsers that took a line.
 std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
                                    LogObserver* observer);
 

@@ -132,6 +132,7 @@ struct Parser {
   Signature signature;
   std::shared_ptr<const Schema> schema;
   Restart restart = Restart::kRun;
+  bool ordered = true;  ///< Otherwise records come in any order, and inherit no scope.
   std::vector<Rule> rules;
   std::vector<Classifier> classifiers;
   std::vector<Symbol> variables;

@@ -128,12 +128,17 @@ Signature ReadSignature(std::string_view text, const std::string& file) {
 Parser ReadParser(std::string_view text, const std::string& file, Checking checking) {
   const bool compile = checking == Checking::kCompileNow;
   const Settings settings = Settings::Parse(text, file);
-  settings.Allow({"name", "description", "priority", "reads", "detect", "include", "restart",
-                  "partition", "compare_means", "keys", "refuse", "let", "rule", "classify",
-                  "words", "metric", "section", "expect", "test"});
+  settings.Allow({"name",    "description", "priority", "reads",     "detect",
+                  "include", "restart",     "ordered",  "partition", "compare_means",
+                  "keys",    "refuse",      "let",      "rule",      "classify",
+                  "words",   "metric",      "section",  "expect",    "test"});
   Parser parser;
   parser.signature = SignatureOf(settings, compile);
   parser.restart = settings.Choice<Restart>("restart", {"run", "epoch", "never"});
+  parser.ordered = !settings.Has("ordered") || settings.Flag("ordered");
+  if (!parser.ordered && settings.Has("restart"))
+    settings.Fail("restart", "does not go with ordered = false");
+  if (!parser.ordered) parser.restart = Restart::kNever;
   const Definitions let = ReadLet(settings, {}, compile);
   for (const Settings& rule : settings.Tables("rule")) {
     parser.rules.push_back(ReadRule(rule, parser.signature.reads, let, compile));

@@ -149,7 +149,7 @@ Query ReadQuery(const std::string& text, const std::string& file) {
   const Settings settings = Settings::Parse(text, file);
   Query query;
   query.selection.where = ParseAll<Filter>(settings.Texts("where"));
-  if (settings.Has("batch")) query.selection.batches = BatchRange::Parse(settings.Text("batch"));
+  if (settings.Has("batch")) query.selection.batches = BatchRanges::Parse(settings.Text("batch"));
   query.selection.skip = settings.IntegerOr("skip", 0);
   query.sections = settings.Texts("sections");
   query.extra_keys = settings.Symbols("path_keys");

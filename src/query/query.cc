@@ -1,9 +1,11 @@
 #include "query/query.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "batchtime/error.h"
 #include "number/numeral.h"
 #include "sample/diagnostics.h"
@@ -46,6 +48,28 @@ BatchRange BatchRange::Parse(std::string_view spelling) {
 
 std::string BatchRange::str() const {
   return first == last ? std::to_string(first) : fmt::format("{}..{}", first, last);
+}
+
+BatchRanges BatchRanges::Parse(std::string_view spelling) {
+  std::vector<std::string_view> parts = Split(spelling, ",");
+  if (parts.empty()) parts.push_back(spelling);
+  std::vector<BatchRange> given;
+  std::ranges::transform(parts, std::back_inserter(given), BatchRange::Parse);
+  std::ranges::sort(given, {}, &BatchRange::first);
+  std::vector<BatchRange> joined;
+  for (const BatchRange& range : given) {
+    if (joined.empty() ||
+        (range.first > joined.back().last && range.first - 1 != joined.back().last))
+      joined.push_back(range);
+    joined.back().last = std::max(joined.back().last, range.last);
+  }
+  return {joined};
+}
+
+std::string BatchRanges::str() const {
+  std::vector<std::string> parts;
+  std::ranges::transform(ranges, std::back_inserter(parts), &BatchRange::str);
+  return fmt::format("{}", fmt::join(parts, ","));
 }
 
 std::string Selection::str() const {

@@ -10,7 +10,7 @@
 
 namespace batchtime {
 
-/// `-b N` or `-b A..B`
+/// `N` or `A..B`
 struct BatchRange {
   std::int64_t first = 0;
   std::int64_t last = 0;
@@ -21,10 +21,20 @@ struct BatchRange {
   friend bool operator==(const BatchRange&, const BatchRange&) = default;
 };
 
+/// `-b`: ranges with commas between them.
+struct BatchRanges {
+  std::vector<BatchRange> ranges;  ///< In order, and apart.
+
+  /// Throws Error.
+  static BatchRanges Parse(std::string_view spelling);
+  std::string str() const;
+  friend bool operator==(const BatchRanges&, const BatchRanges&) = default;
+};
+
 /// Which samples count.
 struct Selection {
   std::vector<Filter> where;
-  std::optional<BatchRange> batches;
+  std::optional<BatchRanges> batches;
   std::int64_t skip = 0;
 
   /// As command-line options.
@@ -40,8 +50,6 @@ struct Needs {
   std::vector<Wanted> wanted;
   std::vector<Symbol> filtered_keys;
   bool all_keys = false;
-
-  static Needs Everything() { return {{Wanted()}, {}, true}; }
 
   bool Wants(Symbol metric) const;
   /// Whether rows of `metric` are grouped by `key`; of any metric if it is absent.

@@ -34,7 +34,14 @@ Filter Filter::Parse(std::string_view spelling) {
 
 bool Filter::Accepts(Symbol label) const {
   if (test == Test::kMatches) return label && regex->Matches(label.str());
-  if (!label.is_number() || !value.is_number()) {
+  // Labels such as 1.1 and 1.10 may be versions, and are equal only to the letter.
+  const auto has_fraction = [](Symbol number) {
+    const std::string_view text = number.text();
+    return text.find_first_of("eE") == std::string_view::npos &&
+           text.find_first_of("123456789", text.find('.')) != std::string_view::npos;
+  };
+  if (!label.is_number() || !value.is_number() ||
+      (test < Test::kMatches && has_fraction(label) && has_fraction(value))) {
     return test < Test::kMatches && (label == value) == (test == Test::kEqual);
   }
   // By value, so that 2 selects 2.0.

@@ -30,7 +30,7 @@ std::vector<Symbol> NamesIn(const std::vector<std::string>& lists) {
 Query QueryOf(const Request& request) {
   Query query;
   query.selection.where = Blaming("--where", [&] { return ParseAll<Filter>(request.where); });
-  if (!request.batch.empty()) query.selection.batches = BatchRange::Parse(request.batch);
+  if (!request.batch.empty()) query.selection.batches = BatchRanges::Parse(request.batch);
   if (request.skip < 0) throw Error("--skip: the number of batches cannot be negative");
   query.selection.skip = request.skip;
   query.sections = CommaSeparated(request.sections);

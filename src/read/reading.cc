@@ -151,6 +151,8 @@ void Reading::Finish(SampleSink& sink) {
     }
   }
   std::ranges::sort(saved, {}, &SavedSummary::file);
+  for (const SeriesPool::Partition& partition : book_.series().partitions())
+    outcome.AddPartition(partition);
   outcome.offered.metrics = book_.series().metrics();
   outcome.offered.keys = book_.series().keys();
 }

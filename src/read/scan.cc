@@ -46,10 +46,11 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   Reading reading(checked, options.observer);
   std::deque<Aggregator> aggregators;
   for (std::size_t i = 0; i < checked.threads; ++i) {
-    aggregators.emplace_back(checked.query, LeastToKeep(checked.request, options),
-                             [&](Symbol name) { return reading.ParserNamed(name); });
+    aggregators.emplace_back(
+        checked.query, LeastToKeep(checked.request, options),
+        [&](Symbol name) { return reading.ParserNamed(name); }, checked.threads);
   }
-  if (options.on_pause) aggregators[0].on_pause = [&] { options.on_pause(aggregators[0]); };
+  if (options.on_pause) aggregators[0].on_commit = [&] { options.on_pause(aggregators[0]); };
   reading.ReadInParallel([&](std::size_t thread) -> SampleSink& { return aggregators[thread]; });
 
   Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files),

@@ -24,16 +24,17 @@ void WriteLines(const Grid& grid, const Outlet& outlet, const AppendLine& append
     return blocks[slot].first < next;
   };
   pipeline.ended = [&] { return next == grid.size(); };
-  pipeline.work = [&](std::size_t slot, std::size_t /*thread*/) {
+  const auto format = [&](std::size_t slot, std::size_t /*thread*/) {
     Block& block = blocks[slot];
     block.text.clear();
     Grid::Line room;
     for (std::size_t i = block.first; i < block.end; ++i)
       append(block.text, grid.LineAt(i, room), i);
   };
-  pipeline.commit = [&](std::size_t slot, std::size_t /*thread*/) {
+  const auto write = [&](std::size_t slot, std::size_t /*thread*/) {
     outlet.write(blocks[slot].text);
   };
+  pipeline.stages = {{Pipeline::Order::kAny, format}, {Pipeline::Order::kAsRead, write}};
   RunPipeline(pipeline, outlet.threads);
 }
 

@@ -1,79 +1,48 @@
 #pragma once
 
-#include <array>
-#include <functional>
-#include <future>
+#include <atomic>
+#include <deque>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "aggregate/selector.h"
-#include "render/figures.h"
 #include "render/line_writer.h"
-#include "report/document.h"
+#include "render/sample_rows.h"
+#include "sample/sample_sink.h"
+
+// The sink of `extract`.
 
 namespace batchtime {
 
-/// Writes one row for each selected sample. CSV, TSV and JSON stream; the formats for people need
-/// all rows to choose widths and units.
-///
-/// The label columns are those of the first sample's parser. Labels that turn up later, when
-/// another format starts, go into the column `labels` as `key=value` pairs.
+/// Writes one row for each selected sample. CSV, TSV and JSON are made on all threads and stream;
+/// the formats for people need all rows to choose widths and units.
 class SampleWriter : public SampleSink {
  public:
-  using KeysOf = std::function<std::vector<Symbol>(Symbol parser)>;
+  /// `schema_of` is called on any thread.
+  SampleWriter(const Selection& selection, const Style& style, SampleFormatter::SchemaOf schema_of,
+               Outlet outlet);
 
-  SampleWriter(const Selection& selection, const Style& style, KeysOf keys_of, Outlet outlet);
-
-  void Add(const Context& context, const Series& series, const Measure& measure) override;
-  void Pause() override;
+  void Prepare(SampleBlock& block, std::size_t thread) override;
+  void Commit(const SampleBlock& block) override;
   void Finish(const Diagnostics& diagnostics);
 
-  std::int64_t rows() const { return rows_; }
-  const Offered& offered() const { return selector_.offered(); }
+  bool has_rows() const { return has_rows_; }
+  Offered offered();
 
  private:
-  /// The text that a series gives to each of its rows, for as long as the context's labels last.
-  struct Prepared {
-    bool judged = false;
-    std::optional<Selector::Filters> undecided;
-    std::shared_ptr<const Labels> context_labels;
-    std::string before_line;
-    std::string before_batch;
-    std::string before_value;
-    std::string before_count;
-    std::string plain_ending;  // For one exact event.
-  };
+  void FinishSource() override;
+  void WriteInOrder(const SampleBlock& clipped);
+  void Collect(const Context& context, const Series& series, const Sample& sample);
+  void Write(std::string_view rows);
 
-  void Start(const Context& context, const Series& series);
-  /// One for each of the label columns, with the line and the batch left absent.
-  RowKey LabelsOf(const Context& context, const Series& series) const;
-  void AppendLabel(std::string& out, Symbol value) const;
-  void Prepare(const Context& context, const Series& series, Prepared& prepared) const;
-  void AppendEnding(std::string& out, const Prepared& prepared, const Measure& measure) const;
-  void WriteRow(const Context& context, const Series& series, const Measure& measure);
-  void Collect(const Context& context, const Series& series, const Measure& measure);
-
-  Selector selector_;
   Style style_;
-  FigureWriter figures_;
-  KeysOf keys_of_;
+  bool streams_;
+  SampleFormatter::SchemaOf schema_of_;
   Outlet outlet_;
-
-  std::vector<Symbol> keys_;
-  std::size_t batch_column_ = 0;
-  std::vector<std::string> openers_;    // What goes before each column's value.
-  std::array<std::string, 2> endings_;  // For an exact and an estimated sample.
-  std::vector<Prepared> prepared_;
-  std::shared_ptr<const Labels> judged_labels_;
-  Selector::Verdict verdict_;
-  std::optional<std::int64_t> batch_;
-  std::string batch_text_;
-  std::string buffer_;
-  std::string written_;
-  std::future<void> writing_;  // Of `written_`, while `buffer_` fills.
+  std::deque<SampleFormatter> formatters_;  // One for each thread, and the last for Commit.
+  std::optional<SampleColumns> columns_;
+  std::atomic<bool> has_rows_ = false;  // From then on, `columns_` stays as it is.
+  std::string text_;
   Grid grid_;
-  std::int64_t rows_ = 0;
 };
 
 }  // namespace batchtime

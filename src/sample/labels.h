@@ -51,6 +51,13 @@ class Labels {
     return kept;
   }
 
+  /// The same labels in the current dictionary.
+  Labels Kept() const {
+    Labels kept;
+    for (const auto& [key, value] : labels_) kept.labels_.emplace_back(key.Kept(), value.Kept());
+    return kept;
+  }
+
   /// In the order in which they were first set.
   std::vector<Label>::const_iterator begin() const { return labels_.begin(); }
   std::vector<Label>::const_iterator end() const { return labels_.end(); }

@@ -4,32 +4,29 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "number/decimal.h"
-#include "sample/labels.h"
+#include "sample/series.h"
 
-// A sample is a Measure of a Series in a Context. The three are apart because they change at
-// different rates: a sink works out what to do with a series or a context once, and remembers it.
+// The one model between readers and reports. A sample is a Measure of a Series in a Context.
+// Readers hand them on in blocks, in which neighbours share their context.
+
 namespace batchtime {
 
-/// What was measured. Its labels win over those of the context.
-struct Series {
-  std::uint32_t id = 0;  ///< Dense, and unique within a SeriesPool.
-  Symbol parser;
-  Symbol metric;
-  Symbol dimension;
-  Labels labels;
-};
-
-/// Where in a run it was measured.
+/// Where in a run a sample was measured.
 struct Context {
   /// Source, parser, rank, run, epoch, phase and settings. Replaced, never changed.
   std::shared_ptr<const Labels> labels;
   /// Dense within a source. Samples of one stream come from one parser and rank.
   std::uint32_t stream = 0;
   std::optional<std::int64_t> batch;
-  /// How many batches of this run and phase came before this one.
+  /// How many batches of this run and phase came before this one; see BatchNumbering.
   std::int64_t ordinal = 0;
+  /// False for rows that may come in any order, whose ordinals are known only at the source's end.
+  bool ordered = true;
+
+  friend bool operator==(const Context&, const Context&) = default;
 };
 
 struct Measure {
@@ -40,29 +37,95 @@ struct Measure {
   bool estimated = false;
 };
 
-/// One exact event of one batch, as nearly all samples are.
-struct PlainSample {
-  const Series* series;
-  const Decimal* value;
-  std::int64_t line;
+/// A Measure and its series, by reference. What it points to lasts as long as its block.
+struct Sample {
+  const SeriesSource* source;
+  const Decimal* total;  ///< Null for a sample that turned out to have no value.
+  std::int64_t line = 0;
+  std::int64_t count = 1;
+  std::int64_t span = 1;
+  std::uint32_t index = 0;  ///< Among the source's series.
+  bool estimated = false;
+
+  Digest digest() const { return source->DigestOf(index); }
+  Series MakeSeries() const { return source->Make(index); }
+  Measure measure() const { return {*total, count, span, line, estimated}; }
 };
 
-/// Receives the samples of one source after another.
-class SampleSink {
- public:
-  virtual ~SampleSink() = default;
+enum class BatchEnd : std::uint8_t { kNone, kComplete, kCutShort };
 
-  virtual void Add(const Context& context, const Series& series, const Measure& measure) = 0;
-  /// Add for each, where a sink can save work on the context that they share.
-  virtual void AddPlain(const Context& context, std::span<const PlainSample> samples) {
-    for (const PlainSample& sample : samples)
-      Add(context, *sample.series, {*sample.value, 1, 1, sample.line});
+/// Consecutive samples of one source.
+class SampleBlock {
+ public:
+  /// The samples that share a context.
+  struct Segment {
+    Context context;
+    std::size_t first;
+    BatchEnd end = BatchEnd::kNone;  ///< Of its batch, after its samples.
+  };
+
+  /// Sets the context of the samples that are added next.
+  [[gnu::always_inline]] void Enter(const Context& context) {
+    if (segments_.empty() || segments_.back().end != BatchEnd::kNone ||
+        !(segments_.back().context == context))
+      segments_.push_back({context, samples_.size()});
   }
-  /// Called for each batch that measured something; not `complete` if it was cut short.
-  virtual void EndBatch(const Context& /*context*/, bool /*complete*/) {}
-  /// All input that has arrived so far has been delivered.
-  virtual void Pause() {}
-  virtual void EndSource() {}
+  [[gnu::always_inline]] void Add(const Sample& sample) { samples_.push_back(sample); }
+  /// `series` must outlive the block.
+  void Add(const Context& context, const ReadySeries& series, const Measure& measure) {
+    Enter(context);
+    Add({&series, Keep(measure.total), measure.line, measure.count, measure.span, 0,
+         measure.estimated});
+  }
+  /// For each batch that measured something.
+  void EndBatch(const Context& context, BatchEnd end) {
+    Enter(context);
+    segments_.back().end = end;
+  }
+
+  /// These last until the block is cleared.
+  [[gnu::always_inline]] const Decimal* Keep(const Decimal& number) {
+    if (numbers_kept_ % kPage == 0) TurnPage();
+    return &(page_[numbers_kept_++ % kPage] = number);
+  }
+  void Keep(std::shared_ptr<const void> owner) { owners_.push_back(std::move(owner)); }
+
+  void Clear();
+
+  const std::vector<Segment>& segments() const { return segments_; }
+  std::span<Sample> samples() { return samples_; }
+  std::span<const Sample> samples() const { return samples_; }
+  std::span<const Sample> SamplesOf(const Segment& segment) const {
+    const std::size_t end = &segment == &segments_.back() ? samples_.size() : (&segment)[1].first;
+    return samples().subspan(segment.first, end - segment.first);
+  }
+
+  /// What SampleSink::Prepare leaves for Commit. It survives Clear, so that its memory is reused.
+  template <typename Result>
+  Result& Prepared() {
+    is_prepared_ = true;
+    if (!prepared_) prepared_ = std::make_shared<Result>();
+    return *static_cast<Result*>(prepared_.get());
+  }
+  /// Null if nothing was prepared. A block serves one sink, which always asks for the same type.
+  template <typename Result>
+  const Result* FindPrepared() const {
+    return is_prepared_ ? static_cast<const Result*>(prepared_.get()) : nullptr;
+  }
+
+ private:
+  static constexpr std::size_t kPage = 256;
+
+  void TurnPage();
+
+  std::vector<Segment> segments_;
+  std::vector<Sample> samples_;
+  std::vector<std::vector<Decimal>> pages_;  // A page never grows, so its numbers stay in place.
+  Decimal* page_ = nullptr;
+  std::size_t numbers_kept_ = 0;
+  std::vector<std::shared_ptr<const void>> owners_;
+  std::shared_ptr<void> prepared_;
+  bool is_prepared_ = false;
 };
 
 }  // namespace batchtime

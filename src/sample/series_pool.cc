@@ -23,15 +23,18 @@ void SeriesPool::NoteKey(Symbol name) {
   keys_.insert(name);
 }
 
-const Series& SeriesPool::Add(Symbol parser, Symbol metric, Symbol dimension, Labels labels) {
+void SeriesPool::NotePartition(const Partition& partition) {
   const std::lock_guard lock(mutex_);
-  return series_.emplace_back(Series{NextId(), parser, metric, dimension, std::move(labels)});
+  if (partition.metric) partitions_.insert(partition);
 }
 
-std::uint32_t SeriesPool::NextId() {
-  const std::uint32_t id = ids_++;
-  CheckGroupLimit(id + 1);
-  return id;
+const ReadySeries& SeriesPool::Add(Series series) {
+  ReadySeries ready(std::move(series));
+  const std::lock_guard lock(mutex_);
+  const ReadySeries*& known = by_digest_[ready.DigestOf(0)];
+  if (known == nullptr) known = &series_.emplace_back(std::move(ready));
+  CheckGroupLimit(series_.size());
+  return *known;
 }
 
 }  // namespace batchtime

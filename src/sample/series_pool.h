@@ -1,41 +1,54 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <mutex>
 #include <set>
 
-#include "sample/sample.h"
+#include "sample/series.h"
+
+// What all threads of one reading share about its series.
 
 namespace batchtime {
 
-/// The most groups of a report, and so the most series that one reading may tell apart.
+/// The most groups of a report.
 inline constexpr std::size_t kMaxGroups = 20'000'000;
 
 /// Throws Error once `count` passes kMaxGroups.
 void CheckGroupLimit(std::size_t count);
 
-/// Gives series their ids and keeps them at a fixed address. Thread-safe.
+/// Keeps series for as long as a reading lasts, and the names that its input gave. Thread-safe.
 class SeriesPool {
  public:
-  const Series& Add(Symbol parser, Symbol metric, Symbol dimension, Labels labels);
-  /// For a series that is kept elsewhere.
-  std::uint32_t NextId();
+  /// Equal series have one address.
+  const ReadySeries& Add(Series series);
+  const ReadySeries& Add(Symbol parser, Symbol metric, Symbol dimension, Labels labels) {
+    return Add({parser, metric, dimension, std::move(labels)});
+  }
 
   /// Notes a name that the input gave, whether or not the query wants it.
   void NoteMetric(Symbol name);
   void NoteKey(Symbol name);
+  struct Partition {
+    Symbol parser;
+    Symbol metric;
+    Symbol key;
+
+    friend auto operator<=>(const Partition&, const Partition&) = default;
+  };
+  void NotePartition(const Partition& partition);
   /// Only once reading is over.
-  const std::set<Symbol>& metrics() const { return metrics_; }
-  const std::set<Symbol>& keys() const { return keys_; }
+  const std::set<Partition>& partitions() const { return partitions_; }
+  std::set<Symbol> metrics() const { return {metrics_.begin(), metrics_.end()}; }
+  std::set<Symbol> keys() const { return {keys_.begin(), keys_.end()}; }
 
  private:
-  std::set<Symbol> metrics_;
-  std::set<Symbol> keys_;
   std::mutex mutex_;
-  std::deque<Series> series_;
-  std::atomic<std::uint32_t> ids_ = 0;
+  HashSet<Symbol> metrics_;
+  HashSet<Symbol> keys_;
+  std::set<Partition> partitions_;
+  std::deque<ReadySeries> series_;
+  HashMap<Digest, const ReadySeries*> by_digest_;
 };
 
 }  // namespace batchtime

@@ -5,23 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
-#include <deque>
-#include <mutex>
 
-#include "base/containers.h"
 #include "number/numeral.h"
 
 namespace batchtime {
-
-struct Symbol::Entry {
-  std::string text;
-  double number = NAN;
-
-  friend bool operator==(const Entry& a, const Entry& b) { return a.text == b.text; }
-  // NOLINTNEXTLINE(readability-identifier-naming): Boost looks this name up.
-  friend std::size_t hash_value(const Entry& entry) { return HashBytes(entry.text); }
-};
 
 namespace {
 
@@ -76,28 +63,7 @@ Symbol::Symbol(std::string_view text) {
   std::string converted;
   if (!IsUtf8(text)) text = converted = FromLatin1(text);
 
-  struct Pool {
-    std::mutex mutex;
-    std::deque<Entry> entries;
-    UniqueAppender<Entry> appender{entries};
-  };
-  static Pool& pool = *new Pool;  // Never destroyed: constants point into it.
-  const std::lock_guard lock(pool.mutex);
-  const std::size_t known = pool.entries.size();
-  Entry& entry = pool.entries[pool.appender.Append({std::string(text)})];
-  if (pool.entries.size() > known && IsDigit(text.back()) &&
-      (IsDigit(text.front()) || text.front() == '-')) {
-    if (const auto value = ParseDecimal(text)) entry.number = value->ToDouble();
-  }
-  bits_ = std::bit_cast<std::uintptr_t>(&entry);
-}
-
-const Symbol::Entry* Symbol::entry() const {
-  return (bits_ & 1U) != 0 ? nullptr : std::bit_cast<const Entry*>(bits_);
-}
-
-std::string_view Symbol::text() const {
-  return entry() != nullptr ? std::string_view(entry()->text) : std::string_view();
+  bits_ = std::bit_cast<std::uintptr_t>(Dictionary::Current().Add(text));
 }
 
 std::string Symbol::str() const {
@@ -106,8 +72,11 @@ std::string Symbol::str() const {
 
 std::optional<double> Symbol::number() const {
   if (integer()) return static_cast<double>(*integer());
-  if (entry() == nullptr || std::isnan(entry()->number)) return std::nullopt;
-  return entry()->number;
+  const std::string_view digits = text();
+  if (digits.empty() || !IsDigit(digits.back()) || (!IsDigit(digits[0]) && digits[0] != '-'))
+    return std::nullopt;
+  const std::optional<Decimal> value = ParseDecimal(digits);
+  return value ? std::optional(value->ToDouble()) : std::nullopt;
 }
 
 bool Symbol::is_number() const { return number().has_value(); }

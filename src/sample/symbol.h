@@ -8,10 +8,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/dictionary.h"
+
 namespace batchtime {
 
-/// A name or label value in one word: absent, an integer, or valid UTF-8 text that is stored once
-/// for the life of the process. Equal values have equal bits. Safe to make on any thread.
+/// A name or label value in one word: absent, an integer, or valid UTF-8 text. The text is stored
+/// in the thread's current Dictionary, and lasts as long as that does. Equal values have equal
+/// bits.
 class Symbol {
  public:
   Symbol() = default;
@@ -31,13 +34,17 @@ class Symbol {
     return static_cast<std::int64_t>(bits_) >> 1;
   }
   /// Empty for an integer; use str() where one may occur.
-  std::string_view text() const;
+  std::string_view text() const {
+    return entry() != nullptr ? entry()->text() : std::string_view();
+  }
   std::string str() const;
   /// Whether the value reads as a number, such as 12 or -0.5.
   bool is_number() const;
+  /// The same value in the current dictionary, for one that was made in a dictionary that will end.
+  Symbol Kept() const { return entry() != nullptr ? Symbol(text()) : *this; }
   /// Starts to load the text, for a loop that will need it soon.
   [[gnu::always_inline]] void Prefetch() const {
-    if ((bits_ & 1U) == 0) __builtin_prefetch(std::bit_cast<const char*>(bits_) + sizeof(bits_));
+    if ((bits_ & 1U) == 0) __builtin_prefetch(entry());
   }
 
   friend bool operator==(Symbol, Symbol) = default;
@@ -54,8 +61,9 @@ class Symbol {
     return value > -kBound && value < kBound;
   }
 
-  struct Entry;
-  const Entry* entry() const;
+  const Dictionary::Entry* entry() const {
+    return (bits_ & 1U) != 0 ? nullptr : std::bit_cast<const Dictionary::Entry*>(bits_);
+  }
   std::optional<double> number() const;
 
   std::uintptr_t bits_ = 0;  // Odd for an integer, otherwise the address of an Entry.

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/containers.h"
+#include "base/text.h"
 #include "sample/symbol.h"
 
 // The names that mean the same in every format.
@@ -26,11 +27,18 @@ inline const Symbol kName("name");
 inline const Symbol kThread("thread");
 inline const Symbol kMetric("metric");
 inline const Symbol kUnit("unit");
+/// Its value lists further keys, with blanks between them, that the metric is never summed across.
+inline const Symbol kApart("apart");
 
 /// A sum across any of these would mislead, so aggregation always keeps them.
 inline const std::array kPartitions = {kSource, kParser, kRank, kRun, kPhase, kSide, kDevice};
 inline bool IsPartition(Symbol name) { return Contains(kPartitions, name); }
 }  // namespace key
+
+/// Whether a series whose key::kApart is `apart` must keep its label `name` for that.
+inline bool KeepsApart(Symbol apart, Symbol name) {
+  return apart && (name == key::kApart || Contains(Split(apart.text(), " "), name.text()));
+}
 
 inline bool IsEvaluation(Symbol phase) { return phase.text() == "val" || phase.text() == "test"; }
 

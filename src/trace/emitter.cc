@@ -17,10 +17,10 @@ Emitter::Channel Emitter::Open(std::string_view metric) const {
   return {name, schema_.FindMetric(name) != nullptr && needs_.Wants(name)};
 }
 
-const Series& Emitter::SeriesFor(Symbol metric, LabelList labels) {
+const ReadySeries& Emitter::SeriesFor(Symbol metric, LabelList labels) {
   SeriesKey identity{metric};
   std::ranges::transform(labels, identity.begin() + 1, &Labels::Label::second);
-  const Series*& series = series_[identity];
+  const ReadySeries*& series = series_[identity];
   if (series == nullptr)
     series = &pool_.Add(schema_.parser, metric, schema_.FindMetric(metric)->dimension, labels);
   return *series;
@@ -34,7 +34,7 @@ void Emitter::Enter(std::uint32_t step) {
 void Emitter::Emit(const Channel& channel, std::uint32_t step, Decimal::Int128 amount,
                    LabelList labels) {
   if (!channel) return;
-  const Series& series = SeriesFor(channel.metric, labels);
+  const ReadySeries& series = SeriesFor(channel.metric, labels);
   Enter(step);
   sink_.Add(context_, series, {Decimal(amount, series.dimension == dimension::kTime ? -9 : 0)});
 }

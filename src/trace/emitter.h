@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "query/query.h"
+#include "sample/sample_sink.h"
 #include "sample/series_pool.h"
 #include "trace/trace.h"
 
@@ -43,7 +44,7 @@ class Emitter {
 
  private:
   using SeriesKey = std::array<Symbol, 7>;
-  const Series& SeriesFor(Symbol metric, LabelList labels);
+  const ReadySeries& SeriesFor(Symbol metric, LabelList labels);
   void Enter(std::uint32_t step);
 
   const Schema& schema_;
@@ -52,7 +53,7 @@ class Emitter {
   SampleSink& sink_;
   Context context_;
   std::vector<Step> steps_;
-  HashMap<SeriesKey, const Series*> series_;
+  HashMap<SeriesKey, const ReadySeries*> series_;
 };
 
 std::vector<Emitter::Step> StepsOf(const Trace& trace);

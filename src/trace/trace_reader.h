@@ -3,9 +3,10 @@
 #include <mutex>
 #include <vector>
 
-#include "extract/apply/rule_runner.h"
 #include "extract/compile/rule_book.h"
 #include "input/input.h"
+#include "sample/sample_sink.h"
+#include "sample/series_pool.h"
 #include "trace/analyse/stragglers.h"
 
 namespace batchtime {

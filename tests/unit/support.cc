@@ -8,13 +8,14 @@
 namespace batchtime {
 namespace {
 
-class Recorder : public SampleSink {
+class Recorder : public SimpleSink {
  public:
   explicit Recorder(std::vector<std::string>& samples) : samples_(samples) {}
 
-  void Add(const Context& context, const Series& series, const Measure& measure) override {
-    samples_.push_back(fmt::format("{}: {} = {} x{} in batch {} (#{}); {}; {}", measure.line,
-                                   series.metric.str(), measure.total.ToString(), measure.count,
+  void Take(const Context& context, const Series& series, const Measure& measure) override {
+    samples_.push_back(fmt::format("{}: {} {} {} x{} in {} batches to {} (#{}); {}; {}",
+                                   measure.line, series.metric.str(), measure.estimated ? "~" : "=",
+                                   measure.total.ToString(), measure.count, measure.span,
                                    context.batch.value_or(-1), context.ordinal,
                                    SayLabels(*context.labels), SayLabels(series.labels)));
   }

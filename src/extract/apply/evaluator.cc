@@ -11,38 +11,43 @@ constexpr Problem kNegative{"negative_duration", ""};
 
 }  // namespace
 
-Value Evaluator::LookUp::Label(const Operand& operand, Decimal& room) const {
-  if (operand.from == Operand::From::kNowhere) return {};
-  if (operand.from == Operand::From::kLabel) return Value::Of(binding->LabelOf(operand.name), room);
-  if (operand.name != key::kBatch) return Value::Of(context->labels->Get(operand.name), room);
-  return {context->batch ? &(room = Decimal(*context->batch)) : nullptr};
+Symbol Evaluator::LabelOf(const Operand& operand, const Environment& names) {
+  switch (operand.from) {
+    case Operand::From::kNumber: return Value{names.numbers[operand.index].get()}.ToLabel();
+    case Operand::From::kVariable: return names.variables[operand.index].Get().ToLabel();
+    case Operand::From::kLabel: return names.binding->labels().all.Get(operand.name);
+    case Operand::From::kScope: break;
+    case Operand::From::kNowhere: return {};
+  }
+  if (operand.name != key::kBatch) return names.context->labels->Get(operand.name);
+  return names.context->batch ? Symbol::Integer(*names.context->batch) : Symbol();
 }
 
-bool Evaluator::Holds(const BoundExpression& condition, const Record& record) {
-  return Evaluate(condition, record).is_true();
+bool Evaluator::Holds(const BoundExpression& condition, const Environment& names) {
+  return Evaluate(condition, names).is_true();
 }
 
-std::int64_t Evaluator::Count(const BoundExpression& bound, std::int64_t otherwise,
-                              const Record& record) {
-  const Decimal* number = Evaluate(bound, record).number;
+std::int64_t Evaluator::Count(const std::optional<BoundExpression>& bound, std::int64_t otherwise,
+                              const Environment& names) {
+  const Decimal* number = bound ? Evaluate(*bound, names).number : nullptr;
   const std::int64_t count = number != nullptr ? number->IntegerOr(-1) : -1;
   return count >= 0 && count <= kLargestCount ? count : otherwise;
 }
 
-const Decimal* Evaluator::Compute(const Emission& spec, const Record& record) {
-  if (spec.when && !Evaluate(*spec.when, record).is_true()) return nullptr;
-  return Evaluate(*spec.value, record).number;
+const Decimal* Evaluator::ValueOf(const Emission& output, const Environment& names,
+                                  std::int64_t line) {
+  if (output.when && !Evaluate(*output.when, names).is_true()) return nullptr;
+  return Checked(
+      output.value ? Evaluate(*output.value, names).number : names.numbers[output.number].get(),
+      output, *names.binding, line);
 }
 
-const Decimal* Evaluator::UnlessTime(const Decimal& negative, std::size_t output,
-                                     const Record& record) const {
-  const Emission& spec = record.action->outputs[output];
-  const Series* series = record.binding->SeriesOf(output);
-  if ((series != nullptr ? series->dimension : spec.dimension) != dimension::kTime)
-    return &negative;
-  destination_.diagnostics.Add(
-      kNegative, {destination_.source, record.line},
-      fmt::format("left out a negative {} of {} s", spec.metric.str(), negative.ToString()));
+const Decimal* Evaluator::UnlessTime(const Decimal& negative, const Emission& output,
+                                     const Binding& binding, std::int64_t line) {
+  if (binding.DimensionOf(output) != dimension::kTime) return &negative;
+  diagnostics_.Add(
+      kNegative, {source_, line},
+      fmt::format("left out a negative {} of {} s", output.metric.str(), negative.ToString()));
   return nullptr;
 }
 

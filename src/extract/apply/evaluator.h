@@ -4,72 +4,69 @@
 #include <optional>
 #include <vector>
 
-#include "extract/apply/record.h"
+#include "extract/record.h"
+#include "sample/diagnostics.h"
+#include "sample/sample.h"
+
+// A rule's expressions, evaluated for one record.
 
 namespace batchtime {
 
 /// Far above any real count or batch number, and small enough that sums of them fit 64 bits.
 inline constexpr std::int64_t kLargestCount = 1'000'000'000'000;
 
-/// Works out what a rule computes for a record. A number lasts until the next call.
+/// Where an expression's names get their values.
+struct Environment {
+  const Numeral* numbers;
+  const Binding* binding;
+  const Variable* variables;
+  const Context* context;
+};
+
+/// A number that it returns lasts until the next call. One per thread.
 class Evaluator {
  public:
-  explicit Evaluator(const Destination& destination) : destination_(destination) {}
+  /// Warnings go to `diagnostics`.
+  Evaluator(Symbol source, Diagnostics& diagnostics) : source_(source), diagnostics_(diagnostics) {}
 
-  /// Where the names that are not the record's own get their values from now on.
-  void Use(const PlannedParser& parser, const Context& context, std::vector<Variable>& variables) {
-    if (scratch_.size() < parser.scratch_size) scratch_.resize(parser.scratch_size);
-    context_ = &context;
-    variables_ = variables.data();
+  [[gnu::always_inline]] Value Evaluate(const BoundExpression& bound, const Environment& names) {
+    if (scratch_.size() < bound.expression->scratch_size())
+      scratch_.resize(bound.expression->scratch_size());
+    return bound.expression->Evaluate(LookUp{bound.operands.data(), names}, scratch_.data());
   }
-
-  [[gnu::always_inline]] Value Evaluate(const BoundExpression& bound, const Record& record) {
-    const LookUp look_up{bound.operands.data(), record.numbers, variables_, record.binding,
-                         context_};
-    return bound.expression->Evaluate(look_up, scratch_.data());
-  }
-  bool Holds(const BoundExpression& condition, const Record& record);
-
+  bool Holds(const BoundExpression& condition, const Environment& names);
+  /// `otherwise` without an expression, or where it gives no whole number from zero up.
   std::int64_t Count(const std::optional<BoundExpression>& bound, std::int64_t otherwise,
-                     const Record& record) {
-    return bound ? Count(*bound, otherwise, record) : otherwise;
-  }
+                     const Environment& names);
+  static Symbol LabelOf(const Operand& operand, const Environment& names);
 
-  /// Of one of the action's outputs; null if it has none. A negative duration gets a warning
-  /// instead.
-  [[gnu::always_inline]] const Decimal* ValueOf(std::size_t output, const Record& record) {
-    const Emission& spec = record.action->outputs[output];
-    const Decimal* value = spec.value ? Compute(spec, record) : record.numbers[spec.number].get();
-    return value != nullptr && value->is_negative() ? UnlessTime(*value, output, record) : value;
+  /// Null if the output has no value for this record.
+  const Decimal* ValueOf(const Emission& output, const Environment& names, std::int64_t line);
+  /// The value, unless it is a negative duration: that gets a warning instead.
+  [[gnu::always_inline]] const Decimal* Checked(const Decimal* value, const Emission& output,
+                                                const Binding& binding, std::int64_t line) {
+    return value != nullptr && value->is_negative() ? UnlessTime(*value, output, binding, line)
+                                                    : value;
   }
-
-  void Set(std::size_t variable, Value value) { variables_[variable].Set(value); }
 
  private:
   struct LookUp {
     const Operand* operands;
-    const Numeral* numbers;
-    const Variable* variables;
-    const Binding* binding;
-    const Context* context;
+    const Environment& names;
 
     [[gnu::always_inline]] Value operator()(std::size_t name, Decimal& room) const {
       const Operand& operand = operands[name];
-      if (operand.from == Operand::From::kNumber) return {numbers[operand.index].get()};
-      if (operand.from == Operand::From::kVariable) return variables[operand.index].Get();
-      return Label(operand, room);
+      if (operand.from == Operand::From::kNumber) return {names.numbers[operand.index].get()};
+      if (operand.from == Operand::From::kVariable) return names.variables[operand.index].Get();
+      return Value::Of(LabelOf(operand, names), room);
     }
-    Value Label(const Operand& operand, Decimal& room) const;
   };
 
-  std::int64_t Count(const BoundExpression& bound, std::int64_t otherwise, const Record& record);
-  const Decimal* Compute(const Emission& spec, const Record& record);
-  const Decimal* UnlessTime(const Decimal& negative, std::size_t output,
-                            const Record& record) const;
+  const Decimal* UnlessTime(const Decimal& negative, const Emission& output, const Binding& binding,
+                            std::int64_t line);
 
-  const Destination& destination_;
-  const Context* context_ = nullptr;
-  Variable* variables_ = nullptr;
+  Symbol source_;
+  Diagnostics& diagnostics_;
   std::vector<Decimal> scratch_;
 };
 

@@ -20,8 +20,9 @@ bool OpenTables::IsOpen(const Trigger* rows) const {
 
 bool OpenTables::AddRow(const Record& row) {
   if (!row.action->rule->once) return runner_.Apply(row);
-  tables_[{row.action->owner->index, row.rank}].waiting.emplace_back(
-      row, std::vector(row.numbers, row.numbers + row.action->numbers.size()));
+  OpenTable& table = tables_[{row.action->owner->index, row.rank}];
+  if (!table.store) table.store = std::make_shared<RecordStore>();
+  table.waiting.push_back(table.store->Keep(row));
   return true;
 }
 
@@ -29,10 +30,8 @@ void OpenTables::Close(std::size_t parser, Symbol rank, std::optional<std::uint6
   OpenTable& table = tables_[{parser, rank}];
   if (digest && !table.waiting.empty() && !table.ends_seen.insert(*digest).second)
     table.waiting.clear();
-  for (auto& [row, numbers] : table.waiting) {
-    row.numbers = numbers.data();
-    runner_.Apply(row);
-  }
+  for (const Record& row : table.waiting) runner_.Apply(row);
+  if (table.store) runner_.block().Keep(std::move(table.store));
   table.waiting.clear();
   table.rows = nullptr;
 }

@@ -27,7 +27,8 @@ class OpenTables {
  private:
   struct OpenTable {
     const Trigger* rows = nullptr;
-    std::vector<std::pair<Record, std::vector<Numeral>>> waiting;
+    std::vector<Record> waiting;
+    std::shared_ptr<RecordStore> store;  // Of those.
     HashSet<std::uint64_t> ends_seen;
   };
 

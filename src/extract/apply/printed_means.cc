@@ -1,150 +1,132 @@
 #include "extract/apply/printed_means.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <utility>
 
 namespace batchtime {
 namespace {
 
-Decimal TotalAt(const std::vector<std::optional<Decimal>>& totals, std::size_t index) {
-  return index < totals.size() ? totals[index].value_or(Decimal()) : Decimal();
-}
+constexpr Problem kLostLines{"lost_lines", ""};
+constexpr Problem kLateStart{"late_start",
+                             "The job was resumed there, or the log's start is lost."};
 
 }  // namespace
 
-void PrintedMeans::Advance(std::int64_t first) {
-  const std::int64_t batch = *scopes_.context().batch;
-  if (pass_ == scopes_.pass() && pass_ && batch >= batch_) {
-    if (batch == batch_) return;
-    gap_ = batch - batch_;
-    Release(std::max(*gap_, interval_));
-    interval_ = *gap_;
-  } else {
-    Flush();
-    first_ = std::min(first, batch);
-    reach_ = batch - first_ + 1;
-    // Some logs count on through the epochs.
-    if (pass_ && scopes_.pass()->previous == pass_ && batch > batch_)
-      reach_ = std::min(reach_, batch - batch_);
-    pass_ = scopes_.pass();
-    first_context_ = scopes_.context();
-    gap_.reset();
-  }
+void PrintedMeans::StartStretch(std::int64_t batch, std::int64_t first) {
+  numbering_ = scopes_.numbering();
+  first_ = std::min(first, batch);
+  // Some logs count on through the epochs.
+  if (numbering_->stretches() == stretch_ + 1 && stretch_ > 0 && batch > batch_)
+    first_ = std::max(first_, batch_ + 1);
+  stretch_ = numbering_->stretches();
+  first_line_ = outlet_.place.line;
   batch_ = batch;
-  first_seen_.reset();
-  if (!also_seen_.empty()) also_seen_.clear();
+  gap_ = batch - first_ + 1;
+  is_first_ = true;
+  is_sure_ = gap_ == 1;
 }
 
-const std::uint64_t* PrintedMeans::FindRepeat(std::size_t identity, std::uint64_t digest,
-                                              std::int64_t line) {
-  if (!first_seen_) first_seen_.emplace(identity, Seen{digest, line});
-  const Seen& seen = identity == first_seen_->first
-                         ? first_seen_->second
-                         : also_seen_.try_emplace(identity, Seen{digest, line}).first->second;
-  return seen.line == line ? nullptr : &seen.digest;
+void PrintedMeans::Advance(std::int64_t batch) {
+  const std::int64_t gap = batch - batch_;
+  Release(gap);
+  if (!is_first_ || interval_ == 0) steady_ = std::exchange(interval_, gap_) == gap_;
+  batch_ = batch;
+  gap_ = gap;
+  is_first_ = false;
+  is_sure_ = gap < 2 * interval_ || gap % interval_ != 0;
 }
 
-void PrintedMeans::Add(const MeanSpec& spec, const std::vector<PrintedMean>& means,
-                       std::int64_t line) {
-  if (spec.over == MeanSpec::Over::kStart) return AddRunning(means, line);
-  for (const PrintedMean& printed : means) {
-    if (printed.series == nullptr || printed.mean == nullptr) continue;
-    const Waiting mean{&spec, printed.series, *printed.mean, line};
-    if (gap_ || reach_ == 1) {
-      Emit(scopes_.context(), mean, gap_.value_or(1), false);
-    } else {
-      waiting_.push_back(mean);
-    }
+void PrintedMeans::Add(const MeanSpec& spec, std::int64_t first,
+                       std::span<const PrintedMean> means) {
+  const Context& context = scopes_.context();
+  const std::int64_t batch = *context.batch;
+  const bool running = spec.over == MeanSpec::Over::kStart;
+  if (numbering_ == nullptr) {
+    StartStretch(batch, first);
+  } else if (batch > batch_) {
+    Advance(batch);
+  } else if (batch < batch_) {
+    // It came late. The line after it has covered its batches, unless that one still waits.
+    if (running || waiting_.empty() || is_first_) return;
+    gap_ = batch_ - batch;
+    return Emit(spec, context, outlet_.place.line, means, gap_, false);
+  }
+  // A running mean holds the batches of lost lines too.
+  if (is_sure_ || (running && !is_first_)) {
+    Emit(spec, context, outlet_.place.line, means, gap_, false);
+  } else {
+    waiting_.push_back({&spec, context, outlet_.place.line, {means.begin(), means.end()}});
   }
 }
 
-void PrintedMeans::Release(std::int64_t interval) {
+void PrintedMeans::Release(std::int64_t next_gap) {
   if (waiting_.empty()) return;
-  // A resumed run's first line stands for one interval, not for all batches since the first.
-  const std::int64_t span =
-      interval > 0 ? std::min(reach_, std::max(interval, waiting_.front().spec->window)) : reach_;
-  pass_->lead = std::max(pass_->lead, span);
-  scopes_.Renumber();
-  first_context_.ordinal = pass_->OrdinalOf(*first_context_.batch);
-  constexpr std::int64_t kLongestUsualInterval = 100;
-  const bool guessed = span < reach_ || (interval == 0 && span > kLongestUsualInterval);
-  for (const Waiting& mean : waiting_) Emit(first_context_, mean, span, guessed);
+  is_first_ ? ReleaseFirst(std::max(next_gap, interval_)) : ReleaseAfterGap(next_gap);
   waiting_.clear();
 }
 
-void PrintedMeans::Emit(const Context& context, const Waiting& mean, std::int64_t span,
-                        bool guessed) {
-  const bool covers_window = span == std::min(mean.spec->window, *context.batch - first_ + 1);
-  const bool estimated = guessed || (mean.spec->over == MeanSpec::Over::kWindow && !covers_window);
-  sink_.Add(context, *mean.series, {mean.mean * Decimal(span), span, span, mean.line, estimated});
-}
-
-void PrintedMeans::AddRunning(const std::vector<PrintedMean>& means, std::int64_t line) {
-  const std::int64_t batches = batch_ - first_ + 1;
-  if (!gap_) {
-    pass_->lead = std::max(pass_->lead, batches);
-    scopes_.Renumber();
-  }
-  const bool every_batch_printed = !held_ && !latest_ && batches == emitted_.batches + 1 &&
-                                   std::ranges::all_of(means, [](const PrintedMean& printed) {
-                                     return printed.last != nullptr || printed.mean == nullptr;
-                                   });
-  Point point{scopes_.context(), batches, line, {}};
-  point.totals.reserve(means.size());
-  series_.resize(means.size());
-  for (std::size_t i = 0; i < means.size(); ++i) {
-    series_[i] = means[i].series;
-    if (means[i].mean == nullptr) {
-      point.totals.emplace_back();
-    } else if (every_batch_printed) {
-      point.totals.emplace_back(TotalAt(emitted_.totals, i) + *means[i].last);
-    } else {
-      point.totals.emplace_back(*means[i].mean * Decimal(batches));
+void PrintedMeans::ReleaseFirst(std::int64_t interval) {
+  constexpr std::int64_t kLongestUsualInterval = 100;
+  const Line& front = waiting_.front();
+  std::int64_t span = interval > 0 ? std::min(gap_, std::max(interval, front.spec->window)) : gap_;
+  if (front.spec->over == MeanSpec::Over::kStart) {
+    if (stretch_ > 1 || gap_ <= 2 * span) span = gap_;
+    if (span < gap_) {
+      first_ = batch_ - span + 1;
+      outlet_.diagnostics.Add(
+          kLateStart, {outlet_.place.source, front.number},
+          fmt::format("the log begins at batch {}, so the ones before {} do not count", batch_,
+                      first_));
     }
   }
-  if (every_batch_printed) return EmitUpTo(std::move(point), false);
-  if (means.empty() || means[0].mean == nullptr) return;
-
-  // The mean's last digit is worth `batches` times as much in the total. A piece is cut only where
-  // it is ten times that, or its length would be mostly rounding.
-  const Point& base = held_ ? *held_ : emitted_;
-  const Decimal noise(batches, means[0].mean->exponent() + 1);
-  if (!Rises(base, point) || *point.totals[0] - TotalAt(base.totals, 0) < noise) {
-    latest_ = std::move(point);
-    return;
+  const bool guessed = span < gap_ || (interval == 0 && span > kLongestUsualInterval);
+  numbering_->Cover(batch_, gap_ = span);
+  scopes_.Renumber();
+  for (Line& line : waiting_) {
+    line.context.ordinal = numbering_->OrdinalOf(batch_);
+    Emit(*line.spec, line.context, line.number, line.means, span, guessed);
   }
-  if (held_) EmitUpTo(*std::move(held_), true);
-  held_ = std::move(point);
-  latest_.reset();
 }
 
-bool PrintedMeans::Rises(const Point& from, const Point& to) {
-  for (std::size_t i = 0; i < to.totals.size(); ++i) {
-    if (to.totals[i] && *to.totals[i] < TotalAt(from.totals, i)) return false;
+/// A long gap is a new interval, unless the log then returns to the old one.
+void PrintedMeans::ReleaseAfterGap(std::int64_t next_gap) {
+  // One line right after another says little: many logs print a stretch's first or last batch too.
+  const bool returns = next_gap == interval_ && (steady_ || interval_ > 1);
+  const bool keeps_pace =
+      steady_ &&
+      (next_gap == 0 || (interval_ > 1 && next_gap != gap_ && next_gap % interval_ == 0));
+  const bool lost = gap_ > interval_ && (returns || keeps_pace);
+  if (lost) {
+    outlet_.diagnostics.Add(kLostLines, {outlet_.place.source, waiting_.front().number},
+                            fmt::format("no line covers batches {} to {}, so they do not count",
+                                        batch_ - gap_ + 1, batch_ - interval_));
+    gap_ = interval_;
   }
-  return true;
+  for (const Line& line : waiting_)
+    Emit(*line.spec, line.context, line.number, line.means, gap_, lost);
 }
 
-void PrintedMeans::EmitUpTo(Point point, bool estimated) {
-  const std::int64_t span = point.batches - emitted_.batches;
-  for (std::size_t i = 0; i < point.totals.size(); ++i) {
-    const Decimal before = TotalAt(emitted_.totals, i);
-    if (series_[i] != nullptr && point.totals[i] && span > 0) {
-      const Decimal piece = std::max(*point.totals[i] - before, Decimal());
-      sink_.Add(point.context, *series_[i], {piece, span, span, point.line, estimated});
-    }
-    point.totals[i] = std::max(point.totals[i].value_or(before), before);
+void PrintedMeans::Emit(const MeanSpec& spec, const Context& context, std::int64_t line,
+                        std::span<const PrintedMean> means, std::int64_t span, bool guessed) {
+  const std::int64_t so_far = *context.batch - first_ + 1;
+  if (spec.over == MeanSpec::Over::kStart) return running_.Add(context, so_far, means, line);
+  const bool estimated =
+      guessed || (spec.over == MeanSpec::Over::kWindow && span != std::min(spec.window, so_far));
+  for (const PrintedMean& printed : means) {
+    if (printed.series != nullptr && printed.mean)
+      outlet_.block().Add(context, *printed.series,
+                          {*printed.mean * Decimal(span), span, span, line, estimated});
   }
-  emitted_ = std::move(point);
 }
 
 void PrintedMeans::Flush() {
-  Release(interval_);
-  // The pieces must add up to the last mean times its batches, so a short rest joins the one
-  // before.
-  if (latest_ || held_) EmitUpTo(latest_ ? *latest_ : *held_, true);
-  held_.reset();
-  latest_.reset();
-  emitted_ = {};
+  Release(0);
+  running_.Flush();
+  // The last line of an epoch often comes early, and says nothing of the usual interval.
+  if (!is_first_ && !steady_) interval_ = std::max(interval_, gap_);
+  numbering_ = nullptr;
 }
 
 }  // namespace batchtime

@@ -1,81 +1,71 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "extract/apply/running_mean.h"
 #include "extract/apply/scopes.h"
-#include "parser/parser.h"
-#include "sample/sample.h"
+
+// Printed means, weighted by the batches that they cover.
+//
+// Invariant: a mean stands only for batches that the log vouches for. Those are the ones since the
+// line before, unless lines were lost in between; and for a run's first line, all from the first
+// batch on only if the log could have begun there. Where that shows only at the next line, the
+// mean waits for it.
 
 namespace batchtime {
 
-/// One mean as a line prints it.
-struct PrintedMean {
-  const Series* series;  ///< Null if only its neighbours are wanted.
-  const Decimal* mean;   ///< Null if it is missing, like the next.
-  const Decimal* last;   ///< The latest batch's own value, where the line has it too.
-};
-
-/// Turns the means that one rule prints in one phase into totals over the batches they cover.
+/// The means of one series in one phase of a stream.
 class PrintedMeans {
  public:
-  PrintedMeans(Scopes& scopes, SampleSink& sink) : scopes_(scopes), sink_(sink) {}
+  PrintedMeans(Scopes& scopes, const RuleOutlet& outlet)
+      : scopes_(scopes), outlet_(outlet), running_(outlet) {}
 
-  /// Follows the scopes to their current batch. `first` is the number of a pass's first batch.
-  void Advance(std::int64_t first);
-  /// The digest of an earlier line with this identity in this batch; otherwise remembers it.
-  const std::uint64_t* FindRepeat(std::size_t identity, std::uint64_t digest, std::int64_t line);
-  void Add(const MeanSpec& spec, const std::vector<PrintedMean>& means, std::int64_t line);
-  /// Emits what is held back.
+  /// A line of the scopes' current batch. `first` is the number of a stretch's first batch.
+  void Add(const MeanSpec& spec, std::int64_t first, std::span<const PrintedMean> means);
+
+  /// The numbering whose current stretch it follows, if any.
+  const BatchNumbering* numbering() const { return numbering_; }
+  /// Where it began to follow that stretch.
+  std::int64_t first_line() const { return first_line_; }
+  /// At the end of that stretch: emits what is held back.
   void Flush();
 
  private:
-  /// A mean on the first line of a pass, which only the next line tells the interval of.
-  struct Waiting {
+  struct Line {
     const MeanSpec* spec;
-    const Series* series;
-    Decimal mean;
-    std::int64_t line;
-  };
-  /// The totals since the start of the pass.
-  struct Point {
     Context context;
-    std::int64_t batches = 0;
-    std::int64_t line = 0;
-    std::vector<std::optional<Decimal>> totals;
-  };
-  struct Seen {
-    std::uint64_t digest;
-    std::int64_t line;
+    std::int64_t number;
+    std::vector<PrintedMean> means;
   };
 
-  void Release(std::int64_t interval);
-  void Emit(const Context& context, const Waiting& mean, std::int64_t span, bool guessed);
-  void AddRunning(const std::vector<PrintedMean>& means, std::int64_t line);
-  static bool Rises(const Point& from, const Point& to);
-  void EmitUpTo(Point point, bool estimated);
+  void StartStretch(std::int64_t batch, std::int64_t first);
+  void Advance(std::int64_t batch);
+  /// Settles what the waiting lines cover. `next_gap` is zero where no line follows.
+  void Release(std::int64_t next_gap);
+  void ReleaseFirst(std::int64_t interval);
+  void ReleaseAfterGap(std::int64_t next_gap);
+  void Emit(const MeanSpec& spec, const Context& context, std::int64_t line,
+            std::span<const PrintedMean> means, std::int64_t span, bool guessed);
 
   Scopes& scopes_;
-  SampleSink& sink_;
-  std::shared_ptr<Pass> pass_;
-  std::int64_t batch_ = 0;
-  std::int64_t first_ = 0;
-  std::optional<std::int64_t> gap_;  // Since the line before, in this pass.
-  std::int64_t interval_ = 0;        // The last gap in any pass.
-  // Most batches have one line, which needs no table.
-  std::optional<std::pair<std::size_t, Seen>> first_seen_;
-  HashMap<std::size_t, Seen> also_seen_;
+  const RuleOutlet& outlet_;
+  RunningMean running_;
 
-  std::vector<Waiting> waiting_;
-  Context first_context_;
-  std::int64_t reach_ = 0;  // The most batches that the first line can stand for.
+  BatchNumbering* numbering_ = nullptr;
+  std::int64_t stretch_ = 0;
+  std::int64_t first_line_ = 0;
+  std::int64_t first_ = 0;  // The batch that means since the start begin at.
+  std::int64_t batch_ = 0;  // Of the latest line.
+  std::int64_t gap_ = 0;    // The most batches that it can cover.
+  bool is_first_ = false;   // Of its stretch.
+  bool is_sure_ = false;    // That it covers them all.
 
-  std::vector<const Series*> series_;
-  Point emitted_;
-  std::optional<Point> held_;
-  std::optional<Point> latest_;
+  std::int64_t interval_ = 0;  // Between the two lines before it, in any stretch.
+  bool steady_ = false;        // The interval before that was the same.
+  std::vector<Line> waiting_;
 };
 
 }  // namespace batchtime

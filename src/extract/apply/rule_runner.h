@@ -1,73 +1,70 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <vector>
 
-#include "extract/apply/evaluator.h"
-#include "extract/apply/printed_means.h"
-#include "extract/apply/scopes.h"
-#include "extract/match/match.h"
-#include "sample/diagnostics.h"
+#include "extract/apply/streams.h"
+#include "sample/sample_sink.h"
+#include "sample/series_pool.h"
+
+// The one way in which a record is applied. It does only what depends on the lines before: scopes,
+// conditions, variables and printed means. The rest of a sample is left pending.
 
 namespace batchtime {
 
-/// Applies the records of one source in order, with separate state for each parser and rank.
+/// Applies the records of one source in file order.
 class RuleRunner {
  public:
-  explicit RuleRunner(const Destination& destination);
+  RuleRunner(const Destination& destination, SeriesPool& pool);
   RuleRunner(const RuleRunner&) = delete;
   RuleRunner& operator=(const RuleRunner&) = delete;
-  ~RuleRunner();
 
-  /// False if the rule's `when` does not hold.
+  /// Samples go to `samples` from now on, and whoever owns it evaluates and commits them. Until
+  /// this is called, the runner does that itself in Flush and Finish.
+  void WriteTo(PendingSamples& samples) { outlet_.samples = &samples; }
+  /// Where they go at present.
+  SampleBlock& block() const { return outlet_.block(); }
+
+  /// False if the rule's `when` does not hold. What the record points to must last as long as the
+  /// block(); see SampleBlock::Keep.
   bool Apply(const Record& record);
-  /// Apply for the plain hits from `hit` on, as long as they keep to one stream, run, epoch and
-  /// phase. Returns the first that it left. Of table rows it takes only `open_rows`, without a
-  /// rank.
-  const Hit* ApplyPlain(const Hit* hit, const Hit* end, const Numeral* all_numbers,
-                        std::int64_t first_line, const Trigger* open_rows);
   /// A line that `--batch-marker` matched.
   void Mark(Symbol rank, std::optional<std::int64_t> batch);
+
+  /// Goes back to the runner's own block, and commits what that holds.
+  void Flush();
   /// Returns the parsers that took a line.
   std::vector<const Parser*> Finish();
 
  private:
-  struct Stream;
   struct Marks {
     std::int64_t count = 0;
     std::int64_t batch = 0;
   };
 
-  Stream& StreamOf(const PlannedParser* owner, Symbol rank);
-  Stream& SwitchStream(const PlannedParser* owner, Symbol rank);
-  std::int64_t BatchNumber(const Decimal& number) const;
-  static bool IsRepeat(const Record& record, Stream& stream);
-  /// Does what all plain hits of a trigger do alike; false if they are not this stream's to take.
-  static bool TakeUp(const Hit& hit, Stream& stream, const Trigger* open_rows);
-  /// Both return where the next sample goes in `plain_`.
-  PlainSample* Collect(const Record& record, const Context& context, PlainSample* next);
-  PlainSample* Deliver(const Context& context, PlainSample* end);
-  void EnterScopes(const Record& record, Stream& stream);
-  /// Lets a computed value outlast the next evaluation, at that position of `computed_`.
-  const Decimal* Kept(const Decimal* value, const Emission& output, std::size_t room);
-  void Assign(const Record& record, Stream& stream);
-  PrintedMeans* AdvanceMeans(const Record& record, Stream& stream);
-  void Emit(const Record& record, Stream& stream);
-  void Conclude(const Record& record, Stream& stream);
+  std::optional<std::int64_t> BatchOf(const Record& record) const;
+  bool IsRepeat(const Record& record, LogStream& stream);
+  void EnterScopes(const Record& record, LogStream& stream);
+  void FollowMarks(LogStream& stream);
+  void Emit(const Record& record, LogStream& stream, const Environment& names);
+  void EmitMeans(const Record& record, LogStream& stream, const Environment& names,
+                 const Environment& captured);
+  const ReadySeries* SeriesOf(const Record& record, std::uint32_t output);
+  void Check(const Record& record, const Environment& names);
+  void Conclude(const Record& record, LogStream& stream, const Environment& names,
+                Variable* variables);
+  void WarnOfMissing(const Parser& parser);
 
   const Destination& destination_;
-  Place place_;
-  std::vector<std::unique_ptr<Stream>> streams_;
-  HashMap<std::pair<const PlannedParser*, Symbol>, Stream*> by_rank_;
-  Stream* last_stream_ = nullptr;
-  HashMap<Symbol, Marks> marks_;
-  std::int64_t marks_seen_ = 0;
+  SeriesPool& pool_;
+  PendingSamples own_samples_;
+  RuleOutlet outlet_;
   Evaluator evaluator_;
-  std::vector<Decimal> computed_;
+  LogStreams streams_;
+  HashMap<Symbol, Marks> marks_;  // By rank.
   std::vector<PrintedMean> means_;
-  std::array<PlainSample, 256> plain_{};
+  HashMap<Digest, const ReadySeries*> series_of_means_;
 };
 
 }  // namespace batchtime

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
+
+#include "sample/vocabulary.h"
 
 namespace batchtime {
 namespace {
@@ -11,66 +14,72 @@ constexpr Problem kCutBatch{"cut_batch", "It counts in sums, but not in means pe
 
 }  // namespace
 
-Scopes::Scopes(Labels labels, std::uint32_t stream, Restart restart, SampleSink& sink,
-               Diagnostics& diagnostics, const Place& place)
+Scopes::Scopes(Labels labels, std::uint32_t stream, Restart restart, const RuleOutlet& outlet)
     : base_(std::move(labels)),
       restart_(restart),
-      sink_(sink),
-      diagnostics_(diagnostics),
-      place_(place),
-      numbering_(&numberings_[Symbol()]) {
+      outlet_(outlet),
+      phase_name_(base_.Get(key::kPhase)),
+      phase_(&phases_[phase_name_]) {
   if (!base_.Get(key::kRun)) base_.Set(key::kRun, Symbol::Integer(run_));
   if (restart == Restart::kEpoch && !base_.Get(key::kEpoch))
     base_.Set(key::kEpoch, Symbol::Integer(0));
   context_.labels = std::make_shared<Labels>(base_);
   context_.stream = stream;
-  phase_ = base_.Get(key::kPhase);
+  context_.ordered = restart != Restart::kNever;
 }
 
 void Scopes::Relabel(Symbol name, Symbol value) {
   auto labels = std::make_shared<Labels>(*context_.labels);
   labels->Set(name, value);
-  phase_ = labels->Get(key::kPhase);
+  if (labels->Get(key::kPhase) != phase_name_) {
+    phase_name_ = labels->Get(key::kPhase);
+    phase_ = &phases_[phase_name_];
+  }
   context_.labels = std::move(labels);
-  entered_ = nullptr;
-  if (name == key::kPhase) numbering_ = &numberings_[value];
-}
-
-void Scopes::WarnOfCut() const {
-  diagnostics_.Add(kCutBatch, {place_.source, batch_line_},
-                   fmt::format("batch {} was cut short", *context_.batch));
+  entered_ = {};
+  entered_resets_ = 0;
 }
 
 inline void Scopes::EndBatch(bool may_be_cut) {
   if (context_.batch && records_ > 0) {
     // With nothing that closes batches, one earlier batch is too little to go by.
-    const bool cut = may_be_cut && !closed_ && restart_ != Restart::kNever &&
-                     records_ < fewest_records_ && ended_batches_ >= (has_closers_ ? 1 : 2);
+    const bool cut = may_be_cut && !closed_ && context_.ordered && records_ < fewest_records_ &&
+                     ended_batches_ >= (has_closers_ ? 1 : 2);
     if (cut) {
-      WarnOfCut();
+      outlet_.diagnostics.Add(kCutBatch, {outlet_.place.source, batch_line_},
+                              fmt::format("batch {} was cut short", *context_.batch));
     } else {
       fewest_records_ = std::min(fewest_records_, records_);
       ++ended_batches_;
     }
-    sink_.EndBatch(context_, !cut);
+    outlet_.block().EndBatch(context_, cut ? BatchEnd::kCutShort : BatchEnd::kComplete);
   }
   context_.batch.reset();
   records_ = steps_ = 0;
   closed_ = false;
+  ++changes_;
+}
+
+void Scopes::ForgetBatchSizes() {
+  may_continue_ = false;
+  ended_batches_ = 0;
+  fewest_records_ = std::numeric_limits<std::int64_t>::max();
 }
 
 void Scopes::LeaveBatch() { EndBatch(false); }
 
-void Scopes::Finish() { EndBatch(true); }
+void Scopes::Finish() {
+  EndBatch(true);
+  on_stretch_end(nullptr);
+}
 
 void Scopes::StartNextRun() {
-  EndBatch(true);
-  may_continue_ = run_used_ = false;
-  ended_batches_ = 0;
-  fewest_records_ = std::numeric_limits<std::int64_t>::max();
-  numberings_.clear();
-  numbering_ = &numberings_[phase_];
-  const Symbol first = base_.Get(key::kRun);  // A path label may have named the run.
+  Finish();
+  ForgetBatchSizes();
+  run_used_ = false;
+  phases_.clear();
+  phase_ = &phases_[phase_name_];
+  const Symbol first = base_.Get(key::kRun);  // A path or the log may have named the run.
   Relabel(key::kRun, first == Symbol::Integer(1)
                          ? Symbol::Integer(++run_)
                          : Symbol(fmt::format("{}/{}", first.str(), ++run_)));
@@ -81,7 +90,6 @@ bool Scopes::OpenRun() {
   StartNextRun();
   const Symbol run = context_.labels->Get(key::kRun);
   context_.labels = std::make_shared<Labels>(base_);
-  numbering_ = &numberings_[Symbol()];
   Relabel(key::kRun, run);
   return true;
 }
@@ -94,87 +102,116 @@ void Scopes::EnterEpoch(Symbol epoch, bool opens) {
   if (goes_back && run_used_ && restart_ == Restart::kRun) StartNextRun();
   EndBatch(false);
   may_continue_ = false;
-  for (auto& [phase, numbering] : numberings_) numbering.over = true;
+  for (auto& [name, phase] : phases_) phase.in_stretch = false;
   Relabel(key::kEpoch, epoch);
 }
 
 void Scopes::Set(Symbol name, Symbol value) {
   if (name == key::kEpoch) {
     if (value) EnterEpoch(value, false);
-  } else if (context_.labels->Get(name) != value) {
-    // A batch that was open before its phase was known simply gains the label.
-    const bool names_open_batch =
-        name == key::kPhase && !context_.labels->Get(name) && !IsEvaluation(value);
-    if (names_open_batch) {
-      numberings_[value] = *numbering_;
-    } else if (key::IsPartition(name) || restart_ == Restart::kNever) {
-      EndBatch(false);
-      may_continue_ = false;
-      ended_batches_ = 0;
-      fewest_records_ = std::numeric_limits<std::int64_t>::max();
-    }
-    if (name == key::kRun && restart_ != Restart::kNever) StartNextRun();
-    Relabel(name, value);
-    // Validation starts its numbers afresh each time, and training does not.
-    numbering_->over |= name == key::kPhase && IsEvaluation(value);
+    return;
   }
+  if (context_.labels->Get(name) == value) return;
+  // A batch that was open before its phase was known simply gains the label.
+  if (name == key::kPhase && !phase_name_ && !IsEvaluation(value) && context_.ordered) {
+    phases_[value] = *phase_;
+  } else if (key::IsPartition(name) || !context_.ordered) {
+    EndBatch(false);
+    ForgetBatchSizes();
+  }
+  Relabel(name, value);
+  // Validation starts its numbers afresh each time, and training does not.
+  if (name == key::kPhase && IsEvaluation(value)) phase_->in_stretch = false;
 }
 
-void Scopes::Enter(const ScopeLabels& labels) {
+void Scopes::SetAll(const ScopeLabels& labels, unsigned resets) {
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    if (labels[i]) Set(kScopeKeys[i], labels[i]);
+    const Symbol name = kScopeKeys[i];
+    if (name == key::kRun && context_.ordered) continue;  // It has chosen the stream.
+    if (labels[i]) {
+      Set(name, labels[i]);
+    } else if ((resets >> i & 1U) != 0 && context_.labels->Get(name) != base_.Get(name)) {
+      EndBatch(false);
+      Relabel(name, base_.Get(name));
+    }
   }
-  entered_ = &labels;
+  entered_ = labels;
+  entered_resets_ = resets;
 }
 
-void Scopes::StartOver() {
-  if (IsEvaluation(phase_)) {
-    numbering_->over = true;
+/// Whether it is the number that was missing between the last two, as when two lines are swapped.
+bool Scopes::IsLate(std::int64_t batch) const {
+  return batch < phase_->printed && 2 * (phase_->printed - batch) == phase_->gap &&
+         phase_->gap != phase_->gap_before;
+}
+
+void Scopes::StartOver(std::int64_t batch) {
+  // A real restart goes back to a checkpoint and gets further than a few lines.
+  constexpr std::int64_t kFewPrints = 3;
+  if (restarted_at_ && *restarted_at_ < batch && phase_->prints <= kFewPrints &&
+      !IsEvaluation(phase_name_))
+    outlet_.Warn(kRepeatedBatch,
+                 fmt::format("the batch numbers keep going back, here to {}", batch));
+  restarted_at_ = batch;
+
+  if (IsEvaluation(phase_name_)) {
+    phase_->in_stretch = false;
   } else if (restart_ == Restart::kEpoch) {
     EnterEpoch({}, true);
   } else if (run_used_) {
     StartNextRun();
   } else {
-    numbering_->pass.reset();
+    on_stretch_end(&phase_->numbering);
+    *phase_ = {};
   }
-}
-
-void Scopes::EnterUnorderedBatch(std::int64_t batch) {
-  EndBatch(false);
-  const Symbol epoch = context_.labels->Get(key::kEpoch);
-  context_.batch = batch;
-  context_.ordinal = unordered_.try_emplace({epoch, batch}, std::ssize(unordered_)).first->second;
 }
 
 void Scopes::EnterBatch(std::int64_t batch, bool opens) {
   if (batch == context_.batch && !opens) return;
-  if (restart_ == Restart::kNever) return EnterUnorderedBatch(batch);
-  if (in_pass() && batch < pass()->last_printed + (opens ? 1 : 0)) StartOver();
+  if (!context_.ordered) {
+    EndBatch(false);
+    context_.batch = batch;
+    return;
+  }
+  if (phase_->in_stretch && batch < phase_->printed + (opens ? 1 : 0)) [[unlikely]] {
+    if (IsLate(batch)) {
+      phase_->gap /= 2;
+      phase_->gap_before = phase_->gap;
+      return OpenBatch(batch);
+    }
+    if (batch == context_.batch && records_ == 0 && run_used_)
+      return outlet_.Warn(kRepeatedBatch, fmt::format("batch {} begins twice", batch));
+    StartOver(batch);
+  }
+  const bool first = !phase_->in_stretch;
   OpenBatch(batch);
-  pass()->last_printed = batch;
+  if (!first && batch == phase_->printed) return;
+  phase_->gap_before = std::exchange(phase_->gap, first ? 0 : batch - phase_->printed);
+  phase_->printed = batch;
+  ++phase_->prints;
 }
 
-void Scopes::EnterNextBatch() { OpenBatch(in_pass() ? pass()->last_batch + 1 : 0); }
+void Scopes::EnterNextBatch() {
+  OpenBatch(phase_->in_stretch ? phase_->numbering.highest() + 1 : 0);
+}
 
 inline void Scopes::OpenBatch(std::int64_t batch) {
   EndBatch(false);
   may_continue_ = false;
-  batch_line_ = place_.line;
-  if (!in_pass()) StartPass(batch);
-  context_.batch = pass()->last_batch = batch;
+  batch_line_ = outlet_.place.line;
+  if (!phase_->in_stretch) {
+    on_stretch_end(&phase_->numbering);
+    *phase_ = {phase_->numbering, true, batch};
+    phase_->numbering.StartStretch(batch);
+  }
+  phase_->numbering.Cover(batch);
+  context_.batch = batch;
   Renumber();
 }
 
-void Scopes::StartPass(std::int64_t batch) {
-  if (pass()) pass()->previous.reset();
-  *numbering_ = {std::make_shared<Pass>(Pass{batch, batch, batch, 0, 1, pass()}), false};
-}
-
 void Scopes::Renumber() {
-  if (!pass() || !context_.batch) return;
-  if (const auto& before = pass()->previous)
-    pass()->start = before->OrdinalOf(before->last_batch) + 1;
-  context_.ordinal = std::max<std::int64_t>(0, pass()->OrdinalOf(*context_.batch));
+  if (context_.batch && context_.ordered)
+    context_.ordinal = phase_->numbering.OrdinalOf(*context_.batch);
 }
 
 }  // namespace batchtime

@@ -1,47 +1,37 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
-#include <memory>
 #include <optional>
 
-#include "parser/parser.h"
-#include "sample/diagnostics.h"
-#include "sample/sample.h"
-#include "sample/vocabulary.h"
+#include "extract/apply/rule_outlet.h"
+#include "sample/batch_numbering.h"
+
+// Where one stream of a log is: its run, epoch, phase and batch.
+//
+// A run holds phases, and each phase numbers its batches in stretches. A stretch ends with its
+// epoch, or when an evaluation phase is entered anew. A batch or epoch number that goes back
+// otherwise begins what the parser's `restart` says, unless it only belongs to a line that came
+// late.
 
 namespace batchtime {
 
-/// The labels that a record can name and that then hold for the lines after it, outermost first.
-inline const std::array kScopeKeys = {key::kSource, key::kRun, key::kEpoch, key::kPhase};
-using ScopeLabels = std::array<Symbol, 4>;
-
-/// A stretch of rising batch numbers, such as one epoch's training.
-struct Pass {
-  std::int64_t first_batch;
-  std::int64_t last_batch;
-  std::int64_t last_printed;  ///< Batches in between may have been numbered by counting.
-  std::int64_t start = 0;     ///< The batches of this run and phase before it.
-  std::int64_t lead = 1;      ///< The batches that its first line stands for.
-  std::shared_ptr<Pass> previous = nullptr;
-
-  std::int64_t OrdinalOf(std::int64_t batch) const {
-    return start + lead - 1 + batch - first_batch;
-  }
-};
-
-/// Where one parser is in one rank's output: run, epoch, phase and batch.
 class Scopes {
  public:
-  /// `place` is where reading is, whenever a warning needs it.
-  Scopes(Labels labels, std::uint32_t stream, Restart restart, SampleSink& sink,
-         Diagnostics& diagnostics, const Place& place);
+  Scopes(Labels labels, std::uint32_t stream, Restart restart, const RuleOutlet& outlet);
+  Scopes(const Scopes&) = delete;
+  Scopes& operator=(const Scopes&) = delete;
 
   const Context& context() const { return context_; }
-  Symbol phase() const { return phase_; }
-  /// Null before the first batch of the phase.
-  const std::shared_ptr<Pass>& pass() const { return numbering_->pass; }
+  Symbol phase() const { return phase_name_; }
+  /// Of the current phase. Null outside a batch, and for rows in any order.
+  BatchNumbering* numbering() const {
+    return context_.batch && context_.ordered ? &phase_->numbering : nullptr;
+  }
+  /// Rises whenever a batch or what holds it ends.
+  std::int64_t changes() const { return changes_; }
 
   /// False if the current run has measured nothing, and so goes on.
   bool OpenRun();
@@ -52,10 +42,11 @@ class Scopes {
   void EnterNextBatch();
   /// Any label but the batch, for all samples from here on.
   void Set(Symbol name, Symbol value);
-  /// Sets those that are given. `labels` outlives this object.
-  void Enter(const ScopeLabels& labels);
-  /// Whether they are known to be in force.
-  bool IsAt(const ScopeLabels* labels) const { return labels == nullptr || labels == entered_; }
+  /// Sets the labels that are given. Those in `resets`, a bit for each, go back to the stream's own
+  /// where they are not.
+  [[gnu::always_inline]] void Enter(const ScopeLabels& labels, unsigned resets) {
+    if (labels != entered_ || resets != entered_resets_) SetAll(labels, resets);
+  }
 
   /// The batch is complete, though lines that trail it still belong to it.
   void CloseBatch() { closed_ = has_closers_ = may_continue_ = context_.batch.has_value(); }
@@ -73,51 +64,64 @@ class Scopes {
     if (++steps_ == last) CloseBatch();
   }
   std::int64_t steps() const { return steps_; }
-  bool may_continue() const { return may_continue_; }
-  /// After the `lead` of the current or the previous pass has changed.
+  bool run_used() const { return run_used_; }
+
+  /// After the current stretch has come to cover earlier batches.
   void Renumber();
   void Finish();
 
+  /// Called while the stretch of a numbering can still be added to; with null for all of a run's.
+  std::function<void(const BatchNumbering*)> on_stretch_end = [](const BatchNumbering*) {};
+
  private:
-  struct Numbering {
-    std::shared_ptr<Pass> pass;
-    bool over = false;  // The next batch starts a new pass.
+  struct Phase {
+    BatchNumbering numbering;
+    bool in_stretch = false;
+    // The stretch's latest printed numbers. Batches in between may have been numbered by counting.
+    std::int64_t printed = 0;
+    std::int64_t gap = 0;  // Up to `printed`; zero at its first number.
+    std::int64_t gap_before = 0;
+    std::int64_t prints = 0;
   };
 
-  bool in_pass() const { return pass() && !numbering_->over; }
+  void SetAll(const ScopeLabels& labels, unsigned resets);
   void Relabel(Symbol name, Symbol value);
   void StartNextRun();
-  void StartOver();
-  void StartPass(std::int64_t batch);
+  bool IsLate(std::int64_t batch) const;
+  void StartOver(std::int64_t batch);
   void OpenBatch(std::int64_t batch);
   void EndBatch(bool may_be_cut);
-  void WarnOfCut() const;
-  void EnterUnorderedBatch(std::int64_t batch);
+  void ForgetBatchSizes();
 
   Labels base_;
   Restart restart_;
-  SampleSink& sink_;
-  Diagnostics& diagnostics_;
-  const Place& place_;
+  const RuleOutlet& outlet_;
   Context context_;
-  Symbol phase_;  // That of the context.
-  const ScopeLabels* entered_ = nullptr;
+  Symbol phase_name_;
+  ScopeLabels entered_ = {};  // Known to be in force, with these resets.
+  unsigned entered_resets_ = 0;
+  std::int64_t changes_ = 0;
 
   std::int64_t run_ = 1;
   bool run_used_ = false;
-  std::map<Symbol, Numbering> numberings_;  // By phase.
-  Numbering* numbering_;
-  HashMap<std::pair<Symbol, std::int64_t>, std::int64_t> unordered_;
+  std::optional<std::int64_t> restarted_at_;
+  std::map<Symbol, Phase> phases_;
+  Phase* phase_;
 
+  // Of the open batch.
   std::int64_t records_ = 0;
   std::int64_t steps_ = 0;
   std::int64_t batch_line_ = 0;
   bool closed_ = false;
   bool may_continue_ = false;
   bool has_closers_ = false;
+
   // Of the earlier batches of this phase, to tell whether the last one was cut short.
   std::int64_t fewest_records_ = std::numeric_limits<std::int64_t>::max();
   std::int64_t ended_batches_ = 0;
 };
+
+inline constexpr Problem kRepeatedBatch{
+    "repeated_batch", "If ranks share this log, label their lines (srun --label) or use --prefix."};
 
 }  // namespace batchtime

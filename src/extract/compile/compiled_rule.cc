@@ -1,6 +1,8 @@
 #include "extract/compile/compiled_rule.h"
 
 #include <algorithm>
+#include <atomic>
+#include <ranges>
 
 #include "sample/vocabulary.h"
 
@@ -41,6 +43,7 @@ class ActionBuilder {
     action_.reads_unit = HasField(action_.fields, key::kUnit) || rule_.labels.Get(key::kUnit) ||
                          std::ranges::count(parser_.classifiers, key::kUnit, &Classifier::to) > 0;
     action_.when = Bind(rule_.when);
+    action_.has_means = rule_.mean.has_value();
     action_.digests = rule_.once || rule_.mean;
     if (rule_.mean) action_.first_batch = Bind(rule_.mean->first);
     for (std::size_t i = 0; i < action_.fields.size(); ++i) AddField(i);
@@ -54,29 +57,48 @@ class ActionBuilder {
     }
     for (const auto& [condition, message] : rule_.warnings)
       action_.warnings.push_back(Bind(condition));
-    action_.plain = IsPlain();
-    const auto computed = [](const Emission& output) { return output.value.has_value(); };
-    const auto varies = [](const Assignment& assignment) { return !assignment.constant; };
-    action_.computes = std::ranges::any_of(action_.outputs, computed) ||
-                       std::ranges::any_of(action_.assignments, varies);
-    action_.reads_labels |= !action_.plain;
+    if (rule_.per) action_.per = Resolve(rule_.per);
+    ChooseResets();
+    ChooseLabelsToRead();
   }
 
  private:
-  bool IsPlain() const {
-    const auto counted = [](const Emission& output) {
-      return output.count || output.batches || output.estimated;
+  /// A row has only the scopes that its own cells name.
+  void ChooseResets() {
+    const auto resets = [&](Symbol name) {
+      if (!parser_.ordered) return action_.measures;
+      return (rule_.table || rule_.each) && HasField(action_.fields, name);
     };
-    const auto by_phase = [](const Expectation& expected) {
-      return static_cast<bool>(expected.phase);
-    };
-    return action_.measures && !action_.when && !action_.digests && !action_.reads_unit &&
-           !rule_.per && action_.warnings.empty() &&
-           (action_.scope == ScopeAction::kNone || action_.scope == ScopeAction::kContinueBatch) &&
-           std::ranges::none_of(action_.outputs, counted) &&
-           std::ranges::count(action_.assignments, Symbol(), &Assignment::label) ==
-               std::ssize(action_.assignments) &&
-           std::ranges::none_of(parser_.expectations, by_phase);
+    for (std::size_t i = 0; i < kScopeKeys.size(); ++i)
+      action_.resets |= resets(kScopeKeys[i]) ? 1U << i : 0;
+    action_.resets_batch = resets(key::kBatch) && action_.scope < ScopeAction::kOpenBatch;
+  }
+
+  void ChooseLabelsToRead() {
+    std::vector<Symbol>& names = action_.names_read;
+    AddAllUnique(names, kScopeKeys);
+    AddAllUnique(names, std::array{key::kRank, key::kMetric, key::kUnit});
+    for (const Field& field : action_.fields) {
+      if (!field.is_numeric() && (rule_.mean || field.type == FieldType::kPairs))
+        AddUnique(names, field.name);
+    }
+    for (const Classifier& classifier : parser_.classifiers | std::views::reverse) {
+      if (Contains(names, classifier.to)) AddUnique(names, classifier.from);
+    }
+    const auto others = std::ranges::stable_partition(action_.texts, [&](std::size_t field) {
+      return Contains(names, action_.fields[field].name);
+    });
+    action_.texts_read = action_.texts.size() - others.size();
+  }
+
+  /// They may hold `apart`, which makes any other label a wanted one.
+  bool HasPairs() const {
+    return std::ranges::count(action_.fields, FieldType::kPairs, &Field::type) > 0;
+  }
+
+  bool NamesMetric() const {
+    return HasField(action_.fields, key::kMetric) || rule_.labels.Get(key::kMetric) ||
+           std::ranges::count(parser_.classifiers, key::kMetric, &Classifier::to) > 0;
   }
 
   std::optional<std::size_t> VariableIndex(Symbol name) const {
@@ -93,7 +115,7 @@ class ActionBuilder {
     }
     if (field != action_.fields.end() || rule_.labels.Get(name) ||
         std::ranges::count(parser_.classifiers, name, &Classifier::to) > 0) {
-      action_.reads_labels = true;
+      AddUnique(action_.names_read, name);
       return {Operand::From::kLabel, 0, name};
     }
     if (HasField(rule_.Fields(), name)) return {};  // A column that this table lacks.
@@ -111,6 +133,19 @@ class ActionBuilder {
     return expression ? std::optional(Bind(*expression)) : std::nullopt;
   }
 
+  /// For an expression that is evaluated later, when the variables have moved on.
+  std::optional<BoundExpression> BindCaptured(const std::optional<Expression>& expression) {
+    return expression ? std::optional(BindCaptured(*expression)) : std::nullopt;
+  }
+  BoundExpression BindCaptured(const Expression& expression) {
+    BoundExpression bound = Bind(expression);
+    for (Operand& operand : bound.operands) {
+      if (operand.from == Operand::From::kVariable)
+        operand.index = AddUnique(action_.captured, operand.index);
+    }
+    return bound;
+  }
+
   /// Null if the metric is not wanted.
   Emission* AddEmission(Symbol metric, Symbol dimension) {
     action_.measures = true;
@@ -119,6 +154,7 @@ class ActionBuilder {
     }
     if (!ReadsMetric(owner_.needs, rule_, metric)) return nullptr;
     Emission& output = action_.outputs.emplace_back(Emission{metric, dimension});
+    output.wanted = owner_.needs.Wants(metric) || NamesMetric();
     if (rule_.mean) {
       const auto listed = std::ranges::find(rule_.mean->of, metric);
       output.is_mean = rule_.mean->of.empty() || listed != rule_.mean->of.end();
@@ -138,9 +174,8 @@ class ActionBuilder {
       if (Emission* output = AddEmission(field.name, Symbol(field.unit.dimension))) {
         output->number = AddUnique(action_.numbers, index);
       }
-    } else if (!field.is_numeric() &&
-               (rule_.mean || field.type == FieldType::kPairs || owner_.needs.Reads(field.name) ||
-                Contains(owner_.live_names, field.name))) {
+    } else if (!field.is_numeric() && (rule_.mean || HasPairs() || owner_.needs.Reads(field.name) ||
+                                       Contains(owner_.live_names, field.name))) {
       action_.texts.push_back(index);
     }
   }
@@ -149,17 +184,18 @@ class ActionBuilder {
     Emission* output =
         AddEmission(sample.metric, parser_.schema->FindMetric(sample.metric)->dimension);
     if (output == nullptr) return;
-    output->value = Bind(sample.value);
-    output->when = Bind(sample.when);
-    output->count = Bind(sample.count);
-    output->batches = Bind(sample.batches);
-    output->estimated = Bind(sample.estimated);
+    output->value = BindCaptured(sample.value);
+    output->when = BindCaptured(sample.when);
+    output->count = BindCaptured(sample.count);
+    output->batches = BindCaptured(sample.batches);
+    output->estimated = BindCaptured(sample.estimated);
     output->labels = sample.labels;
     if (sample.value.is_name() && !sample.when &&
         output->value->operands[0].from == Operand::From::kNumber) {
       output->number = output->value->operands[0].index;
       output->value.reset();
     }
+    output->is_computed = output->value || output->count || output->batches || output->estimated;
   }
 
   Action& action_;
@@ -169,6 +205,11 @@ class ActionBuilder {
 };
 
 }  // namespace
+
+bool IsSeriesKey(Symbol name) {
+  return !Field::IsLocal(name) && name != key::kRank && name != key::kMetric &&
+         name != key::kUnit && !Contains(kScopeKeys, name);
+}
 
 PlannedParser PlanParser(const Parser& parser, std::size_t index, Needs needs, bool has_marker) {
   std::vector<Symbol> live = {key::kEpoch, key::kMetric, key::kUnit};
@@ -184,23 +225,16 @@ PlannedParser PlanParser(const Parser& parser, std::size_t index, Needs needs, b
   // A printed mean covers the log's own steps, whatever the marker says.
   const bool has_means =
       std::ranges::any_of(parser.rules, [](const Rule& rule) { return rule.mean.has_value(); });
-  std::size_t scratch_size = 0;
-  for (const Rule& rule : parser.rules) {
-    for (const Expression* expression : rule.Expressions())
-      scratch_size = std::max(scratch_size, expression->scratch_size());
-  }
-  return {&parser,
-          index,
-          std::move(needs),
-          std::move(live),
-          has_marker && !has_means && parser.signature.reads == Reads::kLines,
-          scratch_size};
+  return {&parser, index, std::move(needs), std::move(live),
+          has_marker && !has_means && parser.signature.reads == Reads::kLines};
 }
 
 Action MakeAction(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,
                   Quoting quoting, DecimalMark mark) {
   const auto index = static_cast<std::size_t>(&rule - owner.parser->rules.data());
   Action action{&owner, &rule, index, std::move(fields), quoting, mark};
+  static std::atomic<std::uint64_t> actions_made = 0;
+  action.seed = Digest{++actions_made}.Then("seed");
   ActionBuilder(action).Build();
   return action;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -7,14 +8,24 @@
 #include "extract/fields/field_reader.h"
 #include "parser/parser.h"
 #include "query/query.h"
+#include "sample/series.h"
+#include "sample/vocabulary.h"
+
+// A parser's rules, cut down to what one query needs. This is done once, before any line is read.
 
 namespace batchtime {
+
+/// The labels that a record can name and that then hold for the lines after it, outermost first.
+inline const std::array kScopeKeys = {key::kSource, key::kRun, key::kEpoch, key::kPhase};
+
+/// Whether a record's label of this name goes to its series, and does not steer the reading.
+bool IsSeriesKey(Symbol name);
 
 /// Where an expression finds the value of one of its names.
 struct Operand {
   enum class From : std::uint8_t { kNowhere, kNumber, kLabel, kVariable, kScope };
   From from = From::kNowhere;
-  std::size_t index = 0;  ///< Among the record's numbers, or the parser's variables.
+  std::size_t index = 0;  ///< Among the record's numbers, or the variables.
   Symbol name;
 };
 
@@ -23,7 +34,7 @@ struct BoundExpression {
   std::vector<Operand> operands;
 };
 
-/// One sample that a record can yield.
+/// One sample that a record can yield. Its expressions read the action's `captured` variables.
 struct Emission {
   Symbol metric;
   Symbol dimension;
@@ -34,6 +45,8 @@ struct Emission {
   std::optional<BoundExpression> batches = {};
   std::optional<BoundExpression> estimated = {};
   Labels labels = {};
+  bool wanted = true;  ///< A mean is read in any case, since those of a line are cut alike.
+  bool is_computed = false;
   bool is_mean = false;
   std::optional<std::size_t> last = {};  ///< The number that holds the latest batch's own value.
 };
@@ -52,7 +65,6 @@ struct PlannedParser {
   Needs needs;
   std::vector<Symbol> live_names;  ///< Variables and labels that something wanted reads.
   bool follows_marker;             ///< Whether `--batch-marker` replaces its own batches.
-  std::size_t scratch_size;        ///< Enough for each of its expressions.
 };
 
 PlannedParser PlanParser(const Parser& parser, std::size_t index, Needs needs, bool has_marker);
@@ -68,8 +80,17 @@ struct Action {
 
   std::vector<std::size_t> numbers = {};  ///< The fields to read as numbers.
   std::vector<std::size_t> texts = {};    ///< The fields to read as labels.
-  std::optional<std::size_t> batch = {};  ///< Among `numbers`.
+  /// The labels that the rule itself looks at, and how many of `texts`, from the first, give them.
+  std::vector<Symbol> names_read = {};
+  std::size_t texts_read = 0;
+  Digest seed = {};  ///< Of its records' digests. No other action has the same.
+  std::vector<std::size_t> captured = {};  ///< Among the parser's variables.
+  std::optional<std::size_t> batch = {};   ///< Among `numbers`.
   ScopeAction scope = ScopeAction::kNone;
+  /// A bit for each of kScopeKeys that a record does not inherit from the one before.
+  unsigned resets = 0;
+  bool resets_batch = false;
+  std::optional<Operand> per = {};
   std::optional<BoundExpression> when = {};
   std::optional<BoundExpression> closes_after = {};
   std::optional<BoundExpression> first_batch = {};
@@ -78,12 +99,9 @@ struct Action {
   std::vector<BoundExpression> warnings = {};
   std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
   bool reads_unit = false;
-  bool reads_labels = false;  ///< Whether applying it looks at the labels of a record.
-  bool measures = false;      ///< Whether the rule has samples, wanted or not.
-  bool digests = false;       ///< Whether repeats of a record must be noticed.
-  bool computes = false;      ///< Whether a sample or a variable comes from an expression.
-  /// Whether it yields single events and leaves the scopes alone, as rules for frequent lines do.
-  bool plain = false;
+  bool has_means = false;
+  bool measures = false;  ///< Whether the rule has samples, wanted or not.
+  bool digests = false;   ///< Whether repeats of a record must be noticed.
 };
 
 Action MakeAction(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,

@@ -40,6 +40,12 @@ void IndexLiterals(Program& program) {
 
 }  // namespace
 
+bool Program::HasRowsOf(const Rule& rule) const {
+  return std::ranges::any_of(triggers, [&](const Trigger* trigger) {
+    return trigger->kind == Trigger::Kind::kRow && trigger->rule == &rule;
+  });
+}
+
 RuleBook::RuleBook(Catalogue catalogue, ExtractOptions options, NeedsOf needs_of)
     : catalogue_(std::move(catalogue)),
       options_(std::move(options)),

@@ -9,7 +9,6 @@
 #include <optional>
 #include <vector>
 
-#include "extract/compile/binder.h"
 #include "extract/compile/compiled_rule.h"
 #include "extract/compile/literal_set.h"
 #include "extract/fields/prefix.h"
@@ -61,6 +60,8 @@ struct Program {
   std::vector<const Trigger*> triggers;
   LiteralSet literals;               ///< The ids are positions in `triggers`.
   std::vector<unsigned> unfiltered;  ///< The triggers without a literal, tried on every line.
+
+  bool HasRowsOf(const Rule& rule) const;
 };
 
 struct ExtractOptions {
@@ -84,7 +85,6 @@ class RuleBook {
   const ExtractOptions& options() const { return options_; }
   const Prefix& prefix() const { return prefix_; }
   SeriesPool& series() { return series_; }
-  Binder& binder() { return binder_; }
 
   struct Compiled {
     PlannedParser plan;
@@ -104,7 +104,7 @@ class RuleBook {
   NeedsOf needs_of_;
   Prefix prefix_;
   SeriesPool series_;
-  Binder binder_{series_};
+
   std::optional<Trigger> marker_;
   std::deque<Trigger> signatures_;
 

@@ -1,24 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
-#include "extract/compile/binder.h"
 #include "extract/compile/rule_book.h"
+#include "extract/record.h"
 
 namespace batchtime {
 
 /// A trigger in a line, with everything done that does not depend on the lines before.
 struct Hit {
-  Hit(const Trigger* of, const Binding* bound, bool is_plain, std::uint32_t start,
-      std::uint32_t size, std::uint32_t lines, std::uint32_t numbers)
+  Hit(const Trigger* of, const Binding* bound, std::uint32_t start, std::uint32_t size,
+      std::uint32_t lines, std::uint32_t numbers)
       : trigger(of),
         binding(bound),
         line_start(start),
         line_size(size),
         lines_before(lines),
-        first_number(numbers),
-        plain(is_plain) {}
+        first_number(numbers) {}
 
   const Trigger* trigger;
   const Binding* binding;  ///< Null unless the trigger has an action.
@@ -28,7 +28,7 @@ struct Hit {
   std::uint32_t line_size;
   std::uint32_t lines_before;  ///< Since the start of the Matches.
   std::uint32_t first_number;
-  bool plain;                ///< The line's only hit, of a plain action, with sound numbers.
+
   bool faulty = false;       ///< One of its numbers could not be read.
   bool touches_end = false;  ///< Its last field ends where the input breaks off.
 };
@@ -37,7 +37,11 @@ struct Matches {
   const Program* program = nullptr;
   std::vector<Hit> hits;
   std::vector<Numeral> numbers;
-  /// Where matching stopped: at the end, before a line with a signature, or after a header.
+  // Where the hits' bindings lie: those made for one line, and those that the matcher has cached.
+  RecordStore bindings;
+  std::shared_ptr<const RecordStore> cached_bindings;
+  /// Where matching stopped: at the end, before a line with a signature, or after a header whose
+  /// rows the program may not know.
   std::size_t end = 0;
   std::int64_t lines = 0;  ///< Up to `end`.
   const Trigger* signature = nullptr;

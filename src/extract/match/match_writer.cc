@@ -30,7 +30,7 @@ void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line
   const std::string_view text = number.span.In(line);
   if (number.form == NumberPlan::Form::kAbsent) {
     out_.numbers.emplace_back().fault = NumeralFault::kAbsent;
-    hit.plain = false;
+
   } else if (number.form == NumberPlan::Form::kLong) {
     const unsigned decimals = number.decimals - kTailDigits;
     const Decimal::Int128 head = ValueWithoutPoint(text.data(), number.whole_digits, decimals);
@@ -44,8 +44,8 @@ void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line
 
 void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
   const Numeral& numeral =
-      out_.numbers.emplace_back(ReadField(*hit.trigger->action, hit.binding, field, text));
-  hit.plain &= numeral.ok() && !numeral.value.is_negative();
+      out_.numbers.emplace_back(ReadField(*hit.trigger->action, *hit.binding, field, text));
+
   hit.faulty |= numeral.fault > NumeralFault::kAbsent;
 }
 
@@ -59,30 +59,22 @@ bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
       return false;
     }
     const std::span texts = resolution.TextsOf(found);
-    Hit& hit = Begin(trigger, nullptr, false, line);
+    Hit& hit = Begin(trigger, nullptr, line);
     if (found.after_prefix) hit.rank = RankOf(resolution.rank, resolution.inner_rank);
     if (!trigger.action || trigger.action->digests) hit.digest = HashBytes(found.extent);
     if (trigger.kind == Trigger::Kind::kMarker) out_.numbers.push_back(ReadCount(texts[0]));
-    goes_on &= trigger.kind != Trigger::Kind::kHeader;
+    if (trigger.kind == Trigger::Kind::kHeader)
+      goes_on &= !stops_at_headers_ && out_.program->HasRowsOf(*trigger.rule);
     if (!trigger.action) continue;
 
-    hit.binding = BindSoon(*trigger.action, [&](std::size_t field) { return texts[field]; });
-    hit.plain = trigger.action->plain && resolution.found.size() == 1 && !breaks_off;
+    hit.binding = Bind(*trigger.action, [&](std::size_t field) { return texts[field]; });
+
     for (const std::size_t field : trigger.action->numbers) ReadInFull(hit, field, texts[field]);
     hit.touches_end = breaks_off && std::ranges::any_of(texts, [&](std::string_view field) {
                         return MayGoOn(field, line);
                       });
   }
   return goes_on;
-}
-
-void HitWriter::Finish() {
-  if (unbound_.empty()) return;
-  binder_.BindAll(unbound_);
-  std::size_t next = 0;
-  for (Hit& hit : out_.hits) {
-    if (hit.binding == nullptr && hit.trigger->action) hit.binding = unbound_[next++];
-  }
 }
 
 }  // namespace batchtime

@@ -10,10 +10,8 @@ namespace batchtime {
 /// Appends the hits of a chunk's lines to its Matches.
 class HitWriter {
  public:
-  HitWriter(std::string_view text, Binder& binder, BindingQueue& unbound, Matches& out)
-      : text_(text), binder_(binder), unbound_(unbound), out_(out) {
-    unbound.Clear();
-  }
+  HitWriter(std::string_view text, Binder& binder, bool stops_at_headers, Matches& out)
+      : text_(text), binder_(binder), stops_at_headers_(stops_at_headers), out_(out) {}
 
   /// False if matching must stop at this line.
   bool Write(const Resolution& resolution, std::string_view line);
@@ -21,8 +19,8 @@ class HitWriter {
   void Write(const Shape& shape, std::string_view line) {
     Write(shape.plan, line, [&](std::size_t hit) {
       if (shape.bindings[hit] != nullptr) return shape.bindings[hit];
-      return BindSoon(*shape.plan.hits[hit].trigger->action,
-                      [&](std::size_t field) { return shape.fields[hit][field].In(line.data()); });
+      return Bind(*shape.plan.hits[hit].trigger->action,
+                  [&](std::size_t field) { return shape.fields[hit][field].In(line.data()); });
     });
   }
 
@@ -30,16 +28,10 @@ class HitWriter {
     Write(*known.plan, {line, known.size}, [&](std::size_t hit) { return known.bindings[hit]; });
   }
 
-  /// Gives the hits the bindings that they still lack.
-  void Finish();
-
  private:
-  /// Null until Finish, unless the numbers cannot be read without it.
   template <typename TextOf>
-  const Binding* BindSoon(const Action& action, const TextOf& text_of) {
-    if (action.reads_unit) return &binder_.Bind(action, text_of);
-    unbound_.Add(action, text_of);
-    return nullptr;
+  const Binding* Bind(const Action& action, const TextOf& text_of) {
+    return &binder_.Bind(action, text_of, out_.bindings);
   }
 
   /// `binding_of(i)` gives the binding of the plan's ith hit.
@@ -48,7 +40,7 @@ class HitWriter {
                                     const BindingOf& binding_of) {
     std::size_t index = 0;
     for (const HitPlan& planned : plan.hits) {
-      Hit& hit = Begin(*planned.trigger, binding_of(index++), planned.plain, line);
+      Hit& hit = Begin(*planned.trigger, binding_of(index++), line);
       if (planned.has_extras) AddExtras(hit, plan, planned, line.data());
       for (const NumberPlan& number : planned.numbers) {
         if (number.form != NumberPlan::Form::kShort) [[unlikely]] {
@@ -62,10 +54,10 @@ class HitWriter {
     }
   }
 
-  [[gnu::always_inline]] Hit& Begin(const Trigger& trigger, const Binding* binding, bool plain,
+  [[gnu::always_inline]] Hit& Begin(const Trigger& trigger, const Binding* binding,
                                     std::string_view line) {
     return out_.hits.emplace_back(
-        &trigger, binding, plain, static_cast<std::uint32_t>(line.data() - text_.data()),
+        &trigger, binding, static_cast<std::uint32_t>(line.data() - text_.data()),
         static_cast<std::uint32_t>(line.size()), static_cast<std::uint32_t>(out_.lines),
         static_cast<std::uint32_t>(out_.numbers.size()));
   }
@@ -75,7 +67,7 @@ class HitWriter {
 
   std::string_view text_;
   Binder& binder_;
-  BindingQueue& unbound_;
+  bool stops_at_headers_;
   Matches& out_;
 };
 

@@ -13,10 +13,11 @@ namespace batchtime {
 /// What a thread has learnt about the lines that one program meets. None of it changes a result.
 struct Matcher::Memory {
   Memory(const Program& program, RuleBook& book)
-      : resolver(program, book), search(program.literals), cache(book.binder()) {}
+      : resolver(program, book), search(program.literals), binder(book.series()), cache(binder) {}
 
   LineResolver resolver;
   LiteralSearch search;
+  Binder binder;
   ShapeCache cache;
   LineHistory history;
   IdMasks masks;
@@ -26,12 +27,13 @@ struct Matcher::Memory {
 /// One call of Match.
 class Matcher::Pass {
  public:
-  Pass(Matcher& matcher, Memory& memory, std::string_view text, char newline, Matches& out)
+  Pass(Matcher& matcher, Memory& memory, std::string_view text, std::size_t from, char newline,
+       Matches& out)
       : memory_(memory),
         text_(text),
         newline_(newline),
         out_(out),
-        writer_(text, matcher.book_.binder(), matcher.unbound_, out),
+        writer_(text, memory.binder, from > 0, out),
         shape_(matcher.shape_.data()),
         plain_(matcher.book_.options().plain),
         every_line_(plain_ || memory.tactics.dense() || !out.program->unfiltered.empty()),
@@ -41,7 +43,7 @@ class Matcher::Pass {
 
   void Run(std::size_t from) {
     out_.end = every_line_ ? WalkEveryLine(from) : WalkCandidates(from);
-    writer_.Finish();
+
     tally_.bytes = out_.end - from;
     tally_.tried_guesses = guesses_;
     memory_.tactics.Adapt(tally_, memory_.cache.full());
@@ -180,9 +182,11 @@ void Matcher::Match(const Program& program, std::string_view text, std::size_t f
   out.program = &program;
   out.hits.clear();
   out.numbers.clear();
+  out.bindings.Clear();
+  out.cached_bindings = memory->binder.store();
   out.lines = 0;
   out.signature = nullptr;
-  Pass(*this, *memory, text, newline, out).Run(from);
+  Pass(*this, *memory, text, from, newline, out).Run(from);
 }
 
 }  // namespace batchtime

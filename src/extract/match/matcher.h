@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "extract/compile/binder.h"
 #include "extract/compile/rule_book.h"
 #include "extract/match/match.h"
 
@@ -20,7 +19,8 @@ class Matcher {
   ~Matcher();
 
   /// Matches from offset `from` on. Lines are numbered by `newline`. A NUL and then
-  /// Chunk::kPadding readable bytes must follow the text.
+  /// Chunk::kPadding readable bytes must follow the text. Past `from` = 0 it stops at each header,
+  /// since the program has changed once already and may do so again.
   void Match(const Program& program, std::string_view text, std::size_t from, char newline,
              Matches& out);
 
@@ -29,7 +29,7 @@ class Matcher {
   struct Memory;
 
   RuleBook& book_;
-  BindingQueue unbound_;
+
   HashMap<const Program*, std::unique_ptr<Memory>> memories_;
   std::string shape_;
 };

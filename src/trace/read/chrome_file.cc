@@ -233,15 +233,16 @@ void ReadTraceFile(Input& input, TraceBuilder& builder, std::size_t threads,
   Pipeline pipeline;
   pipeline.read = [&](std::size_t slot) { return chunks.Next(windows[slot].chunk); };
   pipeline.ended = [&] { return chunks.ended(); };
-  pipeline.work = [&](std::size_t slot, std::size_t thread) {
+  const auto parse = [&](std::size_t slot, std::size_t thread) {
     windows[slot].Parse(parsers[thread]);
   };
-  pipeline.commit = [&](std::size_t slot, std::size_t /*thread*/) {
+  const auto collect = [&](std::size_t slot, std::size_t /*thread*/) {
     const Window& window = windows[slot];
     if (!window.parsed || !walker.between_events())
       return walker.Feed(window.chunk.text(), window.chunk.last);
     for (const Event& event : window.events) builder.Add(event);
   };
+  pipeline.stages = {{Pipeline::Order::kAny, parse}, {Pipeline::Order::kAsRead, collect}};
   RunPipeline(pipeline, threads);
   builder.Finish();
 }

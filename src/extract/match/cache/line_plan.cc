@@ -65,7 +65,7 @@ LinePlan PlanLine(const Resolution& resolution, std::string_view line) {
         Span::Of(found.extent, line),
         ranked,
         ranked && resolution.inner_rank.empty() && std::ranges::all_of(resolution.rank, IsDigit),
-        action.plain && resolution.found.size() == 1,
+
         ranked || action.digests,
         {}});
     for (const std::size_t field : action.numbers)

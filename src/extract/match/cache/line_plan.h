@@ -37,7 +37,7 @@ struct HitPlan {
   Span extent;
   bool after_prefix;  ///< One with a rank.
   bool rank_is_number;
-  bool plain;
+
   bool has_extras;  ///< A rank or a digest.
   boost::container::small_vector<NumberPlan, 2> numbers;
 };

@@ -62,8 +62,9 @@ void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& res
       }
     }
     const auto text_of = [&](std::size_t field) { return texts[field]; };
-    shape.bindings.push_back(
-        shape.fixed_digits.size() == known_digits ? &binder_.Bind(action, text_of) : nullptr);
+    shape.bindings.push_back(shape.fixed_digits.size() == known_digits
+                                 ? &binder_.BindForLong(action, text_of)
+                                 : nullptr);
   }
 }
 
@@ -76,13 +77,14 @@ KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) 
   }
   if (full()) return nullptr;
 
+  bytes_ += shape.bindings.size() * (2 * sizeof(Binding) + shape.size);
   constexpr std::size_t kWidth = KnownLine::kBoundsWidth;
   KnownLine& line = Allocate<KnownLine>(1).front();
   const std::span bindings = Allocate<const Binding*>(shape.bindings.size());
   for (std::size_t hit = 0; hit < bindings.size(); ++hit) {
-    bindings[hit] = &binder_.Bind(*shape.plan.hits[hit].trigger->action, [&](std::size_t field) {
-      return shape.fields[hit][field].In(text.data());
-    });
+    bindings[hit] = &binder_.BindForLong(
+        *shape.plan.hits[hit].trigger->action,
+        [&](std::size_t field) { return shape.fields[hit][field].In(text.data()); });
   }
   const std::span bounds = Allocate<KnownLine::Bounds>((shape.size + kWidth - 1) / kWidth);
   const auto bound = [&](std::size_t at, char low, int range) {
@@ -104,6 +106,7 @@ void ShapeCache::Clear() {
   by_digest_.clear();
   shapes_.clear();
   lines_.release();
+  binder_.Clear();
   bytes_ = 0;
 }
 

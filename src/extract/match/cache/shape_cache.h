@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "extract/match/binder.h"
 #include "extract/match/cache/line_predictor.h"
 
 // Logs repeat a few hundred lines in which only digits change, mostly in the same order. So what
@@ -49,7 +50,8 @@ class ShapeCache {
   /// For the line that `text` starts with, which has this reusable shape. May be null.
   KnownLine* FindOrAddLine(const Shape& shape, std::string_view text);
 
-  bool full() const { return bytes_ > kMostBytes; }
+  bool full() const { return bytes_ > kMostBytes || binder_.full(); }
+  /// Clears the binder too.
   void Clear();
 
  private:

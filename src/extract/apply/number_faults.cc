@@ -1,4 +1,4 @@
-#include "extract/apply/record.h"
+#include "extract/apply/number_faults.h"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,253 @@
+#include "aggregate/group_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sample/series_pool.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+
+GroupTable::Position& GroupTable::MoveTo(const Context& context) {
+  if (context.stream >= positions_.size()) positions_.resize(context.stream + 1);
+  Position& position = positions_[context.stream];
+  const bool relabelled = position.labels != context.labels;
+  if (!relabelled && position.batch == context.batch) return position;
+  if (relabelled) position.labels = context.labels;
+  position.batch = context.batch;
+  if (const Symbol parser = relabelled ? context.labels->Get(key::kParser) : Symbol();
+      parser && (position.plan == nullptr || position.plan->parser.schema->parser != parser)) {
+    position.plan = &plans_.Of(parser);
+    summary_.AddParser(position.plan->parser);
+  }
+  if (relabelled || selector_.judges_batch()) position.verdict = selector_.Judge(context);
+  if (relabelled || position.plan->by_batch) position.scope.reset();
+  return position;
+}
+
+std::uint32_t GroupTable::ScopeOf(Position& position) {
+  if (position.scope) return *position.scope;
+  const AggregationPlan& plan = *position.plan;
+  Labels labels =
+      position.labels->WithKeys([&](Symbol name) { return plan.needs.Groups({}, name); });
+  if (plan.by_batch && position.batch) labels.Set(key::kBatch, Symbol::Integer(*position.batch));
+  CheckGroupLimit(summary_.scopes.size());
+  return *(position.scope = scopes_.Append({std::move(labels)}));
+}
+
+[[gnu::noinline]] void GroupTable::Retarget(Target& target, std::uint32_t scope,
+                                            std::uint32_t cell) {
+  // A cell that has only ever moved on to higher scopes cannot have a group in this one yet.
+  if (target.group != nullptr && target.group->scope > scope)
+    revisited_below_ = std::max(revisited_below_, target.group->scope + 1);
+  if (scope < revisited_below_) {
+    for (; indexed_groups_ < summary_.groups.size(); ++indexed_groups_) {
+      Summary::Group& group = summary_.groups[indexed_groups_];
+      index_[{group.scope, group.cell}].group = &group;
+    }
+    for (; indexed_batches_ < latest_batches_.size(); ++indexed_batches_) {
+      LatestBatch& latest = latest_batches_[indexed_batches_];
+      index_[{latest.group->scope, latest.group->cell}].latest = &latest;
+    }
+    if (const auto found = index_.find({scope, cell}); found != index_.end()) {
+      target = found->second;
+      return;
+    }
+  }
+  CheckGroupLimit(summary_.groups.size() + 1);
+  target = {&summary_.groups.emplace_back(Summary::Group{scope, cell})};
+}
+
+[[gnu::always_inline]] inline GroupTable::Target& GroupTable::TargetOf(std::uint32_t scope,
+                                                                       std::uint32_t cell,
+                                                                       bool may_be_cut) {
+  Target& target = targets_[cell];
+  if (target.group == nullptr || target.group->scope != scope) Retarget(target, scope, cell);
+  if (may_be_cut && target.latest == nullptr)
+    target.latest = &latest_batches_.emplace_back(LatestBatch{target.group});
+  return target;
+}
+
+Aggregate& GroupTable::GroupOf(std::uint32_t scope, const Series& cell) {
+  const std::uint32_t index = cells_.Add(cell);
+  targets_.resize(summary_.cells.size());
+  return TargetOf(scope, index, false).group->aggregate;
+}
+
+[[gnu::noinline]] GroupTable::Meter& GroupTable::MeterOf(std::uint32_t cell,
+                                                         const AggregationPlan& plan) {
+  Series series = summary_.cells[cell];
+  series.labels.KeepKeys([&](Symbol name) {
+    return plan.has_group_tracks() || plan.IsPartition(name) ||
+           (name == key::kKind && plan.keep.kind_timelines);
+  });
+  Meter*& meter = meter_of_series_[series];
+  if (meter == nullptr) meter = &meters_.emplace_back(Meter{ReadySeries(std::move(series))});
+  return *(meter_of_cell_[cell] = meter);
+}
+
+[[gnu::always_inline]] inline void GroupTable::CountInBatch(const Context& context,
+                                                            const Sample& sample, Meter& meter,
+                                                            LatestBatch* latest,
+                                                            SampleBlock& totals) {
+  if (sample.span > 1) return totals.Add(context, meter.series, {*sample.total, 1, sample.span});
+  if (std::exchange(meter.running, true)) {
+    meter.total += *sample.total;
+  } else {
+    meter.total = *sample.total;
+    running_meters_.push_back(&meter);
+  }
+  if (latest == nullptr) return;
+  if (std::exchange(latest->ordinal, context.ordinal) == context.ordinal) {
+    latest->sum += *sample.total;
+    latest->count += sample.count;
+  } else {
+    latest->sum = *sample.total;
+    latest->count = sample.count;
+  }
+}
+
+void GroupTable::AddSegment(const Context& context, Position& position,
+                            std::span<const Sample> samples, const CellFinder::Route* routes,
+                            SampleBlock& totals) {
+  constexpr std::size_t kCellsInCache = 1 << 14;
+  constexpr std::size_t kAhead = 8;
+  const AggregationPlan& plan = *position.plan;
+  const Keep keep = plan.keep;
+  const Selector::Filters failed = ~position.verdict.passed;
+  const bool may_be_cut = keep.batches && context.batch && context.ordered && !plan.by_batch;
+  const bool prefetches = targets_.size() > kCellsInCache;
+  const auto target_at = [&](std::size_t i) {
+    return &targets_[std::min<std::size_t>(routes[i].cell, targets_.size() - 1)];
+  };
+  if (keep.batches) meter_of_cell_.resize(targets_.size());
+
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (prefetches && i + 2 * kAhead < samples.size()) {
+      __builtin_prefetch(target_at(i + 2 * kAhead));
+      __builtin_prefetch(target_at(i + kAhead)->group);
+    }
+    const Sample& sample = samples[i];
+    const std::uint32_t cell = routes[i].cell;
+    if (cell == CellFinder::kNoCell || (cells_.UndecidedFilters(routes[i]) & failed) != 0) continue;
+    const Target& target =
+        TargetOf(position.scope ? *position.scope : ScopeOf(position), cell, may_be_cut);
+    Aggregate& aggregate = target.group->aggregate;
+    aggregate.Add(*sample.total, sample.count, keep);
+    aggregate.estimated |= sample.estimated;
+    if (!keep.batches) continue;
+    if (context.batch) {
+      Meter* meter = meter_of_cell_[cell];
+      CountInBatch(context, sample, meter != nullptr ? *meter : MeterOf(cell, plan), target.latest,
+                   totals);
+    } else {
+      aggregate.SetAside(*sample.total, sample.count);
+    }
+  }
+  for (Meter* meter : running_meters_) {
+    totals.Add(context, meter->series, {meter->total});
+    meter->running = false;
+  }
+  running_meters_.clear();
+}
+
+void GroupTable::Add(const SampleBlock& block, SampleBlock& totals) {
+  const std::span routes = cells_.Find(block.samples());
+  targets_.resize(summary_.cells.size());
+  for (const SampleBlock::Segment& segment : block.segments()) {
+    const std::span samples = block.SamplesOf(segment);
+    Position& position = MoveTo(segment.context);
+    AddSegment(segment.context, position, samples, routes.data() + segment.first, totals);
+    position.open = segment.end == BatchEnd::kNone && !samples.empty() && samples.back().span == 1;
+    const bool counted = position.plan->keep.batches || segment.end == BatchEnd::kCutShort;
+    if (segment.end != BatchEnd::kNone && counted && !position.verdict.contradicts)
+      totals.EndBatch(segment.context, segment.end);
+  }
+}
+
+void GroupTable::SetAside(const Context& context) {
+  Position& position = MoveTo(context);
+  const std::uint32_t scope = ScopeOf(position);
+  summary_.scopes[scope].cut = position.plan->by_batch;
+  if (position.plan->keep.batches) cut_batches_[scope] = context.ordinal;
+}
+
+void GroupTable::SettleCutBatches() {
+  if (cut_batches_.empty()) return;
+  for (const LatestBatch& latest : latest_batches_) {
+    const auto cut = cut_batches_.find(latest.group->scope);
+    if (cut != cut_batches_.end() && cut->second == latest.ordinal)
+      latest.group->aggregate.SetAside(latest.sum, latest.count);
+  }
+  for (std::size_t i = first_group_; i < summary_.groups.size(); ++i) {
+    Summary::Group& group = summary_.groups[i];
+    if (summary_.scopes[group.scope].cut)
+      group.aggregate.SetAside(group.aggregate.sum, group.aggregate.count);
+  }
+  cut_batches_.clear();
+}
+
+void GroupTable::Absorb(GroupTable& other) {
+  SettleCutBatches();
+  other.SettleCutBatches();
+  Summary& part = other.summary_;
+  for (const Summary::UsedParser& parser : part.parsers) summary_.AddParser(parser);
+  summary_.offered.Merge(other.selector_.offered());
+  for (; !part.groups.empty(); part.groups.pop_front()) {
+    const Summary::Group& group = part.groups.front();
+    GroupOf(scopes_.Append({part.scopes[group.scope].labels}), part.cells[group.cell])
+        .Merge(group.aggregate);
+  }
+}
+
+void GroupTable::ForgetIndex() {
+  latest_batches_.clear();
+  index_.clear();
+  indexed_batches_ = 0;
+  indexed_groups_ = first_group_ = summary_.groups.size();
+  scopes_.Forget();
+}
+
+void GroupTable::EndSource() {
+  SettleCutBatches();
+  summary_.offered.Merge(selector_.offered());
+  positions_.clear();
+  ForgetIndex();  // The targets may stay: the next source has scopes of its own, all higher.
+}
+
+bool GroupTable::IsOpen(std::uint32_t scope) const {
+  return std::ranges::any_of(positions_, [&](const Position& position) {
+    return position.open && position.scope == scope;
+  });
+}
+
+bool GroupTable::Forget(const std::function<bool(std::uint32_t scope)>& keep) {
+  // The ledger holds on to scopes and groups.
+  const auto counts_batches = [](const Position& position) {
+    return position.plan != nullptr && position.plan->keep.batches;
+  };
+  if (std::ranges::any_of(positions_, counts_batches)) return false;
+  std::vector<bool> kept(summary_.scopes.size());
+  for (std::uint32_t scope = 0; scope < kept.size(); ++scope) kept[scope] = keep(scope);
+
+  std::deque<Summary::Scope> scopes = std::exchange(summary_.scopes, {});
+  std::deque<Summary::Group> groups = std::exchange(summary_.groups, {});
+  ForgetIndex();
+  std::ranges::fill(targets_, Target());
+  std::vector<std::optional<std::uint32_t>> renumbered(scopes.size());
+  for (std::uint32_t scope = 0; scope < scopes.size(); ++scope) {
+    if (kept[scope]) renumbered[scope] = scopes_.Append(std::move(scopes[scope]));
+  }
+  for (Summary::Group& group : groups) {
+    if (const auto scope = renumbered[group.scope])
+      summary_.groups.push_back({*scope, group.cell, std::move(group.aggregate)});
+  }
+  for (Position& position : positions_) {
+    if (position.scope) position.scope = renumbered[*position.scope];
+  }
+
+  revisited_below_ = static_cast<std::uint32_t>(summary_.scopes.size());
+  return true;
+}
+
+}  // namespace batchtime

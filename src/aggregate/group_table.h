@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "aggregate/cell_finder.h"
+
+// The one place where samples are added up. Sums are exact, so the order of the blocks is free.
+
+namespace batchtime {
+
+/// Adds the selected samples of blocks to the groups of a Summary. One per thread.
+class GroupTable {
+ public:
+  /// Where one stream is, as the query sees it.
+  struct Position {
+    const AggregationPlan* plan = nullptr;
+    std::shared_ptr<const Labels> labels;
+    std::optional<std::int64_t> batch;
+    Selector::Verdict verdict;
+    std::optional<std::uint32_t> scope;
+    bool open = false;  ///< Whether more samples are expected in its batch.
+  };
+
+  explicit GroupTable(AggregationPlans& plans) : plans_(plans), selector_(plans.selection()) {}
+  GroupTable(const GroupTable&) = delete;
+  GroupTable& operator=(const GroupTable&) = delete;
+
+  /// `block` is already clipped. Where the query counts batches, `totals` gets what each batch
+  /// adds up to, for the BatchLedger. Its series last until EndSource.
+  void Add(const SampleBlock& block, SampleBlock& totals);
+
+  Position& MoveTo(const Context& context);
+  std::uint32_t ScopeOf(Position& position);
+  Aggregate& GroupOf(std::uint32_t scope, const Series& cell);
+
+  /// Takes the batch at `context`, which is the last of its run, out of the means per batch.
+  void SetAside(const Context& context);
+  /// Moves the groups of another table, which has read parts of the same source, into this one.
+  void Absorb(GroupTable& other);
+  void EndSource();
+
+  /// Whether more samples are expected in the batch that this scope stands for.
+  bool IsOpen(std::uint32_t scope) const;
+  /// Frees all scopes and groups but the ones to `keep`; false if they are still needed.
+  bool Forget(const std::function<bool(std::uint32_t scope)>& keep);
+
+  Selector& selector() { return selector_; }
+  Summary& summary() { return summary_; }
+
+ private:
+  /// A group's part in the latest batch that it has seen, in case that batch was cut short.
+  struct LatestBatch {
+    Summary::Group* group;
+    std::int64_t ordinal = -1;
+    Decimal sum = {};
+    std::int64_t count = 0;
+  };
+  struct Target {
+    Summary::Group* group = nullptr;
+    LatestBatch* latest = nullptr;
+  };
+  /// Sums one batch over all cells that the ledger need not tell apart.
+  struct Meter {
+    ReadySeries series;
+    Decimal total = {};
+    bool running = false;
+  };
+
+  void AddSegment(const Context& context, Position& position, std::span<const Sample> samples,
+                  const CellFinder::Route* routes, SampleBlock& totals);
+  Target& TargetOf(std::uint32_t scope, std::uint32_t cell, bool may_be_cut);
+  void Retarget(Target& target, std::uint32_t scope, std::uint32_t cell);
+  void ForgetIndex();
+  void SettleCutBatches();
+  Meter& MeterOf(std::uint32_t cell, const AggregationPlan& plan);
+  void CountInBatch(const Context& context, const Sample& sample, Meter& meter, LatestBatch* latest,
+                    SampleBlock& totals);
+
+  AggregationPlans& plans_;
+  Selector selector_;
+  Summary summary_;
+  CellFinder cells_{plans_, selector_, summary_.cells};
+  std::deque<Meter> meters_;
+  HashMap<Series, Meter*> meter_of_series_;
+  std::vector<Meter*> meter_of_cell_;
+  std::vector<Meter*> running_meters_;
+
+  // These last for one source.
+  std::vector<Position> positions_;  // By stream.
+  UniqueAppender<Summary::Scope> scopes_{summary_.scopes};
+  std::vector<Target> targets_;  // By cell: its group in the scope where it was last seen.
+  std::deque<LatestBatch> latest_batches_;
+  // All groups, by scope and cell. It is filled only once a scope is entered a second time, since
+  // most scopes are one batch or one file.
+  HashMap<std::pair<std::uint32_t, std::uint32_t>, Target> index_;
+  std::size_t indexed_groups_ = 0;
+  std::size_t indexed_batches_ = 0;
+  std::size_t first_group_ = 0;
+  HashMap<std::uint32_t, std::int64_t> cut_batches_;  // The ordinal, by scope.
+  std::uint32_t revisited_below_ = 0;  // Each lower scope may have been left and entered again.
+};
+
+}  // namespace batchtime

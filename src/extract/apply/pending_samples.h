@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "extract/apply/evaluator.h"
+
+// Samples whose expressions are left for later, so that they need not be evaluated in file order.
+
+namespace batchtime {
+
+/// A block in which computed samples still lack their values.
+class PendingSamples {
+ public:
+  /// Copies the variables that the action's outputs read, for the samples that are added next.
+  [[gnu::always_inline]] const Variable* Capture(const Action& action, const Variable* variables) {
+    first_variable_ = static_cast<std::uint32_t>(variables_.size());
+    for (const std::size_t index : action.captured) variables_.push_back(variables[index]);
+    return variables_.data() + first_variable_;
+  }
+
+  /// Adds the sample of the action's `index`th output, in the block's current context.
+  [[gnu::always_inline]] void Add(const Record& record, const Emission& output,
+                                  std::uint32_t index) {
+    pending_.push_back({&output, record.numbers, static_cast<std::uint32_t>(block.samples().size()),
+                        static_cast<std::uint32_t>(block.segments().size() - 1), first_variable_});
+    block.Add({record.binding, nullptr, record.line, 1, 1, index});
+  }
+
+  /// Gives each sample its value, if it has one. On any thread.
+  void Evaluate(Evaluator& evaluator);
+  void Clear();
+
+  SampleBlock block;
+
+ private:
+  struct Pending {
+    const Emission* output;
+    const Numeral* numbers;
+    std::uint32_t sample;
+    std::uint32_t segment;
+    std::uint32_t first_variable;
+  };
+
+  std::vector<Pending> pending_;
+  std::vector<Variable> variables_;
+  std::uint32_t first_variable_ = 0;
+};
+
+}  // namespace batchtime

@@ -1,0 +1,66 @@
+#include "extract/apply/running_mean.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace batchtime {
+
+void RunningMean::Add(const Context& context, std::int64_t batches,
+                      std::span<const PrintedMean> means, std::int64_t line) {
+  const bool every_batch_printed = !held_ && !latest_ && batches == emitted_.batches + 1 &&
+                                   std::ranges::all_of(means, [](const PrintedMean& printed) {
+                                     return printed.last || !printed.mean;
+                                   });
+  Point point{context, batches, line, {}};
+  series_.resize(means.size());
+  for (std::size_t i = 0; i < means.size(); ++i) {
+    series_[i] = means[i].series;
+    std::optional<Decimal>& total = point.totals.emplace_back();
+    if (!means[i].mean) continue;
+    total = every_batch_printed ? emitted_.TotalAt(i) + *means[i].last
+                                : *means[i].mean * Decimal(batches);
+  }
+  if (every_batch_printed) return EmitUpTo(std::move(point), false);
+  if (means.empty() || !means[0].mean) return;
+
+  // The mean's last digit is worth `batches` times as much in the total. A piece is cut only where
+  // it is ten times that, or its length would be mostly rounding.
+  const Point& base = held_ ? *held_ : emitted_;
+  const Decimal noise(batches, means[0].mean->exponent() + 1);
+  if (!Rises(base, point) || *point.totals[0] - base.TotalAt(0) < noise) {
+    latest_ = std::move(point);
+    return;
+  }
+  if (held_) EmitUpTo(*std::move(held_), true);
+  held_ = std::move(point);
+  latest_.reset();
+}
+
+bool RunningMean::Rises(const Point& from, const Point& to) {
+  for (std::size_t i = 0; i < to.totals.size(); ++i) {
+    if (to.totals[i] && *to.totals[i] < from.TotalAt(i)) return false;
+  }
+  return true;
+}
+
+void RunningMean::EmitUpTo(Point point, bool estimated) {
+  const std::int64_t span = point.batches - emitted_.batches;
+  for (std::size_t i = 0; i < point.totals.size(); ++i) {
+    const Decimal before = emitted_.TotalAt(i);
+    if (series_[i] != nullptr && point.totals[i] && span > 0) {
+      const Decimal piece = std::max(*point.totals[i] - before, Decimal());
+      outlet_.block().Add(point.context, *series_[i], {piece, span, span, point.line, estimated});
+    }
+    point.totals[i] = std::max(point.totals[i].value_or(before), before);
+  }
+  emitted_ = std::move(point);
+}
+
+void RunningMean::Flush() {
+  if (latest_ || held_) EmitUpTo(latest_ ? *latest_ : *held_, true);
+  held_.reset();
+  latest_.reset();
+  emitted_ = {};
+}
+
+}  // namespace batchtime

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "extract/apply/rule_outlet.h"
+
+// Means of all batches so far, turned into totals of the batches between two lines.
+
+namespace batchtime {
+
+/// One mean as a line prints it.
+struct PrintedMean {
+  const ReadySeries* series;  ///< Null if only its neighbours are wanted.
+  std::optional<Decimal> mean;
+  std::optional<Decimal> last;  ///< The latest batch's own value, where the line has it too.
+};
+
+/// The running means of one rule and series over one stretch. Its samples add up to the last mean
+/// times its batches.
+class RunningMean {
+ public:
+  explicit RunningMean(const RuleOutlet& outlet) : outlet_(outlet) {}
+
+  /// `means` are of the `batches` up to the context's.
+  void Add(const Context& context, std::int64_t batches, std::span<const PrintedMean> means,
+           std::int64_t line);
+  /// Emits what is held back, and starts afresh.
+  void Flush();
+
+ private:
+  /// The totals since the start of the stretch.
+  struct Point {
+    Context context;
+    std::int64_t batches = 0;
+    std::int64_t line = 0;
+    boost::container::small_vector<std::optional<Decimal>, 2> totals;
+
+    Decimal TotalAt(std::size_t index) const {
+      return index < totals.size() ? totals[index].value_or(Decimal()) : Decimal();
+    }
+  };
+
+  static bool Rises(const Point& from, const Point& to);
+  void EmitUpTo(Point point, bool estimated);
+
+  const RuleOutlet& outlet_;
+  std::vector<const ReadySeries*> series_;
+  Point emitted_;
+  std::optional<Point> held_;    // The end of a piece that a short rest may still join.
+  std::optional<Point> latest_;  // That rest.
+};
+
+}  // namespace batchtime

@@ -1,0 +1,52 @@
+#include "extract/match/binder.h"
+
+#include <algorithm>
+
+#include "base/spelling.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+
+const RuleLabels& Binder::Learn(const Action& action, const std::string_view* texts) {
+  const Schema& schema = *action.owner->parser->schema;
+  RuleLabels labels{ReadLabels(action, texts, &action.names_read)};
+  const Labels& all = labels.all;
+  labels.rank = all.Get(key::kRank);
+  std::ranges::transform(kScopeKeys, labels.scope.begin(),
+                         [&](Symbol name) { return all.Get(name); });
+  labels.has_scope = labels.scope != ScopeLabels();
+  labels.identity = hash_value(all) + action.rule_index;
+  labels.series_identity = hash_value(all.WithKeys([](Symbol name) {
+                             return IsSeriesKey(name) || name == key::kMetric;
+                           })) +
+                           action.rule_index;
+
+  if (const Symbol metric = all.Get(key::kMetric)) {
+    labels.metric = Symbol(ToIdentifier(metric.str()));
+    labels.wanted = action.owner->needs.Wants(labels.metric);
+    pool_.NoteMetric(labels.metric);
+  }
+  if (std::ranges::count(action.fields, FieldType::kPairs, &Field::type) > 0) {
+    for (const auto& [name, value] : all) pool_.NoteKey(name);
+    for (const std::string_view name : Split(all.Get(key::kApart).text(), " "))
+      pool_.NotePartition({schema.parser, labels.metric, Symbol(name)});
+  }
+  labels.dimension = all.Get(key::kUnit);
+  if (const auto unit = labels.dimension ? FindUnit(labels.dimension.text()) : std::nullopt) {
+    labels.unit_scale = unit->scale;
+    labels.dimension = Symbol(unit->dimension);
+  }
+  labels.wrong_unit =
+      action.reads_unit && !schema.open &&
+      std::ranges::any_of(action.outputs, [&](const Emission& output) {
+        return !output.dimension && schema.FindMetric(output.metric)->dimension != labels.dimension;
+      });
+  return store_->Keep(std::move(labels));
+}
+
+void Binder::Clear() {
+  labels_.clear();
+  store_ = std::make_shared<RecordStore>();
+}
+
+}  // namespace batchtime

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <new>
+
+#include "extract/record.h"
+#include "sample/series_pool.h"
+
+// From the texts of a record's label fields to its Binding.
+
+namespace batchtime {
+
+/// Makes labels only where the rule itself reads them, and remembers those. One per thread.
+class Binder {
+ public:
+  explicit Binder(SeriesPool& pool) : pool_(pool) {}
+
+  /// `text_of(i)` gives the text of the action's ith field. The binding lies in `store`, and points
+  /// to those texts and into store().
+  template <typename TextOf>
+  const Binding& Bind(const Action& action, const TextOf& text_of, RecordStore& store) {
+    auto* const texts = store.Allocate<std::string_view>(action.texts.size() + 1);
+    Digest digest = action.seed;
+    const auto take = [&](std::size_t from, std::size_t to) {
+      for (std::size_t i = from; i < to; ++i)
+        digest = digest.Then(*new (&texts[i]) std::string_view(text_of(action.texts[i])));
+    };
+    take(0, action.texts_read);
+    const RuleLabels*& labels = labels_[digest];
+    if (labels == nullptr) labels = &Learn(action, texts);
+    take(action.texts_read, action.texts.size());
+    return *new (store.Allocate<Binding>()) Binding(digest, action, *labels, texts);
+  }
+
+  /// A binding that depends on nothing but store().
+  template <typename TextOf>
+  const Binding& BindForLong(const Action& action, const TextOf& text_of) {
+    return store_->Keep(Bind(action, text_of, *store_));
+  }
+
+  /// Whoever uses a binding after the next Clear must share this.
+  const std::shared_ptr<RecordStore>& store() const { return store_; }
+  bool full() const { return labels_.size() > kMostLabels; }
+  void Clear();
+
+ private:
+  static constexpr std::size_t kMostLabels = 20'000;
+
+  const RuleLabels& Learn(const Action& action, const std::string_view* texts);
+
+  SeriesPool& pool_;
+  std::shared_ptr<RecordStore> store_ = std::make_shared<RecordStore>();
+  HashMap<Digest, const RuleLabels*> labels_;
+};
+
+}  // namespace batchtime

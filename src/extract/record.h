@@ -1,0 +1,113 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <memory_resource>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "extract/compile/compiled_rule.h"
+#include "sample/series.h"
+
+// What a rule finds in one line, row or JSON object: its numbers, and its labels as yet unmade.
+
+namespace batchtime {
+
+/// The value of each of kScopeKeys.
+using ScopeLabels = std::array<Symbol, kScopeKeys.size()>;
+
+/// The labels of a record that its rule itself looks at. Most records of a rule share them.
+struct RuleLabels {
+  Labels all;  ///< With the local names.
+  Symbol rank;
+  ScopeLabels scope;
+  bool has_scope = false;
+  Symbol metric;     ///< Where the record names its metric.
+  Symbol dimension;  ///< Where it names its unit, like the next.
+  std::optional<Decimal> unit_scale;
+  bool wrong_unit = false;
+  bool wanted = true;  ///< False if the query has no use for the metric that it names.
+  // Hashes of the rule and the labels: of all, and of those that are no scope and not local.
+  std::size_t identity = 0;
+  std::size_t series_identity = 0;
+};
+
+/// A rule and the texts of a record's label fields. It makes one series for each output.
+class Binding final : public SeriesSource {
+ public:
+  /// `texts` has one entry for each of the action's.
+  Binding(Digest digest, const Action& action, const RuleLabels& labels,
+          const std::string_view* texts)
+      : SeriesSource(digest), action_(&action), labels_(&labels), texts_(texts) {}
+
+  Series Make(std::uint32_t output) const override;
+
+  const RuleLabels& labels() const { return *labels_; }
+  Symbol DimensionOf(const Emission& output) const {
+    return output.dimension ? output.dimension : labels_->dimension;
+  }
+
+ private:
+  friend class RecordStore;
+
+  const Action* action_;
+  const RuleLabels* labels_;
+  const std::string_view* texts_;
+};
+
+struct Record {
+  const Action* action;
+  const Binding* binding;
+  const Numeral* numbers;  ///< One for each of the action's.
+  Symbol rank;
+  std::int64_t line;
+  std::uint64_t digest;
+};
+
+/// Memory for the parts of records, which stay in place until it ends or is cleared.
+class RecordStore {
+ public:
+  RecordStore() = default;
+  RecordStore(const RecordStore&) = delete;
+  RecordStore& operator=(const RecordStore&) = delete;
+
+  /// For types that need no destructor.
+  template <typename Item>
+  [[gnu::always_inline]] Item* Allocate(std::size_t count = 1) {
+    return static_cast<Item*>(memory_.allocate(count * sizeof(Item), alignof(Item)));
+  }
+  const RuleLabels& Keep(RuleLabels labels) { return labels_.emplace_back(std::move(labels)); }
+  const Numeral* Keep(std::span<const Numeral> numbers);
+  /// With its texts. It still points to its RuleLabels.
+  const Binding& Keep(const Binding& binding);
+  /// A copy that depends on nothing but this store.
+  Record Keep(const Record& record);
+
+  void Clear();
+
+ private:
+  std::pmr::monotonic_buffer_resource memory_;
+  std::deque<RuleLabels> labels_;
+  std::vector<std::pmr::vector<Numeral>> numbers_;
+};
+
+/// The labels of a record: the rule's own, those in `texts`, and the classifiers' of these.
+/// With `only`, just the ones of those names.
+Labels ReadLabels(const Action& action, const std::string_view* texts,
+                  const std::vector<Symbol>* only = nullptr);
+
+/// Reads the action's field at `index`, in the unit that the record names if it has none.
+inline Numeral ReadField(const Action& action, const Binding& binding, std::size_t index,
+                         std::string_view text) {
+  const Field& field = action.fields[index];
+  Numeral numeral = field.Read(text, action.mark);
+  if (action.reads_unit && binding.labels().unit_scale && field.type == FieldType::kNumber &&
+      field.unit.dimension.empty()) {
+    numeral.value *= *binding.labels().unit_scale;
+  }
+  return numeral;
+}
+
+}  // namespace batchtime
