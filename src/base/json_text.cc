@@ -44,8 +44,11 @@ class JsonTree::Builder {
   static bool IsScalar(std::string_view token) {
     const bool numeric = token.find_first_of(kDigits) < 2 &&
                          token.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
-    return numeric || token == "true" || token == "false" || token == "null" || token == "NaN" ||
-           token == "Infinity" || token == "-Infinity";
+    // As Python and as C print them.
+    const std::string_view magnitude = token.substr(token.starts_with('-') ? 1 : 0);
+    const bool not_finite =
+        magnitude == "NaN" || magnitude == "Infinity" || magnitude == "nan" || magnitude == "inf";
+    return numeric || not_finite || token == "true" || token == "false" || token == "null";
   }
 
   std::string_view KeyOf(ondemand::field& field) const {

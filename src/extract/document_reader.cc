@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "base/json_extent.h"
 #include "base/json_text.h"
@@ -49,26 +50,40 @@ class DocumentWalker {
   }
 
   /// A path also starts at the record if the document's root lacks its first key.
-  std::string_view TextAt(const JsonPath& path, const Node* record) const {
+  const Node* NodeAt(const JsonPath& path, const Node* record) const {
     const bool relative =
         path.relative || (!path.steps.empty() && !path.steps[0].is_array &&
                           tree_.Member(&tree_.root(), path.steps[0].key) == nullptr);
     const Node* node = relative ? record : &tree_.root();
     std::size_t depth = relative ? indexes_.size() : 0;
     for (const JsonPath::Step& step : path.steps) {
-      if (step.is_array && depth == indexes_.size()) return {};
+      if (step.is_array && depth == indexes_.size()) return nullptr;
       node = step.is_array ? Element(node, indexes_[depth++]) : tree_.Member(node, step.key);
     }
-    return node != nullptr ? node->text : std::string_view();
+    return node;
+  }
+
+  /// An object's members as `a=1, b=2`. The text lasts as long as the record.
+  std::string_view PairsOf(const Node& object) {
+    std::string& text = pairs_.emplace_back();
+    for (const Node& member : tree_.Children(object)) {
+      if (member.kind == Node::Kind::kScalar)
+        text += fmt::format("{}{}={}", text.empty() ? "" : ", ", member.key, member.text);
+    }
+    return text;
   }
 
   void MakeRecord(const Node* node) {
     const auto& paths = action_.rule->json;
+    pairs_.clear();
     texts_.assign(paths.size(), {});
     texts_.insert(texts_.end(), named_indexes_.begin(), named_indexes_.end());
     for (const auto* used : {&action_.texts, &action_.numbers}) {
       for (const std::size_t field : *used) {
-        if (field < paths.size()) texts_[field] = TextAt(paths[field].first, node);
+        const Node* value = field < paths.size() ? NodeAt(paths[field].first, node) : nullptr;
+        if (value == nullptr) continue;
+        const bool pairs = value->kind == Node::Kind::kObject && used == &action_.texts;
+        texts_[field] = pairs ? PairsOf(*value) : value->text;
       }
     }
     const Binding& binding = store_.Keep(binder_.Bind(
@@ -87,6 +102,7 @@ class DocumentWalker {
   std::function<void(Record&)> apply_;
   std::vector<std::size_t> indexes_;
   std::vector<std::string> named_indexes_;
+  std::deque<std::string> pairs_;
   FieldTexts texts_;
   std::vector<Numeral> numbers_;
 };
