@@ -7,10 +7,10 @@
 #include "base/blame.h"
 #include "base/spelling.h"
 #include "parser/classifier_file.h"
-#include "parser/embedded_files.h"
 #include "parser/rule_file.h"
 #include "parser/schema_builder.h"
 #include "parser/schema_file.h"
+#include "parser/shared_part.h"
 #include "pattern/resemblance.h"
 #include "sample/diagnostics.h"
 #include "sample/vocabulary.h"
@@ -33,15 +33,6 @@ Signature SignatureOf(const Settings& file, bool compile) {
                                       message);
   }
   return signature;
-}
-
-Settings SharedPart(std::string_view name) {
-  std::vector<std::string> names;
-  for (const EmbeddedFile& part : SharedParts()) {
-    if (part.name == name) return Settings::Parse(part.text, fmt::format("shared/{}.toml", name));
-    names.emplace_back(part.name);
-  }
-  throw Error(UnknownName("shared part", name, names));
 }
 
 /// The metrics that mean the same in every format.

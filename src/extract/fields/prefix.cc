@@ -1,60 +1,83 @@
 #include "extract/fields/prefix.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/blame.h"
 #include "base/text.h"
+#include "parser/shared_part.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
 namespace {
 
-// Kubernetes, CI systems and ts(1).
-constexpr std::string_view kClock =
-    R"(\[?(?:\d{4}-\d\d-\d\d[T ]|[A-Z][a-z][a-z] [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d+)?)"
-    R"((?:Z|[-+]\d\d:?\d\d)?\]? +(?:std(?:out|err) [FP] )?)";
+const Symbol kInnerRank("inner");
 
-constexpr std::string_view kLauncher =
-    R"((?P<rank>\d+): )"                              // srun --label
-    R"(|\[[^\],]+,(?P<rank>\d+)\]<std(?:out|err)>:)"  // mpirun --tag-output
-    R"(|\[(?P<rank>\d+)\] )"                          // mpiexec.hydra -l
-    R"(|\[[A-Za-z_]+(?P<rank>\d+)\]:)"                // torchrun --tee
-    R"(|\([^()]*pid=(?P<rank>\d+)[^()]*\) )";         // Ray, which shows no rank
+// Most lines start with a plain word. These two tests spare them RE2, and a small log the time to
+// compile the patterns. parsers/shared/launchers.toml states what they assume.
+bool MayHaveTag(std::string_view line) {
+  const std::size_t first_end = line.find(' ');
+  if (!IsLetter(line.front()) || first_end == 3) return true;
+  const std::string_view words =
+      line.substr(0, line.find(' ', line.find_first_not_of(' ', first_end)));
+  const std::size_t mark = words.find_first_of(":|>");
+  return mark != std::string_view::npos && words.find_first_of(kDigits) < mark;
+}
 
-constexpr std::string_view kInnerLauncher = R"(\[[A-Za-z_]+(?P<inner>\d+)\]:)";
+bool MayHaveHost(std::string_view line) {
+  const std::size_t end = line.find(' ');
+  return end != std::string_view::npos &&
+         (line[end - 1] == ':' || Trim(line.substr(end)).starts_with('|'));
+}
+
+std::optional<Prefix::Parts> TakeOff(const Pattern& prefix, std::string_view line) {
+  thread_local std::vector<std::string_view> texts;
+  texts.clear();
+  const std::optional<std::string_view> match = prefix.Read(line, 0, texts);
+  if (!match) return std::nullopt;
+  Prefix::Parts parts{Trim(line.substr(match->size()))};
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    if (prefix.fields()[i].name == key::kRank) parts.rank = texts[i];
+    if (prefix.fields()[i].name == kInnerRank) parts.inner_rank = texts[i];
+  }
+  return parts;
+}
 
 }  // namespace
 
-Prefix::Prefix(std::string_view spelling) : guessed_(spelling == "auto") {
-  if (guessed_) {
-    pattern_.emplace(
-        fmt::format("^(?:{} *)?(?:(?:{})(?:{})?)?", kClock, kLauncher, kInnerLauncher));
+Prefix::Prefix(std::string_view spelling) {
+  if (spelling == "auto") {
+    const Settings file = SharedPart("launchers");
+    const auto any = [&](std::string_view key) {
+      return fmt::format("(?:{})", fmt::join(file.Texts(key), "|"));
+    };
+    known_.emplace(Known{
+        Pattern(fmt::format("^(?:{} *)?(?:{}{}?)?", any("clock"), any("launchers"), any("inner"))),
+        Pattern(fmt::format("^{}{}?", any("hosts"), any("inner"))), Pattern("^" + any("no_rank"))});
   } else if (spelling != "none") {
     Blaming("--prefix", [&] {
       Pattern(spelling).Check();
-      pattern_.emplace(fmt::format("^(?:{})", spelling));
+      given_.emplace(fmt::format("^(?:{})", spelling));
     });
   }
 }
 
 Prefix::Parts Prefix::Split(std::string_view line) const {
-  Parts parts{Trim(line)};
-  if (!pattern_ || parts.body.empty()) return parts;
-  // Most lines start with a word, which spares them RE2 and a small log its compilation.
-  const char first = parts.body.front();
-  const bool month = parts.body.size() > 9 && parts.body[3] == ' ' && parts.body[9] == ':';
-  if (guessed_ && !IsDigit(first) && first != '[' && first != '(' && !month) return parts;
+  const Parts whole{Trim(line)};
+  if (whole.body.empty()) return whole;
+  if (given_) return TakeOff(*given_, whole.body).value_or(whole);
+  if (!known_) return whole;
+  std::optional<Parts> parts;
+  if (MayHaveHost(whole.body)) parts = TakeOff(known_->host, whole.body);
+  if (!parts && MayHaveTag(whole.body)) parts = TakeOff(known_->tag, whole.body);
+  if (!parts || (!parts->rank.empty() && known_->no_rank.Matches(whole.body))) return whole;
+  return *parts;
+}
 
-  thread_local std::vector<std::string_view> texts;
-  texts.clear();
-  const std::optional<std::string_view> match = pattern_->Read(parts.body, 0, texts);
-  if (!match) return parts;
-  parts.body = Trim(parts.body.substr(match->size()));
-  for (std::size_t i = 0; i < texts.size(); ++i) {
-    if (pattern_->fields()[i].name == key::kRank) parts.rank = texts[i];
-  }
-  if (guessed_) parts.inner_rank = texts.back();
-  return parts;
+bool Prefix::Narrow(std::string_view line, Leeway& leeway) const {
+  const auto narrow = [&](const Pattern& pattern) { return pattern.Narrow(Trim(line), leeway); };
+  if (known_) return narrow(known_->tag) && narrow(known_->host) && narrow(known_->no_rank);
+  return !given_ || narrow(*given_);
 }
 
 Symbol RankOf(std::string_view rank, std::string_view inner_rank) {

@@ -1,3 +1,4 @@
+// Takes off what launchers and log collectors put before each line, and finds the rank in it.
 #pragma once
 
 #include <optional>
@@ -8,28 +9,32 @@
 
 namespace batchtime {
 
-/// What launchers and log collectors put before each line.
 class Prefix {
  public:
-  /// "auto", "none" or a pattern, in which a `rank` capture is kept. Throws Error.
+  /// "auto" for those in parsers/shared/launchers.toml, "none", or a pattern in which a `rank`
+  /// capture is kept. Throws Error.
   explicit Prefix(std::string_view spelling);
 
   struct Parts {
     std::string_view body;  ///< The rest of the line, trimmed.
     std::string_view rank = {};
-    std::string_view inner_rank = {};  ///< Where one launcher ran another.
+    std::string_view inner_rank = {};  ///< Where the rank has two parts, as a host and a process.
   };
   Parts Split(std::string_view line) const;
 
-  bool Narrow(std::string_view line, Leeway& leeway) const {
-    return !pattern_ || pattern_->Narrow(Trim(line), leeway);
-  }
+  bool Narrow(std::string_view line, Leeway& leeway) const;
   /// Whether the prefix was only guessed, so that a rule may also be tried on the line with it.
-  bool guessed() const { return guessed_; }
+  bool guessed() const { return known_.has_value(); }
 
  private:
-  bool guessed_;
-  std::optional<Pattern> pattern_;
+  struct Known {
+    Pattern tag;
+    Pattern host;
+    Pattern no_rank;
+  };
+
+  std::optional<Known> known_;
+  std::optional<Pattern> given_;
 };
 
 Symbol RankOf(std::string_view rank, std::string_view inner_rank);

@@ -1,0 +1,13 @@
+// The conventions in parsers/shared, which are compiled into the program.
+#pragma once
+
+#include <string_view>
+
+#include "parser/toml_table.h"
+
+namespace batchtime {
+
+/// The file `parsers/shared/NAME.toml`. Throws Error if there is none.
+Settings SharedPart(std::string_view name);
+
+}  // namespace batchtime
