@@ -6,6 +6,7 @@
 
 #include "base/spelling.h"
 #include "batchtime/error.h"
+#include "query/rates.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -50,7 +51,7 @@ class SchemaBuilder {
                                 rule.origin, name.str(), name.str()));
       }
       Metric metric = declared != declared_.end() ? *declared : Metric{name, {}};
-      if (declared == declared_.end() && dimension->text().ends_with("/s"))
+      if (declared == declared_.end() && IsRate(name, *dimension))
         metric.better = Better::kHigher;
       metric.dimension = dimension.value_or(metric.dimension);
       metric.formula.reset();
@@ -127,10 +128,13 @@ void DescribeRules(Parser& parser, const std::vector<Metric>& declared, Schema& 
 
 void CheckNames(const View& view, const std::vector<const Schema*>& schemas) {
   std::vector<Symbol> metrics;
+  HashSet<Symbol> listed;  // A table may name very many.
   std::vector<Symbol> keys;
   for (const Schema* schema : schemas) {
     if (schema->open) return;
-    for (const Metric& metric : schema->metrics) AddUnique(metrics, metric.name);
+    for (const Metric& metric : schema->metrics) {
+      if (listed.insert(metric.name).second) metrics.push_back(metric.name);
+    }
     AddAllUnique(keys, schema->keys);
   }
   AddAllUnique(keys, key::kPartitions);

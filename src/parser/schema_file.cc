@@ -7,6 +7,7 @@
 
 #include "base/spelling.h"
 #include "number/unit.h"
+#include "query/rates.h"
 
 namespace batchtime {
 namespace {
@@ -28,6 +29,7 @@ Metric ReadMetric(const std::string& name, const Settings& table) {
   metric.formula = table.Optional<Expression>("formula");
   metric.partition = table.Symbols("partition");
   metric.better = table.Choice<Better>("better", kBetterNames);
+  if (!table.Has("better") && IsRate(metric.name, metric.dimension)) metric.better = Better::kHigher;
   metric.additive = table.Flag("additive");
   metric.sampled = table.Flag("sampled");
   metric.hidden = table.Flag("hidden");

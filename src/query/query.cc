@@ -32,6 +32,15 @@ View Adjusted(View section, const View& options) {
   return section;
 }
 
+/// A sum needs no groups, but the largest batch cannot be chosen from the sum of all batches. Once
+/// a fold has chosen or averaged, those after it need their groups too.
+void GroupByFoldedKeys(View& view) {
+  const auto is_sum = [](const Fold& fold) { return fold.kind == Fold::Kind::kSum; };
+  for (auto fold = std::ranges::find_if_not(view.across, is_sum); fold != view.across.end(); ++fold) {
+    if (!key::IsPartition(fold->key)) AddUnique(view.by, fold->key);
+  }
+}
+
 }  // namespace
 
 BatchRange BatchRange::Parse(std::string_view spelling) {
@@ -125,6 +134,8 @@ std::vector<View> Query::ViewsFor(const Schema& schema) const {
   }
   for (View& made : views) {
     made.wide &= !single_value;
+    made.lists_all = view.stats.size() > 1;
+    GroupByFoldedKeys(made);
     if (made.metrics.empty() && !schema.open) {
       for (const Metric& metric : schema.metrics) {
         const bool listed = lists_samples ? !metric.formula && !metric.hidden : !metric.hidden;

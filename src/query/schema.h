@@ -23,6 +23,7 @@ struct Metric {
   bool additive = false;  ///< A derived metric whose values `--across KEY=sum` adds.
   bool sampled = false;   ///< Printed for some batches only, so per_batch counts those.
   bool hidden = false;    ///< Shown only when named.
+  bool is_rate = false;   ///< Measured, and never summed. A report sets it, from the unit and name.
 };
 
 /// What reports need to know of a parser. A saved summary carries it.

@@ -71,7 +71,7 @@ Fold Fold::Parse(std::string_view spelling) {
 
 Stat Stat::Parse(std::string_view spelling) {
   const std::vector<std::string> names = {"sum",    "count",     "mean",  "min",    "max",
-                                          "stddev", "per_batch", "share", "median", "p99"};
+                                          "stddev", "per_batch", "share", "speedup", "efficiency", "median", "p99"};
   Stat stat{std::string(spelling), Kind::kQuantile, Decimal(5, -1)};
   const auto percent = spelling.starts_with('p') ? ParseDecimal(spelling.substr(1)) : std::nullopt;
   if (percent && !percent->is_negative() && *percent <= Decimal(100)) {
@@ -86,7 +86,11 @@ Stat Stat::Parse(std::string_view spelling) {
 
 bool View::RelatesRows() const {
   return !across.empty() || wide || sort || top > 0 ||
-         std::ranges::count(stats, Stat::Kind::kShare, &Stat::kind) > 0;
+         std::ranges::any_of(stats, &Stat::relates_rows);
+}
+
+bool View::Asks(Stat::Kind kind) const {
+  return std::ranges::count(stats, kind, &Stat::kind) > 0 || (sort && sort->kind == kind);
 }
 
 std::vector<Stat> View::StatsOrDefault() const {

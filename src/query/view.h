@@ -49,6 +49,8 @@ struct Stat {
     kStddev,
     kPerBatch,
     kShare,
+    kSpeedup,
+    kEfficiency,
     kQuantile
   };
 
@@ -57,6 +59,10 @@ struct Stat {
   Decimal quantile;
 
   static Stat Parse(std::string_view spelling);
+  /// Whether the figures of two rows add up to that of both together.
+  bool adds_up() const { return kind == Kind::kSum || kind == Kind::kCount || kind == Kind::kPerBatch; }
+  /// Whether a row's figure depends on other rows.
+  bool relates_rows() const { return kind >= Kind::kShare && kind <= Kind::kEfficiency; }
 };
 
 /// In `by`, every label that the samples have.
@@ -76,11 +82,15 @@ struct View {
   std::optional<Stat> sort;
   Symbol pivot;
   bool wide = false;        ///< Pivot in CSV and JSON too, not only for people.
+  bool lists_all = false;   ///< No summary of many ranks, which has room for one statistic only.
   bool on_request = false;  ///< Left out of the default report.
   bool hide_zero = false;   ///< For people, name the metrics that are zero instead of listing them.
   std::string if_empty;     ///< Shown in place of a table without rows.
 
   std::vector<Stat> StatsOrDefault() const;
+  /// Whether it shows that statistic, or sorts by it.
+  bool Asks(Stat::Kind kind) const;
+  bool AsksForScaling() const { return Asks(Stat::Kind::kSpeedup) || Asks(Stat::Kind::kEfficiency); }
   /// Whether what one row shows, or where, depends on other rows.
   bool RelatesRows() const;
 };

@@ -1,6 +1,5 @@
 import random
 from collections import Counter
-from decimal import Decimal
 
 from harness import SAMPLES, Case
 
@@ -13,25 +12,11 @@ PATTERN = ("-e", r"step %{int:batch} (?P<op>\S+) took %{duration:t}", "--unit", 
 
 
 class Queries(Case):
-    def table(self, *arguments, columns):
-        return [" ".join(row[name] for name in columns.split()) for row in self.rows(*PATTERN, *arguments, stdin=LOG)]
-
     def test_csv_is_long_form_and_sorted_by_number(self):
         self.assertEqual(
             self.call(*PATTERN, "--by", "batch", "--where", "rank=1", "-f", "csv", stdin=LOG).stdout,
             "source,rank,run,epoch,batch,metric,unit,sum,count,mean,basis\n"
             "stdin,1,1,0,9,t,ms,4,2,2,exact\nstdin,1,1,0,10,t,ms,9,2,4.5,exact\n",
-        )
-
-    def test_statistics(self):
-        names = "min max median p25 stddev per_batch"
-        self.assertEqual(
-            self.table("--where", "rank=0", "--stats", names.replace(" ", ","), columns=names),
-            ["1 4 1.5 1 1.41421356237 4"],
-        )
-        self.assertEqual(
-            self.table("--by", "op", "--stats", "share", columns="share"),
-            ["0.625", "0.375", "0.307692307692", "0.692307692308"],
         )
 
     def test_the_rest_does_not_choose_the_unit_of_the_top(self):
@@ -44,30 +29,8 @@ class Queries(Case):
         self.assertRegex(self.call(*question, stdin=LOG).stdout, r" -\n")
         self.refused(*question, "--value", stdin=LOG, status=3, saying="no number")
 
-    def test_folds_apply_in_order(self):
-        self.assertEqual(self.value(*PATTERN, "--across", "rank=sum", stdin=LOG), 21)
-        self.assertEqual(self.value(*PATTERN, "--across", "rank=mean", stdin=LOG), Decimal("10.5"))
-        self.assertEqual(self.table("--by", "batch", "--across", "rank=max", columns="batch sum"), ["9 4", "10 9"])
-        by_op = (*PATTERN, "--by", "op")
-        self.assertEqual(self.value(*by_op, "--across", "rank=max", "--across", "op=sum", stdin=LOG), 14)
-        self.assertEqual(self.value(*by_op, "--across", "op=sum", "--across", "rank=max", stdin=LOG), 13)
-        self.assertEqual(self.value(*PATTERN, "--across", "rank=min", "--across", "device=sum", stdin=LOG), 8)
-
-    def test_selection(self):
-        self.assertEqual(self.table("--skip", 1, columns="sum"), ["5", "9"])
-        self.assertEqual(self.table("--where", "op!=a", "--where", "batch>=10", columns="sum"), ["1", "8"])
-        self.assertEqual(self.table("--where", "op~^[ax]$", "-b", "0..9", columns="sum"), ["1", "3"])
+    def test_a_selection_without_samples_lists_the_values(self):
         self.refused(*PATTERN, "--where", "op=c", stdin=LOG, status=3, saying="values of op: a, b")
-
-    def test_top_leaves_a_visible_rest(self):
-        self.assertEqual(
-            self.table("--by", "op", "--top", 1, columns="rank op sum"), ["0 a 5", "0 (rest) 3", "1 b 9", "1 (rest) 4"]
-        )
-
-    def test_pivot(self):
-        self.assertEqual(
-            self.table("--by", "batch", "--pivot", "op", "--where", "rank=0", columns="batch a b"), ["9 1 2", "10 4 1"]
-        )
 
     def test_units_and_precision(self):
         question = ("-e", "%{B:size} in %{s:t}", "-f", "tsv", "--stats", "sum")

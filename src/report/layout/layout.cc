@@ -1,5 +1,8 @@
 #include "report/layout/layout.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <memory>
 
@@ -101,7 +104,7 @@ void FillLongLine(const RowSet& set, const Row& row, std::size_t stats, Grid::Li
   line.labels.push_back(metric.name);
   line.dimension = metric.dimension;
   line.figures.resize(stats);
-  for (std::size_t stat = 0; stat < stats; ++stat) line.figures[stat] = set.FigureOf(row, stat);
+  for (std::size_t stat = 0; stat < stats; ++stat) line.figures[stat] = set.FigureInLine(row, stat);
   line.remarks.resize(1);
   line.remarks[0] = BasisOf(set.IsEstimate(row));
   line.is_total = row.is_total;
@@ -138,6 +141,10 @@ Grid LayOut(Grouping grouping, View view, Audience audience) {
   if (!people && grouping.RowsStandAlone()) {
     LayOutUnmade(std::move(grouping), view, grid);
     return grid;
+  }
+  if (const auto& sweep = grouping.sweep(); sweep && !sweep->repeats.empty()) {
+    grid.notes.push_back(fmt::format("Each row is the mean over {}.",
+                                     fmt::join(ToStrings(sweep->repeats), " and ")));
   }
   RowSet set = Grouping(std::move(grouping)).ToRows();
   if (people && view.hide_zero) NameZeroMetrics(set, grid);

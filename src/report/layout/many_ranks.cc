@@ -115,7 +115,7 @@ void KeepTop(Grid& grid, std::size_t top) {
 bool LayOutManyRanks(RowSet& set, const View& view, Grid& grid) {
   const std::vector<Symbol> folded = KeysWithManyValues(set, view);
   const bool ranks_them = (view.sort || view.top > 0) && RankedColumns(set, view).empty();
-  if (folded.empty() || view.wide || ranks_them) return false;
+  if (folded.empty() || view.wide || view.lists_all || ranks_them) return false;
   if (view.pivot) FoldRows(set, {view.pivot}, Fold::Kind::kSum);
 
   const auto share = std::ranges::find(set.stats, Stat::Kind::kShare, &Stat::kind);

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include "sample/vocabulary.h"
+
 namespace batchtime {
 namespace {
+
+using Members = std::span<Row* const>;
 
 void EraseKey(RowSet& set, std::size_t column) {
   const auto offset = static_cast<std::ptrdiff_t>(column);
@@ -11,17 +15,23 @@ void EraseKey(RowSet& set, std::size_t column) {
   for (Row& row : set.rows) row.key.erase(row.key.begin() + offset);
 }
 
-Row MeanOf(RowSet& set, std::span<Row* const> members) {
+/// The sum of the members' figures, and how many have one.
+std::pair<Decimal, std::int64_t> AddUp(const RowSet& set, Members members, std::size_t stat) {
+  std::pair<Decimal, std::int64_t> total;
+  for (const Row* member : members) {
+    if (const Figure figure = set.FigureOf(*member, stat)) {
+      total.first += *figure;
+      ++total.second;
+    }
+  }
+  return total;
+}
+
+Row MeanOf(const RowSet& set, Members members) {
+  if (members.size() == 1) return std::move(*members.front());
   std::vector<Figure> means(set.stats.size());
   for (std::size_t stat = 0; stat < means.size(); ++stat) {
-    Decimal sum;
-    std::int64_t count = 0;
-    for (const Row* member : members) {
-      if (const Figure figure = set.FigureOf(*member, stat)) {
-        sum += *figure;
-        ++count;
-      }
-    }
+    const auto [sum, count] = AddUp(set, members, stat);
     means[stat] = count == 1 ? Figure(sum) : Quotient(sum, Decimal(count));
   }
   Row row = set.SumOf(members);
@@ -29,12 +39,29 @@ Row MeanOf(RowSet& set, std::span<Row* const> members) {
   return row;
 }
 
+/// Workers that run side by side do have a joint rate, which is the sum of their own.
+Row JointRateOf(const RowSet& set, Members members) {
+  const std::size_t stat = set.FirstAmount();
+  if (stat == set.stats.size() || !set.stats[stat].adds_up()) return set.SumOf(members);
+  const Decimal joint = AddUp(set, members, stat).first;
+  Row row = set.SumOf(members);
+  row.fixed = set.FiguresOf(row);
+  row.fixed[stat] = joint;
+  return row;
+}
+
 /// A tie goes to the member that sorts first, whatever order the files were read in.
-const Row& Pick(const RowSet& set, std::span<Row* const> members, Fold::Kind kind) {
+const Row& Pick(const RowSet& set, Members members, Fold::Kind kind) {
+  const auto has_figures = [&](std::size_t stat) {
+    return !set.stats[stat].relates_rows() &&
+           std::ranges::any_of(members, [&](const Row* row) { return set.FigureOf(*row, stat).has_value(); });
+  };
+  std::size_t stat = 0;
+  while (stat + 1 < set.stats.size() && !has_figures(stat)) ++stat;
   const Row* best = nullptr;
   Figure best_figure;
   for (const Row* member : members) {
-    const Figure figure = set.FigureOf(*member, 0);
+    const Figure figure = set.FigureOf(*member, stat);
     if (best == nullptr ||
         (figure && (!best_figure || (kind == Fold::Kind::kMax ? *figure > *best_figure
                                                               : *figure < *best_figure)))) {
@@ -45,27 +72,33 @@ const Row& Pick(const RowSet& set, std::span<Row* const> members, Fold::Kind kin
   return *best;
 }
 
+/// What lies outside all batches, or in one that was cut short, is no batch to choose or average.
+void KeepWholeBatches(RowSet& set, std::size_t column) {
+  const auto is_whole = [&](const Row& row) { return row.key[column] && !row.cut; };
+  std::vector<bool> has_whole(set.metrics.size());
+  for (const Row& row : set.rows) has_whole[row.metric] = has_whole[row.metric] || is_whole(row);
+  std::erase_if(set.rows, [&](const Row& row) { return has_whole[row.metric] && !is_whole(row); });
+}
+
 }  // namespace
 
 void FoldRows(RowSet& set, const std::vector<Symbol>& keys, Fold::Kind kind) {
-  if (!set.IndexOf(keys.front())) return;
-  if (kind != Fold::Kind::kSum) {  // A share is of the member's own partition.
-    set.SumPartitions();
-    for (Row& row : set.rows) {
-      if (set.totals.empty()) break;
-      std::vector<Figure> figures;
-      for (std::size_t stat = 0; stat < set.stats.size(); ++stat)
-        figures.push_back(set.FigureOf(row, stat));
-      row.fixed = std::move(figures);
-    }
-  }
+  const Symbol folded = keys.front();
+  const std::optional<std::size_t> first = set.IndexOf(folded);
+  if (!first) return;
+  if (folded == key::kBatch && kind != Fold::Kind::kSum) KeepWholeBatches(set, *first);
   for (const Symbol name : keys) {
     if (const auto column = set.IndexOf(name)) EraseKey(set, *column);
   }
-  set.FoldTwins([&](std::span<Row* const> members) {
-    if (kind == Fold::Kind::kSum) return set.SumOf(members);
-    return kind == Fold::Kind::kMean ? MeanOf(set, members) : Pick(set, members, kind);
+  const bool in_sequence =
+      Contains(std::array{key::kRun, key::kEpoch, key::kBatch, key::kPhase}, folded);
+  set.FoldTwins([&](Members members) {
+    if (kind == Fold::Kind::kMean) return MeanOf(set, members);
+    if (kind != Fold::Kind::kSum) return Pick(set, members, kind);
+    const bool joint = set.metrics[members.front()->metric].is_rate && !in_sequence;
+    return joint ? JointRateOf(set, members) : set.SumOf(members);
   });
+  set.SumPartitions();
 }
 
 void DropUnusedKeys(RowSet& set, const std::vector<Symbol>& optional) {

@@ -81,18 +81,22 @@ std::vector<Symbol> MetricsOf(const Summary& summary, const Question& question) 
   std::vector<Symbol> metrics;
   AddAllUnique(metrics, question.view.metrics);
   if (!metrics.empty()) return metrics;
+  HashSet<Symbol> listed;
+  const auto list = [&](Symbol name) {
+    if (listed.insert(name).second) metrics.push_back(name);
+  };
   for (const Schema* schema : question.schemas) {
-    std::set<Symbol> named_by_input;
-    for (const Summary::Cell& cell : summary.cells) {
-      if (schema->open && cell.parser == schema->parser &&
-          schema->FindMetric(cell.metric) == nullptr) {
-        named_by_input.insert(cell.metric);
-      }
-    }
     for (const Metric& metric : schema->metrics) {
-      if (!metric.hidden) AddUnique(metrics, metric.name);
+      if (!metric.hidden) list(metric.name);
     }
-    AddAllUnique(metrics, named_by_input);
+    if (!schema->open) continue;
+    HashSet<Symbol> measured;
+    for (const Summary::Cell& cell : summary.cells) {
+      if (cell.parser == schema->parser) measured.insert(cell.metric);
+    }
+    for (const Symbol name : std::set(measured.begin(), measured.end())) {
+      if (schema->FindMetric(name) == nullptr) list(name);
+    }
   }
   return metrics;
 }

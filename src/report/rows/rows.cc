@@ -7,12 +7,16 @@
 namespace batchtime {
 namespace {
 
-bool AddsUp(const Stat& stat) {
-  return stat.kind == Stat::Kind::kSum || stat.kind == Stat::Kind::kCount ||
-         stat.kind == Stat::Kind::kPerBatch || stat.kind == Stat::Kind::kShare;
+bool NeedsSingleValues(const Stat& stat) {
+  return !stat.adds_up() && !stat.relates_rows() && stat.kind != Stat::Kind::kMean;
 }
 
-bool NeedsSingleValues(const Stat& stat) { return !AddsUp(stat) && stat.kind != Stat::Kind::kMean; }
+/// What a share is taken from.
+Figure AmountOf(const RowSet& set, const Row& row) {
+  const Metric& metric = set.metrics[row.metric];
+  const std::optional<std::size_t> sum = set.IndexOf(Stat::Kind::kSum);
+  return sum && !metric.formula && !metric.is_rate ? set.FigureOf(row, *sum) : Figure();
+}
 
 }  // namespace
 
@@ -31,7 +35,9 @@ void SharedAggregate::Add(const SharedAggregate& more) {
 
 std::optional<Symbol> DimensionOf(const Stat& stat) {
   if (stat.kind == Stat::Kind::kCount) return dimension::kCount;
-  if (stat.kind == Stat::Kind::kShare) return dimension::kFraction;
+  if (stat.kind == Stat::Kind::kShare || stat.kind == Stat::Kind::kEfficiency)
+    return dimension::kFraction;
+  if (stat.kind == Stat::Kind::kSpeedup) return Symbol();
   return std::nullopt;
 }
 
@@ -39,6 +45,17 @@ std::optional<std::size_t> RowSet::IndexOf(Symbol key) const {
   const auto found = std::ranges::find(keys, key);
   if (found == keys.end()) return std::nullopt;
   return found - keys.begin();
+}
+
+std::optional<std::size_t> RowSet::IndexOf(Stat::Kind kind) const {
+  const auto found = std::ranges::find(stats, kind, &Stat::kind);
+  if (found == stats.end()) return std::nullopt;
+  return found - stats.begin();
+}
+
+std::size_t RowSet::FirstAmount() const {
+  return std::ranges::find_if(stats, [](const Stat& stat) { return !DimensionOf(stat); }) -
+         stats.begin();
 }
 
 Symbol RowSet::LabelOf(const Row& row, Symbol key) const {
@@ -56,10 +73,17 @@ RowKey RowSet::PartitionOf(const Row& row) const {
 
 void RowSet::SumPartitions() {
   totals.clear();
-  if (std::ranges::count(stats, Stat::Kind::kShare, &Stat::kind) == 0) return;
+  if (!IndexOf(Stat::Kind::kShare)) return;
   for (const Row& row : rows) {
-    if (!metrics[row.metric].formula) totals[{PartitionOf(row), row.metric}] += row.inputs[0]->sum;
+    if (const Figure amount = AmountOf(*this, row))
+      totals[{PartitionOf(row), row.metric}] += *amount;
   }
+}
+
+std::int64_t RowSet::BatchesOf(const Row& row) const {
+  std::int64_t count = 0;
+  for (const std::uint32_t pool : row.pools) count += batches.Of(pool, metrics[row.metric].name);
+  return count;
 }
 
 Figure RowSet::Compute(const Row& row, const Stat& stat) const {
@@ -69,7 +93,10 @@ Figure RowSet::Compute(const Row& row, const Stat& stat) const {
     return formula->Compute(sums);
   }
   const Aggregate& aggregate = *row.inputs[0].get();
-  switch (stat.kind) {
+  const bool takes_mean = metrics[row.metric].is_rate &&
+                          (stat.kind == Stat::Kind::kSum || stat.kind == Stat::Kind::kPerBatch);
+  if (takes_mean && aggregate.count == 1) return aggregate.sum;
+  switch (takes_mean ? Stat::Kind::kMean : stat.kind) {
     case Stat::Kind::kSum: return aggregate.sum;
     case Stat::Kind::kCount: return Decimal(aggregate.count);
     case Stat::Kind::kMean: return Quotient(aggregate.sum, Decimal(aggregate.count));
@@ -80,24 +107,36 @@ Figure RowSet::Compute(const Row& row, const Stat& stat) const {
       return aggregate.details ? aggregate.details->values.Quantile(stat.quantile) : Figure();
     case Stat::Kind::kShare: {
       const auto total = totals.find({PartitionOf(row), row.metric});
-      return total == totals.end() ? Figure() : Quotient(aggregate.sum, total->second);
+      const Figure amount = AmountOf(*this, row);
+      return amount && total != totals.end() ? Quotient(*amount, total->second) : Figure();
     }
+    case Stat::Kind::kSpeedup:
+    case Stat::Kind::kEfficiency: return std::nullopt;  // AddScaling fixes them.
     case Stat::Kind::kPerBatch: break;
   }
-  Decimal count;
-  for (const std::uint32_t scope : row.scopes) count += Decimal(batches[scope]);
   const Figure sum = aggregate.SumInBatches();
-  return sum ? Quotient(*sum, count) : Figure();
+  return sum ? Quotient(*sum, Decimal(BatchesOf(row))) : Figure();
 }
 
 Figure RowSet::FigureOf(const Row& row, std::size_t stat) const {
-  if (!row.fixed.empty()) return row.fixed[stat];
-  if (metrics[row.metric].formula) {
-    const auto amount =
-        std::ranges::find_if(stats, [](const Stat& shown) { return !DimensionOf(shown); });
-    if (amount - stats.begin() != static_cast<std::ptrdiff_t>(stat)) return std::nullopt;
-  }
+  // A share is of the rows as they are now, so that it adds up to one after any fold.
+  if (!row.fixed.empty() && stats[stat].kind != Stat::Kind::kShare) return row.fixed[stat];
+  if (metrics[row.metric].formula && stat != FirstAmount()) return std::nullopt;
   return Compute(row, stats[stat]);
+}
+
+std::vector<Figure> RowSet::FiguresOf(const Row& row) const {
+  std::vector<Figure> figures(stats.size());
+  for (std::size_t stat = 0; stat < stats.size(); ++stat) figures[stat] = FigureOf(row, stat);
+  return figures;
+}
+
+Figure RowSet::FigureInLine(const Row& row, std::size_t stat) const {
+  Figure figure = FigureOf(row, stat);
+  if (metrics[row.metric].is_rate && shows_mean && stats[stat].kind == Stat::Kind::kSum &&
+      row.inputs[0]->count > 1 && figure == FigureOf(row, *IndexOf(Stat::Kind::kMean)))
+    figure.reset();
+  return figure;
 }
 
 bool RowSet::IsEstimate(const Row& row) const {
@@ -117,15 +156,16 @@ void RowSet::Merge(Row& row, const Row& more) const {
     for (std::size_t i = 0; i < stats.size(); ++i) {
       const Figure left = FigureOf(row, i);
       const Figure right = FigureOf(more, i);
-      if (left && right && (metric.formula ? adds_values : AddsUp(stats[i])))
+      const bool adds = metric.is_rate ? stats[i].kind == Stat::Kind::kCount : stats[i].adds_up();
+      if (left && right && (metric.formula ? adds_values && i == FirstAmount() : adds))
         sums[i] = *left + *right;
     }
     row.fixed = std::move(sums);
   }
   for (std::size_t i = 0; i < row.inputs.size(); ++i) row.inputs[i].Add(more.inputs[i]);
-  for (const std::uint32_t scope : more.scopes) {
-    const auto place = std::ranges::lower_bound(row.scopes, scope);
-    if (place == row.scopes.end() || *place != scope) row.scopes.insert(place, scope);
+  for (const std::uint32_t pool : more.pools) {
+    const auto place = std::ranges::lower_bound(row.pools, pool);
+    if (place == row.pools.end() || *place != pool) row.pools.insert(place, pool);
   }
   row.estimated |= more.estimated;
   row.cut &= more.cut;

@@ -11,8 +11,10 @@
 #include "aggregate/aggregate.h"
 #include "base/containers.h"
 #include "query/schema.h"
+#include "report/rows/batch_counts.h"
 #include "report/rows/ordering.h"
 
+// The rows of a table and their figures, before any layout.
 namespace batchtime {
 
 using Figure = std::optional<Decimal>;
@@ -43,26 +45,30 @@ struct Row {
   RowKey key;                ///< A value for each of RowSet::keys.
   std::uint32_t metric = 0;  ///< In RowSet::metrics.
   bool estimated = false;
-  bool cut = false;
+  bool cut = false;  ///< It is a single batch, which was cut short.
   bool is_total = false;
   /// One aggregate for a measured metric; for a derived one its inputs, any of which may be null.
   boost::container::small_vector<SharedAggregate, 1> inputs = {};
-  std::vector<std::uint32_t> scopes = {};  ///< In RowSet::batches, sorted.
-  std::vector<Figure> fixed = {};  ///< After a fold that aggregates cannot follow: one per stat.
+  std::vector<std::uint32_t> pools = {};  ///< Of RowSet::batches, sorted.
+  std::vector<Figure> fixed = {};  ///< One per stat, if the aggregates cannot give them.
 };
 
 /// A view's rows, before any layout. They point into the Summary that they were made from.
 struct RowSet {
   std::vector<Symbol> keys;
   std::vector<Metric> metrics;  ///< Here `partition` lists all of a metric's partition keys.
-  std::vector<Stat> stats;      ///< Those shown, then perhaps one to sort by.
+  std::vector<Stat> stats;      ///< Those shown, then those that others are computed from.
   std::size_t shown_stats = 0;
+  bool shows_mean = false;
   std::vector<Symbol> path_keys;
   std::vector<Row> rows;
-  std::vector<std::int64_t> batches;  ///< The complete batches of a metric in a scope.
+  BatchCounts batches;
   HashMap<std::pair<RowKey, std::uint32_t>, Decimal> totals;  ///< By partition and metric.
 
   std::optional<std::size_t> IndexOf(Symbol key) const;
+  std::optional<std::size_t> IndexOf(Stat::Kind kind) const;
+  /// The first statistic in the unit of the metric; past the last if there is none.
+  std::size_t FirstAmount() const;
   Symbol LabelOf(const Row& row, Symbol key) const;
   /// The row's key with only its metric's partition keys set.
   RowKey PartitionOf(const Row& row) const;
@@ -72,7 +78,12 @@ struct RowSet {
   void SumPartitions();
 
   /// A derived metric has one value, which stands under the first statistic that is an amount.
+  /// A rate gives its mean where an amount would give its sum.
   Figure FigureOf(const Row& row, std::size_t stat) const;
+  std::vector<Figure> FiguresOf(const Row& row) const;
+  /// For a line with all statistics: the mean of a rate is not repeated as its sum.
+  Figure FigureInLine(const Row& row, std::size_t stat) const;
+  std::int64_t BatchesOf(const Row& row) const;
   /// From the aggregates, whatever was fixed since; for a derived metric, its value.
   Figure Compute(const Row& row, const Stat& stat) const;
   bool IsEstimate(const Row& row) const;
