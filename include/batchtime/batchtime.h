@@ -55,7 +55,8 @@ Report Summarize(const Request& request);
 Report Follow(const Request& request, const Style& style, const Writer& update);
 bool StreamsRows(const Request& request, const Style& style);
 
-/// `request.inputs` are BASE and NEW. `fail_above` is a percentage such as "5%", or empty.
+/// `request.inputs` are BASE and one NEW or more. `fail_above` is a percentage such as "5%", or
+/// empty.
 Report Diff(const Request& request, const std::string& fail_above = "");
 
 Report Correlate(const Request& request, const std::string& target);

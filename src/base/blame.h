@@ -13,7 +13,7 @@ auto Blaming(std::string_view culprit, const Attempt& attempt) {
   try {
     return attempt();
   } catch (const Error& error) {
-    throw Error(std::string(culprit) + ": " + error.what());
+    throw Error(std::string(culprit) + ": " + error.what(), error.status());
   }
 }
 

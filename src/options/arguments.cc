@@ -50,7 +50,7 @@ class CommandLine {
     CLI::App& extract = AddCommand(app_, "extract", Command::kExtract,
                                    "One row per sample, with source and line, streamed");
     CLI::App& diff = AddCommand(app_, "diff", Command::kDiff,
-                                "Compare two runs: files, folders or saved summaries");
+                                "Compare runs with a base: files, folders or saved summaries");
     CLI::App& correlate =
         AddCommand(app_, "correlate", Command::kCorrelate, "Which metrics move with a target");
     CLI::App& explain = AddCommand(app_, "explain", Command::kExplain,
@@ -67,7 +67,7 @@ class CommandLine {
 
     for (CLI::App* command : {&app_, &extract, &correlate})
       AddOperands(*command, "FILE", "Files, folders, archives or -; by default standard input");
-    AddOperands(diff, "BASE_NEW", "The two runs")->required();
+    AddOperands(diff, "BASE_NEW", "The base, and one new run or more")->required();
     AddOperands(explain, "FILE", "A log; by default standard input");
     AddOperands(show, "NAME", "A parser, or a shared part such as layer-kinds")->required();
     AddOperands(draft, "LOG", "A log; by default standard input");
@@ -200,7 +200,8 @@ class CommandLine {
     Add(command, group, "--across", "KEY=FOLD", request().across,
         "Fold a key with sum, mean, min or max; repeatable");
     Add(command, group, "--stats", "LIST", request().stats,
-        "Of sum, count, mean, min, max, stddev, median, pNN, per_batch, share");
+        "Of sum, count, mean, min, max, stddev, median, pNN, per_batch, share, speedup, "
+        "efficiency");
     Add(command, group, "--section", "NAME", request().sections,
         "One part of the parser's report; repeatable");
     Add(command, group, "--top", "N", top_, "Keep the N largest rows, and fold the rest into one");

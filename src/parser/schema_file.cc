@@ -29,7 +29,8 @@ Metric ReadMetric(const std::string& name, const Settings& table) {
   metric.formula = table.Optional<Expression>("formula");
   metric.partition = table.Symbols("partition");
   metric.better = table.Choice<Better>("better", kBetterNames);
-  if (!table.Has("better") && IsRate(metric.name, metric.dimension)) metric.better = Better::kHigher;
+  if (!table.Has("better") && IsRate(metric.name, metric.dimension))
+    metric.better = Better::kHigher;
   metric.additive = table.Flag("additive");
   metric.sampled = table.Flag("sampled");
   metric.hidden = table.Flag("hidden");

@@ -36,7 +36,8 @@ View Adjusted(View section, const View& options) {
 /// a fold has chosen or averaged, those after it need their groups too.
 void GroupByFoldedKeys(View& view) {
   const auto is_sum = [](const Fold& fold) { return fold.kind == Fold::Kind::kSum; };
-  for (auto fold = std::ranges::find_if_not(view.across, is_sum); fold != view.across.end(); ++fold) {
+  for (auto fold = std::ranges::find_if_not(view.across, is_sum); fold != view.across.end();
+       ++fold) {
     if (!key::IsPartition(fold->key)) AddUnique(view.by, fold->key);
   }
 }

@@ -11,16 +11,16 @@ namespace batchtime {
 namespace {
 
 constexpr auto kRateWords = std::to_array<std::string_view>(
-    {"throughput", "thrpt", "tput", "bandwidth", "bw",   "algbw", "busbw",  "speed",  "speedup",
-     "fps",        "qps",   "ips",  "tps",       "rps",  "sps",   "wps",    "iops",   "mbps",
-     "gbps",       "mfu",   "hfu",  "mflops",    "tgs",  "goodput", "gflops", "tflops", "persec"});
+    {"throughput", "thrpt", "tput", "bandwidth", "bw",  "algbw",   "busbw",  "speed",  "speedup",
+     "fps",        "qps",   "ips",  "tps",       "rps", "sps",     "wps",    "iops",   "mbps",
+     "gbps",       "mfu",   "hfu",  "mflops",    "tgs", "goodput", "gflops", "tflops", "persec"});
 constexpr auto kTimeWords =
     std::to_array<std::string_view>({"s", "sec", "secs", "second", "min", "minute", "h", "hour"});
 /// These make a rate before a unit of time even without "per", which a slash leaves out of a name.
 constexpr auto kWorkWords = std::to_array<std::string_view>(
-    {"per",    "it",    "iter",  "iters",  "img",    "imgs",    "images", "samples", "examples",
-     "tok",    "toks",  "tokens", "words", "frames", "items",   "rows",   "steps",   "batches",
-     "req",    "requests", "queries", "ops", "kb",   "mb",      "gb",     "mib",     "gib"});
+    {"per", "it",       "iter",    "iters", "img",    "imgs",  "images", "samples", "examples",
+     "tok", "toks",     "tokens",  "words", "frames", "items", "rows",   "steps",   "batches",
+     "req", "requests", "queries", "ops",   "kb",     "mb",    "gb",     "mib",     "gib"});
 
 }  // namespace
 

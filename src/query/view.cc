@@ -70,8 +70,9 @@ Fold Fold::Parse(std::string_view spelling) {
 }
 
 Stat Stat::Parse(std::string_view spelling) {
-  const std::vector<std::string> names = {"sum",    "count",     "mean",  "min",    "max",
-                                          "stddev", "per_batch", "share", "speedup", "efficiency", "median", "p99"};
+  const std::vector<std::string> names = {"sum",     "count",      "mean",      "min",
+                                          "max",     "stddev",     "per_batch", "share",
+                                          "speedup", "efficiency", "median",    "p99"};
   Stat stat{std::string(spelling), Kind::kQuantile, Decimal(5, -1)};
   const auto percent = spelling.starts_with('p') ? ParseDecimal(spelling.substr(1)) : std::nullopt;
   if (percent && !percent->is_negative() && *percent <= Decimal(100)) {

@@ -60,7 +60,9 @@ struct Stat {
 
   static Stat Parse(std::string_view spelling);
   /// Whether the figures of two rows add up to that of both together.
-  bool adds_up() const { return kind == Kind::kSum || kind == Kind::kCount || kind == Kind::kPerBatch; }
+  bool adds_up() const {
+    return kind == Kind::kSum || kind == Kind::kCount || kind == Kind::kPerBatch;
+  }
   /// Whether a row's figure depends on other rows.
   bool relates_rows() const { return kind >= Kind::kShare && kind <= Kind::kEfficiency; }
 };
@@ -90,7 +92,9 @@ struct View {
   std::vector<Stat> StatsOrDefault() const;
   /// Whether it shows that statistic, or sorts by it.
   bool Asks(Stat::Kind kind) const;
-  bool AsksForScaling() const { return Asks(Stat::Kind::kSpeedup) || Asks(Stat::Kind::kEfficiency); }
+  bool AsksForScaling() const {
+    return Asks(Stat::Kind::kSpeedup) || Asks(Stat::Kind::kEfficiency);
+  }
   /// Whether what one row shows, or where, depends on other rows.
   bool RelatesRows() const;
 };

@@ -9,7 +9,8 @@ struct RowsCase {
   Lines rows;
 };
 
-void ExpectRows(const std::string& text, const std::string& reading, const std::vector<RowsCase>& cases) {
+void ExpectRows(const std::string& text, const std::string& reading,
+                const std::vector<RowsCase>& cases) {
   for (const RowsCase& c : cases) {
     Request request = RequestOf(reading + " " + c.options);
     if (!text.empty()) request.text = text;
@@ -21,33 +22,38 @@ TEST(Rows, FollowTheOptions) {
   const std::string log =
       "[0] step 9 a 1\n[0] step 9 b 2\n[1] step 9 a 3\n[1] step 9 b 1\n"
       "[0] step 10 a 4\n[0] step 10 b 1\n[1] step 10 a 1\n[1] step 10 b 8\n";
-  ExpectRows(
-      log, R"(-e 'step %{int:batch} (?P<op>\S+) %{ms:t}')",
-      {
-          {"--by batch --where rank=1", "batch sum count mean", {"9 4 2 2", "10 9 2 4.5"}},
-          {"--where rank=0 --stats min,max,median,p25,stddev,per_batch", "min max median p25 stddev per_batch", {"1 4 1.5 1 1.41421356237 4"}},
-          {"-b 9 --where rank=0 --where op=a --stats stddev", "stddev", {"-"}},
-          {"--by op --where rank=0 --stats share", "share", {"0.625", "0.375"}},
-          {"--skip 1", "sum", {"5", "9"}},
-          {"--where op!=a --where batch>=10", "sum", {"1", "8"}},
-          {"--where op~^[ax]$ -b 0..9", "sum", {"1", "3"}},
-          {"--by op --top 1", "rank op sum", {"0 a 5", "0 (rest) 3", "1 b 9", "1 (rest) 4"}},
-          {"--by batch --pivot op --where rank=0", "batch a b", {"9 1 2", "10 4 1"}},
-          {"--across rank=sum", "sum", {"21"}},
-          {"--across rank=mean", "sum", {"10.5"}},
-          {"--across rank=min --across device=sum", "sum", {"8"}},
-          {"--by batch --across rank=max", "batch sum", {"9 4", "10 9"}},
-          {"--by op --across rank=max --across op=sum", "sum", {"14"}},
-          {"--by op --across op=sum --across rank=max", "sum", {"13"}},
-          // A folded key need not be in --by.
-          {"--across batch=max", "sum", {"5", "9"}},
-          {"--across batch=mean", "sum", {"4", "6.5"}},
-          {"--across op=min", "sum", {"3", "4"}},
-          {"--across rank=max --across op=sum", "sum", {"14"}},
-          // Shares add up to one after any fold.
-          {"--by op --across rank=max --stats share", "share", {"0.357142857143", "0.642857142857"}},
-          {"--by op --across rank=mean --stats sum,share", "sum share", {"4.5 0.428571428571", "6 0.571428571429"}},
-      });
+  ExpectRows(log, R"(-e 'step %{int:batch} (?P<op>\S+) %{ms:t}')",
+             {
+                 {"--by batch --where rank=1", "batch sum count mean", {"9 4 2 2", "10 9 2 4.5"}},
+                 {"--where rank=0 --stats min,max,median,p25,stddev,per_batch",
+                  "min max median p25 stddev per_batch",
+                  {"1 4 1.5 1 1.41421356237 4"}},
+                 {"-b 9 --where rank=0 --where op=a --stats stddev", "stddev", {"-"}},
+                 {"--by op --where rank=0 --stats share", "share", {"0.625", "0.375"}},
+                 {"--skip 1", "sum", {"5", "9"}},
+                 {"--where op!=a --where batch>=10", "sum", {"1", "8"}},
+                 {"--where op~^[ax]$ -b 0..9", "sum", {"1", "3"}},
+                 {"--by op --top 1", "rank op sum", {"0 a 5", "0 (rest) 3", "1 b 9", "1 (rest) 4"}},
+                 {"--by batch --pivot op --where rank=0", "batch a b", {"9 1 2", "10 4 1"}},
+                 {"--across rank=sum", "sum", {"21"}},
+                 {"--across rank=mean", "sum", {"10.5"}},
+                 {"--across rank=min --across device=sum", "sum", {"8"}},
+                 {"--by batch --across rank=max", "batch sum", {"9 4", "10 9"}},
+                 {"--by op --across rank=max --across op=sum", "sum", {"14"}},
+                 {"--by op --across op=sum --across rank=max", "sum", {"13"}},
+                 // A folded key need not be in --by.
+                 {"--across batch=max", "sum", {"5", "9"}},
+                 {"--across batch=mean", "sum", {"4", "6.5"}},
+                 {"--across op=min", "sum", {"3", "4"}},
+                 {"--across rank=max --across op=sum", "sum", {"14"}},
+                 // Shares add up to one after any fold.
+                 {"--by op --across rank=max --stats share",
+                  "share",
+                  {"0.357142857143", "0.642857142857"}},
+                 {"--by op --across rank=mean --stats sum,share",
+                  "sum share",
+                  {"4.5 0.428571428571", "6 0.571428571429"}},
+             });
 }
 
 TEST(Rows, NeverSumARate) {
@@ -71,13 +77,17 @@ TEST(Sweep, HasOneRowForEachValue) {
   ExpectRows("", R"(. -e 'threads (?P<threads>\d+) took %{ms:t}')",
              {
                  {"--by threads", "threads mean", {"2 12", "4 8", "16 2"}},
-                 {"--by threads --stats speedup,efficiency", "speedup efficiency", {"1 1", "1.5 0.75", "6 0.75"}},
+                 {"--by threads --stats speedup,efficiency",
+                  "speedup efficiency",
+                  {"1 1", "1.5 0.75", "6 0.75"}},
                  {"--by threads,source --where threads=2", "source mean", {"./b 11", "./c 13"}},
              });
-  ExpectRows("threads,run,fps\n1,1,9\n2,1,14\n1,2,11\n2,2,16\n", "-p csv",
-             {{"--by threads --stats mean,speedup", "threads mean speedup", {"1 10 1", "2 15 1.5"}}});
-  EXPECT_TRUE(RefusalOf([] { return Summarize(RequestOf("a -e 'took %{ms:t}' --stats speedup")); })
-                  .starts_with("2 speedup and efficiency need --by"));
+  ExpectRows(
+      "threads,run,fps\n1,1,9\n2,1,14\n1,2,11\n2,2,16\n", "-p csv",
+      {{"--by threads --stats mean,speedup", "threads mean speedup", {"1 10 1", "2 15 1.5"}}});
+  EXPECT_TRUE(RefusalOf([] {
+                return Summarize(RequestOf("a -e 'took %{ms:t}' --stats speedup"));
+              }).starts_with("2 speedup and efficiency need --by"));
 }
 
 }  // namespace

@@ -53,7 +53,8 @@ inline Request RequestOf(const std::string& options) {
 }
 
 /// The named cells of each CSV row, with blanks between them and "-" for an empty one.
-inline Lines CellsOf(const Report& report, std::string_view columns, std::string_view section = "") {
+inline Lines CellsOf(const Report& report, std::string_view columns,
+                     std::string_view section = "") {
   const auto cells = [](std::string_view line) {
     Lines all(1);
     for (const char c : line) c == '\t' ? void(all.emplace_back()) : all.back().push_back(c);
@@ -92,14 +93,17 @@ inline std::string RefusalOf(const std::function<Report()>& call) {
 inline constexpr const char* kStepPattern = " -e 'step %{int:batch} took %{ms:step_time}' ";
 
 /// A log for kStepPattern, with a fixed scatter of 2% around the given times.
-inline std::string StepLog(int steps, const std::function<double(int)>& ms, std::string_view prefix = "") {
+inline std::string StepLog(int steps, const std::function<double(int)>& ms,
+                           std::string_view prefix = "") {
   std::string log;
   for (int step = 0; step < steps; ++step)
-    log += fmt::format("{}step {} took {:.3f}\n", prefix, step, ms(step) * (1 + (step * 3 % 5 - 2) / 100.0));
+    log += fmt::format("{}step {} took {:.3f}\n", prefix, step,
+                       ms(step) * (1 + (step * 3 % 5 - 2) / 100.0));
   return log;
 }
 inline std::string StepLog(int steps, double ms, std::string_view prefix = "") {
-  return StepLog(steps, [=](int /*step*/) { return ms; }, prefix);
+  return StepLog(
+      steps, [=](int /*step*/) { return ms; }, prefix);
 }
 
 }  // namespace batchtime::runs_test

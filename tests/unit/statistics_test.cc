@@ -16,14 +16,27 @@ TEST(MannWhitney, IsExactForSmallSamples) {
   EXPECT_DOUBLE_EQ(MannWhitney({1, 1, 1, 1}, {1, 1, 1, 1}).value(), 1);
 }
 
-TEST(Spearman, GivesTiesTheirMeanRank) {
-  const auto decimals = [](std::initializer_list<int> values) {
-    return std::vector<Decimal>(values.begin(), values.end());
+TEST(StudentTail, AgreesWithThePrintedTables) {
+  struct Case {
+    double t;
+    double freedom;
+    double tail;
   };
-  EXPECT_DOUBLE_EQ(Spearman(decimals({1, 2, 3, 4}), decimals({9, 5, 1, 0})).value(), -1);
-  EXPECT_NEAR(Spearman(decimals({1, 2, 3, 4}), decimals({1, 1, 2, 3})).value(), 0.9486832980505138,
-              1e-12);
-  EXPECT_FALSE(Spearman(decimals({1, 2, 3}), decimals({7, 7, 7})));
+  for (const Case& c : {Case{12.706, 1, 0.025},
+                        {6.965, 2, 0.01},
+                        {10.215, 3, 0.001},
+                        {2.776, 4.9, 0.025},
+                        {2.750, 30, 0.005},
+                        {1.960, 1e9, 0.025},
+                        {0, 7, 0.5}})
+    EXPECT_NEAR(StudentTail(c.t, c.freedom), c.tail, c.tail / 100) << c.freedom;
+}
+
+TEST(Spearman, GivesTiesTheirMeanRank) {
+  using Values = std::vector<double>;
+  EXPECT_DOUBLE_EQ(Spearman(Values{1, 2, 3, 4}, Values{9, 5, 1, 0}).value(), -1);
+  EXPECT_NEAR(Spearman(Values{1, 2, 3, 4}, Values{1, 1, 2, 3}).value(), 0.9486832980505138, 1e-12);
+  EXPECT_FALSE(Spearman(Values{1, 2, 3}, Values{7, 7, 7}));
 }
 
 TEST(Distribution, WeighsMeansByTheirCount) {

@@ -1,205 +1,16 @@
 #include "report/compare/comparison.h"
 
 #include <algorithm>
-#include <map>
+#include <deque>
 
-#include "report/compare/statistics.h"
-#include "report/rows/grouping.h"
+#include "report/compare/pairing.h"
+#include "report/compare/partners.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
 namespace {
 
-constexpr double kFalseDiscoveryRate = 0.05;
-constexpr std::size_t kPerBatch = 0;  // The positions of the statistics when none is asked for.
-constexpr std::size_t kSum = 1;
-constexpr std::size_t kMean = 2;
-
 Decimal Magnitude(const Decimal& value) { return value.is_negative() ? -value : value; }
-
-/// What to take off a side's paths so that they pair with the other's; nothing to ignore them.
-std::optional<std::string> RootOf(const Side& side) {
-  const std::vector<Symbol>& sources = side.summary.sources;
-  if (!side.folder.empty()) return side.folder.ends_with('/') ? side.folder : side.folder + "/";
-  if (sources.size() < 2) return std::nullopt;
-  std::string root = sources.front().str();
-  for (const Symbol source : sources) {
-    const std::string path = source.str();
-    root.erase(std::ranges::mismatch(root, path).in1, root.end());
-  }
-  return root.substr(0, root.rfind('/') + 1);
-}
-
-int CoarsestShift(const Row& row) {
-  int shift = 0;
-  for (const SharedAggregate& input : row.inputs) {
-    if (input && input->details && input->details->track)
-      shift = std::max(shift, input->details->track->shift);
-  }
-  return shift;
-}
-
-/// The row's value in each bucket of batches, a run's first batch aside.
-std::vector<double> ValuesOverBatches(const RowSet& set, const Row& row, int shift) {
-  std::vector<Track> tracks;
-  for (const SharedAggregate& input : row.inputs) {
-    if (!input || !input->details || !input->details->track) return {};
-    tracks.emplace_back(*input->details->track).CoarsenTo(shift);
-  }
-  const std::optional<Expression>& formula = set.metrics[row.metric].formula;
-  std::vector<double> values;
-  for (std::int64_t i = 0; !tracks.empty() && i < std::ssize(tracks[0].buckets); ++i) {
-    std::vector<Decimal> means(tracks.size());
-    std::vector<const Decimal*> inputs(tracks.size());
-    for (std::size_t input = 0; input < tracks.size(); ++input) {
-      const Track::Bucket* bucket = tracks[input].At(tracks[0].base + i);
-      if (bucket != nullptr) inputs[input] = &(means[input] = Decimal::Approximate(bucket->mean()));
-    }
-    // Rounded, so that batches which the log shows as equal are ties whatever the order of adding.
-    const Figure value = formula ? formula->Compute(inputs) : Value{inputs[0]}.ToNumber();
-    if (value) values.push_back(value->WithSignificantDigits(10).ToDouble());
-  }
-  return values;
-}
-
-class Comparer {
- public:
-  Comparer(const Side& base, const Side& next, const Query& query, const Question& question)
-      : sides_{&base, &next},
-        chosen_stat_(!query.view.stats.empty()),
-        compares_means_(std::ranges::all_of(question.schemas, &Schema::compares_means)) {
-    Question asked = question;
-    asked.view.sort.reset();
-    asked.view.stats = chosen_stat_ ? std::vector{query.view.stats.front()}
-                                    : ParseAll<Stat>({"per_batch", "sum", "mean"});
-    result_.view = question.view;
-    for (std::size_t side = 0; side < 2; ++side) {
-      // Two formats of one run, such as a text log and its JSON twin, can be compared too.
-      const std::vector<const Schema*> own = sides_[side]->summary.Schemas();
-      asked.schemas.clear();
-      for (const Schema* schema : own) {
-        if (!pairs_parsers() ||
-            std::ranges::count(question.schemas, schema->parser, &Schema::parser) > 0)
-          asked.schemas.push_back(schema);
-      }
-      sets_[side] = Grouping(sides_[side]->summary, query, asked).ToRows();
-      roots_[side] = RootOf(*sides_[side]);
-      AddAllUnique(result_.keys, sets_[side].keys);
-    }
-    if (!roots_[0] && !roots_[1]) std::erase(result_.keys, key::kSource);
-    std::erase_if(result_.keys, [&](Symbol name) {
-      return name == key::kParser && !(sets_[0].IndexOf(name) && sets_[1].IndexOf(name));
-    });
-  }
-
-  Comparison Run() {
-    std::vector<Symbol> metric_order;
-    std::map<std::tuple<std::size_t, Symbol, RowKey>, std::array<const Row*, 2>> pairs;
-    for (std::size_t side = 0; side < 2; ++side) {
-      for (const Row& row : sets_[side].rows) {
-        const Metric& metric = sets_[side].metrics[row.metric];
-        pairs[{AddUnique(metric_order, metric.name), metric.dimension, KeyOf(side, row)}][side] =
-            &row;
-      }
-    }
-    for (const auto& [identity, rows] : pairs)
-      result_.changes.push_back(Measure(std::get<RowKey>(identity), rows));
-    Judge();
-    std::ranges::stable_sort(result_.changes, [&](const Change& a, const Change& b) {
-      if (a.metric.name == b.metric.name)
-        return Magnitude(a.difference()) > Magnitude(b.difference());
-      return std::ranges::find(metric_order, a.metric.name) <
-             std::ranges::find(metric_order, b.metric.name);
-    });
-    return std::move(result_);
-  }
-
- private:
-  bool pairs_parsers() const {
-    return sides_[0]->summary.parsers.size() > 1 || sides_[1]->summary.parsers.size() > 1;
-  }
-
-  RowKey KeyOf(std::size_t side, const Row& row) const {
-    RowKey key;
-    for (const Symbol name : result_.keys) {
-      Symbol value = sets_[side].LabelOf(row, name);
-      if (name == key::kSource && value) {
-        const std::string path = value.str();
-        const std::string root = roots_[side].value_or(path.substr(0, path.rfind('/') + 1));
-        value = Symbol(path.starts_with(root) ? path.substr(root.size()) : path);
-      }
-      key.push_back(value);
-    }
-    return key;
-  }
-
-  /// Per batch where both sides have batches, so that a longer run is no regression.
-  std::size_t StatFor(const std::array<const Row*, 2>& rows, const Metric& metric) const {
-    if (chosen_stat_ || metric.formula) return 0;
-    for (std::size_t side = 0; side < 2; ++side) {
-      if (rows[side] != nullptr && !sets_[side].FigureOf(*rows[side], kPerBatch))
-        return compares_means_ ? kMean : kSum;
-    }
-    return kPerBatch;
-  }
-
-  Change Measure(const RowKey& key, const std::array<const Row*, 2>& rows) const {
-    const std::size_t some = rows[0] != nullptr ? 0 : 1;
-    Change change;
-    change.key = key;
-    change.metric = sets_[some].metrics[rows[some]->metric];
-    const std::size_t stat = StatFor(rows, change.metric);
-    change.stat = Symbol(change.metric.formula ? "value" : sets_[some].stats[stat].spelling);
-    change.metric.dimension =
-        DimensionOf(sets_[some].stats[stat]).value_or(change.metric.dimension);
-    for (std::size_t side = 0; side < 2; ++side) {
-      if (rows[side] == nullptr) continue;
-      (side == 0 ? change.before : change.after) = sets_[side].FigureOf(*rows[side], stat);
-      if (!change.metric.formula)
-        (side == 0 ? change.count_before : change.count_after) =
-            Decimal(rows[side]->inputs[0]->count);
-      change.estimated |= sets_[side].IsEstimate(*rows[side]);
-    }
-    // The test speaks of the usual batch. It cannot explain away a sum, a count or a maximum.
-    const Stat::Kind kind = sets_[some].stats[stat].kind;
-    const bool usual = kind == Stat::Kind::kPerBatch || kind == Stat::Kind::kMean ||
-                       change.stat.text() == "median";
-    if (change.before && change.after && (usual || change.metric.formula)) {
-      const int shift = std::max(CoarsestShift(*rows[0]), CoarsestShift(*rows[1]));
-      change.p = MannWhitney(ValuesOverBatches(sets_[0], *rows[0], shift),
-                             ValuesOverBatches(sets_[1], *rows[1], shift));
-    }
-    return change;
-  }
-
-  /// Among hundreds of layers some would stand out by chance, so the bar rises with their number.
-  void Judge() {
-    std::erase_if(result_.changes,
-                  [](const Change& change) { return !change.before && !change.after; });
-    std::vector<double> p_values;
-    for (const Change& change : result_.changes) {
-      if (change.p) p_values.push_back(*change.p);
-    }
-    const double threshold = DiscoveryThreshold(p_values, kFalseDiscoveryRate);
-    for (Change& change : result_.changes) {
-      if (!change.before || !change.after) {
-        change.verdict = change.after ? Change::Verdict::kAdded : Change::Verdict::kRemoved;
-      } else if (change.difference().is_zero()) {
-        change.verdict = Change::Verdict::kSame;
-      } else if (change.p) {
-        change.verdict =
-            *change.p <= threshold ? Change::Verdict::kSignificant : Change::Verdict::kNoise;
-      }
-    }
-  }
-
-  std::array<const Side*, 2> sides_;
-  bool chosen_stat_;
-  bool compares_means_;
-  std::array<RowSet, 2> sets_;
-  std::array<std::optional<std::string>, 2> roots_;
-  Comparison result_;
-};
 
 /// A layer that is new has no percentage, but it shows in its metric's total.
 std::optional<Question> TotalsOf(const std::vector<Question>& questions, const Schema* schema) {
@@ -220,10 +31,166 @@ std::optional<Question> TotalsOf(const std::vector<Question>& questions, const S
   return totals.view.metrics.empty() ? std::nullopt : std::optional(totals);
 }
 
+/// The share with every time that fell put back to what it was.
+Figure WithoutGains(const Change& change, const Level& before, const Level& after) {
+  if (before.parts.empty() || before.parts.size() != after.parts.size() || !change.is_worse() ||
+      change.metric.better != Better::kLower)
+    return std::nullopt;
+  std::vector<const Decimal*> parts;
+  parts.reserve(before.parts.size());
+  for (std::size_t i = 0; i < before.parts.size(); ++i)
+    parts.push_back(&std::max(before.parts[i], after.parts[i]));
+  const Figure share = change.metric.formula
+                           ? change.metric.formula->Compute(parts)
+                           : Quotient(*change.before * *parts[0], before.parts[0]);
+  return share && *share < *change.after ? share : Figure();
+}
+
+/// The test is of the mean. It cannot explain away a sum, a count or a maximum.
+bool IsTestable(const PairedRow& row) {
+  return row.metric.formula || row.stat.kind == Stat::Kind::kPerBatch ||
+         row.stat.kind == Stat::Kind::kMean || row.stat.kind == Stat::Kind::kShare ||
+         row.stat.spelling == "median";
+}
+
+class Comparer {
+ public:
+  Comparer(std::span<const Side> sides, const Query& query) : sides_(sides), query_(query) {}
+
+  Comparison Run() {
+    result_.base = sides_.front().name;
+    for (const Side& side : sides_.subspan(1)) result_.new_runs.push_back(side.name);
+    const bool by_path = std::ranges::none_of(sides_, &std::string::empty, &Side::folder);
+    Partners partners(sides_, query_, by_path);
+    for (const Question& question : QuestionsWithTotals(sides_.front().summary, query_)) {
+      std::vector<const Levels*> runs;
+      for (const Side& side : sides_)
+        runs.push_back(&levels_.emplace_back(LevelsOf(side, query_, question)));
+      partners.Note(runs);
+      AddTable(question.view, PairRows(runs, question.view, by_path));
+      ChangeTable& table = result_.tables.back();
+      table.has_benchmarks = runs.front()->compares_means;
+      table.has_parts = !table.has_benchmarks && !question.schemas.front()->sections.empty() &&
+                        (!question.view.by.empty() || query_.uses_sections());
+    }
+    Judge();
+    result_.unpaired = partners.Unpaired();
+    return std::move(result_);
+  }
+
+ private:
+  using Wholes = HashMap<std::pair<RowKey, Symbol>, double>;
+
+  static std::pair<RowKey, Symbol> WholeOf(const Pairing& pairing, const PairedRow& row) {
+    std::pair whole(row.key, row.metric.name);
+    if (row.metric.formula || row.metric.is_rate) return whole;
+    for (std::size_t i = 0; i < pairing.keys.size(); ++i) {
+      const Symbol name = pairing.keys[i];
+      if (name == key::kRun || !Contains(row.metric.partition, name)) whole.first[i] = {};
+    }
+    return whole;
+  }
+
+  static std::vector<const PairedRow*> LargestFirst(const Pairing& pairing) {
+    std::vector<std::tuple<std::size_t, Decimal, const PairedRow*>> sorted;
+    std::size_t metric = 0;
+    for (const PairedRow& row : pairing.rows) {
+      if (!sorted.empty() && (&row)[-1].metric.name != row.metric.name) ++metric;
+      Decimal largest;
+      bool known = row.FigureIn(0).has_value();
+      for (std::size_t run = 1; run < row.levels.size(); ++run) {
+        known |= row.FigureIn(run).has_value();
+        largest = std::max(largest, Magnitude(row.FigureIn(run).value_or(Decimal()) -
+                                              row.FigureIn(0).value_or(Decimal())));
+      }
+      if (known) sorted.emplace_back(metric, -largest, &row);
+    }
+    std::ranges::sort(sorted);
+    std::vector<const PairedRow*> rows;
+    rows.reserve(sorted.size());
+    for (const auto& entry : sorted) rows.push_back(std::get<2>(entry));
+    return rows;
+  }
+
+  void AddTable(const View& view, const Pairing& pairing) {
+    result_.tables.push_back({view, pairing.keys, {}});
+    Wholes wholes;
+    for (const PairedRow& row : pairing.rows)
+      wholes[WholeOf(pairing, row)] += Magnitude(row.FigureIn(0).value_or(Decimal())).ToDouble();
+    for (const PairedRow* row : LargestFirst(pairing)) {
+      for (std::size_t run = 1; run < sides_.size(); ++run)
+        AddChange(*row, run, wholes[WholeOf(pairing, *row)]);
+    }
+  }
+
+  void AddChange(const PairedRow& row, std::size_t run, double whole) {
+    std::vector<Change>& changes = result_.tables.back().changes;
+    Change& change = changes.emplace_back();
+    change.key = row.key;
+    change.run = run - 1;
+    change.metric = row.metric;
+    change.stat = row.StatName();
+    change.before = row.FigureIn(0);
+    change.after = row.FigureIn(run);
+    const Level* before = row.levels[0];
+    const Level* after = row.levels[run];
+    if (before != nullptr) change.count_before = before->count;
+    if (after != nullptr) change.count_after = after->count;
+    change.estimated =
+        (before != nullptr && before->estimated) || (after != nullptr && after->estimated);
+    if (!change.before || !change.after) {
+      change.verdict = change.after ? Change::Verdict::kAdded : Change::Verdict::kRemoved;
+      return;
+    }
+    change.after_without_gains = WithoutGains(change, *before, *after);
+    if (!IsTestable(row)) return;
+    const Batches* batches_after = &after->batches;
+    if (change.after_without_gains && row.metric.formula) {
+      batches_after = &rescaled_.emplace_back(after->batches);
+      rescaled_.back().ScaleBy(change.after_without_gains->ToDouble() / change.after->ToDouble());
+    }
+    trials_.push_back({change.before->ToDouble(),
+                       change.after_without_gains.value_or(*change.after).ToDouble(),
+                       &before->batches, batches_after, row.metric.better == Better::kHigher, whole,
+                       result_.tables.size() - 1, hash_value(row.metric.name)});
+    tried_.push_back(changes.size() - 1);
+  }
+
+  void Judge() {
+    const std::vector<Outcome> outcomes = JudgeNoise(trials_);
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      using enum Change::Verdict;
+      constexpr std::array kVerdicts = {kTooFew, kNoise, kApartByChance, kReal};
+      Change& change = result_.tables[trials_[i].table].changes[tried_[i]];
+      change.p = outcomes[i].p;
+      change.verdict = kVerdicts[static_cast<std::size_t>(outcomes[i].kind)];
+    }
+    for (ChangeTable& table : result_.tables) std::ranges::for_each(table.changes, Settle);
+  }
+
+  static void Settle(Change& change) {
+    if (!change.before || !change.after) return;
+    if (change.difference().is_zero()) change.verdict = Change::Verdict::kSame;
+    const Figure& own = change.after_without_gains;
+    const bool mostly_by_gains = own && *own + *own < *change.before + *change.after;
+    if (mostly_by_gains && (change.verdict == Change::Verdict::kNoise || *own <= *change.before))
+      change.verdict = Change::Verdict::kWholeShrank;
+  }
+
+  std::span<const Side> sides_;
+  const Query& query_;
+  Comparison result_;
+  std::deque<Levels> levels_;  // The trials point into these two.
+  std::deque<Batches> rescaled_;
+  std::vector<Trial> trials_;
+  std::vector<std::size_t> tried_;  // For each trial, its change within its table.
+};
+
 }  // namespace
 
-Figure Change::percent() const {
-  return before && after ? Quotient(difference() * Decimal(100), Magnitude(*before)) : Figure();
+Figure PercentChange(const Figure& before, const Figure& after) {
+  if (!before || !after) return std::nullopt;
+  return Quotient((*after - *before) * Decimal(100), Magnitude(*before));
 }
 
 bool Change::is_worse() const {
@@ -231,21 +198,18 @@ bool Change::is_worse() const {
   return (*after > *before) == (metric.better == Better::kLower);
 }
 
-std::vector<Comparison> Compare(const Side& base, const Side& next, const Query& query) {
-  std::vector<Question> questions = QuestionsFor(base.summary, query);
-  if (query.uses_sections() && query.sections.empty()) {
-    for (const Schema* schema : base.summary.Schemas()) {
-      if (std::optional<Question> totals = TotalsOf(questions, schema)) {
-        totals->view.across = query.view.across;
-        questions.insert(questions.begin(), *std::move(totals));
-      }
-    }
+std::vector<Question> QuestionsWithTotals(const Summary& summary, const Query& query) {
+  std::vector<Question> questions = QuestionsFor(summary, query);
+  if (!query.uses_sections() || !query.sections.empty()) return questions;
+  for (const Schema* schema : summary.Schemas()) {
+    if (std::optional<Question> totals = TotalsOf(questions, schema))
+      questions.insert(questions.begin(), *std::move(totals));
   }
-  std::vector<Comparison> comparisons;
-  comparisons.reserve(questions.size());
-  for (const Question& question : questions)
-    comparisons.push_back(Comparer(base, next, query, question).Run());
-  return comparisons;
+  return questions;
+}
+
+Comparison Compare(std::span<const Side> sides, const Query& query) {
+  return Comparer(sides, query).Run();
 }
 
 }  // namespace batchtime

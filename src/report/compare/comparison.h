@@ -2,47 +2,71 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "aggregate/summary.h"
-#include "report/rows/rows.h"
+#include "report/compare/levels.h"
 
+// What `diff` finds: each row of each new run against the base, with a verdict.
 namespace batchtime {
-
-/// One of the two runs that `diff` compares.
-struct Side {
-  const Summary& summary;
-  std::string folder;  ///< Empty unless the user named one; its files then pair by relative path.
-};
 
 /// One metric of one group, before and after.
 struct Change {
-  enum class Verdict : std::uint8_t { kSame, kSignificant, kNoise, kTooFew, kAdded, kRemoved };
+  enum class Verdict : std::uint8_t {
+    kSame,
+    kReal,
+    kApartByChance,  ///< Shown as better or worse, but it fails no gate.
+    kWholeShrank,    ///< A share that rose only because other times fell.
+    kNoise,
+    kTooFew,
+    kAdded,
+    kRemoved,
+  };
 
   RowKey key;
+  std::size_t run = 0;  ///< In Comparison::new_runs.
   Metric metric;
   Symbol stat;
   Figure before;
   Figure after;
   Figure count_before;
   Figure count_after;
+  /// For a share: what it would be if nothing had got faster. The gate goes by this.
+  Figure after_without_gains;
   std::optional<double> p;
   Verdict verdict = Verdict::kTooFew;
   bool estimated = false;
 
   Decimal difference() const { return after.value_or(Decimal()) - before.value_or(Decimal()); }
-  Figure percent() const;
   bool is_worse() const;
 };
 
-struct Comparison {
+/// Missing for a rise from zero.
+Figure PercentChange(const Figure& before, const Figure& after);
+
+struct ChangeTable {
   View view;
   std::vector<Symbol> keys;
-  std::vector<Change> changes;  ///< By metric, the largest difference first.
+  /// By metric, the largest difference first. Each row has a change for each new run, in order.
+  std::vector<Change> changes;
+  bool has_benchmarks = false;  ///< The parser says that each row is a measurement of its own.
+  bool has_parts = false;       ///< Its rows are known to be parts of a whole, as layers are.
 };
 
-/// A comparison for each table of the query and, for a parser's own sections, one of the totals.
-std::vector<Comparison> Compare(const Side& base, const Side& next, const Query& query);
+struct Comparison {
+  std::string base;
+  std::vector<std::string> new_runs;
+  /// One for each table of the query and, for a parser's own sections, one of the totals.
+  std::vector<ChangeTable> tables;
+  /// A sentence for each source, rank, run or named metric that only one side has.
+  std::vector<std::string> unpaired;
+};
+
+/// The query's questions, after one for the totals of the metrics that its sections break down.
+std::vector<Question> QuestionsWithTotals(const Summary& summary, const Query& query);
+
+/// `sides` are the base and at least one new run.
+Comparison Compare(std::span<const Side> sides, const Query& query);
 
 }  // namespace batchtime

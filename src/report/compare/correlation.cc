@@ -19,8 +19,8 @@ namespace {
 constexpr std::size_t kFewestPoints = 4;
 
 struct Pairs {
-  std::vector<Decimal> target;
-  std::vector<Decimal> other;
+  std::vector<double> target;
+  std::vector<double> other;
 };
 
 /// The keys that vary from point to point.
@@ -70,8 +70,8 @@ std::map<RowKey, Pairs> PairUp(const RowSet& set, const View& view,
     }
     labels.push_back(set.metrics[row.metric].name);
     Pairs& pairs = variables[labels];
-    pairs.target.push_back(*partner->second);
-    pairs.other.push_back(*value);
+    pairs.target.push_back(partner->second->ToDouble());
+    pairs.other.push_back(value->ToDouble());
   }
   return variables;
 }

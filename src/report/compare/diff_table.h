@@ -6,12 +6,16 @@
 #include "report/compare/comparison.h"
 #include "report/document.h"
 
+// A comparison as tables, charts and the sentences of a failed gate.
 namespace batchtime {
 
-Document MakeDiff(const std::vector<Comparison>& comparisons, Audience audience);
+Document MakeDiff(const Comparison& comparison, Audience audience);
 
-/// A sentence for each row that got worse by more than `percent` and that noise does not explain.
-std::vector<std::string> Regressions(const std::vector<Comparison>& comparisons,
-                                     const Decimal& percent);
+/// A sentence for each row that got worse by more than `percent` and that noise does not explain,
+/// and for all that has no partner.
+std::vector<std::string> Regressions(const Comparison& comparison, const Decimal& percent);
+
+/// "got worse by 20.0%"; `percent` is missing for a rise from zero.
+std::string SayWorse(const Figure& percent);
 
 }  // namespace batchtime

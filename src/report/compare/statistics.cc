@@ -13,8 +13,7 @@ struct Ranks {
   double tie_term = 0;        // The sum of t^3 - t over the runs of equal values.
 };
 
-template <typename Number>
-Ranks RankAll(const std::vector<Number>& values) {
+Ranks RankAll(std::span<const double> values) {
   std::vector<std::size_t> order(values.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, [&](std::size_t a, std::size_t b) { return values[a] < values[b]; });
@@ -48,8 +47,24 @@ double Median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-std::optional<double> MannWhitney(const std::vector<double>& left,
-                                  const std::vector<double>& right) {
+// The finite series of Abramowitz and Stegun, 26.7.3 and 26.7.4.
+double StudentTail(double t, double degrees_of_freedom) {
+  constexpr double kAsGoodAsNormal = 1000;
+  const int freedom = static_cast<int>(std::clamp(degrees_of_freedom + 1e-9, 1.0, kAsGoodAsNormal));
+  const double angle = std::atan(t / std::sqrt(freedom));
+  const bool odd = freedom % 2 == 1;
+  double term = odd ? std::cos(angle) : 1;
+  double series = 0;
+  for (int power = odd ? 1 : 0; power <= freedom - 2; power += 2) {
+    series += term;
+    term *= std::cos(angle) * std::cos(angle) * (power + 1) / (power + 2);
+  }
+  series *= std::sin(angle);
+  return std::max(0.0, 1 - (odd ? 2 * (angle + series) / std::numbers::pi : series)) / 2;
+}
+
+std::optional<RankTest> CompareRanks(const std::vector<double>& left,
+                                     const std::vector<double>& right) {
   constexpr std::size_t kLargestExact = 20;
   const bool small = left.size() <= kLargestExact && right.size() <= kLargestExact;
   if (std::min(left.size(), right.size()) < 2 ||
@@ -65,13 +80,20 @@ std::optional<double> MannWhitney(const std::vector<double>& left,
       std::accumulate(ranked.ranks.begin(), ranked.ranks.begin() + std::ssize(left), 0.0) -
       m * (m + 1) / 2;
   const double u = std::min(u_left, m * n - u_left);
+  const bool right_is_larger = u_left < m * n / 2;
   if (small && ranked.tie_term == 0)
-    return std::min(1.0, 2 * ExactTail(left.size(), right.size(), u));
+    return RankTest{std::min(1.0, 2 * ExactTail(left.size(), right.size(), u)), right_is_larger};
 
   const double variance = m * n / 12 * (m + n + 1 - ranked.tie_term / ((m + n) * (m + n - 1)));
-  if (variance <= 0) return 1;
+  if (variance <= 0) return RankTest{1, false};
   const double z = std::max(0.0, m * n / 2 - u - 0.5) / std::sqrt(variance);
-  return std::erfc(z / std::numbers::sqrt2);
+  return RankTest{std::erfc(z / std::numbers::sqrt2), right_is_larger};
+}
+
+std::optional<double> MannWhitney(const std::vector<double>& left,
+                                  const std::vector<double>& right) {
+  const std::optional<RankTest> test = CompareRanks(left, right);
+  return test ? std::optional(test->p) : std::nullopt;
 }
 
 double DiscoveryThreshold(std::vector<double> p_values, double false_discovery_rate) {
@@ -84,21 +106,31 @@ double DiscoveryThreshold(std::vector<double> p_values, double false_discovery_r
   return 0;
 }
 
-std::optional<double> Spearman(const std::vector<Decimal>& left,
-                               const std::vector<Decimal>& right) {
-  const std::vector<double> x = RankAll(left).ranks;
-  const std::vector<double> y = RankAll(right).ranks;
-  const double middle = static_cast<double>(x.size() + 1) / 2;
+std::vector<double> RanksOf(std::span<const double> values) { return RankAll(values).ranks; }
+
+std::optional<double> Pearson(std::span<const double> left, std::span<const double> right) {
+  const auto is_constant = [](std::span<const double> values) {
+    return std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+  };
+  if (is_constant(left) || is_constant(right)) return std::nullopt;
+  const auto count = static_cast<double>(left.size());
+  const double left_mean = std::accumulate(left.begin(), left.end(), 0.0) / count;
+  const double right_mean = std::accumulate(right.begin(), right.end(), 0.0) / count;
   double xy = 0;
   double xx = 0;
   double yy = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) {
-    xy += (x[i] - middle) * (y[i] - middle);
-    xx += (x[i] - middle) * (x[i] - middle);
-    yy += (y[i] - middle) * (y[i] - middle);
+  for (std::size_t i = 0; i < left.size(); ++i) {
+    const double x = left[i] - left_mean;
+    const double y = right[i] - right_mean;
+    xy += x * y;
+    xx += x * x;
+    yy += y * y;
   }
-  if (xx == 0 || yy == 0) return std::nullopt;
   return xy / std::sqrt(xx * yy);
+}
+
+std::optional<double> Spearman(std::span<const double> left, std::span<const double> right) {
+  return Pearson(RanksOf(left), RanksOf(right));
 }
 
 }  // namespace batchtime

@@ -53,8 +53,9 @@ Row JointRateOf(const RowSet& set, Members members) {
 /// A tie goes to the member that sorts first, whatever order the files were read in.
 const Row& Pick(const RowSet& set, Members members, Fold::Kind kind) {
   const auto has_figures = [&](std::size_t stat) {
-    return !set.stats[stat].relates_rows() &&
-           std::ranges::any_of(members, [&](const Row* row) { return set.FigureOf(*row, stat).has_value(); });
+    return !set.stats[stat].relates_rows() && std::ranges::any_of(members, [&](const Row* row) {
+      return set.FigureOf(*row, stat).has_value();
+    });
   };
   std::size_t stat = 0;
   while (stat + 1 < set.stats.size() && !has_figures(stat)) ++stat;

@@ -69,8 +69,7 @@ void Grouping::ChooseStats() {
     if (!Contains(Spellings(frame_.stats), stat.spelling)) frame_.stats.push_back(stat);
   };
   if (view_.sort) need(*view_.sort);
-  if (view_.AsksForScaling())
-    need(Stat::Parse("mean"));
+  if (view_.AsksForScaling()) need(Stat::Parse("mean"));
   if (view_.Asks(Stat::Kind::kShare)) need(Stat::Parse("sum"));
 }
 
@@ -113,7 +112,8 @@ void Grouping::ListMetrics() {
   std::vector<Use*> in_order;
   in_order.reserve(uses_.size());
   for (Use& use : uses_) in_order.push_back(&use);
-  std::ranges::sort(in_order, {}, [](const Use* use) { return std::pair(use->shown, use->dimension); });
+  std::ranges::sort(in_order, {},
+                    [](const Use* use) { return std::pair(use->shown, use->dimension); });
   HashMap<std::tuple<Symbol, Symbol, std::string>, std::uint32_t> listed;
   for (Use* use : in_order) {
     const Shown& shown = shown_[use->shown];
@@ -152,8 +152,7 @@ bool Grouping::OrderBy(Symbol name, Ordering& ordering) const {
 
   std::vector<bool> grouped_by_it;
   grouped_by_it.reserve(uses_.size());
-  for (const Use& use : uses_)
-    grouped_by_it.push_back(Contains(shown_[use.shown].grouped, name));
+  for (const Use& use : uses_) grouped_by_it.push_back(Contains(shown_[use.shown].grouped, name));
   if (places.count == 2 && !Contains(labels, Symbol()) && !Contains(grouped_by_it, false))
     return true;  // All have the same.
   bool any = false;
@@ -258,8 +257,7 @@ RowSet Grouping::ToRows() const {
     FoldRows(set, keys, fold.kind);
   }
   if (sweep_ && !sweep_->repeats.empty()) FoldRows(set, sweep_->repeats, Fold::Kind::kMean);
-  if (sweep_ && view_.AsksForScaling())
-    AddScaling(set, sweep_->key);
+  if (sweep_ && view_.AsksForScaling()) AddScaling(set, sweep_->key);
   DropUnusedKeys(set, layout_.optional);
   set.SumPartitions();
   return set;

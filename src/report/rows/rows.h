@@ -50,7 +50,7 @@ struct Row {
   /// One aggregate for a measured metric; for a derived one its inputs, any of which may be null.
   boost::container::small_vector<SharedAggregate, 1> inputs = {};
   std::vector<std::uint32_t> pools = {};  ///< Of RowSet::batches, sorted.
-  std::vector<Figure> fixed = {};  ///< One per stat, if the aggregates cannot give them.
+  std::vector<Figure> fixed = {};         ///< One per stat, if the aggregates cannot give them.
 };
 
 /// A view's rows, before any layout. They point into the Summary that they were made from.
