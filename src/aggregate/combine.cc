@@ -59,6 +59,49 @@ void RenameStandardInput(SavedSummary& saved) {
   for (Summary::Timeline& timeline : saved.summary.timelines) rename(timeline.labels);
 }
 
+/// The fingerprints of format 1 cannot be held against later ones. A later parser of the same name
+/// is taken for the same, provided that it has all the metrics of the earlier, in their units.
+void AdoptLaterParsers(SavedSummary& earlier, const SavedSummary& later) {
+  constexpr Problem kUnchecked{"unchecked_parser", "Save it again from its logs to be sure."};
+  for (Summary::UsedParser& ours : earlier.summary.parsers) {
+    for (const Summary::UsedParser& theirs : later.summary.parsers) {
+      const auto is_kept = [&](const Metric& metric) {
+        const Metric* same = theirs.schema->FindMetric(metric.name);
+        return same != nullptr && same->dimension == metric.dimension;
+      };
+      if (ours.schema->parser != theirs.schema->parser || ours.fingerprint == theirs.fingerprint ||
+          !std::ranges::all_of(ours.schema->metrics, is_kept))
+        continue;
+      ours = theirs;
+      earlier.summary.diagnostics.Add(
+          kUnchecked, {Symbol(earlier.file)},
+          fmt::format("a summary of format 1 cannot show that its parser '{}' is today's",
+                      ours.schema->parser.str()));
+    }
+  }
+}
+
+/// Nothing if all are of format 1.
+std::optional<HowRead> JoinReadings(std::vector<SavedSummary>& saved) {
+  std::optional<HowRead> all;
+  std::vector<const SavedSummary*> distinct;  // In their options or parsers.
+  for (const SavedSummary& one : saved) {
+    if (!one.how_read) continue;
+    const auto is_alike = [&](const SavedSummary* other) {
+      other->how_read->RequireLike(other->file, *one.how_read, one.file);
+      return other->how_read == one.how_read && other->summary.Schemas() == one.summary.Schemas();
+    };
+    if (std::ranges::any_of(distinct, is_alike)) continue;
+    distinct.push_back(&one);
+    (all ? *all : all.emplace()).Join(*one.how_read);
+  }
+  for (SavedSummary& one : saved) {
+    if (one.how_read) continue;
+    for (const SavedSummary* later : distinct) AdoptLaterParsers(one, *later);
+  }
+  return all;
+}
+
 bool AsksNothing(const Query& query) {
   return query.view.metrics.empty() && query.view.by.empty() && !query.view.pivot &&
          query.sections.empty();
@@ -106,7 +149,7 @@ void RequireKept(const Query& query, const Query& saved, const Schema& schema) {
 
 }  // namespace
 
-Summary CombineSummaries(std::vector<SavedSummary> saved) {
+SavedSummary CombineSummaries(std::vector<SavedSummary> saved) {
   for (const SavedSummary& one : saved) {
     if (one.query_text != saved.front().query_text) {
       throw Error(
@@ -118,7 +161,7 @@ Summary CombineSummaries(std::vector<SavedSummary> saved) {
   const auto pipes = std::ranges::count_if(saved, [](const SavedSummary& one) {
     return Contains(one.summary.sources, Symbol("stdin"));
   });
-  Summary all;
+  SavedSummary all{saved.front().file, saved.front().query_text, {}, JoinReadings(saved)};
   HashMap<Symbol, const std::string*> files_by_source;
   for (SavedSummary& one : saved) {
     if (pipes > 1) RenameStandardInput(one);
@@ -129,7 +172,7 @@ Summary CombineSummaries(std::vector<SavedSummary> saved) {
                               one.file, source.str()));
     }
     Blaming(one.file + " cannot be combined with " + saved.front().file,
-            [&] { all.Absorb(std::move(one.summary)); });
+            [&] { all.summary.Absorb(std::move(one.summary)); });
   }
   return all;
 }

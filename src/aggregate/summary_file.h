@@ -3,26 +3,30 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "aggregate/how_read.h"
 #include "aggregate/summary.h"
 #include "query/query.h"
 
 // docs/summary-format.md describes the file.
 namespace batchtime {
 
-inline constexpr int kSummaryVersion = 1;
+inline constexpr int kSummaryVersion = 2;
 inline constexpr std::string_view kSummaryMagic = R"({"batchtime_summary":)";
 inline constexpr std::size_t kMaxSummarySize = std::size_t{3} << 30;
 
 /// The same bytes for the same aggregates, however the work was split.
-std::string WriteSummary(const Summary& summary, const std::string& query_text);
+std::string WriteSummary(const Summary& summary, const std::string& query_text, const std::optional<HowRead>& how_read);
 
 struct SavedSummary {
   std::string file;
   std::string query_text;  ///< For ReadQuery.
   Summary summary;
+  /// Unknown for aggregates from format 1, whose parsers also have fingerprints of another kind.
+  std::optional<HowRead> how_read = {};
 };
 
 /// Thread-safe. It parses each distinct schema once, since shards all carry the same.

@@ -176,6 +176,17 @@ void ReadProvenance(Item body, Summary& summary) {
   });
 }
 
+HowRead HowReadFrom(Item item) {
+  Request request;
+  request.batch_marker = item.Member("batch_marker").Text();
+  request.decimal_mark = item.Member("decimal_mark").Text();
+  request.path_labels = item.Member("path_labels").Text();
+  request.prefix = item.Member("prefix").Text();
+  item.Member("parsers").ForEach([&](Item name) { request.parsers.push_back(name.Text()); });
+  item.Member("patterns").ForEach([&](Item text) { request.patterns.push_back(text.Text()); });
+  return HowRead::Of(request);
+}
+
 }  // namespace
 
 std::shared_ptr<const Schema> SummaryReader::SchemaFrom(std::string_view escaped) {
@@ -198,7 +209,7 @@ SavedSummary SummaryReader::Read(std::string_view text, const std::string& file)
   SavedSummary saved{file, {}, {}};
   Blaming(file + ": damaged summary", [&] {
     const std::vector<std::string_view> lines = Split(text, "\r\n");
-    Require(version == kSummaryVersion && lines.size() == 2,
+    Require(version >= 1 && lines.size() == 2,
             "it is not a header line and a body line");
     thread_local JsonTree tree;
     Require(!tree.Parse(lines[0]), "its header is not JSON");
@@ -207,6 +218,10 @@ SavedSummary SummaryReader::Read(std::string_view text, const std::string& file)
     Require(!tree.Parse(lines[1]), "its body is not JSON");
     const Item body(tree, &tree.root());
     saved.query_text = body.Member("query").Text();
+    // Queries are compared as text, which an older batchtime may have spelled otherwise.
+    if (version < kSummaryVersion)
+      saved.query_text = WriteQuery(ReadQuery(saved.query_text, "query"));
+    if (const Item reading = body.Member("reading")) saved.how_read = HowReadFrom(reading);
     body.Member("parsers").ForEach([&](Item parser) {
       saved.summary.AddParser({SchemaFrom(parser[1].Raw()), parser[0].As<std::uint64_t>(16)});
     });

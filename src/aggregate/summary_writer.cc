@@ -13,7 +13,7 @@ namespace {
 
 std::string Quoted(std::string_view text) {
   std::string quoted;
-  AppendJsonString(quoted, text);
+  AppendJsonString(quoted, IsUtf8(text) ? text : Symbol(text).text());
   return quoted;
 }
 
@@ -101,14 +101,22 @@ std::string CellText(const Summary::Cell& cell) {
 
 std::string DiagnosticText(const Diagnostic& diagnostic) {
   return fmt::format("[{},{},{},{},{},{},{}]", Quoted(diagnostic.kind),
-                     Quoted(Symbol(diagnostic.message).str()), Quoted(diagnostic.remedy),
+                     Quoted(diagnostic.message), Quoted(diagnostic.remedy),
                      Quoted(diagnostic.first.source.str()), diagnostic.first.line, diagnostic.count,
                      diagnostic.partial ? 1 : 0);
 }
 
+std::string HowReadText(const HowRead& how) {
+  return fmt::format(R"({{"prefix":{},"batch_marker":{},"decimal_mark":{},"path_labels":{},)"
+                     R"("parsers":{},"patterns":{}}})",
+                     Quoted(how.prefix), Quoted(how.batch_marker), Quoted(how.decimal_mark),
+                     Quoted(how.path_labels), ListOf(how.parsers, Quoted),
+                     ListOf(how.patterns, Quoted));
+}
+
 }  // namespace
 
-std::string WriteSummary(const Summary& summary, const std::string& query_text) {
+std::string WriteSummary(const Summary& summary, const std::string& query_text, const std::optional<HowRead>& how_read) {
   const Ordered scopes(summary.scopes, false, ScopeText);
   const Ordered cells(summary.cells, true, CellText);
   const Ordered groups(summary.groups, false, [&](const Summary::Group& group) {
@@ -134,9 +142,9 @@ std::string WriteSummary(const Summary& summary, const std::string& query_text) 
                         fmt::join(summary.shards->present, ","));
 
   const std::string body =
-      fmt::format(R"({{"query":{},"parsers":{},"sources":{},"shards":{},"diagnostics":{},)"
+      fmt::format(R"({{"query":{},"reading":{},"parsers":{},"sources":{},"shards":{},"diagnostics":{},)"
                   R"("scopes":{},"cells":{},"groups":{},"timelines":{}}})",
-                  Quoted(query_text), parsers, sources.List(), shards,
+                  Quoted(query_text), how_read ? HowReadText(*how_read) : "null", parsers, sources.List(), shards,
                   ListOf(summary.diagnostics.entries(), DiagnosticText), scopes.List(),
                   cells.List(), groups.List(), timelines.List());
   return fmt::format("{}{},\"xxh3\":\"{:016x}\"}}\n{}\n", kSummaryMagic, kSummaryVersion,

@@ -79,7 +79,8 @@ Report ReportOf(Scan scan, bool saves) {
   };
   if (saves)
     contents->save = [shared] {
-      return WriteSummary(shared->summary, WriteQuery(shared->saved_query));
+      return WriteSummary(shared->summary, WriteQuery(shared->saved_query),
+                          shared->how_read);
     };
   return Report(contents);
 }

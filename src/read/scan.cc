@@ -20,7 +20,17 @@ Keep LeastToKeep(const Request& request, const ScanOptions& options) {
   return keep;
 }
 
-void TakeSummaries(std::vector<SavedSummary> saved, Scan& scan) {
+/// An option for reading can do nothing to a summary. In a comparison it is for the other side.
+void RefuseOtherReading(const HowRead& asked, const SavedSummary& saved, bool for_diff) {
+  if (!saved.how_read) return;
+  HowRead wanted = asked;
+  wanted.Join(*saved.how_read);
+  saved.how_read->RequireLike(saved.file, wanted, "this command's input");
+  if (!for_diff && saved.how_read->prefix != wanted.prefix)
+    throw Error(saved.file + " was read with no --prefix; save it again from its logs");
+}
+
+void TakeSummaries(std::vector<SavedSummary> saved, const ScanOptions& options, Scan& scan) {
   const std::string file = saved.front().file;
   const Query asked = scan.query;
   Blaming(file + ": damaged summary",
@@ -33,9 +43,13 @@ void TakeSummaries(std::vector<SavedSummary> saved, Scan& scan) {
         "options that it was saved with",
         file));
   }
-  SavedSummary logs{"the logs", saved.front().query_text, std::move(scan.summary)};
+  SavedSummary logs{"the rest of the input", saved.front().query_text, std::move(scan.summary)};
+  if (!scan.from_summaries) logs.how_read = scan.how_read;
   saved.push_back(std::move(logs));
-  scan.summary = CombineSummaries(std::move(saved));
+  SavedSummary all = CombineSummaries(std::move(saved));
+  if (scan.from_summaries) RefuseOtherReading(*scan.how_read, all, options.for_diff);
+  scan.summary = std::move(all.summary);
+  scan.how_read = std::move(all.how_read);
   CheckQuery(scan.summary, asked);
   scan.query = QueryForSummary(asked, scan.saved_query, scan.summary, file);
 }
@@ -56,7 +70,8 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files),
             checked.threads};
   for (Aggregator& aggregator : aggregators) scan.summary.Absorb(std::move(aggregator.summary()));
-  if (!reading.saved.empty()) TakeSummaries(std::move(reading.saved), scan);
+  scan.how_read = HowRead::Of(checked.request);
+  if (!reading.saved.empty()) TakeSummaries(std::move(reading.saved), options, scan);
   RequireRecognised(scan.summary, checked);
   // A shard's own files may lack the format that has the metric.
   if (!checked.shard) CheckQuery(scan.summary, scan.query);

@@ -4,9 +4,11 @@
 #include <vector>
 
 #include "aggregate/aggregator.h"
+#include "aggregate/how_read.h"
 #include "extract/log_reader.h"
 #include "read/checked_request.h"
 
+// From a request to aggregates, whether its inputs are logs or saved summaries.
 namespace batchtime {
 
 /// The aggregates of a request's inputs.
@@ -17,6 +19,7 @@ struct Scan {
   std::vector<FileIdentity> files;
   std::size_t threads = 1;
   bool from_summaries = false;
+  std::optional<HowRead> how_read = {};  ///< Unknown for summaries of format 1.
 };
 
 struct ScanOptions {

@@ -94,10 +94,10 @@ class Summaries(Case):
         self.refused(
             self.write("edited", text.replace('"0.0', '"0.1', 1)), saying="edited: damaged summary: its checksum"
         )
-        self.refused(self.write("newer", text.replace(":1,", ":2,", 1)), saying="newer: .*format version 2")
+        self.refused(self.write("newer", text.replace(":2,", ":3,", 1)), saying="newer: .*format version 3")
 
-    def test_version_1_still_opens_whole(self):
-        for name in ("version-1-report", "version-1-statistics"):
+    def test_every_version_still_opens_whole(self):
+        for name in ("version-1-report", "version-1-statistics", "version-2-reading"):
             self.assertEqual(
                 self.call(DATA / f"summaries/{name}", "-f", "csv").stdout, (DATA / f"{name}.csv").read_text()
             )
