@@ -10,6 +10,7 @@
 
 #include "batchtime/error.h"
 #include "batchtime/request.h"
+#include "batchtime/result.h"
 #include "batchtime/style.h"
 
 // Every function throws batchtime::Error when there is no answer.
@@ -23,21 +24,30 @@ std::string Printable(std::string_view text);
 /// Gets a text piece by piece: in order and one call at a time, but on any thread.
 using Writer = std::function<void(std::string_view)>;
 
-/// The answer to a request. It can be rendered any number of times, one at a time.
+/// The answer to a request. It can be asked any number of times, one call at a time. If nothing was
+/// selected it can still be saved, and the calls that would show it throw Status::kNothingFound.
 class Report {
  public:
   struct Contents;
   explicit Report(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
 
+  /// Of the style, the units and the precision count.
+  std::vector<result::Table> Tables(const Style& style = {}) const;
+  /// The report's only number.
+  result::Number Number(const Style& style = {}) const;
+  /// The sentences under a default report.
+  std::vector<std::string> Findings() const;
+  std::vector<result::Diagnostic> Diagnostics() const;
+
   std::string Render(const Style& style = {}) const;
   /// The same text, without holding all of it.
   void Write(const Style& style, const Writer& write) const;
-  /// The report's only number, with every digit.
+  /// The text of Number.
   std::string Value(const Style& style = {}) const;
-  /// A summary file, for a request with `for_saving`.
+  /// A summary file, of a report from Summarize or Follow.
   std::string Save() const;
 
-  /// One line for each kind of trouble that was met.
+  /// One line for each of the Diagnostics.
   std::vector<std::string> Warnings() const;
   /// One line for each row of a diff that failed its limit.
   const std::vector<std::string>& Regressions() const;

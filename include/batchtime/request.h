@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+// What to ask of the library.
 namespace batchtime {
 
 /// How far reading has come. Another thread may look at it, and may set `stop`.
@@ -19,7 +20,7 @@ struct Progress {
 
 /// What to read and what to ask of it. Each member is spelled as its command-line option is.
 struct Request {
-  std::vector<std::string> inputs;  ///< Files, folders, archives, or "-".
+  std::vector<std::string> inputs;  ///< Files, folders, archives, or "-" for standard input.
   std::optional<std::string> text;  ///< Read instead of `inputs`.
   std::string files_from;
   std::string path_labels;
@@ -47,9 +48,10 @@ struct Request {
   std::string sort;
   std::string pivot;
 
-  bool single_value = false;  ///< For Report::Value: no sections unless they are named.
-  bool for_charts = false;    ///< Keep what Format::kHtml draws.
-  bool for_saving = false;    ///< Keep what Report::Save writes.
+  bool single_value = false;  ///< As `--value`: every metric, instead of the parser's sections.
+  // A request that will not need these can save time and memory by turning them off.
+  bool for_charts = true;  ///< Keep what Format::kHtml draws.
+  bool for_saving = true;  ///< Keep what Report::Save writes.
   bool follow = false;
   unsigned threads = 0;  ///< Zero for as many as there are cores, up to eight.
   Progress* progress = nullptr;

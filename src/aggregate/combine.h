@@ -8,8 +8,8 @@
 // Saved summaries as inputs: joining them, and asking them what they can answer.
 namespace batchtime {
 
-/// Joins saved summaries into one. Throws Error unless they were made by the same query, parsers and
-/// way of reading, from different files, and are all the shards there are.
+/// Joins saved summaries into one. Throws Error unless they were made by the same query, parsers
+/// and way of reading, from different files, and are all the shards there are.
 SavedSummary CombineSummaries(std::vector<SavedSummary> saved);
 
 /// The query to put to a summary that was saved for `saved`. What the user leaves unsaid is taken

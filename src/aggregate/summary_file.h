@@ -19,7 +19,8 @@ inline constexpr std::string_view kSummaryMagic = R"({"batchtime_summary":)";
 inline constexpr std::size_t kMaxSummarySize = std::size_t{3} << 30;
 
 /// The same bytes for the same aggregates, however the work was split.
-std::string WriteSummary(const Summary& summary, const std::string& query_text, const std::optional<HowRead>& how_read);
+std::string WriteSummary(const Summary& summary, const std::string& query_text,
+                         const std::optional<HowRead>& how_read);
 
 struct SavedSummary {
   std::string file;

@@ -209,8 +209,7 @@ SavedSummary SummaryReader::Read(std::string_view text, const std::string& file)
   SavedSummary saved{file, {}, {}};
   Blaming(file + ": damaged summary", [&] {
     const std::vector<std::string_view> lines = Split(text, "\r\n");
-    Require(version >= 1 && lines.size() == 2,
-            "it is not a header line and a body line");
+    Require(version >= 1 && lines.size() == 2, "it is not a header line and a body line");
     thread_local JsonTree tree;
     Require(!tree.Parse(lines[0]), "its header is not JSON");
     Require(Item(tree, &tree.root()).Member("xxh3").As<std::uint64_t>(16) == HashBytes(lines[1]),

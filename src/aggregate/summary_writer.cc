@@ -100,10 +100,9 @@ std::string CellText(const Summary::Cell& cell) {
 }
 
 std::string DiagnosticText(const Diagnostic& diagnostic) {
-  return fmt::format("[{},{},{},{},{},{},{}]", Quoted(diagnostic.kind),
-                     Quoted(diagnostic.message), Quoted(diagnostic.remedy),
-                     Quoted(diagnostic.first.source.str()), diagnostic.first.line, diagnostic.count,
-                     diagnostic.partial ? 1 : 0);
+  return fmt::format("[{},{},{},{},{},{},{}]", Quoted(diagnostic.kind), Quoted(diagnostic.message),
+                     Quoted(diagnostic.remedy), Quoted(diagnostic.first.source.str()),
+                     diagnostic.first.line, diagnostic.count, diagnostic.partial ? 1 : 0);
 }
 
 std::string HowReadText(const HowRead& how) {
@@ -116,7 +115,8 @@ std::string HowReadText(const HowRead& how) {
 
 }  // namespace
 
-std::string WriteSummary(const Summary& summary, const std::string& query_text, const std::optional<HowRead>& how_read) {
+std::string WriteSummary(const Summary& summary, const std::string& query_text,
+                         const std::optional<HowRead>& how_read) {
   const Ordered scopes(summary.scopes, false, ScopeText);
   const Ordered cells(summary.cells, true, CellText);
   const Ordered groups(summary.groups, false, [&](const Summary::Group& group) {
@@ -141,12 +141,12 @@ std::string WriteSummary(const Summary& summary, const std::string& query_text, 
           : fmt::format(R"([{},"{:016x}",[{}]])", summary.shards->count, summary.shards->listing,
                         fmt::join(summary.shards->present, ","));
 
-  const std::string body =
-      fmt::format(R"({{"query":{},"reading":{},"parsers":{},"sources":{},"shards":{},"diagnostics":{},)"
-                  R"("scopes":{},"cells":{},"groups":{},"timelines":{}}})",
-                  Quoted(query_text), how_read ? HowReadText(*how_read) : "null", parsers, sources.List(), shards,
-                  ListOf(summary.diagnostics.entries(), DiagnosticText), scopes.List(),
-                  cells.List(), groups.List(), timelines.List());
+  const std::string body = fmt::format(
+      R"({{"query":{},"reading":{},"parsers":{},"sources":{},"shards":{},"diagnostics":{},)"
+      R"("scopes":{},"cells":{},"groups":{},"timelines":{}}})",
+      Quoted(query_text), how_read ? HowReadText(*how_read) : "null", parsers, sources.List(),
+      shards, ListOf(summary.diagnostics.entries(), DiagnosticText), scopes.List(), cells.List(),
+      groups.List(), timelines.List());
   return fmt::format("{}{},\"xxh3\":\"{:016x}\"}}\n{}\n", kSummaryMagic, kSummaryVersion,
                      HashBytes(body), body);
 }

@@ -9,16 +9,19 @@
 #include "read/scan.h"
 #include "report/document.h"
 
+// What the public calls put behind a Report.
 namespace batchtime {
 
 struct Report::Contents {
   /// Throws Error if there is nothing to show.
   std::function<Document(Audience)> document = {};
   std::function<std::string()> save = {};
-  Diagnostics diagnostics;
+  batchtime::Diagnostics diagnostics;
   std::vector<FileIdentity> files;
   std::size_t threads = 1;
   std::vector<std::string> regressions = {};
+  /// For Report::Number, where that is not the document for programs.
+  std::function<Document()> document_for_value = {};
   std::string value_column = {};  ///< The figure that `--value` prints, if not the first.
 };
 

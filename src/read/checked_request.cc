@@ -99,8 +99,9 @@ CheckedRequest::CheckedRequest(const Request& raw)
 std::vector<std::string> InputPaths(const Request& request) {
   constexpr std::size_t kLongestList = std::size_t{1} << 30;
   std::vector<std::string> paths = request.inputs;
-  if (request.files_from.empty())
-    return paths.empty() ? std::vector{std::string(kStandardStream)} : paths;
+  if (request.files_from.empty() && paths.empty())
+    throw Error("the request has no input; name a file, or - for standard input");
+  if (request.files_from.empty()) return paths;
   const std::string list = ReadTextFile(request.files_from, kLongestList);
   const bool nul_separated = list.find('\0') != std::string::npos;  // As from find -print0.
   for (const std::string_view path :

@@ -10,6 +10,7 @@
 #include "parser/catalogue.h"
 #include "query/query.h"
 
+// From the text of options to the values that the layers take.
 namespace batchtime {
 
 struct ShardChoice {
@@ -31,7 +32,7 @@ struct CheckedRequest {
   bool live;  ///< Whether results are wanted while the input is still arriving.
 };
 
-/// The inputs with those of `--files-from`, or standard input if there are none.
+/// The inputs with those of `--files-from`. Throws Error if the request has neither.
 std::vector<std::string> InputPaths(const Request& request);
 
 }  // namespace batchtime

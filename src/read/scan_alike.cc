@@ -32,7 +32,8 @@ Content ContentOf(const std::string& path) {
 
 void RequireAlike(const std::string& name, const Scan& scan, const std::string& other_name,
                   const Scan& other) {
-  if (scan.how_read && other.how_read) scan.how_read->RequireLike(name, *other.how_read, other_name);
+  if (scan.how_read && other.how_read)
+    scan.how_read->RequireLike(name, *other.how_read, other_name);
   const std::string selection = scan.query.selection.str();
   if (selection == other.query.selection.str()) return;
   throw Error(
@@ -46,7 +47,8 @@ std::vector<Scan> ScanAlike(const Request& request) {
   CheckedRequest terms(request);
   std::vector<std::pair<Content, std::size_t>> order;
   order.reserve(request.inputs.size());
-  for (const std::string& input : request.inputs) order.emplace_back(ContentOf(input), order.size());
+  for (const std::string& input : request.inputs)
+    order.emplace_back(ContentOf(input), order.size());
   std::ranges::sort(order);
 
   ScanOptions options;

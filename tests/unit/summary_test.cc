@@ -62,7 +62,8 @@ TEST_F(SavedSummaries, AnotherWayOfReadingIsRefusedByName) {
   const std::string as_saved = std::string(kPattern) + kReading;
   Save("a.log" + as_saved, "saved");
   const std::string other_marker =
-      kPattern + std::string(R"( --prefix '(?P<rank>\w+)> ' --batch-marker begin --decimal-mark ,)");
+      kPattern +
+      std::string(R"( --prefix '(?P<rank>\w+)> ' --batch-marker begin --decimal-mark ,)");
   Save("b.log" + other_marker, "other");
   const std::vector<std::pair<std::string, std::string>> cases = {
       {RefusalOf(ScanAlike, "saved b.log --batch-marker begin"), "--batch-marker"},
