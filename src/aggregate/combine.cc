@@ -82,21 +82,21 @@ void AdoptLaterParsers(SavedSummary& earlier, const SavedSummary& later) {
 }
 
 /// Nothing if all are of format 1.
-std::optional<HowRead> JoinReadings(std::vector<SavedSummary>& saved) {
-  std::optional<HowRead> all;
+std::optional<ReadingOptions> JoinReadings(std::vector<SavedSummary>& saved) {
+  std::optional<ReadingOptions> all;
   std::vector<const SavedSummary*> distinct;  // In their options or parsers.
   for (const SavedSummary& one : saved) {
-    if (!one.how_read) continue;
+    if (!one.reading) continue;
     const auto is_alike = [&](const SavedSummary* other) {
-      other->how_read->RequireLike(other->file, *one.how_read, one.file);
-      return other->how_read == one.how_read && other->summary.Schemas() == one.summary.Schemas();
+      other->reading->RequireLike(other->file, *one.reading, one.file);
+      return other->reading == one.reading && other->summary.Schemas() == one.summary.Schemas();
     };
     if (std::ranges::any_of(distinct, is_alike)) continue;
     distinct.push_back(&one);
-    (all ? *all : all.emplace()).Join(*one.how_read);
+    (all ? *all : all.emplace()).Join(*one.reading);
   }
   for (SavedSummary& one : saved) {
-    if (one.how_read) continue;
+    if (one.reading) continue;
     for (const SavedSummary* later : distinct) AdoptLaterParsers(one, *later);
   }
   return all;

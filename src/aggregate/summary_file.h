@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "aggregate/how_read.h"
+#include "aggregate/reading_options.h"
 #include "aggregate/summary.h"
 #include "query/query.h"
 
@@ -20,14 +20,14 @@ inline constexpr std::size_t kMaxSummarySize = std::size_t{3} << 30;
 
 /// The same bytes for the same aggregates, however the work was split.
 std::string WriteSummary(const Summary& summary, const std::string& query_text,
-                         const std::optional<HowRead>& how_read);
+                         const std::optional<ReadingOptions>& reading);
 
 struct SavedSummary {
   std::string file;
   std::string query_text;  ///< For ReadQuery.
   Summary summary;
   /// Unknown for aggregates from format 1, whose parsers also have fingerprints of another kind.
-  std::optional<HowRead> how_read = {};
+  std::optional<ReadingOptions> reading = {};
 };
 
 /// Thread-safe. It parses each distinct schema once, since shards all carry the same.

@@ -176,7 +176,7 @@ void ReadProvenance(Item body, Summary& summary) {
   });
 }
 
-HowRead HowReadFrom(Item item) {
+ReadingOptions ReadingOptionsFrom(Item item) {
   Request request;
   request.batch_marker = item.Member("batch_marker").Text();
   request.decimal_mark = item.Member("decimal_mark").Text();
@@ -184,7 +184,7 @@ HowRead HowReadFrom(Item item) {
   request.prefix = item.Member("prefix").Text();
   item.Member("parsers").ForEach([&](Item name) { request.parsers.push_back(name.Text()); });
   item.Member("patterns").ForEach([&](Item text) { request.patterns.push_back(text.Text()); });
-  return HowRead::Of(request);
+  return ReadingOptions::Of(request);
 }
 
 }  // namespace
@@ -220,7 +220,7 @@ SavedSummary SummaryReader::Read(std::string_view text, const std::string& file)
     // Queries are compared as text, which an older batchtime may have spelled otherwise.
     if (version < kSummaryVersion)
       saved.query_text = WriteQuery(ReadQuery(saved.query_text, "query"));
-    if (const Item reading = body.Member("reading")) saved.how_read = HowReadFrom(reading);
+    if (const Item item = body.Member("reading")) saved.reading = ReadingOptionsFrom(item);
     body.Member("parsers").ForEach([&](Item parser) {
       saved.summary.AddParser({SchemaFrom(parser[1].Raw()), parser[0].As<std::uint64_t>(16)});
     });

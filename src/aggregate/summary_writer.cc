@@ -105,18 +105,18 @@ std::string DiagnosticText(const Diagnostic& diagnostic) {
                      diagnostic.first.line, diagnostic.count, diagnostic.partial ? 1 : 0);
 }
 
-std::string HowReadText(const HowRead& how) {
+std::string ReadingOptionsText(const ReadingOptions& options) {
   return fmt::format(R"({{"prefix":{},"batch_marker":{},"decimal_mark":{},"path_labels":{},)"
                      R"("parsers":{},"patterns":{}}})",
-                     Quoted(how.prefix), Quoted(how.batch_marker), Quoted(how.decimal_mark),
-                     Quoted(how.path_labels), ListOf(how.parsers, Quoted),
-                     ListOf(how.patterns, Quoted));
+                     Quoted(options.prefix), Quoted(options.batch_marker),
+                     Quoted(options.decimal_mark), Quoted(options.path_labels),
+                     ListOf(options.parsers, Quoted), ListOf(options.patterns, Quoted));
 }
 
 }  // namespace
 
 std::string WriteSummary(const Summary& summary, const std::string& query_text,
-                         const std::optional<HowRead>& how_read) {
+                         const std::optional<ReadingOptions>& reading) {
   const Ordered scopes(summary.scopes, false, ScopeText);
   const Ordered cells(summary.cells, true, CellText);
   const Ordered groups(summary.groups, false, [&](const Summary::Group& group) {
@@ -144,7 +144,7 @@ std::string WriteSummary(const Summary& summary, const std::string& query_text,
   const std::string body = fmt::format(
       R"({{"query":{},"reading":{},"parsers":{},"sources":{},"shards":{},"diagnostics":{},)"
       R"("scopes":{},"cells":{},"groups":{},"timelines":{}}})",
-      Quoted(query_text), how_read ? HowReadText(*how_read) : "null", parsers, sources.List(),
+      Quoted(query_text), reading ? ReadingOptionsText(*reading) : "null", parsers, sources.List(),
       shards, ListOf(summary.diagnostics.entries(), DiagnosticText), scopes.List(), cells.List(),
       groups.List(), timelines.List());
   return fmt::format("{}{},\"xxh3\":\"{:016x}\"}}\n{}\n", kSummaryMagic, kSummaryVersion,

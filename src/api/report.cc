@@ -121,7 +121,7 @@ Report ReportOf(Scan scan, bool saves) {
   };
   if (saves)
     contents->save = [shared] {
-      return WriteSummary(shared->summary, WriteQuery(shared->saved_query), shared->how_read);
+      return WriteSummary(shared->summary, WriteQuery(shared->saved_query), shared->reading);
     };
   return Report(contents);
 }

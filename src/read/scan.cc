@@ -21,12 +21,12 @@ Keep LeastToKeep(const Request& request, const ScanOptions& options) {
 }
 
 /// An option for reading can do nothing to a summary. In a comparison it is for the other side.
-void RefuseOtherReading(const HowRead& asked, const SavedSummary& saved, bool for_diff) {
-  if (!saved.how_read) return;
-  HowRead wanted = asked;
-  wanted.Join(*saved.how_read);
-  saved.how_read->RequireLike(saved.file, wanted, "this command's input");
-  if (!for_diff && saved.how_read->prefix != wanted.prefix)
+void RefuseOtherReading(const ReadingOptions& asked, const SavedSummary& saved, bool for_diff) {
+  if (!saved.reading) return;
+  ReadingOptions wanted = asked;
+  wanted.Join(*saved.reading);
+  saved.reading->RequireLike(saved.file, wanted, "this command's input");
+  if (!for_diff && saved.reading->prefix != wanted.prefix)
     throw Error(saved.file + " was read with no --prefix; save it again from its logs");
 }
 
@@ -44,12 +44,12 @@ void TakeSummaries(std::vector<SavedSummary> saved, const ScanOptions& options, 
         file));
   }
   SavedSummary logs{"the rest of the input", saved.front().query_text, std::move(scan.summary)};
-  if (!scan.from_summaries) logs.how_read = scan.how_read;
+  if (!scan.from_summaries) logs.reading = scan.reading;
   saved.push_back(std::move(logs));
   SavedSummary all = CombineSummaries(std::move(saved));
-  if (scan.from_summaries) RefuseOtherReading(*scan.how_read, all, options.for_diff);
+  if (scan.from_summaries) RefuseOtherReading(*scan.reading, all, options.for_diff);
   scan.summary = std::move(all.summary);
-  scan.how_read = std::move(all.how_read);
+  scan.reading = std::move(all.reading);
   CheckQuery(scan.summary, asked);
   scan.query = QueryForSummary(asked, scan.saved_query, scan.summary, file);
 }
@@ -70,7 +70,7 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files),
             checked.threads};
   for (Aggregator& aggregator : aggregators) scan.summary.Absorb(std::move(aggregator.summary()));
-  scan.how_read = HowRead::Of(checked.request);
+  scan.reading = ReadingOptions::Of(checked.request);
   if (!reading.saved.empty()) TakeSummaries(std::move(reading.saved), options, scan);
   RequireRecognised(scan.summary, checked);
   // A shard's own files may lack the format that has the metric.

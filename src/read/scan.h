@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "aggregate/aggregator.h"
-#include "aggregate/how_read.h"
+#include "aggregate/reading_options.h"
 #include "extract/log_reader.h"
 #include "read/checked_request.h"
 
@@ -19,7 +19,7 @@ struct Scan {
   std::vector<FileIdentity> files;
   std::size_t threads = 1;
   bool from_summaries = false;
-  std::optional<HowRead> how_read = {};  ///< Unknown for summaries of format 1.
+  std::optional<ReadingOptions> reading = {};  ///< Unknown for summaries of format 1.
 };
 
 struct ScanOptions {

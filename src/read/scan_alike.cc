@@ -32,8 +32,7 @@ Content ContentOf(const std::string& path) {
 
 void RequireAlike(const std::string& name, const Scan& scan, const std::string& other_name,
                   const Scan& other) {
-  if (scan.how_read && other.how_read)
-    scan.how_read->RequireLike(name, *other.how_read, other_name);
+  if (scan.reading && other.reading) scan.reading->RequireLike(name, *other.reading, other_name);
   const std::string selection = scan.query.selection.str();
   if (selection == other.query.selection.str()) return;
   throw Error(
@@ -61,7 +60,7 @@ std::vector<Scan> ScanAlike(const Request& request) {
     const Scan& scan = scans[index] = ScanInputs(terms, options);
     if (!scan.from_summaries || std::exchange(settled, true)) continue;
     Request completed = request;
-    if (scan.how_read) scan.how_read->Complete(completed);
+    if (scan.reading) scan.reading->Complete(completed);
     terms = CheckedRequest(completed);
     terms.query = scan.query;
   }

@@ -14,7 +14,7 @@ namespace {
 
 constexpr Engine kReference{1 << 20, 1, true};
 
-std::string Sample(std::string_view name) {
+std::string SampleText(std::string_view name) {
   return ReadTextFile(fmt::format("{}/{}", BATCHTIME_ROOT, name), 1 << 24);
 }
 
@@ -158,12 +158,12 @@ void ExpectSafeCuts(const std::string& whole, Request request, std::size_t strid
 }
 
 TEST(Cutting, NeverInventsASampleWithoutAWarning) {
-  ExpectSafeCuts(
-      Sample("tests/data/gxm/20_validation_leak.log") + Sample("tests/data/gxm/10_global_sgd.log"),
-      {}, 1);
-  ExpectSafeCuts(Sample("sample_logs/gids.log"), {}, 3);
+  ExpectSafeCuts(SampleText("tests/data/gxm/20_validation_leak.log") +
+                     SampleText("tests/data/gxm/10_global_sgd.log"),
+                 {}, 1);
+  ExpectSafeCuts(SampleText("sample_logs/gids.log"), {}, 3);
   ExpectSafeCuts("dnnl_verbose,exec,cpu,reorder,jit,undef,a,,,32,1.25e-03\n", {}, 1);
-  ExpectSafeCuts(Sample("tests/data/traces/hta290_graph_launch.json"), {}, 3);
+  ExpectSafeCuts(SampleText("tests/data/traces/hta290_graph_launch.json"), {}, 3);
   ExpectSafeCuts("step 12 took 1,250.5 ms, then 1:02:03\nstep 13 took 1.5e+2 ms, then 5 min\n",
                  {.patterns = {"step %{int:batch} took %{ms:t}", "then %{duration:u}"}}, 1);
   ExpectSafeCuts("name,time_ms,size\nfirst,1.25,1024\nsecond,22.5,2048\n", {.parsers = {"csv"}}, 1);
@@ -174,7 +174,7 @@ TEST(Traces, ReadAlikeInAnyWindows) {
        {"sample_logs/profiler-trace.json.gz", "tests/data/traces/kineto1459_unescaped_quote.json",
         "tests/data/traces/kineto1119_missing_value.json", "tests/data/traces/truncated.json"}) {
     Request request;
-    request.text = Sample(name);
+    request.text = SampleText(name);
     const Extraction wanted = ExtractWith(request, kReference);
     ASSERT_FALSE(wanted.samples.empty()) << name;
     for (const std::size_t window : {50, 333, 5000})

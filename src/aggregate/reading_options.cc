@@ -1,4 +1,4 @@
-#include "aggregate/how_read.h"
+#include "aggregate/reading_options.h"
 
 #include <fmt/format.h>
 
@@ -11,44 +11,44 @@
 namespace batchtime {
 namespace {
 
-struct ReadingOption {
+struct KeptOption {
   std::string_view name;
   std::string Request::*given;
-  std::string HowRead::*kept;
+  std::string ReadingOptions::*kept;
   bool one_side_may_lack_it;
 };
 
-constexpr std::array<ReadingOption, 4> kReadingOptions = {{
-    {"--prefix", &Request::prefix, &HowRead::prefix, true},
-    {"--batch-marker", &Request::batch_marker, &HowRead::batch_marker, false},
-    {"--decimal-mark", &Request::decimal_mark, &HowRead::decimal_mark, true},
-    {"--path-labels", &Request::path_labels, &HowRead::path_labels, true},
+constexpr std::array<KeptOption, 4> kKeptOptions = {{
+    {"--prefix", &Request::prefix, &ReadingOptions::prefix, true},
+    {"--batch-marker", &Request::batch_marker, &ReadingOptions::batch_marker, false},
+    {"--decimal-mark", &Request::decimal_mark, &ReadingOptions::decimal_mark, true},
+    {"--path-labels", &Request::path_labels, &ReadingOptions::path_labels, true},
 }};
 
-bool IsGiven(const Request& request, const ReadingOption& option) {
+bool IsGiven(const Request& request, const KeptOption& option) {
   return request.*option.given != Request().*option.given;
 }
 
 }  // namespace
 
-HowRead HowRead::Of(const Request& request) {
-  HowRead how;
-  for (const ReadingOption& option : kReadingOptions) {
-    if (IsGiven(request, option)) how.*option.kept = request.*option.given;
+ReadingOptions ReadingOptions::Of(const Request& request) {
+  ReadingOptions options;
+  for (const KeptOption& option : kKeptOptions) {
+    if (IsGiven(request, option)) options.*option.kept = request.*option.given;
   }
   // A path means nothing on another machine, and a summary must not choose files to open.
   const auto is_path = [](const std::string& name) {
     return name.find_first_of("./") != std::string::npos;
   };
   if (std::ranges::none_of(request.parsers, is_path)) {
-    how.parsers = request.parsers;
-    how.patterns = request.patterns;
+    options.parsers = request.parsers;
+    options.patterns = request.patterns;
   }
-  return how;
+  return options;
 }
 
-void HowRead::Complete(Request& request) const {
-  for (const ReadingOption& option : kReadingOptions) {
+void ReadingOptions::Complete(Request& request) const {
+  for (const KeptOption& option : kKeptOptions) {
     if (!IsGiven(request, option) && !(this->*option.kept).empty())
       request.*option.given = this->*option.kept;
   }
@@ -58,9 +58,9 @@ void HowRead::Complete(Request& request) const {
   }
 }
 
-void HowRead::RequireLike(const std::string& name, const HowRead& other,
-                          const std::string& other_name) const {
-  for (const ReadingOption& option : kReadingOptions) {
+void ReadingOptions::RequireLike(const std::string& name, const ReadingOptions& other,
+                                 const std::string& other_name) const {
+  for (const KeptOption& option : kKeptOptions) {
     const std::string& ours = this->*option.kept;
     const std::string& theirs = other.*option.kept;
     if (ours == theirs || (option.one_side_may_lack_it && (ours.empty() || theirs.empty())))
@@ -74,7 +74,7 @@ void HowRead::RequireLike(const std::string& name, const HowRead& other,
   }
 }
 
-void HowRead::Join(const HowRead& other) {
+void ReadingOptions::Join(const ReadingOptions& other) {
   Request both;
   Complete(both);
   other.Complete(both);
