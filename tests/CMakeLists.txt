@@ -33,5 +33,8 @@ else()
 endif()
 target_link_libraries(fuzzer PRIVATE batchtime_test_support)
 
+# The example of docs/library.md, and one that was written to the header of 0.1.1.
+add_executable(slowest system/embedding/slowest.cc)
 add_executable(embedding_example system/embedding/main.cc)
+target_link_libraries(slowest PRIVATE batchtime::batchtime)
 target_link_libraries(embedding_example PRIVATE batchtime::batchtime)

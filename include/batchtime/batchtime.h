@@ -77,4 +77,10 @@ Report Explain(const Request& request, std::optional<std::int64_t> line = std::n
 /// Writes one row for each sample as it is read. The result holds the warnings, and no table.
 Report Extract(const Request& request, const Style& style, const Writer& write);
 
+/// Gets samples in the order of the input and one call at a time, but on any thread.
+using SampleVisitor = std::function<void(const result::Sample&)>;
+
+/// Extract, as data. Of the style, the units and the precision count.
+Report ForEachSample(const Request& request, const SampleVisitor& visit, const Style& style = {});
+
 }  // namespace batchtime

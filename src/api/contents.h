@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "api/own_dictionary.h"
 #include "batchtime/batchtime.h"
 #include "input/file_list.h"
 #include "read/scan.h"
@@ -13,6 +14,8 @@
 namespace batchtime {
 
 struct Report::Contents {
+  /// Holds the text of every Symbol below, so it must stay first.
+  std::shared_ptr<Dictionary> dictionary = OwnDictionary::Current();
   /// Throws Error if there is nothing to show.
   std::function<Document(Audience)> document = {};
   std::function<std::string()> save = {};

@@ -5,6 +5,7 @@
 namespace batchtime {
 
 Report Correlate(const Request& request, const std::string& target) {
+  const OwnDictionary dictionary;
   CheckedRequest checked(request);
   View& view = checked.query.view;
   if (!checked.query.sections.empty() || view.pivot)

@@ -78,6 +78,7 @@ void RequireCommonRows(const Comparison& comparison, std::span<const Scan> scans
 }  // namespace
 
 Report Diff(const Request& request, const std::string& fail_above) {
+  const OwnDictionary dictionary;
   if (request.inputs.size() < 2 || !request.files_from.empty())
     throw Error("diff takes two inputs or more: BASE and NEW...");
   const std::optional<Decimal> limit = LimitOf(fail_above);

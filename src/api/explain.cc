@@ -137,6 +137,7 @@ class Explainer : public LogObserver, public SimpleSink {
 }  // namespace
 
 Report Explain(const Request& request, std::optional<std::int64_t> line) {
+  const OwnDictionary dictionary;
   CheckedRequest checked(request);
   checked.query.lists_samples = true;
   Explainer explainer(line);

@@ -77,6 +77,7 @@ class Redrawer {
 }  // namespace
 
 bool StreamsRows(const Request& request, const Style& style) {
+  const OwnDictionary dictionary;
   const View view = CheckedRequest(request).query.view;
   return (style.format == Format::kCsv || style.format == Format::kTsv) &&
          Contains(view.by, key::kBatch) && !view.RelatesRows() && !view.pivot &&
@@ -84,6 +85,7 @@ bool StreamsRows(const Request& request, const Style& style) {
 }
 
 Report Follow(const Request& request, const Style& style, const Writer& update) {
+  const OwnDictionary dictionary;
   Progress own_progress;
   CheckedRequest checked(request);
   checked.live = checked.request.follow = true;

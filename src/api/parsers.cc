@@ -21,6 +21,7 @@ std::vector<std::shared_ptr<const KnownParser>> ByName(Catalogue catalogue) {
 }  // namespace
 
 Report ListParsers(bool in_full) {
+  const OwnDictionary dictionary;
   Grid grid;
   grid.name = "parsers";
   grid.has_unit = false;
@@ -49,15 +50,20 @@ Report ListParsers(bool in_full) {
 }
 
 std::string ShowParser(const std::string& name) {
+  const OwnDictionary dictionary;
   for (const EmbeddedFile& part : SharedParts()) {
     if (part.name == name) return std::string(part.text);
   }
   return Catalogue::Chosen({name}, {}).parsers.front()->text();
 }
 
-std::string NewParser(const Request& request) { return DraftParser(request); }
+std::string NewParser(const Request& request) {
+  const OwnDictionary dictionary;
+  return DraftParser(request);
+}
 
 ParserTestResults TestParsers(const std::vector<std::string>& names_or_files) {
+  const OwnDictionary dictionary;
   std::vector<std::shared_ptr<const KnownParser>> parsers;
   parsers.reserve(names_or_files.size());
   for (const std::string& name : names_or_files)

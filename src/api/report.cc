@@ -30,6 +30,7 @@ Document ReportOrFail(const Summary& summary, const Query& query, Audience audie
 std::string_view Version() { return BATCHTIME_VERSION; }
 
 std::vector<result::Table> Report::Tables(const Style& style) const {
+  const Dictionary::Use use(*contents_->dictionary);
   if (!contents_->document) return {};
   const FigureWriter figures(style);
   const Document document = contents_->document(Audience::kPrograms);
@@ -40,6 +41,7 @@ std::vector<result::Table> Report::Tables(const Style& style) const {
 }
 
 std::vector<std::string> Report::Findings() const {
+  const Dictionary::Use use(*contents_->dictionary);
   if (!contents_->document) return {};
   return contents_->document(Audience::kPrograms).findings;
 }
@@ -52,6 +54,7 @@ std::vector<result::Diagnostic> Report::Diagnostics() const {
 }
 
 void Report::Write(const Style& style, const Writer& write) const {
+  const Dictionary::Use use(*contents_->dictionary);
   if (!contents_->document) return;
   Document document = contents_->document(AudienceOf(style.format));
   document.diagnostics = contents_->diagnostics;
@@ -67,6 +70,7 @@ std::string Report::Render(const Style& style) const {
 std::string Report::Value(const Style& style) const { return Number(style).text; }
 
 result::Number Report::Number(const Style& style) const {
+  const Dictionary::Use use(*contents_->dictionary);
   if (!contents_->document) throw Error("this report has no value");
   const FigureWriter figures(style);
   const Document document = contents_->document_for_value
@@ -87,6 +91,7 @@ result::Number Report::Number(const Style& style) const {
 }
 
 std::string Report::Save() const {
+  const Dictionary::Use use(*contents_->dictionary);
   if (!contents_->save) throw Error("this report was not made for saving");
   return contents_->save();
 }
@@ -127,6 +132,7 @@ Report ReportOf(Scan scan, bool saves) {
 }
 
 Report Summarize(const Request& request) {
+  const OwnDictionary dictionary;
   return ReportOf(ScanInputs(CheckedRequest(request)), request.for_saving);
 }
 

@@ -48,6 +48,21 @@ result::Table ToResult(const Grid& grid, const FigureWriter& figures) {
   return table;
 }
 
+result::Sample ToResult(const Context& context, const Series& series, const Measure& measure,
+                        const FigureWriter& figures) {
+  result::Sample sample{series.metric.str(),
+                        ToResult(measure.total, series.dimension, measure.estimated, figures),
+                        {},
+                        context.batch,
+                        measure.line > 0 ? std::optional(measure.line) : std::nullopt,
+                        measure.count,
+                        measure.span};
+  for (const Labels* labels : {context.labels.get(), &series.labels}) {
+    for (const auto& [name, value] : *labels) sample.labels[name.str()] = value.str();
+  }
+  return sample;
+}
+
 result::Diagnostic ToResult(const Diagnostic& diagnostic) {
   const Place& first = diagnostic.first;
   return {diagnostic.kind,

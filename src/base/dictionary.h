@@ -44,6 +44,8 @@ class Dictionary {
   const Entry* Add(std::string_view text);
   /// Ends the life of its entries.
   void Clear();
+  /// The number of its own entries, while no thread is adding any.
+  std::size_t size() const { return size_; }
 
  private:
   const Entry* Find(std::string_view text, std::uint64_t hash);

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/containers.h"
+#include "base/dictionary.h"
 #include "base/spelling.h"
 #include "base/text.h"
 #include "batchtime/batchtime.h"
@@ -369,6 +370,8 @@ std::vector<std::string> SplitWords(const std::string& line) {
 }  // namespace
 
 Arguments ParseArguments(std::vector<std::string> words) {
+  Dictionary names;  // For the units that are checked.
+  const Dictionary::Use use(names);
   return CommandLine().Parse(std::move(words));
 }
 

@@ -67,15 +67,6 @@ std::shared_ptr<const KnownParser> LoadParser(std::string text, const std::strin
 }
 
 Catalogue Catalogue::Everything() {
-  static const Parsers kBuiltIn = [] {
-    Parsers built_in;
-    for (const EmbeddedFile& file : BuiltInParsers()) {
-      built_in.push_back(
-          std::make_shared<KnownParser>(file.text, fmt::format("{}.toml", file.name)));
-    }
-    return built_in;
-  }();
-
   Parsers parsers;
   const auto add = [&](const std::shared_ptr<const KnownParser>& known) {
     if (FindParser(parsers, known->signature().name) == parsers.end()) parsers.push_back(known);
@@ -87,7 +78,8 @@ Catalogue Catalogue::Everything() {
       if (file.path.ends_with(".toml")) add(LoadParserFile(file.path));
     }
   }
-  std::ranges::for_each(kBuiltIn, add);
+  for (const EmbeddedFile& file : BuiltInParsers())
+    add(std::make_shared<KnownParser>(file.text, fmt::format("{}.toml", file.name)));
   SortByPriority(parsers);
   return {parsers, true};
 }

@@ -76,7 +76,8 @@ struct Rule {
   std::optional<Pattern> match;  ///< The line, or a table's header.
   std::optional<Pattern> repeat;
   std::optional<Pattern> resembles;
-  bool seeks_splices = true;  ///< Whether `resembles` is also tried on the rest of a line that was read.
+  bool seeks_splices =
+      true;  ///< Whether `resembles` is also tried on the rest of a line that was read.
   std::optional<Table> table;
   std::vector<std::pair<JsonPath, Field>> json;
   std::optional<JsonPath> each;

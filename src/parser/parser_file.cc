@@ -36,13 +36,10 @@ Signature SignatureOf(const Settings& file, bool compile) {
 }
 
 /// The metrics that mean the same in every format.
-const std::vector<Metric>& Vocabulary() {
-  static const std::vector<Metric> kMetrics = [] {
-    std::vector<Metric> metrics;
-    ReadMetrics(SharedPart("vocabulary"), metrics);
-    return metrics;
-  }();
-  return kMetrics;
+std::vector<Metric> Vocabulary() {
+  std::vector<Metric> metrics;
+  ReadMetrics(SharedPart("vocabulary"), metrics);
+  return metrics;
 }
 
 /// Adds the shared parts that `file` includes, each once and after those that it includes itself.
@@ -180,6 +177,7 @@ Parser ParserFromPatterns(const std::vector<std::string>& patterns) {
     rule.origin = "-e " + Excerpt(text);
     Blaming(rule.origin, [&] { rule.match.emplace(text).Check(); });
     rule.resembles = ResemblanceOf(*rule.match);
+    rule.seeks_splices = false;
     counts_batches |= std::ranges::count(rule.match->fields(), key::kBatch, &Field::name) > 0;
     counts_epochs |= std::ranges::count(rule.match->fields(), key::kEpoch, &Field::name) > 0;
     parser.fingerprint += HashBytes(text);

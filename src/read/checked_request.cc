@@ -98,6 +98,7 @@ CheckedRequest::CheckedRequest(const Request& raw)
 
 std::vector<std::string> InputPaths(const Request& request) {
   constexpr std::size_t kLongestList = std::size_t{1} << 30;
+  if (request.text) return {"text"};
   std::vector<std::string> paths = request.inputs;
   if (request.files_from.empty() && paths.empty())
     throw Error("the request has no input; name a file, or - for standard input");

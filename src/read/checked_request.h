@@ -32,7 +32,8 @@ struct CheckedRequest {
   bool live;  ///< Whether results are wanted while the input is still arriving.
 };
 
-/// The inputs with those of `--files-from`. Throws Error if the request has neither.
+/// The inputs with those of `--files-from`, or a name for the request's own text. Throws Error if
+/// there are none.
 std::vector<std::string> InputPaths(const Request& request);
 
 }  // namespace batchtime

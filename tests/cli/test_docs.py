@@ -5,7 +5,7 @@ import json
 import os
 import re
 
-from harness import ROOT, Case
+from harness import PROGRAM, ROOT, Case
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -29,6 +29,13 @@ class Docs(Case):
                         self.assertRegex(self.shell(f"exec 2>&1; {command}").stdout, rf"\A{''.join(lines)}\Z")
                     commands += 1
         self.assertGreater(commands, 15)
+
+    def test_the_example_of_the_library(self):
+        page = (ROOT / "docs/library.md").read_text()
+        self.assertIn((ROOT / "tests/system/embedding/slowest.cc").read_text(), page)
+        log, shown = re.search(r"^\$ slowest (.*)\n([^`]*)```", page, re.M).groups()
+        program = os.path.join(os.path.dirname(PROGRAM), "tests/slowest")
+        self.assertEqual(self.shell(f"'{program}' '{ROOT / log}'").stdout, shown)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:

@@ -58,7 +58,9 @@ void LineResolver::TryResemblance(const Trigger& trigger, std::string_view line)
       if (found.trigger->rule->table) continue;  // Its table may not be the open one.
       return;
     }
-    if (found.trigger->kind != Trigger::Kind::kRecord || trigger.rule->table || !trigger.rule->seeks_splices) return;
+    if (found.trigger->kind != Trigger::Kind::kRecord || trigger.rule->table ||
+        !trigger.rule->seeks_splices)
+      return;
     const std::string_view before = read.value_or(found.extent);
     read = {std::min(before.begin(), found.extent.begin()),
             std::max(before.end(), found.extent.end())};
