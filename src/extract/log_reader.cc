@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/blame.h"
 #include "base/pipeline.h"
 #include "extract/apply/number_faults.h"
 #include "extract/apply/open_tables.h"
@@ -220,12 +221,20 @@ class LogReader {
       tables_.Close(trigger.parser, hit.rank, hit.digest);
       return true;
     }
-    if (trigger.rule->table) {
-      Warn(kBadRow, line, "left out a row that does not fit its header: " + Excerpt(whole));
-    } else {
+    if (!trigger.rule->table) {
       Warn(kDamagedLine, line, "cannot read what looks like a timing in " + Excerpt(whole));
+      return false;
     }
+    if (TakesAnyHeader(*trigger.rule->table) && OpenTable(hit, text, line)) return true;
+    if (std::ranges::any_of(whole, IsDigit)) WarnOfRow(*rows->reader, whole, line);
     return false;
+  }
+
+  void WarnOfRow(const RecordReader& rows, std::string_view whole, std::int64_t line) {
+    const std::string_view row = rows.wants_whole_line() ? whole : book_.prefix().Split(whole).body;
+    Warn(kBadRow, line,
+         fmt::format("left out a row that does not fit its header, since {}: {}",
+                     rows.WhyUnread(row), Excerpt(whole)));
   }
 
   /// Near the start they come from the head, so that the size of a chunk has no say in a guess.
@@ -243,8 +252,10 @@ class LogReader {
   bool OpenTable(const Hit& hit, std::string_view text, std::int64_t line) {
     if (line == header_line_ && hit.line_start == header_start_) return false;
     const std::string_view whole = text.substr(hit.line_start, hit.line_size);
-    const Trigger* rows = book_.RowsUnder(
-        *hit.trigger, {whole, book_.prefix().Split(whole).body, LinesAfter(whole, text)});
+    const HeaderLine header{whole, book_.prefix().Split(whole).body, LinesAfter(whole, text),
+                            hit.trigger->kind != Trigger::Kind::kHeader};
+    const Trigger* rows = Blaming(Place{destination_.source, line}.str(),
+                                  [&] { return book_.RowsUnder(*hit.trigger, header); });
     key_.seeks_any_header &= rows == nullptr && line < kMostTitleLines;
     if (rows != nullptr) {
       constexpr std::size_t kLayoutsKept = 8;

@@ -46,7 +46,7 @@ class Binding final : public SeriesSource {
 
   const RuleLabels& labels() const { return *labels_; }
   Symbol DimensionOf(const Emission& output) const {
-    return output.dimension ? output.dimension : labels_->dimension;
+    return output.dimension || !output.takes_row_unit ? output.dimension : labels_->dimension;
   }
 
  private:
@@ -104,7 +104,7 @@ inline Numeral ReadField(const Action& action, const Binding& binding, std::size
   const Field& field = action.fields[index];
   Numeral numeral = field.Read(text, action.mark);
   if (action.reads_unit && binding.labels().unit_scale && field.type == FieldType::kNumber &&
-      field.unit.dimension.empty()) {
+      field.unit.dimension.empty() && field.takes_row_unit) {
     numeral.value *= *binding.labels().unit_scale;
   }
   return numeral;

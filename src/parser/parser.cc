@@ -65,6 +65,9 @@ std::vector<const Expression*> Rule::Expressions() const {
     add(sample.batches);
     add(sample.estimated);
   }
+  if (table) {
+    for (const TableSum& sum : table->sums) all.push_back(&sum.value);
+  }
   for (const auto& [name, value] : set) all.push_back(&value);
   for (const auto& [condition, message] : warnings) all.push_back(&condition);
   return all;

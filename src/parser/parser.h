@@ -22,9 +22,19 @@ struct Column {
   std::optional<std::string> cell;  ///< What a cell looks like where blanks separate them.
 };
 
+/// A variable that holds a sum over all rows of a table before the first is applied.
+struct TableSum {
+  Symbol name;
+  Expression value;
+  Symbol per;  ///< If given, only over the rows that share this label.
+};
+
 struct Table {
   std::vector<Column> columns;
   std::optional<Pattern> end;
+  std::optional<char> separator = {};  ///< A space for blanks. Without it, the header decides.
+  std::vector<TableSum> sums = {};
+  std::vector<Symbol> row_key = {};  ///< Of the rows that agree in these labels, one counts.
 };
 
 /// `list[].task.size`, or `times[batch]` to name the index.
@@ -48,6 +58,7 @@ struct ComputedSample {
   std::optional<Expression> batches;
   std::optional<Expression> estimated;
   Labels labels;
+  bool is_total = false;  ///< From `totals`: no sample, but what the samples should add up to.
 };
 
 /// Says that a rule's values are printed means.
@@ -138,6 +149,7 @@ struct Parser {
   std::vector<Rule> rules;
   std::vector<Classifier> classifiers;
   std::vector<Symbol> variables;
+  std::vector<std::pair<Symbol, Labels>> totals;  ///< The metric and labels of each stated total.
   std::vector<Expectation> expectations;
   std::vector<ParserTest> tests;
   /// Of what the file and its includes say, comments and tests aside. Summaries tell parsers apart

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/spelling.h"
+
 namespace batchtime {
 namespace {
 
@@ -38,6 +40,11 @@ Field ReadField(const Settings& table, std::string_view key) {
 
 Table ReadTable(const Settings& rule, bool compile) {
   Table table{{}, OptionalPattern(rule, "end", compile)};
+  if (rule.Has("separator")) {
+    const std::string separator = rule.Text("separator");
+    if (separator.size() != 1) rule.Fail("separator", "must be one ASCII character");
+    table.separator = separator.front();
+  }
   for (const Settings& entry : rule.Tables("columns")) {
     entry.Allow({"heading", "read", "cell"});
     Column column{
@@ -95,6 +102,26 @@ ComputedSample ReadSample(const Settings& table, const ExpressionReader& express
           table.LabelsAt("labels")};
 }
 
+std::vector<Symbol> ReadRowKey(const Settings& table, const Rule& rule) {
+  std::vector<std::string> labels;
+  for (const Field& field : rule.Fields()) {
+    if (!field.is_numeric()) labels.push_back(field.name.str());
+  }
+  for (const std::string& name : table.Texts("once")) {
+    if (!Contains(labels, name)) table.Fail("once", UnknownName("column of labels", name, labels));
+  }
+  return table.Symbols("once");
+}
+
+void ReadSum(const Settings& sum, const ExpressionReader& expressions, Rule& rule) {
+  sum.Allow({"name", "value", "per"});
+  const Symbol name(sum.Text("name"));
+  if (!rule.table || !rule.table->end) sum.Fail("name", "a sum needs a table with an 'end'");
+  if (!Field::IsLocal(name)) sum.Fail("name", "must start with _, as variables do");
+  rule.table->sums.push_back(
+      {name, expressions.Required(sum, "value"), Symbol(sum.TextOr("per", ""))});
+}
+
 void ReadShape(const Settings& table, Reads reads, bool compile, Rule& rule) {
   const auto refuse = [&](std::initializer_list<std::string_view> keys, std::string_view why) {
     for (const std::string_view key : keys) {
@@ -111,7 +138,7 @@ void ReadShape(const Settings& table, Reads reads, bool compile, Rule& rule) {
     rule.match = OptionalPattern(table, "header", compile);
     rule.table = ReadTable(table, compile);
   } else {
-    refuse({"columns", "end"}, "needs 'header'");
+    refuse({"columns", "end", "separator"}, "needs 'header'");
     refuse({"each"}, "needs reads = \"json\"");
     if (table.Has("json")) refuse({"repeat"}, "does not go with 'json'");
     rule.match = ReadPattern<Pattern>(table, "match", table.Text("match"), compile);
@@ -137,16 +164,22 @@ Definitions ReadLet(const Settings& table, Definitions outer, bool compile) {
 }
 
 Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, bool compile) {
-  table.Allow({"match", "repeat", "resembles", "header", "columns", "end", "json", "each", "let",
-               "when", "once", "per", "scope", "closes_after", "labels", "mean", "samples", "set",
-               "warn"});
+  table.Allow({"match",     "repeat", "resembles",    "header", "columns", "end",
+               "separator", "json",   "each",         "let",    "when",    "once",
+               "per",       "scope",  "closes_after", "labels", "mean",    "samples",
+               "set",       "totals", "sums",         "warn"});
   const Definitions let = ReadLet(table, file_let, compile);
   const ExpressionReader expressions{let, compile};
   Rule rule;
   rule.origin = table.Origin();
   ReadShape(table, reads, compile, rule);
   rule.when = expressions.Optional(table, "when");
-  rule.once = table.Flag("once");
+  if (rule.table && table.IsList("once")) {
+    rule.table->row_key = ReadRowKey(table, rule);
+  } else {
+    rule.once = table.Flag("once");
+  }
+  for (const Settings& sum : table.Tables("sums")) ReadSum(sum, expressions, rule);
   rule.per = Symbol(table.TextOr("per", ""));
   rule.scope = table.Choice<ScopeAction>("scope", {"none", "open-run", "open-epoch", "open-batch",
                                                    "continue-batch", "close-batch", "leave-batch"});
@@ -155,6 +188,10 @@ Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, b
   if (const auto mean = table.Table("mean")) rule.mean = ReadMean(*mean, expressions);
   for (const Settings& sample : table.Tables("samples"))
     rule.samples.push_back(ReadSample(sample, expressions));
+  for (const Settings& total : table.Tables("totals")) {
+    total.Allow({"metric", "value", "when", "count", "labels"});
+    rule.samples.emplace_back(ReadSample(total, expressions)).is_total = true;
+  }
   if (const auto set = table.Table("set")) {
     for (const std::string& name : set->Keys()) {
       if (name == "batch" || name == "rank") set->Fail(name, "can be captured, but not set");

@@ -87,6 +87,10 @@ class SchemaBuilder {
     for (const ComputedSample& sample : rule.samples) {
       AddMetric(rule, sample.metric, std::nullopt);
       for (const auto& [name, value] : sample.labels) AddKey(name);
+      if (sample.is_total) AddUnique(parser_.totals, {sample.metric, sample.labels});
+    }
+    if (rule.table) {
+      for (const TableSum& sum : rule.table->sums) AddUnique(parser_.variables, sum.name);
     }
     for (const auto& [name, value] : rule.set) {
       Field::IsLocal(name) ? void(AddUnique(parser_.variables, name)) : AddKey(name);
@@ -107,6 +111,9 @@ class SchemaBuilder {
       for (const Symbol name : expression->names()) check(name, "\"" + expression->source() + "\"");
     }
     if (rule.per) check(rule.per, "'per'");
+    for (const TableSum& sum : rule.table ? rule.table->sums : std::vector<TableSum>()) {
+      if (sum.per) check(sum.per, "'sums'");
+    }
     if (!rule.mean) return;
     for (const ComputedSample& sample : rule.samples) known.push_back(sample.metric);
     for (const Symbol name : rule.mean->of) check(name, "'mean'");

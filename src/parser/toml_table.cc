@@ -144,6 +144,10 @@ std::int64_t Settings::IntegerOr(std::string_view key, std::int64_t fallback) co
   return *value;
 }
 
+bool Settings::IsList(std::string_view key) const {
+  return Has(key) && node_->table->get(key)->is_array();
+}
+
 bool Settings::Flag(std::string_view key) const {
   if (!Has(key)) return false;
   const auto value = node_->table->get(key)->value_exact<bool>();

@@ -22,6 +22,7 @@ class Settings {
   /// Refuses any other key, with a suggestion.
   void Allow(const std::vector<std::string>& keys) const;
   bool Has(std::string_view key) const;
+  bool IsList(std::string_view key) const;
   /// In the order of the file.
   std::vector<std::string> Keys() const;
   /// Appends all but these keys, in a form that comments, blanks and the choice of quotes have no

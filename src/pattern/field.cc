@@ -76,6 +76,7 @@ Numeral Field::Read(std::string_view text, DecimalMark mark) const {
     case FieldType::kTimestamp: return ReadTimestamp(text);
     default: break;
   }
+  if (text.ends_with('%') && unit.name == "%") text.remove_suffix(1);
   Numeral numeral = ReadNumber(text, mark);
   numeral.value *= unit.scale;
   return numeral;

@@ -26,6 +26,7 @@ struct Field {
   Symbol name;
   FieldType type = FieldType::kText;
   Unit unit;
+  bool takes_row_unit = true;  ///< Whether a `unit` in its record applies, if it has none itself.
 
   /// `ms:layer_time`, `int:batch`, `text:name`. Throws Error.
   static Field Parse(std::string_view spelling);

@@ -42,6 +42,12 @@ inline bool KeepsApart(Symbol apart, Symbol name) {
 
 inline bool IsEvaluation(Symbol phase) { return phase.text() == "val" || phase.text() == "test"; }
 
+namespace label {
+/// The `name` and `layer`, and the `kind`, of what a table's rows lack of its stated total.
+inline const Symbol kNotListed("(not listed)");
+inline const Symbol kUnlisted("unlisted");
+}  // namespace label
+
 namespace metric {
 inline const Symbol kLayerTime("layer_time");
 inline const Symbol kStepTime("step_time");

@@ -1,16 +1,21 @@
 #pragma once
 
+#include <map>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "extract/apply/rule_runner.h"
 #include "extract/compile/rule_book.h"
 
+// The table that each parser and rank is in the middle of. Rows are applied as they come, unless
+// their rule has `once = true` or `sums`: those wait for the table's end.
+
 namespace batchtime {
 
-/// The table that each parser and rank is in the middle of.
 class OpenTables {
  public:
-  explicit OpenTables(RuleRunner& runner) : runner_(runner) {}
+  explicit OpenTables(RuleRunner& runner) : runner_(runner), evaluator_({}, unreported_) {}
 
   /// Ends the parser's previous table.
   void Open(const Trigger& rows, Symbol rank);
@@ -18,9 +23,8 @@ class OpenTables {
   const Trigger* RowsOf(std::size_t parser, Symbol rank) const;
   bool IsOpen(const Trigger* rows) const;
 
-  /// The rows of a table with `once` wait for its end.
   bool AddRow(const Record& row);
-  /// `digest` is that of the end line: a table with `once` is dropped if it has been seen.
+  /// `digest` is that of the end line, by which `once` knows a table that is printed again.
   void Close(std::size_t parser, Symbol rank, std::optional<std::uint64_t> digest);
   void CloseAll();
 
@@ -28,11 +32,29 @@ class OpenTables {
   struct OpenTable {
     const Trigger* rows = nullptr;
     std::vector<Record> waiting;
-    std::shared_ptr<RecordStore> store;  // Of those.
-    HashSet<std::uint64_t> ends_seen;
+    std::shared_ptr<RecordStore> store;  // Of the waiting rows.
+    HashSet<std::uint64_t> keys_seen;    // For `once` with a list of labels.
+
+    // These go on while the same table is printed in other orders.
+    const Rule* rule = nullptr;
+    std::optional<std::uint64_t> end;
+    std::vector<Record> held;
+    std::vector<std::shared_ptr<RecordStore>> held_stores;
+    HashSet<std::uint64_t> rows_seen;
+    std::vector<HashMap<Symbol, Decimal>> sums;  // For each of the rule's, by its `per` label.
+    HashSet<std::uint64_t> earlier_ends;
   };
 
+  Environment NamesOf(const Record& row);
+  /// Gives the sums that are known so far to their variables.
+  void SetSums(const OpenTable& table, const Record& row, bool only_per_label);
+  void AddUp(OpenTable& table);
+  void ApplyHeld(OpenTable& table);
+  void EndWaiting(OpenTable& table, std::optional<std::uint64_t> digest);
+
   RuleRunner& runner_;
+  Diagnostics unreported_;
+  Evaluator evaluator_;
   std::map<std::pair<std::size_t, Symbol>, OpenTable> tables_;
 };
 

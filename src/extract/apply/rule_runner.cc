@@ -150,6 +150,8 @@ void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Enviro
   if (weighs_means)
     EmitMeans(record, stream, names, {names.numbers, names.binding, captured, names.context});
   if (!record.binding->labels().wanted) return;
+  if (action.meets_totals)
+    totals_.Add(record, {names.numbers, names.binding, captured, names.context});
 
   bool entered = false;
   std::uint32_t index = 0;
@@ -212,7 +214,7 @@ bool RuleRunner::Apply(const Record& record) {
   const Action& action = *record.action;
   const RuleLabels& labels = record.binding->labels();
   outlet_.place.line = record.line;
-  LogStream* stream = &streams_.Of(action.owner, labels.rank ? labels.rank : record.rank);
+  LogStream* stream = &StreamOf(record);
   if (const Symbol run = labels.scope[kRunInScope];
       run && run != stream->run && stream->scopes.context().ordered)
     stream = &streams_.EnterRun(*stream, run, action.scope != ScopeAction::kOpenRun);
@@ -264,6 +266,7 @@ std::vector<const Parser*> RuleRunner::Finish() {
     stream->scopes.Finish();
     if (stream->used) AddUnique(parsers, stream->owner->parser);
   }
+  totals_.Settle(pool_, outlet_);
   Flush();
   for (const Parser* parser : parsers) WarnOfMissing(*parser);
   return parsers;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "extract/apply/stated_totals.h"
 #include "extract/apply/streams.h"
 #include "sample/sample_sink.h"
 #include "sample/series_pool.h"
@@ -29,6 +30,11 @@ class RuleRunner {
   /// False if the rule's `when` does not hold. What the record points to must last as long as the
   /// block(); see SampleBlock::Keep.
   bool Apply(const Record& record);
+  /// The one that the record's rank is in at present.
+  LogStream& StreamOf(const Record& record) {
+    const Symbol named = record.binding->labels().rank;
+    return streams_.Of(record.action->owner, named ? named : record.rank);
+  }
   /// A line that `--batch-marker` matched.
   void Mark(Symbol rank, std::optional<std::int64_t> batch);
 
@@ -62,6 +68,7 @@ class RuleRunner {
   RuleOutlet outlet_;
   Evaluator evaluator_;
   LogStreams streams_;
+  StatedTotals totals_;
   HashMap<Symbol, Marks> marks_;  // By rank.
   std::vector<PrintedMean> means_;
   HashMap<Digest, const ReadySeries*> series_of_means_;

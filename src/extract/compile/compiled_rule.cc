@@ -27,6 +27,13 @@ void AddLiveNames(const Needs& needs, const Rule& rule, std::vector<Symbol>& liv
   std::erase_if(wanted.set, [&](const auto& assignment) {
     return Field::IsLocal(assignment.first) && !Contains(live, assignment.first);
   });
+  if (wanted.table) {
+    std::erase_if(wanted.table->sums,
+                  [&](const TableSum& sum) { return !Contains(live, sum.name); });
+    for (const TableSum& sum : wanted.table->sums) {
+      if (sum.per) AddUnique(live, sum.per);
+    }
+  }
   for (const Expression* expression : wanted.Expressions()) AddAllUnique(live, expression->names());
   if (rule.per) AddUnique(live, rule.per);
 }
@@ -58,11 +65,48 @@ class ActionBuilder {
     for (const auto& [condition, message] : rule_.warnings)
       action_.warnings.push_back(Bind(condition));
     if (rule_.per) action_.per = Resolve(rule_.per);
+    if (rule_.table) AddTable(*rule_.table);
+    for (Emission& output : action_.outputs) TieToTotals(output);
     ChooseResets();
     ChooseLabelsToRead();
   }
 
  private:
+  void AddTable(const Table& table) {
+    // OpenTables opens the run, once for the whole table.
+    if (rule_.once && action_.scope == ScopeAction::kOpenRun) action_.scope = ScopeAction::kNone;
+    for (const TableSum& sum : table.sums) {
+      if (!Contains(owner_.live_names, sum.name)) continue;
+      action_.sums.push_back({*VariableIndex(sum.name), Bind(sum.value),
+                              sum.per ? std::optional(Resolve(sum.per)) : std::nullopt});
+    }
+    // Which rows are repeats must not depend on what the query reads.
+    for (const Field& field : action_.fields) {
+      if (rule_.once && field.is_numeric()) Resolve(field.name);
+    }
+  }
+
+  /// A sample counts towards each total of its metric whose labels are among its fixed ones.
+  void TieToTotals(Emission& output) {
+    Labels fixed = rule_.labels;
+    fixed.SetAll(output.labels);
+    for (std::size_t i = 0; i < parser_.totals.size(); ++i) {
+      const auto& [metric, labels] = parser_.totals[i];
+      const auto is_fixed = [&](const auto& label) {
+        return fixed.Get(label.first) == label.second;
+      };
+      if (metric == output.metric &&
+          (output.is_total ? labels == output.labels : std::ranges::all_of(labels, is_fixed)))
+        output.totals.push_back(i);
+    }
+    action_.meets_totals |= !output.totals.empty();
+  }
+
+  /// Whether records are told apart by all of their labels.
+  bool ComparesLabels() const {
+    return rule_.mean || (rule_.table && (rule_.once || !rule_.table->row_key.empty()));
+  }
+
   /// A row has only the scopes that its own cells name.
   void ChooseResets() {
     const auto resets = [&](Symbol name) {
@@ -79,7 +123,7 @@ class ActionBuilder {
     AddAllUnique(names, kScopeKeys);
     AddAllUnique(names, std::array{key::kRank, key::kMetric, key::kUnit});
     for (const Field& field : action_.fields) {
-      if (!field.is_numeric() && (rule_.mean || field.type == FieldType::kPairs))
+      if (!field.is_numeric() && (ComparesLabels() || field.type == FieldType::kPairs))
         AddUnique(names, field.name);
     }
     for (const Classifier& classifier : parser_.classifiers | std::views::reverse) {
@@ -173,9 +217,11 @@ class ActionBuilder {
     } else if (field.is_metric()) {
       if (Emission* output = AddEmission(field.name, Symbol(field.unit.dimension))) {
         output->number = AddUnique(action_.numbers, index);
+        output->takes_row_unit = field.takes_row_unit;
       }
-    } else if (!field.is_numeric() && (rule_.mean || HasPairs() || owner_.needs.Reads(field.name) ||
-                                       Contains(owner_.live_names, field.name))) {
+    } else if (!field.is_numeric() &&
+               (ComparesLabels() || HasPairs() || owner_.needs.Reads(field.name) ||
+                Contains(owner_.live_names, field.name))) {
       action_.texts.push_back(index);
     }
   }
@@ -190,6 +236,12 @@ class ActionBuilder {
     output->batches = BindCaptured(sample.batches);
     output->estimated = BindCaptured(sample.estimated);
     output->labels = sample.labels;
+    output->is_total = sample.is_total;
+    output->wanted &= !sample.is_total;
+    const std::optional<Expression>& events = sample.count ? sample.count : sample.batches;
+    output->is_mean_times_count =
+        events && std::ranges::find_first_of(sample.value.names(), events->names()) !=
+                      sample.value.names().end();
     if (sample.value.is_name() && !sample.when &&
         output->value->operands[0].from == Operand::From::kNumber) {
       output->number = output->value->operands[0].index;

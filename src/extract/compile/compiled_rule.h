@@ -49,6 +49,16 @@ struct Emission {
   bool is_computed = false;
   bool is_mean = false;
   std::optional<std::size_t> last = {};  ///< The number that holds the latest batch's own value.
+  bool takes_row_unit = true;
+  std::vector<std::size_t> totals = {};  ///< Those of the parser that it counts towards, or states.
+  bool is_total = false;                 ///< It is then not wanted as a sample.
+  bool is_mean_times_count = false;
+};
+
+struct BoundSum {
+  std::size_t variable;
+  BoundExpression value;
+  std::optional<Operand> per;
 };
 
 struct Assignment {
@@ -97,6 +107,8 @@ struct Action {
   std::vector<Emission> outputs = {};
   std::vector<Assignment> assignments = {};
   std::vector<BoundExpression> warnings = {};
+  std::vector<BoundSum> sums = {};
+  bool meets_totals = false;  ///< Whether any output has `totals`.
   std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
   bool reads_unit = false;
   bool has_means = false;

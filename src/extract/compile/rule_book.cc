@@ -119,8 +119,11 @@ const Program& RuleBook::ProgramFor(const ProgramKey& key) {
       } else if (!header || key.seeks_any_header || !TakesAnyHeader(*trigger.rule->table)) {
         program.triggers.push_back(&trigger);
       }
+      // A table's end comes before its rows, so that the end line is never read as one.
+      const bool before_rows =
+          header ? !trigger.rule->table->end : trigger.kind == Trigger::Kind::kTableEnd;
       for (const Trigger* rows : key.rows) {
-        if (header && rows->rule == trigger.rule) program.triggers.push_back(rows);
+        if (before_rows && rows->rule == trigger.rule) program.triggers.push_back(rows);
       }
     }
   }

@@ -27,6 +27,9 @@ class RecordReader {
   /// null data(). Returns the part of the line that it accounts for, or nothing.
   virtual std::optional<std::string_view> Read(std::string_view line, FieldTexts& texts) const = 0;
 
+  /// For a message about a row that Read refused.
+  virtual std::string WhyUnread(std::string_view /*line*/) const { return ""; }
+
   /// A pattern that every line with a record matches; null if any line may hold one.
   virtual const Pattern* gate() const = 0;
   /// Takes from the leeway until each line within it has its fields in the same places. False if

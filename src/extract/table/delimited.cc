@@ -1,54 +1,89 @@
 #include "extract/table/delimited.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <span>
 
 #include "base/text.h"
+#include "extract/table/aligned.h"
+#include "extract/table/summary_rows.h"
 
 namespace batchtime {
 namespace {
 
 class DelimitedReader : public RecordReader {
  public:
-  DelimitedReader(std::string_view header, const FieldTexts& units, char separator,
-                  std::vector<DelimitedColumn> columns)
-      : header_(header),
-        units_(units.begin(), units.end()),
-        separator_(separator),
-        columns_(std::move(columns)),
-        least_cells_(std::ranges::count(columns_, false, &DelimitedColumn::may_be_left_out)) {}
+  explicit DelimitedReader(DelimitedTable table)
+      : table_(std::move(table)),
+        least_cells_(std::ranges::count(table_.columns, false, &DelimitedColumn::may_be_left_out)) {
+  }
 
   std::optional<std::string_view> Read(std::string_view line, FieldTexts& texts) const override {
-    const std::size_t first = texts.size();
-    const bool split = SplitCells(line, separator_, texts);
-    while (texts.size() - first > columns_.size() && texts.back().empty()) texts.pop_back();
-    const std::size_t cells = texts.size() - first;
-    if (!split || (cells != columns_.size() && cells != least_cells_)) {
-      texts.resize(first);
+    thread_local FieldTexts cells;
+    cells.clear();
+    if (!SplitCells(line, table_.separator, cells) || !FitToColumns(cells) || IsRuler(line))
       return std::nullopt;
-    }
     // The header recurs in files that were joined with cat.
-    const bool is_heading =
-        line == header_ || std::ranges::equal(std::span(texts).subspan(first), units_);
-    std::size_t from = first;
-    std::size_t to = first;
-    for (const DelimitedColumn& column : columns_) {
-      if (column.may_be_left_out && cells == least_cells_) continue;
-      const std::string_view cell = texts[from++];
-      if (column.read) texts[to++] = is_heading ? std::string_view() : cell;
-    }
-    texts.resize(to);
+    if (line == table_.header || std::ranges::equal(cells, table_.units))
+      std::ranges::fill(cells, std::string_view());
+    if (table_.marks_summaries && IsAnotherHeader(cells, table_.first_heading)) return std::nullopt;
+    const std::string_view summary =
+        table_.marks_summaries ? TakeSummary(cells) : std::string_view();
+    for (const std::size_t column : table_.field_columns) texts.push_back(cells[column]);
+    if (table_.marks_summaries) texts.push_back(summary);
     return line;
   }
 
+  std::string WhyUnread(std::string_view line) const override {
+    FieldTexts cells;
+    if (!SplitCells(line, table_.separator, cells)) return "a quote is left open";
+    if (FitToColumns(cells)) return "it looks like another header";
+    return fmt::format("it has {} {} and the header has {}", cells.size(),
+                       cells.size() == 1 ? "cell" : "cells", table_.columns.size());
+  }
+
   const Pattern* gate() const override { return nullptr; }
-  bool wants_whole_line() const override { return true; }
+  bool wants_whole_line() const override { return !table_.has_prefix; }
 
  private:
-  std::string header_;
-  std::vector<std::string> units_;
-  char separator_;
-  std::vector<DelimitedColumn> columns_;
+  /// Leaves one cell for each column, or returns false.
+  bool FitToColumns(FieldTexts& cells) const {
+    const std::vector<DelimitedColumn>& columns = table_.columns;
+    while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
+    if (cells.size() == columns.size()) return true;
+    if (cells.size() != least_cells_) return false;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (columns[i].may_be_left_out) cells.emplace(cells.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+    return true;
+  }
+
+  /// A summary's label is taken out of a column of numbers, where it would be a fault.
+  std::string_view TakeSummary(FieldTexts& cells) const {
+    using enum DelimitedColumn::Summaries;
+    std::size_t labels = 0;
+    std::size_t last = 0;
+    bool total = false;
+    for (std::size_t i = 0; i < cells.size() && !total; ++i) {
+      const std::string_view cell = cells[i];
+      if (table_.columns[i].summaries == kNone || cell.empty() || cell == "-" || IsDigit(cell[0]))
+        continue;
+      ++labels;
+      last = i;
+      total = IsTotalLabel(cell);
+    }
+    // Beside another label, `Sum` is the type of a layer.
+    const bool statistic = labels == 1 && table_.columns[last].summaries == kTotalsAndStatistics &&
+                           IsStatisticLabel(cells[last]);
+    if (!total && !statistic) return {};
+    const std::string_view label = cells[last];
+    if (!table_.columns[last].is_label) cells[last] = {};
+    if (table_.phase_column) cells[*table_.phase_column] = {};
+    return label;
+  }
+
+  DelimitedTable table_;
   std::size_t least_cells_;
 };
 
@@ -79,10 +114,16 @@ bool SplitCells(std::string_view line, char separator, FieldTexts& cells) {
   }
 }
 
-std::unique_ptr<RecordReader> MakeDelimitedReader(std::string_view header, const FieldTexts& units,
-                                                  char separator,
-                                                  std::vector<DelimitedColumn> columns) {
-  return std::make_unique<DelimitedReader>(header, units, separator, std::move(columns));
+bool IsAnotherHeader(const FieldTexts& cells, std::string_view first_heading) {
+  const auto has_value = [](std::string_view cell) {
+    return !cell.empty() && (IsDigit(cell.front()) || cell.front() == '-' || cell.front() == '.');
+  };
+  return std::ranges::none_of(cells, has_value) && !first_heading.empty() &&
+         Contains(cells, first_heading);
+}
+
+std::unique_ptr<RecordReader> MakeDelimitedReader(DelimitedTable table) {
+  return std::make_unique<DelimitedReader>(std::move(table));
 }
 
 }  // namespace batchtime
