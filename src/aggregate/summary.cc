@@ -78,6 +78,12 @@ void Summary::Absorb(Summary other) {
   });
 }
 
+std::vector<const Schema*> Summary::Formats() const {
+  std::vector<const Schema*> formats = Schemas();
+  std::erase_if(formats, [](const Schema* schema) { return schema->aside; });
+  return formats;
+}
+
 std::vector<const Schema*> Summary::Schemas() const {
   std::vector<const Schema*> schemas;
   schemas.reserve(parsers.size());

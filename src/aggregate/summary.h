@@ -95,6 +95,8 @@ struct Summary {
   /// Takes over everything but the shards.
   void Absorb(Summary other);
   std::vector<const Schema*> Schemas() const;
+  /// The schemas that are not `aside`.
+  std::vector<const Schema*> Formats() const;
 };
 
 }  // namespace batchtime

@@ -82,6 +82,22 @@ class LogReader {
     if (book_.catalogue().detects && !slot.chunk.last) KeepRecent(recent_, text);
   }
 
+  /// Apply, which also describes the chunk for a LogFollower.
+  void ApplyAndDescribe(Crew::Slot& slot, Matcher& matcher) {
+    FollowedChunk& chunk = slot.followed;
+    chunk.text = slot.chunk.text();
+    chunk.newline = newline_;
+    chunk.first_line = line_;
+    chunk.steps.clear();
+    runner_.NoteStepsIn(&chunk.steps);
+    Apply(slot, matcher);
+    runner_.NoteStepsIn(nullptr);
+    chunk.end_line = line_;
+    // A parser that starts late goes back over earlier lines.
+    if (!std::ranges::is_sorted(chunk.steps, {}, &StepLine::line))
+      std::ranges::stable_sort(chunk.steps, {}, &StepLine::line);
+  }
+
   /// On any thread.
   void Evaluate(Crew::Slot& slot) const {
     Evaluator evaluator(destination_.source, slot.diagnostics);
@@ -288,7 +304,7 @@ class LogReader {
 };
 
 std::vector<const Parser*> ReadLines(Input& input, Crew& crew, const Destination& destination,
-                                     LogObserver* observer) {
+                                     LogObserver* observer, LogFollower* follower) {
   LogReader reader(crew, destination, observer, input.bytes.Peek(kReplayBytes, input.control.live));
   const Framing framing = LineFraming();
   ChunkReader chunks(input, framing, crew.book.options().chunk_size);
@@ -306,17 +322,23 @@ std::vector<const Parser*> ReadLines(Input& input, Crew& crew, const Destination
   pipeline.stages = {
       {kAny, [&](std::size_t slot,
                  std::size_t thread) { reader.Match(crew.slots[slot], crew.matchers[thread]); }},
-      {kAsRead, [&](std::size_t slot,
-                    std::size_t thread) { reader.Apply(crew.slots[slot], crew.matchers[thread]); }},
+      {kAsRead,
+       [&](std::size_t slot, std::size_t thread) {
+         crew.slots[slot].followed.slot = slot;
+         follower != nullptr ? reader.ApplyAndDescribe(crew.slots[slot], crew.matchers[thread])
+                             : reader.Apply(crew.slots[slot], crew.matchers[thread]);
+       }},
       {kAny,
        [&](std::size_t slot, std::size_t thread) {
          reader.Evaluate(crew.slots[slot]);
+         if (follower != nullptr) follower->Scan(crew.slots[slot].followed, thread);
          // The last chunk, which is all of a small file, is not worth a table of the thread's own.
          if (threads > 1 && !crew.slots[slot].chunk.last)
            destination.sink.Prepare(crew.slots[slot].samples.block, thread);
        }},
       {kAsRead, [&](std::size_t slot, std::size_t /*thread*/) {
          destination.sink.Commit(crew.slots[slot].samples.block);
+         if (follower != nullptr) follower->Follow(crew.slots[slot].followed);
        }}};
   RunPipeline(pipeline, threads);
   for (Crew::Slot& slot : crew.slots)
@@ -340,12 +362,13 @@ Crew::Crew(RuleBook& rule_book, std::size_t threads)
 }
 
 std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
-                                   LogObserver* observer) {
-  if (!ExpectsAnyTable(crew.book.catalogue())) return ReadLines(input, crew, destination, observer);
+                                   LogObserver* observer, LogFollower* follower) {
+  if (!ExpectsAnyTable(crew.book.catalogue()))
+    return ReadLines(input, crew, destination, observer, follower);
   RowJoiner joiner(input.bytes);
   PeekableSource joined(joiner);
   Input rows{input.name, input.in_archive, joined, input.control, input.cut_off};
-  return ReadLines(rows, crew, destination, observer);
+  return ReadLines(rows, crew, destination, observer, follower);
 }
 
 }  // namespace batchtime

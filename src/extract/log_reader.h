@@ -25,6 +25,25 @@ class LogObserver {
                     std::string_view text) = 0;
 };
 
+struct FollowedChunk {
+  std::size_t slot = 0;  ///< In the crew. No other chunk has it until this one has been followed.
+  std::string_view text;
+  char newline = '\n';
+  std::int64_t first_line = 1;
+  std::int64_t end_line = 1;
+  std::vector<StepLine> steps;  ///< In the order of their lines.
+};
+
+/// Goes through a log beside its parsers, at their speed. Each chunk is scanned, then followed.
+class LogFollower {
+ public:
+  virtual ~LogFollower() = default;
+  /// On any thread.
+  virtual void Scan(const FollowedChunk& chunk, std::size_t thread) = 0;
+  /// In file order.
+  virtual void Follow(const FollowedChunk& chunk) = 0;
+};
+
 /// The threads that read one file at a time, with what they have learnt from earlier files.
 struct Crew {
   Crew(RuleBook& rule_book, std::size_t threads);
@@ -36,6 +55,7 @@ struct Crew {
     std::deque<Matches> further_matches;
     std::deque<std::string> replayed;
     PendingSamples samples;
+    FollowedChunk followed;
     Diagnostics diagnostics;  // Of evaluating those.
   };
   RuleBook& book;
@@ -45,6 +65,6 @@ struct Crew {
 
 /// Reads a log through the stages of docs/architecture.md. Returns the parsers that took a line.
 std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
-                                   LogObserver* observer);
+                                   LogObserver* observer, LogFollower* follower = nullptr);
 
 }  // namespace batchtime

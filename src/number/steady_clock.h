@@ -23,6 +23,9 @@ class SteadyClock {
   /// How far `stamp` is ahead of the latest timestamp; negative if behind, zero before the first.
   ClockTime Lead(const Timestamp& stamp) const;
 
+  /// Goes on from `stamp`, with no time passing.
+  void Reset(const Timestamp& stamp) { latest_ = stamp; }
+
   ClockTime now() const { return now_; }
 
  private:

@@ -103,6 +103,7 @@ class TimestampReader {
       fraction = fraction * 10 + (i <= decimals ? text_[end_ + i] - '0' : 0);
     }
     stamp_.time_of_day += ClockTime(fraction);
+    stamp_.decimals = static_cast<std::uint8_t>(decimals);
     end_ += decimals + 1;
     return true;
   }
@@ -374,15 +375,14 @@ Numeral ReadTimestamp(std::string_view text) {
   if (const auto date = stamp.DateIn(stamp.order, kLeapYear)) {
     day_start += chrono::sys_days(*date).time_since_epoch();
   }
-  // No more decimals than are needed, so that sums of these stay narrow.
-  Decimal::Int128 digits = Decimal::Int128{day_start.count()} * 1'000'000'000;
-  std::int64_t time = stamp.time_of_day.count();
+  return {Decimal(day_start.count()) + SecondsOf(stamp.time_of_day)};
+}
+
+Decimal SecondsOf(ClockTime time) {
+  std::int64_t digits = time.count();
   int exponent = -9;
-  for (; exponent < 0 && time % 1000 == 0; exponent += 3) {
-    time /= 1000;
-    digits /= 1000;
-  }
-  return {digits + time, exponent};
+  for (; exponent < 0 && digits % 1000 == 0; exponent += 3) digits /= 1000;
+  return Decimal(digits, exponent);
 }
 
 std::string_view TimestampExpression() {

@@ -25,6 +25,7 @@ struct Timestamp {
   DateOrder order = DateOrder::kYearMonthDay;
   bool order_is_guessed = false;  ///< As for `03/04/2025`.
   bool has_am_pm = false;
+  std::uint8_t decimals = 0;         ///< Of its seconds, as printed.
   std::optional<std::int16_t> zone;  ///< Minutes ahead of UTC.
 
   static constexpr std::int16_t kNoYear = -1;
@@ -55,6 +56,7 @@ std::string_view TimestampExpression();
 /// `2024-06-21 10:50:42`, `06-21 10:50:42` or `10:50:42`: as much as the timestamp says.
 std::string ToString(const Timestamp& stamp);
 
-inline Decimal SecondsOf(ClockTime time) { return Decimal(time.count(), -9); }
+/// With no more decimals than it needs, in threes.
+Decimal SecondsOf(ClockTime time);
 
 }  // namespace batchtime

@@ -126,6 +126,7 @@ std::string WriteSchema(const Schema& schema) {
   out.Put("keys", ToStrings(schema.keys));
   out.Put("partition", ToStrings(schema.partition));
   out.PutScalar("open", schema.open);
+  if (schema.aside) out.PutScalar("aside", true);
   out.PutScalar("compare_means", schema.compares_means);
   for (const Metric& metric : schema.metrics) WriteMetric(metric, out);
   for (const View& view : schema.sections) {
@@ -168,6 +169,7 @@ Schema ReadSchema(const std::string& text, const std::string& file) {
   schema.keys = settings.Symbols("keys");
   schema.partition = settings.Symbols("partition");
   schema.open = settings.Flag("open");
+  schema.aside = settings.Flag("aside");
   schema.compares_means = settings.Flag("compare_means");
   ReadMetrics(settings, schema.metrics);
   for (const Settings& section : settings.Tables("section")) {

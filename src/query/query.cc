@@ -122,9 +122,17 @@ bool Query::uses_sections() const {
 
 std::vector<View> Query::ViewsFor(const Schema& schema) const {
   std::vector<View> views;
+  const auto is_its_own = [&](Symbol metric) { return schema.FindMetric(metric) != nullptr; };
+  if (schema.aside && !uses_sections() && std::ranges::none_of(view.metrics, is_its_own) &&
+      std::ranges::none_of(extra_metrics, is_its_own)) {
+    return views;
+  }
   if (uses_sections()) {
     for (const View& section : schema.sections) {
-      if (sections.empty() ? !section.on_request : Contains(sections, section.name)) {
+      // Asking for `a` also gives `a/b`.
+      const bool named = Contains(sections, section.name) ||
+                         Contains(sections, section.name.substr(0, section.name.find('/')));
+      if (sections.empty() ? !section.on_request : named) {
         views.push_back(Adjusted(section, view));
       }
     }

@@ -35,6 +35,9 @@ struct Schema {
   std::vector<View> sections;
   bool open = false;            ///< The input names further metrics and keys.
   bool compares_means = false;  ///< Without batches, a diff takes the mean and not the sum.
+  /// It is no format, but a view of any log. It answers only through its sections and to the names
+  /// of its metrics.
+  bool aside = false;
 
   const Metric* FindMetric(Symbol name) const;
   /// The measured metrics that `name` is made of: itself unless it is derived.

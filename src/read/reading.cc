@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/pipeline.h"
+#include "clock/names.h"
 #include "extract/document_reader.h"
 #include "input/file_source.h"
 #include "read/recognition.h"
@@ -29,7 +30,8 @@ Reading::Reading(const CheckedRequest& checked, LogObserver* observer)
       observer_(observer),
       book_(checked.catalogue, checked.extract,
             [&checked](const Schema& schema) { return checked.query.NeedsOf(schema); }),
-      traces_(book_) {
+      traces_(book_),
+      wall_clock_(checked.query, checked.request.for_charts || checked.request.for_saving) {
   control_.live = checked.live;
   control_.follow = checked.request.follow;
   if (Progress* progress = checked.request.progress) {
@@ -39,6 +41,7 @@ Reading::Reading(const CheckedRequest& checked, LogObserver* observer)
 }
 
 Summary::UsedParser Reading::ParserNamed(Symbol name) const {
+  if (name == clock::kParserName) return {wall_clock_.schema(), 0};
   const auto known = std::ranges::find(checked_.catalogue.parsers, name,
                                        [](const auto& entry) { return entry->signature().name; });
   return {(*known)->parser().schema, (*known)->parser().fingerprint};
@@ -99,8 +102,10 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
   }
 
   std::vector<const Parser*> used;
+  std::unique_ptr<clock::ClockReader> account;
   if (recognition.kind == kLines) {
-    used = ReadLog(input, crew, destination, observer_);
+    account = wall_clock_.Start(crew);
+    used = ReadLog(input, crew, destination, observer_, account.get());
   } else if (recognition.kind == kDocuments) {
     used = ReadDocuments(input.bytes.ReadRest(kMaxDocumentSize, input.name), recognition.parser,
                          book_, destination, observer_);
@@ -108,13 +113,16 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
     used = {&checked_.catalogue.parsers[recognition.parser]->parser()};
   }
   sink.EndSource();
-  if (used.empty()) {
+  const bool accounted = account && (wall_clock_.asked() || !used.empty()) &&
+                         account->Finish(destination, book_.series());
+  if (used.empty() && !accounted) {
     diagnostics.Add(kSkippedFile, {destination.source},
                     "skipped, since no parser found a timing in it");
     return false;
   }
   const std::lock_guard lock(mutex_);
   for (const Parser* one : used) outcome.AddParser({one->schema, one->fingerprint});
+  if (accounted || wall_clock_.asked()) outcome.AddParser({wall_clock_.schema(), 0});
   outcome.sources.push_back(destination.source);
   if (checked_.path_labels) sources_by_labels_[*labels].push_back(destination.source);
   return true;

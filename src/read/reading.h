@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "aggregate/summary_file.h"
+#include "clock/clock_reader.h"
 #include "extract/log_reader.h"
 #include "read/checked_request.h"
 #include "trace/trace_reader.h"
@@ -42,6 +43,7 @@ class Reading {
   ReadControl control_;
   RuleBook book_;
   TraceReader traces_;
+  clock::WallClock wall_clock_;
   SummaryReader summaries_;
   std::mutex mutex_;
   HashMap<Labels, std::vector<Symbol>> sources_by_labels_;

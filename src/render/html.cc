@@ -7,6 +7,7 @@
 #include "render/render.h"
 #include "render/sheet.h"
 #include "render/svg.h"
+#include "render/timeline_strip.h"
 
 namespace batchtime {
 namespace {
@@ -77,7 +78,9 @@ std::string RenderHtml(const Document& document, const FigureWriter& figures) {
     warnings.push_back("Warning: " + diagnostic.str());
   std::string body = HtmlOpening(document) + HtmlList("findings", document.findings) +
                      HtmlList("warnings", warnings);
-  for (const Chart& chart : document.charts) body += DrawChart(chart, figures);
+  for (const Chart& chart : document.charts)
+    body +=
+        chart.kind == Chart::Kind::kTimeline ? DrawTimelineStrip(chart) : DrawChart(chart, figures);
   for (const Sheet& sheet : SheetsOf(document, figures, kMostPageRows)) body += HtmlSheet(sheet);
 
   return fmt::format(R"(<!DOCTYPE html>

@@ -137,6 +137,14 @@ class SheetMaker {
     }
   }
 
+  Unit UnitOf(const ScaleKey& key) {
+    const Range& range = ranges_[key];
+    if (grid_.has_long_times && key.second == dimension::kTime &&
+        figures_.ChosenUnit(key.second) == nullptr)
+      return UnitOfDuration(range.largest.ToDouble());
+    return figures_.UnitForPeople(key.second, range.Typical());
+  }
+
   void AddFigures(std::size_t column) {
     using ColumnStyle = Grid::FigureColumn::Style;
     const Grid::FigureColumn& spec = grid_.figure_columns[column];
@@ -151,9 +159,7 @@ class SheetMaker {
         continue;
       }
       const auto key = ScaleOf(lines_[i], column);
-      const Unit unit = spec.style == ColumnStyle::kPercentChange
-                            ? Unit{"%", ""}
-                            : figures_.UnitForPeople(key.second, ranges_[key].Typical());
+      const Unit unit = spec.style == ColumnStyle::kPercentChange ? Unit{"%", ""} : UnitOf(key);
       std::string text = figures_.ForPeople(*figure, unit);
       if (spec.style >= ColumnStyle::kChange && *figure > Decimal() && !text.starts_with('<'))
         text.insert(0, "+");

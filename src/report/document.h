@@ -50,6 +50,7 @@ struct Grid {
     std::function<void(std::size_t, Line&)> make;
   } unmade;
   std::vector<std::string> notes;  ///< Sentences under the table.
+  bool has_long_times = false;     ///< People may get them in minutes or hours.
 
   std::size_t size() const { return lines.size() + unmade.count; }
   /// Made in `room` if need be.
@@ -61,7 +62,7 @@ struct Grid {
 };
 
 struct Chart {
-  enum class Kind : std::uint8_t { kStacked, kLines, kBars, kGroupedBars, kHeat };
+  enum class Kind : std::uint8_t { kStacked, kLines, kBars, kGroupedBars, kHeat, kTimeline };
   struct Series {
     std::string name;
     std::vector<std::optional<double>> values;  ///< In base units, one for each position.

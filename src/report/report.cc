@@ -9,9 +9,12 @@
 
 #include "base/spelling.h"
 #include "batchtime/error.h"
+#include "clock/clock_reader.h"
+#include "clock/names.h"
 #include "report/insight/charts.h"
 #include "report/insight/findings.h"
 #include "report/insight/phrases.h"
+#include "report/insight/wall_clock.h"
 #include "report/layout/layout.h"
 #include "report/rows/grouping.h"
 #include "sample/vocabulary.h"
@@ -44,11 +47,28 @@ std::optional<Chart> BreakdownChart(const Grid& grid, const View& view) {
                   Chart::Kind::kBars);
 }
 
+std::vector<Question> QuestionsWithTables(const Summary& summary, const Query& query,
+                                          Audience audience) {
+  std::vector<Question> questions = QuestionsFor(summary, query);
+  // A program that gets one plain table from `-e` must not get sections because a log has
+  // timestamps.
+  const bool one_table = audience == Audience::kPrograms &&
+                         std::ranges::any_of(questions, [](const Question& question) {
+                           return question.view.name.empty();
+                         });
+  std::erase_if(questions, [&](const Question& question) {
+    const std::string& name = question.view.name;
+    if (!query.uses_sections() || !question.schemas[0]->aside) return false;
+    return one_table || (name == clock::kTimelineSection && !Contains(query.sections, name));
+  });
+  return questions;
+}
+
 }  // namespace
 
 std::string Heading(const Summary& summary) {
   std::vector<std::string> parts;
-  for (const Schema* schema : summary.Schemas()) parts.push_back(schema->parser.str());
+  for (const Schema* schema : summary.Formats()) parts.push_back(schema->parser.str());
   if (const std::int64_t batches = BatchCount(summary); batches > 0) {
     parts.push_back((summary.sources.size() > 1 ? "up to " : "") +
                     SayCount(batches, "batch", "batches"));
@@ -58,25 +78,30 @@ std::string Heading(const Summary& summary) {
                             : SayCount(std::ssize(summary.sources), "file", "files");
   if (const std::string folder = CommonFolder(summary.sources); !folder.empty())
     subject += " in " + folder;
-  return fmt::format("{}: {}", subject, fmt::join(parts, ", "));
+  return parts.empty() ? subject : fmt::format("{}: {}", subject, fmt::join(parts, ", "));
 }
 
 Document MakeReport(const Summary& summary, const Query& query, Audience audience,
                     const std::vector<std::size_t>* only) {
   Document document;
   document.diagnostics = summary.diagnostics;
-  const std::vector<Question> questions = QuestionsFor(summary, query);
+  const std::vector<Question> questions = QuestionsWithTables(summary, query, audience);
   document.has_sections = query.uses_sections() && questions.size() > 1;
   if (only == nullptr) {
     const std::vector<RunTimelines> runs = TimelinesByRun(summary);
     if (query.uses_sections() || audience == Audience::kPage) document.heading = Heading(summary);
-    if (query.uses_sections() && query.sections.empty())
+    if (query.uses_sections() && (query.sections.empty() || clock::AsksForAccount(query)))
       AddFindings(summary, query, runs, audience, document);
-    if (audience == Audience::kPage) document.charts = TimelineCharts(runs);
+    if (audience == Audience::kPage) {
+      document.charts = ClockTimelines(summary);
+      std::ranges::move(TimelineCharts(runs), std::back_inserter(document.charts));
+    }
   }
   for (const Question& question : questions) {
     Grid grid = LayOut(Grouping(summary, query, question, only), question.view, audience);
-    if (summary.parsers.size() > 1 && !grid.title.empty())
+    const bool aside = question.schemas[0]->aside;
+    if (aside && query.uses_sections() && audience != Audience::kPrograms) TidyClockTable(grid);
+    if (!aside && summary.Formats().size() > 1 && !grid.title.empty())
       grid.title += " (" + question.schemas[0]->parser.str() + ")";
     if (audience == Audience::kPage) {
       if (auto chart = BreakdownChart(grid, question.view))

@@ -40,8 +40,7 @@ TEST(Opening, SaysWhatStandsOut) {
     std::string opening;
   };
   const std::vector<Case> cases = {
-      {{.step_ms = [](int, int, int) { return 19.8; }},
-       "Nothing stands out: 200 steps take 4 s, 20 ms each"},
+      {{.step_ms = [](int, int, int) { return 19.8; }}, "The 200 steps take 4 s, 20 ms each"},
       {{.step_ms = [](int, int, int) { return 19.8; }, .data_ms = 7.5},
        "Waiting for data takes 37.5% of the step; .* save up to 1.5 s of 4 s(?s:.*) 37.5%"},
       {{.step_ms = [](int step, int, int) { return step == 0 ? 100 : 20; }},

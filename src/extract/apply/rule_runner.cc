@@ -105,6 +105,16 @@ inline void RuleRunner::FollowMarks(LogStream& stream) {
   }
 }
 
+void RuleRunner::NoteStep(const Record& record, const LogStream& stream) {
+  const Context& context = stream.scopes.context();
+  if (!context.batch || !context.ordered) return;
+  // With `restart = "epoch"` the scope's epoch may have been made up from a batch that went back.
+  const bool made_up = record.action->owner->parser->restart == Restart::kEpoch;
+  const Labels& labels = made_up ? record.binding->labels().all : *context.labels;
+  steps_->push_back({record.line, *context.batch, labels.Get(key::kEpoch).integer(), context.stream,
+                     IsEvaluation(stream.scopes.phase())});
+}
+
 /// A mean may wait for a later chunk, so its series cannot be left to the record's binding.
 const ReadySeries* RuleRunner::SeriesOf(const Record& record, std::uint32_t output) {
   if (!record.binding->labels().wanted || !record.action->outputs[output].wanted) return nullptr;
@@ -230,6 +240,8 @@ bool RuleRunner::Apply(const Record& record) {
   if (action.digests && IsRepeat(record, *stream)) return true;
 
   EnterScopes(record, *stream);
+  if (steps_ != nullptr && (action.batch || action.scope == ScopeAction::kOpenBatch))
+    NoteStep(record, *stream);
   if (action.has_means) stream->repeated_means.Entered(stream->scopes.changes());
   if (action.measures) stream->scopes.CountRecord();
   Emit(record, *stream, names);

@@ -6,6 +6,7 @@
 
 #include "extract/apply/stated_totals.h"
 #include "extract/apply/streams.h"
+#include "extract/step_line.h"
 #include "sample/sample_sink.h"
 #include "sample/series_pool.h"
 
@@ -24,7 +25,9 @@ class RuleRunner {
   /// Samples go to `samples` from now on, and whoever owns it evaluates and commits them. Until
   /// this is called, the runner does that itself in Flush and Finish.
   void WriteTo(PendingSamples& samples) { outlet_.samples = &samples; }
-  /// Where they go at present.
+  /// The lines that give a batch are appended to `steps` from now on, unless it is null.
+  void NoteStepsIn(std::vector<StepLine>* steps) { steps_ = steps; }
+  /// Where samples go at present.
   SampleBlock& block() const { return outlet_.block(); }
 
   /// False if the rule's `when` does not hold. What the record points to must last as long as the
@@ -52,6 +55,7 @@ class RuleRunner {
   std::optional<std::int64_t> BatchOf(const Record& record) const;
   bool IsRepeat(const Record& record, LogStream& stream);
   void EnterScopes(const Record& record, LogStream& stream);
+  void NoteStep(const Record& record, const LogStream& stream);
   void FollowMarks(LogStream& stream);
   void Emit(const Record& record, LogStream& stream, const Environment& names);
   void EmitMeans(const Record& record, LogStream& stream, const Environment& names,
@@ -70,6 +74,7 @@ class RuleRunner {
   LogStreams streams_;
   StatedTotals totals_;
   HashMap<Symbol, Marks> marks_;  // By rank.
+  std::vector<StepLine>* steps_ = nullptr;
   std::vector<PrintedMean> means_;
   HashMap<Digest, const ReadySeries*> series_of_means_;
 };

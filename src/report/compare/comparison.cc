@@ -201,7 +201,9 @@ bool Change::is_worse() const {
 std::vector<Question> QuestionsWithTotals(const Summary& summary, const Query& query) {
   std::vector<Question> questions = QuestionsFor(summary, query);
   if (!query.uses_sections() || !query.sections.empty()) return questions;
-  for (const Schema* schema : summary.Schemas()) {
+  // How long a job waited or was down says nothing about its code.
+  std::erase_if(questions, [](const Question& question) { return question.schemas[0]->aside; });
+  for (const Schema* schema : summary.Formats()) {
     if (std::optional<Question> totals = TotalsOf(questions, schema))
       questions.insert(questions.begin(), *std::move(totals));
   }

@@ -233,7 +233,8 @@ Levels LevelsOf(const Side& side, const Query& query, Question question) {
   question.averages_repeats = view.AsksForScaling();
 
   // Two formats of one run, such as a text log and its JSON twin, can be compared too.
-  std::vector<const Schema*> own = side.summary.Schemas();
+  const bool aside = std::ranges::any_of(question.schemas, &Schema::aside);
+  std::vector<const Schema*> own = aside ? side.summary.Schemas() : side.summary.Formats();
   const auto is_asked = [&](const Schema* schema) {
     return std::ranges::count(question.schemas, schema->parser, &Schema::parser) > 0;
   };

@@ -8,6 +8,7 @@
 #include "report/insight/largest_part.h"
 #include "report/insight/phrases.h"
 #include "report/insight/step_findings.h"
+#include "report/insight/wall_clock.h"
 
 namespace batchtime {
 namespace {
@@ -18,7 +19,7 @@ constexpr std::size_t kOpeningSentences = 3;
 std::string CommandFor(const Summary& summary, const Query& query) {
   const bool needs_no_option =
       query.selection.str().empty() &&
-      std::ranges::all_of(summary.Schemas(), [](const Schema* schema) {
+      std::ranges::all_of(summary.Formats(), [](const Schema* schema) {
         return schema->parser.text() == "inferred" ||
                std::ranges::count(BuiltInParsers(), schema->parser.text(), &EmbeddedFile::name) > 0;
       });
@@ -28,6 +29,8 @@ std::string CommandFor(const Summary& summary, const Query& query) {
 
 std::vector<Finding> AllFindings(const Summary& summary, const Query& query,
                                  const std::vector<RunTimelines>& runs) {
+  // Of the sections that can be asked for, only the wall clock has words of its own.
+  if (!query.sections.empty()) return ClockFindings(summary);
   std::vector<Finding> all;
   for (const std::vector<Finding>& some : {
            LargestPart(summary, query),
@@ -35,8 +38,10 @@ std::vector<Finding> AllFindings(const Summary& summary, const Query& query,
        }) {
     all.insert(all.end(), some.begin(), some.end());
   }
-  if (all.empty()) all = UsualStep(runs);
+  const bool plain = all.empty();
+  std::ranges::copy(ClockFindings(summary), std::back_inserter(all));
   std::ranges::stable_sort(all, std::greater(), &Finding::at_stake);
+  if (plain) std::ranges::copy(UsualStep(runs), std::back_inserter(all));
   return all;
 }
 

@@ -82,7 +82,7 @@ std::string CloserLook(const Question& question) {
 
 std::vector<Finding> LargestPart(const Summary& summary, const Query& query) {
   for (const Question& question : QuestionsFor(summary, query)) {
-    if (!BreaksTimeDown(question.view)) continue;
+    if (!BreaksTimeDown(question.view) || question.schemas[0]->aside) continue;
     const RowSet set = Grouping(summary, query, question).ToRows();
     if (std::optional<Finding> finding = LargestIn(summary, set, question.view)) {
       finding->more = CloserLook(question);

@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "number/unit.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -25,17 +24,22 @@ constexpr auto kPlainWords = std::to_array<PlainWords>({
     {"pass", "upd", "weight gradient"},
     {"pass", "opt", "optimizer"},
     {"pass", "load", "data loading"},
+    {"activity", "down", "down (between runs)"},
+    {"activity", "lost", "lost (done again)"},
+    {"activity", "other", "other (unexplained)"},
     {"side", "host", "CPU"},
     {"side", "device", "GPU"},
 });
 
 }  // namespace
 
+Unit UnitOfDuration(double seconds) {
+  if (seconds >= 600) return *FindUnit(seconds >= 7200 ? "h" : "min");
+  return ReadableUnit("s", seconds > 0 ? Decimal::Approximate(seconds) : Decimal(1));
+}
+
 std::string SayDuration(double seconds) {
-  const double size = std::abs(seconds);
-  const Unit unit = size >= 7200  ? *FindUnit("h")
-                    : size >= 600 ? *FindUnit("min")
-                                  : ReadableUnit("s", Decimal::Approximate(size));
+  const Unit unit = UnitOfDuration(std::abs(seconds));
   const Decimal value = Decimal::Approximate(seconds).DividedBy(unit.scale);
   return fmt::format("{} {}", value.WithSignificantDigits(3).ToString(), unit.name);
 }

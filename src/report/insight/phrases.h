@@ -6,11 +6,13 @@
 #include <string_view>
 
 #include "aggregate/track.h"
-#include "number/decimal.h"
+#include "number/unit.h"
 #include "sample/labels.h"
 
 namespace batchtime {
 
+/// From nanoseconds to hours.
+Unit UnitOfDuration(double seconds);
 /// Three significant digits in a readable unit: "12.3 ms", "2.74 h".
 std::string SayDuration(double seconds);
 /// With one decimal, as tables have it: "37.5%".

@@ -279,11 +279,11 @@ std::vector<Finding> UsualStep(const std::vector<RunTimelines>& runs) {
     const RunTimelines::Total* steps = run.TotalOf(metric::kStepTime);
     if (steps == nullptr || steps->count == 0) return std::nullopt;
     const double sum = steps->sum.ToDouble();
-    return Finding{sum,
-                   fmt::format("Nothing stands out: {} take {}, {} each",
-                               SayCount(steps->count, "step", "steps"), SayDuration(sum),
-                               SayDuration(sum / static_cast<double>(steps->count))),
-                   "", false};
+    return Finding{
+        sum,
+        fmt::format("The {} take {}, {} each", SayCount(steps->count, "step", "steps"),
+                    SayDuration(sum), SayDuration(sum / static_cast<double>(steps->count))),
+        "", false};
   });
   return longest ? std::vector{*longest} : std::vector<Finding>();
 }

@@ -146,7 +146,7 @@ KeyLayout LayOutKeys(const Summary& summary, const Query& query, const Question&
                         (name == key::kSource && query.extra_keys.empty());
     const bool declared = std::ranges::any_of(
         schemas, [&](const Schema* schema) { return Contains(schema->keys, name); });
-    if (!always && !declared && (name != key::kParser || summary.parsers.size() == 1))
+    if (!always && !declared && (name != key::kParser || summary.Formats().size() <= 1))
       layout.optional.push_back(name);
   }
   return layout;

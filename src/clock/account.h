@@ -1,0 +1,53 @@
+// Where the time of a log went, from its first timestamp to its last.
+//
+// StampFinder finds lines and their Cues. The Account gives them a steady time, the Marker makes
+// marks of them, the Judge decides the gaps between marks, and the Ledger adds them up.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "clock/judge.h"
+#include "clock/marker.h"
+#include "number/steady_clock.h"
+
+namespace batchtime::clock {
+
+/// One log's account. Its memory is bounded, whatever the log's length.
+class Account {
+ public:
+  Account() = default;
+  Account(const Account&) = delete;
+  Account& operator=(const Account&) = delete;
+
+  /// The next part of the log, whose first line has the number `first_line`. Both lists are in the
+  /// order of their lines.
+  void Add(std::span<const StampedLine> lines, std::int64_t first_line,
+           std::span<const StepLine> steps);
+  /// After the last part.
+  const Ledger& Finish();
+
+  /// Whether training was seen to go ahead between timestamps.
+  bool has_steps() const { return marker_.training_lines() >= 2; }
+
+ private:
+  /// A line whose timestamp leaps, kept until later lines show whether the log follows it.
+  struct Doubtful {
+    StampedLine line;
+    std::optional<StepLine> step;
+    std::string message;
+  };
+
+  void AddLine(const StampedLine& line, const StepLine* step);
+  void Believe(const StampedLine& line, const StepLine* step);
+  void SettleDoubt(bool believed);
+
+  SteadyClock clock_;
+  Timestamp latest_;
+  std::vector<Doubtful> doubtful_;
+  Marker marker_;
+  Ledger ledger_;
+  Judge judge_{ledger_};
+};
+
+}  // namespace batchtime::clock

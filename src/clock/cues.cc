@@ -1,0 +1,148 @@
+#include "clock/cues.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace batchtime::clock {
+namespace {
+
+enum WordList : std::uint16_t {
+  kEvaluation = 1 << 0,
+  kEvaluating = 1 << 1,
+  kCheckpoint = 1 << 2,
+  kSaving = 1 << 3,
+  kTraining = 1 << 4,
+  kLoss = 1 << 5,
+  kScore = 1 << 6,
+  kCounter = 1 << 7,
+  kSetup = 1 << 8,
+  kResume = 1 << 9,
+  kBegins = 1 << 10,
+  kEnds = 1 << 11,
+  kLevel = 1 << 12,
+};
+constexpr std::array<std::string_view, 13> kWordListNames = {
+    "evaluation", "evaluating", "checkpoint", "saving", "training", "loss", "score",
+    "counter",    "setup",      "resume",     "begins", "ends",     "level"};
+
+/// A level that comes later than this is part of the message.
+constexpr std::size_t kLongestLoggerName = 140;
+
+bool IsAscii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+}
+
+std::uint64_t HashOfWord(std::string_view word) {
+  std::uint64_t hash = 0;
+  for (const char c : word)
+    hash = (hash + static_cast<unsigned char>(LowerOf(c))) * 0x9E37'79B9'7F4A'7C15;
+  return hash;
+}
+
+/// A path or a dotted name, such as `/data/test/a`, `eval.py:12]` or `utils.checkpoint`.
+bool IsName(std::string_view token) {
+  for (std::size_t i = 1; i + 1 < token.size(); ++i) {
+    if (token[i] == '.' && IsLetter(token[i - 1]) && IsLower(token[i + 1])) return true;
+  }
+  return std::ranges::count(token, '/') > 1 &&
+         std::ranges::count_if(token, IsLetter) > std::ranges::count_if(token, IsDigit);
+}
+
+bool HasDecimal(std::string_view text) {
+  for (std::size_t i = 1; i + 1 < text.size(); ++i) {
+    if (text[i] == '.' && IsDigit(text[i - 1]) && IsDigit(text[i + 1])) return true;
+  }
+  return false;
+}
+
+/// The length of the word that `text` starts with; `valLoss` is two words, and `mAP` one.
+std::size_t WordLength(std::string_view text) {
+  std::size_t length = 0;
+  while (length < text.size() && IsLetter(text[length]) &&
+         !(length > 1 && IsUpper(text[length]) && IsLower(text[length - 1]))) {
+    ++length;
+  }
+  return length;
+}
+
+void Conclude(unsigned found, bool has_decimal, Cues& cues) {
+  const auto has = [&](unsigned lists) { return (found & lists) != 0; };
+  const bool has_result = has_decimal && has(kLoss | kScore);
+  cues.counts = has(kCounter);
+  cues.resumes = has(kResume) || (has(kSetup) && has(kCheckpoint) && !has(kSaving));
+  cues.sets_up = has(kSetup | kResume) && !has_result;
+  cues.reports_score = has_decimal && has(kScore);
+  cues.reports_loss =
+      has_decimal && has(kLoss) && (has(kTraining) || !has(kEvaluation | kEvaluating));
+  cues.begins_training = has(kTraining) && has(kBegins) && !has(kEnds) && !has_decimal;
+  if (cues.sets_up) return;
+
+  if (has(kEvaluation | kEvaluating)) {
+    const bool announces = has(kEvaluating | kBegins) ? !has_result : !has_decimal;
+    (announces && !has(kEnds) ? cues.after : cues.before) = Activity::kEval;
+  } else if (cues.reports_score && !has(kLoss | kTraining)) {
+    cues.before = Activity::kEval;
+  }
+  if (!has(kCheckpoint | kSaving)) return;
+  if (!has(kEnds)) {
+    cues.after = Activity::kCheckpoint;
+  } else if (!cues.before || !has_result) {
+    cues.before = Activity::kCheckpoint;
+    cues.after.reset();
+  }
+}
+
+}  // namespace
+
+CueWords::CueWords(const Settings& table) {
+  table.Allow({kWordListNames.begin(), kWordListNames.end()});
+  for (std::size_t list = 0; list < kWordListNames.size(); ++list) {
+    const std::string words = table.Text(kWordListNames[list]);
+    for (const std::string_view word : Split(words, " \n")) {
+      if (IsAscii(word)) {
+        by_hash_[HashOfWord(word)] |= 1U << list;
+      } else {
+        not_ascii_.emplace_back(word, 1U << list);
+      }
+    }
+  }
+}
+
+Cues CueWords::Read(std::string_view line) const {
+  Cues cues;
+  unsigned found = 0;
+  std::uint64_t wording = 0;
+  for (const std::string_view token : SplitKeepingBlanks(line, " \t")) {
+    const bool is_name = IsName(token);
+    for (std::string_view rest = token; !rest.empty();) {
+      const std::size_t length = WordLength(rest);
+      const std::uint64_t hash = HashOfWord(rest.substr(0, length));
+      rest.remove_prefix(std::max<std::size_t>(length, 1));
+      if (length == 0) continue;
+      wording = wording * 31 + hash;
+      const auto entry = by_hash_.find(hash);
+      const unsigned lists = entry == by_hash_.end() ? 0 : entry->second;
+      const auto end = static_cast<std::size_t>(rest.data() - line.data());
+      const bool is_level =
+          (lists & kLevel) != 0 && (IsUpper(line[end - 1]) || rest.starts_with(']'));
+      if (is_level && cues.message_start == 0 && end < kLongestLoggerName) {
+        cues.message_start = static_cast<std::uint16_t>(end);
+        found = 0;
+      } else if (!is_name) {
+        found |= lists;
+      }
+    }
+  }
+  const std::string_view message = line.substr(cues.message_start);
+  if (!IsAscii(message)) {
+    for (const auto& [word, list] : not_ascii_)
+      found |= message.find(word) != std::string_view::npos ? list : 0;
+    for (const char c : message) wording = (c & 0x80) != 0 ? wording * 31 + (c & 0x7F) : wording;
+  }
+  cues.wording = static_cast<std::uint32_t>(wording >> 32 ^ wording);
+  Conclude(found, HasDecimal(message), cues);
+  return cues;
+}
+
+}  // namespace batchtime::clock

@@ -1,0 +1,27 @@
+#include "clock/definition.h"
+
+#include <algorithm>
+
+#include "clock/names.h"
+#include "parser/embedded_files.h"
+#include "parser/schema_file.h"
+
+namespace batchtime::clock {
+namespace {
+
+constexpr const char* kFile = "shared/wall-clock.toml";
+
+std::string_view FileText() {
+  return std::ranges::find(SharedParts(), kParserName.text(), &EmbeddedFile::name)->text;
+}
+
+}  // namespace
+
+const CueWords& BuiltInWords() {
+  static const CueWords kWords(*Settings::Parse(FileText(), kFile).Table("cues"));
+  return kWords;
+}
+
+Schema LoadSchema() { return ReadSchema(std::string(FileText()), kFile); }
+
+}  // namespace batchtime::clock

@@ -1,0 +1,246 @@
+#include "clock/judge.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "clock/restarts.h"
+
+// docs/wall-clock.md lists the thresholds.
+namespace batchtime::clock {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Time is a stall if it is this many times the usual, and at least kShortestStall more.
+constexpr int kStallFactor = 3;
+constexpr ClockTime kShortestStall = 2s;
+/// Where nothing tells what is usual: before the first step, or at the first end of an epoch.
+constexpr ClockTime kLongestUnexplainedWait = 10min;
+
+bool IsTrainingStretch(Stretch stretch) {
+  return stretch.size() > 1 && stretch.front().training && stretch.back().training;
+}
+
+ClockTime Undecided(const Gaps& gaps, std::optional<Activity> activity) {
+  ClockTime sum{0};
+  for (const Gap& gap : gaps) sum += gap.activity == activity ? gap.undecided : ClockTime(0);
+  return sum;
+}
+
+/// Gives `amount` of the gaps that words call `from` to `to`, the latest first. Returns the rest.
+ClockTime Give(Gaps& gaps, std::optional<Activity> from, Activity to, ClockTime amount) {
+  for (Gap& gap : gaps | std::views::reverse) {
+    if (gap.activity == from && !gap.enclosed) amount -= gap.Give(to, amount);
+  }
+  return amount;
+}
+
+/// A stall lies in the longest gaps.
+void GiveStall(Gaps& gaps, std::optional<Activity> from, ClockTime amount) {
+  const auto room = [&](const Gap& gap) {
+    return gap.activity == from && !gap.enclosed ? gap.undecided : ClockTime(0);
+  };
+  // A few rounds take nearly all, and keep the work linear.
+  for (int round = 0; round < 16 && amount > ClockTime(0); ++round) {
+    Gap& longest = *std::ranges::max_element(gaps, {}, room);
+    amount -= longest.Give(Activity::kStall, std::min(amount, room(longest)));
+  }
+}
+
+void GiveRest(Gaps& gaps, Activity unexplained) {
+  for (Gap& gap : gaps) gap.Give(gap.activity.value_or(unexplained));
+}
+
+}  // namespace
+
+std::int64_t Judge::FirstSteps(const Progress& first) const {
+  return first.uncounted ? 1 : std::clamp<std::int64_t>(first.position.batch, 1, habits_.stride);
+}
+
+/// From a run's first line to its first step, or to its end if it has none.
+void Judge::DecideStartup(Stretch stretch, Gaps& gaps) const {
+  // Start-up talks of test sets and checkpoints, so here only steps and results prove evaluation.
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    const Mark& from = stretch[i];
+    const bool announced = from.cues.after == Activity::kEval && gaps[i].enclosed;
+    if (gaps[i].activity != Activity::kEval || !(from.evaluates || announced))
+      gaps[i] = {gaps[i].length};
+  }
+  if (const std::optional<Progress>& first = stretch.back().training) {
+    const ClockTime training =
+        first->unstamped ? ClockTime::max() : habits_.TimeOf(FirstSteps(*first));
+    if (!gaps.back().activity) gaps.back().Give(Activity::kTrain, training);
+    const auto begins = std::ranges::find_if(
+        stretch | std::views::reverse, [](const Mark& mark) { return mark.cues.begins_training; });
+    // Once training has been announced, a long silence is a hang.
+    for (auto i = begins.base() - stretch.begin(); i > 0 && i <= std::ssize(gaps); ++i) {
+      Gap& gap = gaps[i - 1];
+      if (!gap.activity && gap.undecided > kLongestUnexplainedWait &&
+          gap.undecided / kStallFactor > training)
+        gap.Give(Activity::kStall);
+    }
+  }
+  GiveRest(gaps, Activity::kStartup);
+}
+
+/// Between two lines of training.
+void Judge::DecideTraining(Stretch stretch, Gaps& gaps) const {
+  if (stretch.back().training->unstamped) {
+    gaps.back().Give(Activity::kTrain);
+    return GiveRest(gaps, Activity::kTrain);
+  }
+  const StepRange steps = habits_.StepsIn(stretch);
+  const ClockTime expected = habits_.TimeOf(steps.likely());
+
+  // The steps lie where no word claims the time, or else next to a line of training.
+  ClockTime missing = Give(gaps, std::nullopt, Activity::kTrain, expected);
+  for (Gap* gap : {&gaps.back(), &gaps.front()})
+    missing -= gap->enclosed ? ClockTime(0) : gap->Give(Activity::kTrain, missing);
+  missing = Give(gaps, Activity::kEval, Activity::kTrain, missing);
+  Give(gaps, Activity::kCheckpoint, Activity::kTrain, missing);
+
+  const ClockTime leeway =
+      std::max(kShortestStall, (kStallFactor - 1) * habits_.TimeOf(steps.most));
+  if (const ClockTime evaluated = Undecided(gaps, Activity::kEval);
+      habits_.evaluation &&
+      evaluated > std::max<ClockTime>(leeway, 1min) + kStallFactor * *habits_.evaluation) {
+    GiveStall(gaps, Activity::kEval, evaluated - *habits_.evaluation);
+  }
+  const ClockTime excess = Undecided(gaps, std::nullopt);
+  if (excess <= leeway || !habits_.pace) return GiveRest(gaps, Activity::kTrain);
+  if (!IsBreak(stretch, gaps)) {
+    GiveStall(gaps, std::nullopt, excess);
+  } else if (excess >
+             leeway + (habits_.pause ? kStallFactor * *habits_.pause : kLongestUnexplainedWait)) {
+    GiveStall(gaps, std::nullopt, excess - habits_.pause.value_or(0s));
+  }
+  GiveRest(gaps, Activity::kOther);
+}
+
+/// From a run's last step to its last line. The epoch may have had a few more steps.
+void Judge::DecideEnd(Stretch stretch, Gaps& gaps) const {
+  const StepRange left = habits_.StepsLeftAfter(stretch.front());
+  Gap& first = gaps.front();
+  if (!first.enclosed)
+    first.Give(Activity::kTrain, habits_.TimeOf(first.activity ? left.likely() : left.most));
+  GiveRest(gaps, Activity::kOther);
+}
+
+/// Where there is no training to go by. Start-up lasts until a line reports something.
+void Judge::DecideByWords(Stretch stretch, Gaps& gaps) {
+  const auto reports = [](const Mark& mark) {
+    return mark.evaluates || mark.cues.reports_loss ||
+           (mark.cues.before && mark.cues.reports_score);
+  };
+  const auto first_report = std::ranges::find_if(stretch, reports) - stretch.begin();
+  bool setting_up = trains_;
+  for (std::ptrdiff_t i = 0; starting_ && i < std::min(first_report, std::ssize(gaps)); ++i) {
+    const Cues& from = stretch[i].cues;
+    const Mark& to = stretch[i + 1];
+    setting_up = trains_ || from.sets_up || to.cues.sets_up ||
+                 (setting_up && !from.begins_training && !reports(to));
+    if (setting_up && !gaps[i].enclosed && (to.evaluates || !reports(to)))
+      gaps[i].Give(Activity::kStartup);
+    starting_ = trains_ || !to.cues.begins_training;
+  }
+  starting_ &= first_report == std::ssize(stretch);
+  GiveRest(gaps, Activity::kOther);
+}
+
+void Judge::NoteFirstStep(const Progress& first) {
+  const Position& at = first.position;
+  if (!first_epoch_) first_epoch_ = std::min<std::int64_t>(at.epoch, 1);
+  if (first.uncounted || (at.epoch <= *first_epoch_ && at.batch <= habits_.stride)) {
+    lost_work_.StartOver();
+  } else {
+    lost_work_.ResumeFrom({at.epoch, at.batch - FirstSteps(first)});
+  }
+}
+
+void Judge::BookPart(const Part& part) {
+  const Stretch stretch = part.marks;
+  const std::optional<Progress>& last = stretch.back().training;
+  if (part.follows_restart) {
+    const Mark& before = *(stretch.data() - 1);
+    Times down;
+    down[Activity::kDown] = stretch.front().time - before.time;
+    ledger_.Book(before, down);
+    starting_ = true;
+  }
+  const bool first_step = starting_ && last;
+  if (first_step) NoteFirstStep(*last);
+  if (last && !first_step && last->turn == Progress::Turn::kBack && stretch.size() > 1)
+    lost_work_.StartOver();
+  starting_ &= !last;
+  if (stretch.size() < 2) return;
+
+  Gaps gaps = GapsOf(stretch);
+  if (IsTrainingStretch(stretch)) {
+    DecideTraining(stretch, gaps);
+  } else if (first_step) {
+    DecideStartup(stretch, gaps);
+  } else if (stretch.front().training) {
+    DecideEnd(stretch, gaps);
+  } else {
+    DecideByWords(stretch, gaps);
+  }
+  ClockTime training{0};
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    ledger_.Book(stretch[i], gaps[i].times);
+    training += gaps[i].times[Activity::kTrain];
+  }
+  if (last) {
+    const std::int64_t steps = last->counts_on() && !first_step ? last->steps : FirstSteps(*last);
+    lost_work_.Trained(
+        {last->position, steps, stretch.front().time, stretch.back().time, training});
+  }
+}
+
+std::vector<Judge::Part> Judge::SplitIntoParts(std::span<const Mark> marks, bool has_long_opening) {
+  std::vector<Stretch> stretches;
+  for (std::size_t begin = 0, end = 1; end < marks.size(); ++end) {
+    if (!marks[end].training && end + 1 < marks.size()) continue;
+    stretches.push_back(marks.subspan(begin, end - begin + 1));
+    begin = end;
+  }
+  std::vector<Stretch> training;
+  std::ranges::copy_if(stretches, std::back_inserter(training), IsTrainingStretch);
+  habits_.Learn(training);
+
+  std::vector<Part> parts;
+  if (starting_ && marks.front().training) parts.push_back({marks.first(1), false});
+  for (const Stretch stretch : stretches) {
+    std::size_t begin = 0;
+    for (const std::size_t start : FindRestarts(stretch, {habits_, has_long_opening, last_fall_})) {
+      parts.push_back({stretch.subspan(begin, start - begin), begin > 0});
+      begin = start;
+    }
+    parts.push_back({stretch.subspan(begin), begin > 0});
+    if (begin == 0 && IsTrainingStretch(stretch) && !stretch.back().training->counts_on())
+      last_fall_ = stretch.front().training->position.batch;
+  }
+  return parts;
+}
+
+void Judge::Book(std::span<const Mark> marks, bool has_long_opening) {
+  if (marks.empty()) return;
+  trains_ |= std::ranges::any_of(marks, [](const Mark& mark) { return mark.training.has_value(); });
+  const std::vector<Part> parts = SplitIntoParts(marks, has_long_opening);
+  const Habits of_all_runs = habits_;
+  for (auto first = parts.begin(); first != parts.end();) {
+    const auto end =
+        std::find_if(first + 1, parts.end(), [](const Part& part) { return part.follows_restart; });
+    // Each run is held to its own pace, as it may be on other hardware.
+    if (end - first != std::ssize(parts)) {
+      std::vector<Stretch> own;
+      for (const Part& part : std::span(first, end)) {
+        if (IsTrainingStretch(part.marks)) own.push_back(part.marks);
+      }
+      habits_ = of_all_runs;
+      habits_.Learn(own);
+    }
+    for (; first != end; ++first) BookPart(*first);
+  }
+}
+
+}  // namespace batchtime::clock

@@ -1,0 +1,163 @@
+#include "clock/marker.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace batchtime::clock {
+namespace {
+
+using namespace std::chrono_literals;
+using Turn = Progress::Turn;
+
+constexpr std::size_t kOpeningLines = 6;
+constexpr std::size_t kLossWordingsKept = 8;
+/// Marks closer than this merge, which also gives a pace where timestamps have whole seconds.
+constexpr ClockTime kGrain = 1s;
+
+/// Leaves only what tells one print statement from another.
+void Mute(Cues& cues) { cues = {.wording = cues.wording}; }
+
+bool SaysNothing(const Mark& mark) {
+  return !mark.cues.before && !mark.cues.after && !mark.cues.resumes &&
+         !mark.cues.begins_training && mark.like_opening_line == 0 && !mark.evaluates;
+}
+
+bool GoesAhead(const Mark& mark) {
+  return mark.training && mark.training->turn == Turn::kAhead && SaysNothing(mark);
+}
+
+}  // namespace
+
+/// Another rank or parser takes over only once the followed one has fallen silent.
+bool Marker::Follows(const StepLine& step) {
+  streams_ = std::max(streams_, step.stream + 1);
+  if (stream_ && stream_ != step.stream && ++others_in_a_row_ <= 20 * std::int64_t{streams_})
+    return false;
+  stream_ = step.stream;
+  others_in_a_row_ = 0;
+  return true;
+}
+
+std::optional<Progress> Marker::Advance(const StepLine& step) {
+  const Position now{step.epoch.value_or(position_ ? position_->epoch : 0), step.batch};
+  if (now == position_) return std::nullopt;
+  if (!position_) {
+    for (Mark& mark : marks_) mark.training.reset();  // Lines that only looked like steps.
+    training_lines_ = 0;
+  }
+  Progress progress{now};
+  const std::optional<Position> before = std::exchange(position_, now);
+  if (!before || now < *before) return progress;
+  if (now.batch <= before->batch) {
+    progress.turn = Turn::kWrap;
+  } else {
+    progress.turn = now.epoch == before->epoch ? Turn::kAhead : Turn::kNewEpoch;
+    progress.steps = progress.stride = now.batch - before->batch;
+  }
+  return progress;
+}
+
+void Marker::AddUnstamped(const StepLine& step) {
+  if (step.evaluates) {
+    unstamped_evaluation_ = true;
+  } else if (Follows(step)) {
+    unstamped_ = step;
+  }
+}
+
+void Marker::TakeStep(const StepLine& step, Mark& mark) {
+  // A parser may take a line of evaluation for training, if only the words tell them apart.
+  const Cues& cues = mark.cues;
+  const bool differs = position_ && cues.wording != step_cues_.wording;
+  const bool names_evaluation =
+      (cues.before == Activity::kEval || cues.after == Activity::kEval) && !cues.reports_loss;
+  if (step.evaluates ||
+      (differs && names_evaluation && step_cues_.reports_loss && !step_cues_.before)) {
+    mark.evaluates = step.evaluates || cues.before;
+    if (mark.evaluates) mark.cues = {.wording = cues.wording, .before = Activity::kEval};
+    return;
+  }
+  if (Follows(step)) mark.training = Advance(step);
+  if (mark.training) step_cues_ = cues;
+  if (mark.training || !differs) Mute(mark.cues);
+}
+
+/// Where the log has no counter, a line with a loss is a step once its wording has recurred.
+void Marker::TakeUncounted(Mark& mark) {
+  const auto count = [&](Mark& step) {
+    step.training = {
+        {0, training_lines_}, training_lines_ == 0 ? Turn::kBack : Turn::kAhead, 1, 1, true};
+    Mute(step.cues);
+  };
+  const std::uint32_t wording = mark.cues.wording;
+  if (!Contains(loss_wordings_, wording)) {
+    if (loss_wordings_.size() == kLossWordingsKept) loss_wordings_.erase(loss_wordings_.begin());
+    return loss_wordings_.push_back(wording);
+  }
+  if (training_lines_ == 0) {
+    const auto first = std::find_if(marks_.rbegin() + 1, marks_.rend(), [&](const Mark& other) {
+      return other.cues.wording == wording;
+    });
+    if (first != marks_.rend()) {
+      if (mark.time - first->time < 10ms) return;  // A list of settings.
+      count(*first);
+      ++training_lines_;
+    }
+  }
+  count(mark);
+}
+
+void Marker::CompareWithOpening(Mark& mark) {
+  const Cues& cues = mark.cues;
+  opening_is_over_ |= mark.training || mark.evaluates || cues.reports_loss;
+  const bool may_recur_in_run = mark.training || mark.evaluates || cues.reports_loss ||
+                                (cues.counts && !cues.sets_up) || cues.before || cues.wording == 0;
+  if (may_recur_in_run) return;
+  const auto same = std::ranges::find(opening_, cues.wording);
+  if (same != opening_.end()) {
+    mark.like_opening_line = static_cast<std::uint8_t>(same - opening_.begin() + 1);
+  } else if (!opening_is_over_ && opening_.size() < kOpeningLines) {
+    opening_.push_back(cues.wording);
+  }
+}
+
+/// Drops the last mark but one, if the gaps on its two sides are short and of one activity.
+void Marker::MergeLatest() {
+  while (marks_.size() >= 3) {
+    const Mark& before = marks_.end()[-3];
+    Mark& middle = marks_.end()[-2];
+    Mark& last = marks_.back();
+    if (middle.time - before.time >= kGrain || last.time - middle.time >= 2 * kGrain) return;
+    const bool all_evaluate = before.evaluates && middle.evaluates && last.evaluates;
+    const bool all_train = before.training && GoesAhead(middle) && GoesAhead(last);
+    const bool idle = !middle.training && SaysNothing(middle) && !middle.cues.reports_loss &&
+                      !last.cues.before && last.like_opening_line == 0 && !last.cues.resumes;
+    if (!all_evaluate && (before.cues.after || !(all_train || idle))) return;
+    if (all_train) last.training->steps += middle.training->steps;
+    middle = last;
+    marks_.pop_back();
+  }
+}
+
+void Marker::Add(ClockTime time, const StampedLine& line, const StepLine* step) {
+  Mark& mark = marks_.emplace_back();
+  mark.time = time;
+  mark.line = line.number;
+  mark.stamp = line.stamp;
+  mark.cues = line.cues;
+  mark.text_size =
+      static_cast<std::uint8_t>(line.message.copy(mark.text_bytes.data(), Mark::kKeptText));
+
+  if (step != nullptr) TakeStep(*step, mark);
+  if (unstamped_ && step == nullptr) mark.training = Advance(*unstamped_);
+  if (unstamped_ && step == nullptr && mark.training) mark.training->unstamped = true;
+  if (unstamped_evaluation_ && !unstamped_ && !mark.training) mark.cues.before = Activity::kEval;
+  unstamped_.reset();
+  unstamped_evaluation_ = false;
+  if (!position_ && mark.cues.reports_loss) TakeUncounted(mark);
+  training_lines_ += mark.training ? 1 : 0;
+  CompareWithOpening(mark);
+  MergeLatest();
+}
+
+}  // namespace batchtime::clock

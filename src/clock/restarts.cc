@@ -1,0 +1,104 @@
+#include "clock/restarts.h"
+
+#include <algorithm>
+
+namespace batchtime::clock {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// No process dies and starts again in less.
+constexpr ClockTime kQuickestRestart = 1s;
+/// Ranks print the opening lines within this time of each other.
+constexpr ClockTime kRanksStartWithin = 60s;
+// The silence that makes a restart of a counter that falls, where no word says so.
+constexpr ClockTime kSilenceWithinCount = 10s;
+constexpr ClockTime kSilenceAtFirstBatch = 10min;
+
+ClockTime GapBefore(Stretch stretch, std::size_t mark) {
+  return stretch[mark].time - stretch[mark - 1].time;
+}
+
+/// The mark after the longest gap, among those up to `last`.
+std::size_t AfterLongestGap(Stretch stretch, std::size_t last) {
+  std::size_t longest = 1;
+  for (std::size_t i = 2; i <= last; ++i) {
+    if (GapBefore(stretch, i) > GapBefore(stretch, longest)) longest = i;
+  }
+  return longest;
+}
+
+bool Falls(Stretch stretch) {
+  return stretch.front().training && stretch.back().training &&
+         stretch.back().training->turn == Progress::Turn::kBack;
+}
+
+/// A run begins where the lines that the log opened with come again.
+std::vector<std::size_t> ByOpeningLines(Stretch stretch, bool has_long_opening) {
+  constexpr std::size_t kReach = 12;
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 1; i < stretch.size(); ++i) {
+    const std::uint8_t which = stretch[i].like_opening_line;
+    const bool trained = starts.empty() && stretch.front().training;
+    const ClockTime gap = GapBefore(stretch, i);
+    if (which == 0 || which > 2 || gap < (trained ? kQuickestRestart : kRanksStartWithin)) continue;
+    if (which == 2 && (!trained || stretch[i - 1].like_opening_line != 0)) continue;
+    const Stretch next = stretch.subspan(i, std::min(kReach, stretch.size() - i));
+    const bool more_follow = std::ranges::any_of(next, [&](const Mark& mark) {
+      return mark.like_opening_line > which || mark.cues.resumes;
+    });
+    if (more_follow ||
+        (which == 1 && (Falls(stretch) || (!has_long_opening && gap >= kSilenceAtFirstBatch))))
+      starts.push_back(i);
+  }
+  return starts;
+}
+
+std::optional<std::size_t> ByResuming(Stretch stretch) {
+  if (!stretch.front().training || !stretch.back().training) return std::nullopt;
+  const auto resumes = std::find_if(stretch.begin() + 1, stretch.end(),
+                                    [](const Mark& mark) { return mark.cues.resumes; });
+  if (resumes == stretch.end()) return std::nullopt;
+  const std::size_t start = AfterLongestGap(stretch, resumes - stretch.begin());
+  // A job may also load its own checkpoint, to evaluate it.
+  const bool evaluates = std::any_of(
+      resumes, stretch.end(), [](const Mark& mark) { return mark.cues.before == Activity::kEval; });
+  if (GapBefore(stretch, start) < kQuickestRestart || (evaluates && !Falls(stretch)) ||
+      (!Falls(stretch) && stretch[start].cues.before)) {
+    return std::nullopt;
+  }
+  return start;
+}
+
+std::optional<std::size_t> ByCounter(Stretch stretch, const RestartEvidence& evidence) {
+  if (!Falls(stretch)) return std::nullopt;
+  const Habits& habits = evidence.habits;
+  const Position from = stretch.front().training->position;
+  const Position to = stretch.back().training->position;
+  const bool like_new_epoch = to.epoch == from.epoch && to.batch <= 2 * habits.stride;
+  if (like_new_epoch && evidence.last_fall &&
+      std::abs(*evidence.last_fall - from.batch) < habits.stride)
+    return std::nullopt;
+  const std::size_t start = AfterLongestGap(stretch, stretch.size() - 1);
+  const ClockTime silence = GapBefore(stretch, start) - habits.TimeOf(2 * habits.stride);
+  if (like_new_epoch && stretch[start].cues.before) return std::nullopt;
+  return silence >= (like_new_epoch ? kSilenceAtFirstBatch : kSilenceWithinCount)
+             ? std::optional(start)
+             : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::size_t> FindRestarts(Stretch stretch, const RestartEvidence& evidence) {
+  if (stretch.size() < 2 || (stretch.size() == 2 && stretch[1].training &&
+                             stretch[1].training->counts_on() && !stretch[1].training->unstamped))
+    return {};
+  std::vector<std::size_t> starts = ByOpeningLines(stretch, evidence.has_long_opening);
+  if (!starts.empty()) return starts;
+  std::optional<std::size_t> start = ByResuming(stretch);
+  if (!start) start = ByCounter(stretch, evidence);
+  if (start) starts.push_back(*start);
+  return starts;
+}
+
+}  // namespace batchtime::clock

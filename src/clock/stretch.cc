@@ -1,0 +1,57 @@
+#include "clock/stretch.h"
+
+#include <algorithm>
+
+namespace batchtime::clock {
+namespace {
+
+/// Labels the gaps from a line that announces the activity to the last that reports it, whatever
+/// is printed in between.
+void Enclose(Stretch stretch, Activity activity, Gaps& gaps) {
+  const Activity rival = activity == Activity::kEval ? Activity::kCheckpoint : Activity::kEval;
+  std::optional<std::size_t> opened;
+  for (std::size_t i = 0; i < stretch.size(); ++i) {
+    const Mark& mark = stretch[i];
+    if (opened && mark.cues.before == activity) {
+      for (; *opened < i; ++*opened) {
+        gaps[*opened].activity = activity;
+        gaps[*opened].enclosed = true;
+      }
+      if (activity == Activity::kCheckpoint) opened.reset();
+    }
+    if (mark.cues.after == rival || mark.cues.begins_training) opened.reset();
+    const bool opens =
+        mark.cues.after == activity || (mark.evaluates && activity == Activity::kEval);
+    if (opens && !opened) opened = i;
+  }
+}
+
+}  // namespace
+
+Gaps GapsOf(Stretch stretch) {
+  Gaps gaps;
+  bool evaluating = false;  // It was announced, and nothing else has been since.
+  for (std::size_t i = 0; i + 1 < stretch.size(); ++i) {
+    const Cues& from = stretch[i].cues;
+    const Mark& to = stretch[i + 1];
+    Gap& gap = gaps.emplace_back(Gap{to.time - stretch[i].time});
+    if (from.after || from.before || from.begins_training || from.counts)
+      evaluating = from.after == Activity::kEval;
+    if (from.after) {
+      gap.activity = from.after;
+    } else if (evaluating) {
+      gap.activity = Activity::kEval;
+    } else if (to.cues.before) {
+      gap.activity = to.cues.before;
+    } else if (stretch[i].evaluates && !to.training) {
+      gap.activity = Activity::kEval;
+    }
+  }
+  if (gaps.size() > 1) {
+    Enclose(stretch, Activity::kEval, gaps);
+    Enclose(stretch, Activity::kCheckpoint, gaps);
+  }
+  return gaps;
+}
+
+}  // namespace batchtime::clock

@@ -1,0 +1,21 @@
+// The wall-clock account as people get it: in sentences, as a timeline, and in tidier tables.
+#pragma once
+
+#include <vector>
+
+#include "aggregate/summary.h"
+#include "report/document.h"
+#include "report/insight/finding.h"
+
+namespace batchtime {
+
+/// About the file that loses the most time. None if the summary has no account.
+std::vector<Finding> ClockFindings(const Summary& summary);
+
+/// One for each of the first few files.
+std::vector<Chart> ClockTimelines(const Summary& summary);
+
+/// For people, leaves out what says nothing: activities that took no time, and a sum of silences.
+void TidyClockTable(Grid& grid);
+
+}  // namespace batchtime

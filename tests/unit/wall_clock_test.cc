@@ -1,0 +1,273 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+
+#include "batchtime/batchtime.h"
+#include "clock/account.h"
+#include "clock/definition.h"
+#include "pattern/regex.h"
+
+namespace batchtime::clock {
+namespace {
+
+using enum Activity;
+using namespace std::chrono_literals;
+
+/// Writes a log, and knows where its time went.
+class Job {
+ public:
+  Job& Say(std::string_view message) {
+    const std::int64_t ms = 80'000'000 + now_ / 1ms;  // Shortly before midnight.
+    text += fmt::format("2024-03-{:02} {:02}:{:02}:{:02},{:03} INFO {}\n", 1 + ms / 86'400'000,
+                        ms / 3'600'000 % 24, ms / 60'000 % 60, ms / 1000 % 60, ms % 1000, message);
+    ++line_;
+    return *this;
+  }
+  Job& SayUnstamped(std::string_view line) {
+    text.append(line) += '\n';
+    ++line_;
+    return *this;
+  }
+  Job& Spend(Activity activity, ClockTime time) {
+    truth[activity] += time;
+    now_ += time;
+    return *this;
+  }
+  Job& Step(std::int64_t batch, std::string_view rest = " loss 0.5", std::uint32_t rank = 0) {
+    steps.push_back({line_, batch, epoch, rank});
+    return Say(fmt::format("step {}{}", batch, rest));
+  }
+  /// Steps of one second each, after `from` and up to `to`.
+  Job& Train(std::int64_t from, std::int64_t to, std::int64_t every = 10, Activity as = kTrain) {
+    for (std::int64_t batch = from + 1; batch <= to; ++batch) {
+      Spend(as, 1s);
+      if (batch % every == 0) Step(batch);
+    }
+    return *this;
+  }
+  Job& Start() { return Say("seed 1, 8 workers").Spend(kStartup, 20s).Say("model is ready"); }
+
+  /// The text is fed in parts of that many lines.
+  Times Accounted(std::int64_t part_size = 1000) {
+    Account account;
+    StampFinder finder(BuiltInWords);
+    std::vector<StampedLine> lines;
+    std::string_view rest = text;
+    for (std::int64_t first = 1; !rest.empty(); first += part_size) {
+      std::size_t end = 0;
+      for (std::int64_t i = 0; i < part_size && end < rest.size(); ++i)
+        end = rest.find('\n', end) + 1;
+      finder.Find(rest.substr(0, end), '\n', lines, part_size);
+      account.Add(lines, first,
+                  {std::ranges::lower_bound(steps, first, {}, &StepLine::line),
+                   std::ranges::lower_bound(steps, first + part_size, {}, &StepLine::line)});
+      rest.remove_prefix(end);
+    }
+    silences = account.Finish().silences();
+    return account.Finish().Total();
+  }
+
+  std::string text;
+  std::vector<StepLine> steps;
+  std::optional<std::int64_t> epoch;
+  Times truth;
+  std::vector<Silence> silences;
+
+ private:
+  ClockTime now_{0};
+  std::int64_t line_ = 1;
+};
+
+void ExpectTruth(Job& job, std::string_view name, ClockTime within = 0s) {
+  const Times times = job.Accounted();
+  EXPECT_EQ(times.Sum(), job.truth.Sum()) << name;
+  for (std::size_t i = 0; i < times.parts.size(); ++i) {
+    EXPECT_NEAR(times.parts[i] / 1.0s, job.truth.parts[i] / 1.0s, within / 1.0s)
+        << name << ": " << kActivityNames[i];
+  }
+}
+
+void ValidateSilently(Job& job, Activity activity) {
+  for (job.epoch = 0; job.epoch < 5; ++*job.epoch) job.Train(0, 100, 1).Spend(activity, 60s);
+  job.Train(0, 100, 1);
+}
+
+using JobScript = void (*)(Job&);
+const std::map<std::string_view, JobScript> kJobScripts = {
+    {"plain", [](Job& job) { job.Start().Train(0, 100); }},
+    {"announced and reported",
+     [](Job& job) {
+       job.Start().Train(0, 55).Say("Evaluating").Spend(kEval, 9s).Say("loading images");
+       job.Spend(kEval, 30s).Say("val accuracy 0.5").Say("Saving model").Spend(kCheckpoint, 7s);
+       job.Say("Checkpoint saved").Train(55, 100);
+     }},
+    {"only reported",
+     [](Job& job) {
+       job.Start().Train(0, 55).Spend(kEval, 30s).Say("top-1 acc 0.71").Spend(kCheckpoint, 7s);
+       job.Say("saved to /data/test/best.pt").Train(55, 100);
+     }},
+    {"only announced",
+     [](Job& job) {
+       job.Start().Train(0, 50).Say("saving").Spend(kCheckpoint, 7s).Train(50, 100);
+     }},
+    {"a stall", [](Job& job) { job.Start().Train(0, 55).Spend(kStall, 300s).Train(55, 100); }},
+    {"a hang before the first step",
+     [](Job& job) { job.Start().Say("start training").Spend(kStall, 1h).Train(0, 100); }},
+    {"an unexplained pause after each epoch",
+     [](Job& job) { ValidateSilently(job.Start(), kOther); }},
+    {"a crash",
+     [](Job& job) {
+       job.Start().Train(0, 50).Train(50, 80, 10, kLost).SayUnstamped("Killed").Spend(kDown, 2h);
+       job.Start().Train(50, 100);
+     }},
+    {"two crashes",
+     [](Job& job) {
+       job.Start().Train(0, 50).Train(50, 90, 10, kLost).Spend(kDown, 2h);
+       job.Start().Train(50, 70, 10, kLost).Spend(kDown, 1min).Start().Train(50, 100);
+     }},
+    {"a chain of jobs",
+     [](Job& job) { job.Start().Train(0, 50).Spend(kDown, 5h).Start().Train(50, 100); }},
+    {"a second experiment",
+     [](Job& job) { job.Start().Train(0, 80).Spend(kDown, 1h).Start().Train(0, 100); }},
+    {"a resume that only its word tells",
+     [](Job& job) {
+       job.Step(0).Train(0, 50).Spend(kDown, 1h).Say("Resuming").Spend(kStartup, 9s).Train(50, 100);
+     }},
+    {"a resume that only the counter tells",
+     [](Job& job) {
+       job.Step(0)
+           .Train(0, 60)
+           .Train(60, 90, 10, kLost)
+           .Spend(kDown, 1h)
+           .Say("hello")
+           .Train(60, 100);
+     }},
+    {"a counter that starts over in each epoch",
+     [](Job& job) { job.Start().Train(0, 100).Train(0, 100).Train(0, 100); }},
+    {"a header that opens each epoch",
+     [](Job& job) {
+       for (int i = 0; i < 3; ++i) job.Say("Epoch 1 of 3").Say("rate 0.1").Train(0, 55);
+       job.Train(55, 60);
+     }},
+    {"a rank that lags",
+     [](Job& job) {
+       job.Start().Train(0, 20);
+       for (int batch = 30; batch < 200; batch += 10)
+         job.Train(batch - 10, batch).Step(batch - 20, " loss 0.5", 1);
+     }},
+    {"a date that a line mentions",
+     [](Job& job) {
+       job.SayUnstamped("built on Jan  1 2020 10:00:00").Start().Train(0, 50);
+       job.SayUnstamped("will end at 2024-03-09 10:00:00").Train(50, 100);
+     }},
+    {"a second logger in another zone",
+     [](Job& job) {
+       job.Start()
+           .Train(0, 50)
+           .SayUnstamped("I0301 14:14:30.123456 a")
+           .SayUnstamped("I0301 14:14:30.123457 b");
+       job.Train(50, 100);
+     }},
+    {"no counter",
+     [](Job& job) {
+       job.Start();
+       for (int i = 0; i < 20; ++i)
+         job.Spend(kTrain, 5s).Spend(kStall, i == 9 ? 99s : 0s).Say("loss 0.5");
+     }},
+    {"no training",
+     [](Job& job) {
+       job.Say("Loading data")
+           .Spend(kStartup, 9s)
+           .Say("Testing")
+           .Spend(kEval, 50s)
+           .Say("test acc 0.9");
+       job.Spend(kOther, 5s).Say("bye");
+     }},
+};
+
+TEST(WallClock, TellsEachActivity) {
+  for (const auto& [name, script] : kJobScripts) {
+    Job job;
+    script(job);
+    ExpectTruth(job, name);
+    EXPECT_EQ(job.Accounted(3).parts, job.Accounted().parts) << name;
+  }
+}
+
+TEST(WallClock, TakesTheRestOfAnEpochFromItsLength) {
+  Job job;
+  job.Start();
+  for (job.epoch = 1; job.epoch < 5; ++*job.epoch) {
+    for (int batch = 100; batch <= 400; batch += 100)
+      job.Spend(kTrain, 100s).Step(batch, "/469 loss 0.5");
+    job.Spend(kTrain, 69s).Spend(kEval, 12s).Say("val loss 0.4");
+  }
+  ExpectTruth(job, "");
+}
+
+TEST(WallClock, ListsTheLineBeforeAStall) {
+  Job job;
+  job.Start().Train(0, 50).Say("fetching shard 7").Spend(kStall, 300s).Train(50, 100).Accounted();
+  ASSERT_FALSE(job.silences.empty());
+  EXPECT_EQ(job.silences[0].length, 300s);
+  EXPECT_EQ(job.silences[0].after.line, 8);
+  EXPECT_EQ(job.silences[0].after.text(), " fetching shard 7");
+}
+
+/// The longest have more marks than are judged at once.
+TEST(WallClock, FollowsRandomJobs) {
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    std::mt19937 random(seed);
+    const auto seconds = [&](int least, int most) {
+      return std::chrono::milliseconds(
+          std::uniform_int_distribution(1000 * least, 1000 * most)(random));
+    };
+    Job job;
+    job.Start();
+    const std::int64_t every = std::array{1, 10, 25}[seed % 3];
+    for (std::int64_t batch = 0; batch < (seed == 0 ? 10'000 : 1500); batch += 100) {
+      job.Train(batch, batch + 100, every);
+      switch (random() % 6) {
+        case 0: job.Say("validating").Spend(kEval, seconds(5, 90)).Say("val loss 0.3"); break;
+        case 1: job.Spend(kCheckpoint, seconds(1, 30)).Say("model saved"); break;
+        case 2: job.Spend(kStall, seconds(100, 900)); break;
+        case 3:
+          job.Train(batch + 100, batch + 150, every, kLost).Spend(kDown, seconds(5, 900)).Start();
+          break;
+        default: break;
+      }
+      if (batch + 100 >= (seed == 0 ? 10'000 : 1500)) job.Train(batch + 100, batch + 200, every);
+    }
+    ExpectTruth(job, std::to_string(seed), 10ms);
+  }
+}
+
+TEST(WallClock, GivesOrdinarySamples) {
+  Job job;
+  kJobScripts.at("a stall")(job);
+  Request request;
+  request.text = job.text;
+  request.patterns = {"step %{int:batch} loss %{number:loss}"};
+  const auto value = [&](const std::string& metric, const std::vector<std::string>& where) {
+    Request one = request;
+    one.metrics = {metric};
+    one.where = where;
+    one.single_value = true;
+    return Summarize(one).Value();
+  };
+  EXPECT_EQ(value("clock_time", {}), "420");
+  EXPECT_EQ(value("clock_time", {"activity=stall"}), "300");
+  EXPECT_EQ(value("clock_time", {"activity=lost"}), "0");
+  EXPECT_EQ(value("goodput", {}), "0.238095238095");
+
+  const Report report = Summarize(request);
+  EXPECT_TRUE(Regex(R"(\* Training gets only 23.8% of the 420 s(?s:.*)\ntrain +100.000 s +23.8%)")
+                  .Matches(report.Render()))
+      << report.Render();
+  EXPECT_EQ(report.Render({.format = Format::kCsv}).find("clock"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace batchtime::clock
