@@ -8,6 +8,7 @@
 #include <span>
 
 #include "base/containers.h"
+#include "render/short_names.h"
 #include "report/insight/phrases.h"
 #include "report/rows/ranking.h"
 #include "sample/vocabulary.h"
@@ -16,29 +17,6 @@ namespace batchtime {
 namespace {
 
 constexpr std::size_t kWidestLabel = 72;
-
-/// `void ns::f<a<b>>(int)` as `ns::f<>()`.
-std::string WithoutArguments(std::string_view name) {
-  std::string bare;
-  int depth = 0;
-  for (; !name.empty(); name.remove_prefix(1)) {
-    if (name.starts_with("void ") && (bare.empty() || bare.back() == '|')) name.remove_prefix(5);
-    if (name.starts_with("(anonymous namespace)::")) name.remove_prefix(23);
-    if (name.empty()) break;
-    const char c = name.front();
-    if (c == '>' || c == ')' || c == '|') depth = c == '|' ? 0 : std::max(0, depth - 1);
-    if (depth == 0) bare += c;
-    if (c == '<' || c == '(') ++depth;
-  }
-  return bare;
-}
-
-Sheet::Cell LabelCell(std::string_view key, Symbol label) {
-  if (!label) return {"-"};
-  const std::string full = SayValue(key, label);
-  if (full.size() <= kWidestLabel) return {full};
-  return {Shortened(full, kWidestLabel), full};
-}
 
 /// The magnitudes in a column.
 struct Range {
@@ -97,11 +75,14 @@ class SheetMaker {
     }
     sheet_.columns.push_back({name});
     if (name == key::kSource.text() && !constant) return AddPaths(column);
-    for (std::size_t i = 0; i < lines_.size(); ++i) {
-      const Symbol label = lines_[i].labels[column];
-      sheet_.lines[i].cells.push_back(lines_[i].is_total && !label ? Sheet::Cell()
-                                                                   : LabelCell(name, label));
+    std::vector<std::string> full;
+    for (const Grid::Line& line : lines_) {
+      const Symbol label = line.labels[column];
+      full.push_back(label ? SayValue(name, label) : line.is_total ? "" : "-");
     }
+    const std::vector<std::string> shown = ShortenedApart(full, kWidestLabel);
+    for (std::size_t i = 0; i < lines_.size(); ++i)
+      sheet_.lines[i].cells.push_back({shown[i], shown[i] == full[i] ? "" : full[i]});
   }
 
   /// The folder that they share is said once, in the caption.
@@ -187,16 +168,6 @@ class SheetMaker {
 };
 
 }  // namespace
-
-std::string Shortened(const std::string& name, std::size_t width) {
-  std::string text = name.size() > width ? WithoutArguments(name) : name;
-  if (text.size() <= width) return text;
-  std::size_t head = width * 2 / 3;
-  std::size_t tail = text.size() - (width - head - 3);
-  while (head > 0 && (text[head] & 0xC0) == 0x80) --head;
-  while ((text[tail] & 0xC0) == 0x80) ++tail;
-  return text.substr(0, head) + "..." + text.substr(tail);
-}
 
 std::vector<Sheet> SheetsOf(const Document& document, const FigureWriter& figures,
                             std::size_t most_lines) {

@@ -38,9 +38,6 @@ struct Sheet {
 std::vector<Sheet> SheetsOf(const Document& document, const FigureWriter& figures,
                             std::size_t most_lines);
 
-/// A long name without its template and function arguments and, if need be, its middle.
-std::string Shortened(const std::string& name, std::size_t width);
-
 /// The heading, marked if the report is partial.
 std::string HeadingOf(const Document& document);
 

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "render/escape.h"
-#include "render/sheet.h"
+#include "render/short_names.h"
 
 namespace batchtime {
 namespace {
