@@ -34,6 +34,7 @@ struct Request {
   std::string prefix = "auto";
   std::string batch_marker;
   std::string decimal_mark;
+  std::vector<std::string> peaks;
 
   std::string batch;
   std::int64_t skip = 0;

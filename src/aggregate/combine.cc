@@ -56,6 +56,10 @@ void RenameStandardInput(SavedSummary& saved) {
   };
   std::ranges::replace(saved.summary.sources, standard, name);
   for (Summary::Scope& scope : saved.summary.scopes) rename(scope.labels);
+  for (trace::RankCollectives& rank : saved.summary.collectives) {
+    rename(rank.labels);
+    if (rank.source == standard) rank.source = name;
+  }
   for (Summary::Timeline& timeline : saved.summary.timelines) rename(timeline.labels);
 }
 

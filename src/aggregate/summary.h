@@ -13,6 +13,7 @@
 #include "sample/diagnostics.h"
 #include "sample/series.h"
 #include "sample/series_pool.h"
+#include "trace/rank_collectives.h"
 
 namespace batchtime {
 
@@ -85,6 +86,7 @@ struct Summary {
   std::vector<UsedParser> parsers;  ///< By name.
   std::vector<Symbol> sources;      ///< The files in which something was recognised.
   std::optional<Shards> shards;
+  std::vector<trace::RankCollectives> collectives;  ///< If the query compares ranks.
   Diagnostics diagnostics;
   Offered offered;
 

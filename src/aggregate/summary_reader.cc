@@ -153,6 +153,9 @@ void ReadAggregates(Item body, Summary& summary) {
     if (item.size() > 5) ReadDetails(item[5], group.aggregate.MakeDetails());
     summary.groups.push_back(std::move(group));
   });
+  body.Member("collectives").ForEach([&](Item item) {
+    summary.collectives.push_back(trace::RankCollectives::Load(item.Text()));
+  });
   body.Member("timelines").ForEach([&](Item item) {
     summary.timelines.push_back({item[0].Name(), item[1].AsLabels(), TrackFrom(item[2])});
   });

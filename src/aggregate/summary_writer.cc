@@ -130,6 +130,8 @@ std::string WriteSummary(const Summary& summary, const std::string& query_text,
     return fmt::format("[{},{},{}]", Quoted(timeline.metric.str()), LabelsText(timeline.labels),
                        TrackText(timeline.track, true));
   });
+  const Ordered collectives(summary.collectives, false,
+                            [](const trace::RankCollectives& rank) { return Quoted(rank.Save()); });
   const Ordered sources(summary.sources, false, [](Symbol source) { return Quoted(source.str()); });
   const std::string parsers = ListOf(summary.parsers, [](const Summary::UsedParser& parser) {
     return fmt::format(R"(["{:016x}",{}])", parser.fingerprint,
@@ -143,10 +145,10 @@ std::string WriteSummary(const Summary& summary, const std::string& query_text,
 
   const std::string body = fmt::format(
       R"({{"query":{},"reading":{},"parsers":{},"sources":{},"shards":{},"diagnostics":{},)"
-      R"("scopes":{},"cells":{},"groups":{},"timelines":{}}})",
+      R"("scopes":{},"cells":{},"groups":{},"timelines":{},"collectives":{}}})",
       Quoted(query_text), reading ? ReadingOptionsText(*reading) : "null", parsers, sources.List(),
       shards, ListOf(summary.diagnostics.entries(), DiagnosticText), scopes.List(), cells.List(),
-      groups.List(), timelines.List());
+      groups.List(), timelines.List(), collectives.List());
   return fmt::format("{}{},\"xxh3\":\"{:016x}\"}}\n{}\n", kSummaryMagic, kSummaryVersion,
                      HashBytes(body), body);
 }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "batchtime/error.h"
 #include "input/file_source.h"
+#include "number/unit.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -67,6 +68,22 @@ ShardChoice ShardOf(std::string_view spelling) {
   return {*index, *count};
 }
 
+trace::Peaks PeaksOf(const std::vector<std::string>& spellings) {
+  trace::Peaks peaks;
+  for (const std::string_view spelling : spellings) {
+    const std::size_t digits = std::min(spelling.find_first_not_of("0123456789."), spelling.size());
+    const std::optional<Decimal> number = ParseDecimal(spelling.substr(0, digits));
+    const std::optional<Unit> unit = FindUnit(Trim(spelling.substr(digits)));
+    if (!number || number->is_zero() || !unit ||
+        (unit->dimension != "flop/s" && unit->dimension != "B/s")) {
+      throw Error(
+          fmt::format("--peak {}: give a rate such as 989TFLOPS or 3.35TB/s", Excerpt(spelling)));
+    }
+    (unit->dimension == "B/s" ? peaks.bytes : peaks.flop) = *number * unit->scale;
+  }
+  return peaks;
+}
+
 /// The cores that this process may use, which under a scheduler are fewer than the machine's.
 std::size_t DefaultThreads() {
   constexpr int kMostUseful = 8;  // Applying hits in order is the bottleneck beyond this.
@@ -85,6 +102,7 @@ CheckedRequest::CheckedRequest(const Request& raw)
       query(QueryOf(raw)),
       threads(raw.threads > 0 ? raw.threads : DefaultThreads()),
       live(raw.follow) {
+  peaks = PeaksOf(raw.peaks);
   if (!raw.shard.empty()) shard = ShardOf(raw.shard);
   if (raw.path_labels.empty()) return;
   Blaming("--path-labels", [&] {

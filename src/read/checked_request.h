@@ -9,6 +9,7 @@
 #include "input/file_list.h"
 #include "parser/catalogue.h"
 #include "query/query.h"
+#include "trace/peaks.h"
 
 // From the text of options to the values that the layers take.
 namespace batchtime {
@@ -25,6 +26,7 @@ struct CheckedRequest {
   Request request;
   Catalogue catalogue;
   ExtractOptions extract;
+  trace::Peaks peaks;
   Query query;
   std::optional<Pattern> path_labels;
   std::optional<ShardChoice> shard;

@@ -30,7 +30,7 @@ Reading::Reading(const CheckedRequest& checked, LogObserver* observer)
       observer_(observer),
       book_(checked.catalogue, checked.extract,
             [&checked](const Schema& schema) { return checked.query.NeedsOf(schema); }),
-      traces_(book_),
+      traces_(book_, checked.peaks),
       wall_clock_(checked.query, checked.request.for_charts || checked.request.for_saving) {
   control_.live = checked.live;
   control_.follow = checked.request.follow;
@@ -148,7 +148,9 @@ void Reading::ReadFile(const ListedFile& file, Crew& crew, SampleSink& sink) {
 }
 
 void Reading::Finish(SampleSink& sink) {
-  if (!checked_.shard) traces_.CompareRanks(sink);  // A shard has only some of the ranks.
+  // A shard has only some of the ranks. They are compared when the shards are combined.
+  if (!checked_.shard) traces_.CompareRanks(sink, outcome.diagnostics);
+  outcome.collectives = traces_.TakeCollectives();
   if (control_.stopped())
     outcome.diagnostics.Add(kInterrupted, {},
                             "interrupted, so this covers only what was read until then");

@@ -5,6 +5,7 @@
 #include "aggregate/summary_file.h"
 #include "base/json_extent.h"
 #include "base/text.h"
+#include "trace/read/nsight_database.h"
 
 namespace batchtime {
 namespace {
@@ -45,6 +46,9 @@ Recognition Recognise(Input& input, const Catalogue& catalogue) {
   using enum Recognition::Kind;
   const std::string_view head = HeadOf(input);
   if (head.starts_with(kSummaryMagic)) return {kSummary};
+  for (std::size_t i = 0; trace::IsDatabase(head) && i < catalogue.parsers.size(); ++i) {
+    if (catalogue.parsers[i]->signature().reads == Reads::kTrace) return {kTrace, i};
+  }
   const std::size_t json_start = FindJsonStart(head);
   if (json_start == std::string_view::npos || catalogue.parsers.empty()) return {kLines};
 

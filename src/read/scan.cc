@@ -7,6 +7,7 @@
 #include "batchtime/error.h"
 #include "parser/schema_file.h"
 #include "read/reading.h"
+#include "read/saved_ranks.h"
 #include "report/rows/question.h"
 
 namespace batchtime {
@@ -71,7 +72,10 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
             checked.threads};
   for (Aggregator& aggregator : aggregators) scan.summary.Absorb(std::move(aggregator.summary()));
   scan.reading = ReadingOptions::Of(checked.request);
-  if (!reading.saved.empty()) TakeSummaries(std::move(reading.saved), options, scan);
+  if (!reading.saved.empty()) {
+    TakeSummaries(std::move(reading.saved), options, scan);
+    CompareSavedRanks(scan.summary, scan.saved_query, LeastToKeep(checked.request, options));
+  }
   RequireRecognised(scan.summary, checked);
   // A shard's own files may lack the format that has the metric.
   if (!checked.shard) CheckQuery(scan.summary, scan.query);

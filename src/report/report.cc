@@ -24,17 +24,17 @@ namespace {
 
 /// The most that any rank of any file has, over its runs. Validation is not counted with training.
 std::int64_t BatchCount(const Summary& summary) {
-  HashMap<Labels, std::int64_t> counts;
-  std::array<std::int64_t, 2> most{};  // Of training, and of the other phases.
+  HashMap<std::pair<Labels, Symbol>, std::int64_t> counts;  // For each metric.
+  std::array<std::int64_t, 2> most{};                       // Of training, and of the other phases.
   for (const Summary::Scope& scope : summary.scopes) {
     if (scope.tallies.empty()) continue;
     const auto apart = [](Symbol name) {
       return name != key::kRun && name != key::kEpoch && name != key::kBatch;
     };
-    std::int64_t& count = counts[scope.labels.WithKeys(apart)];
-    count += std::ranges::max(scope.tallies, {}, &Summary::Tally::batches).batches;
+    const Labels whole = scope.labels.WithKeys(apart);
     std::int64_t& largest = most[IsEvaluation(scope.labels.Get(key::kPhase)) ? 1 : 0];
-    largest = std::max(largest, count);
+    for (const Summary::Tally& tally : scope.tallies)
+      largest = std::max(largest, counts[{whole, tally.metric}] += tally.batches);
   }
   return most[0] > 0 ? most[0] : most[1];
 }

@@ -4,61 +4,67 @@
 
 #include "sample/vocabulary.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 
-Emitter::Emitter(const Schema& schema, const Needs& needs, SeriesPool& pool, SampleSink& sink,
-                 Labels labels, std::vector<Step> steps)
-    : schema_(schema), needs_(needs), pool_(pool), sink_(sink), steps_(std::move(steps)) {
-  context_.labels = std::make_shared<Labels>(std::move(labels));
+bool Emitter::Target::Wants(TraceMetric metric) const {
+  const Symbol name(metric.name);
+  return schema.FindMetric(name) != nullptr && needs.Wants(name);
 }
 
-Emitter::Channel Emitter::Open(std::string_view metric) const {
-  const Symbol name(metric);
-  return {name, schema_.FindMetric(name) != nullptr && needs_.Wants(name)};
+bool Emitter::Target::WantsAny(std::initializer_list<TraceMetric> metrics) const {
+  return std::ranges::any_of(metrics, [&](TraceMetric metric) { return Wants(metric); });
+}
+
+Emitter::Emitter(const Target& target, Labels labels, const std::vector<Step>& steps,
+                 std::uint32_t stream)
+    : target_(target), steps_(steps) {
+  context_.labels = std::make_shared<Labels>(std::move(labels));
+  context_.stream = stream;
+}
+
+bool Emitter::TellsApart(const Channel& channel, Symbol key) const {
+  const Needs& needs = target_.needs;
+  return channel && (needs.Groups(channel.metric, key) || Contains(needs.filtered_keys, key));
 }
 
 const ReadySeries& Emitter::SeriesFor(Symbol metric, LabelList labels) {
   SeriesKey identity{metric};
-  std::ranges::transform(labels, identity.begin() + 1, &Labels::Label::second);
+  std::size_t filled = 1;
+  for (const auto& [key, value] : labels) identity.at(filled++) = value;
   const ReadySeries*& series = series_[identity];
+  const Schema& schema = target_.schema;
   if (series == nullptr)
-    series = &pool_.Add(schema_.parser, metric, schema_.FindMetric(metric)->dimension, labels);
+    series = &target_.pool.Add(schema.parser, metric, schema.FindMetric(metric)->dimension, labels);
   return *series;
 }
 
 void Emitter::Enter(std::uint32_t step) {
-  context_.batch = step == kNoIndex ? std::nullopt : std::optional(steps_[step].number);
-  context_.ordinal = step == kNoIndex ? 0 : step;
+  const bool inside = step < steps_.size();
+  context_.batch = inside ? std::optional(steps_[step].number) : std::nullopt;
+  context_.ordinal = inside ? step : 0;
 }
 
-void Emitter::Emit(const Channel& channel, std::uint32_t step, Decimal::Int128 amount,
-                   LabelList labels) {
-  if (!channel) return;
-  const ReadySeries& series = SeriesFor(channel.metric, labels);
+void Emitter::EmitWanted(Symbol metric, std::uint32_t step, Decimal::Int128 amount,
+                         LabelList labels, bool estimated) {
+  const ReadySeries& series = SeriesFor(metric, labels);
   Enter(step);
-  sink_.Add(context_, series, {Decimal(amount, series.dimension == dimension::kTime ? -9 : 0)});
+  Measure measure{Decimal(amount, series.dimension == dimension::kTime ? -9 : 0)};
+  measure.estimated = estimated;
+  target_.sink.Add(context_, series, measure);
 }
 
-std::uint32_t Emitter::StepAt(Nanoseconds time) const {
-  const auto after = std::ranges::upper_bound(steps_, time, {}, &Step::start);
-  const bool inside = after != steps_.begin() && time < after[-1].end;
-  return inside ? static_cast<std::uint32_t>(after - steps_.begin() - 1) : kNoIndex;
+void Emitter::EmitValue(const Channel& channel, std::uint32_t step, const Decimal& value,
+                        LabelList labels) {
+  if (!channel) return;
+  Enter(step);
+  target_.sink.Add(context_, SeriesFor(channel.metric, labels), {value});
 }
 
 void Emitter::EndSteps() {
   for (std::uint32_t step = 0; step < steps_.size(); ++step) {
     Enter(step);
-    sink_.EndBatch(context_, true);
+    target_.sink.EndBatch(context_, true);
   }
 }
 
-std::vector<Emitter::Step> StepsOf(const Trace& trace) {
-  std::vector<Emitter::Step> steps;
-  for (const HostSlice& slice : trace.steps) {
-    if (!steps.empty()) steps.back().end = std::min(steps.back().end, slice.start);
-    steps.push_back({slice.start, slice.end, *trace.types[slice.type].step});
-  }
-  return steps;
-}
-
-}  // namespace batchtime
+}  // namespace batchtime::trace

@@ -1,3 +1,4 @@
+// The way from an analysis to the samples of a report.
 #pragma once
 
 #include <array>
@@ -8,23 +9,29 @@
 #include "query/query.h"
 #include "sample/sample_sink.h"
 #include "sample/series_pool.h"
+#include "trace/metrics.h"
 #include "trace/trace.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 
 /// Hands what the analyses find to a sink, each value in the step that it belongs to.
 class Emitter {
  public:
   using LabelList = std::initializer_list<Labels::Label>;
-  struct Step {
-    Nanoseconds start;
-    Nanoseconds end;
-    std::int64_t number;
+  struct Target {
+    const Schema& schema;
+    const Needs& needs;
+    SeriesPool& pool;
+    SampleSink& sink;
+
+    /// False too if a user's copy of the parser file does not declare it.
+    bool Wants(TraceMetric metric) const;
+    bool WantsAny(std::initializer_list<TraceMetric> metrics) const;
   };
 
-  /// `steps` are in order and do not overlap.
-  Emitter(const Schema& schema, const Needs& needs, SeriesPool& pool, SampleSink& sink,
-          Labels labels, std::vector<Step> steps);
+  /// `steps` outlive this object. `stream` tells apart the traces of one source.
+  Emitter(const Target& target, Labels labels, const std::vector<Step>& steps,
+          std::uint32_t stream = 0);
 
   /// A metric and whether the query wants it, so that an analysis can be skipped.
   struct Channel {
@@ -33,29 +40,39 @@ class Emitter {
 
     explicit operator bool() const { return wanted; }
   };
-  Channel Open(std::string_view metric) const;
+  Channel Open(TraceMetric metric) const { return {Symbol(metric.name), target_.Wants(metric)}; }
+  /// Whether the query groups or filters that metric by `key`.
+  bool TellsApart(const Channel& channel, Symbol key) const;
 
-  /// `amount` is nanoseconds for a time. `step` is a position in steps(), or kNoIndex.
-  void Emit(const Channel& channel, std::uint32_t step, Decimal::Int128 amount, LabelList labels);
+  /// `amount` is nanoseconds for a time. `step` is a position in the steps, or anything larger for
+  /// none. A metric always gets the same keys in the same order.
+  void Emit(const Channel& channel, std::uint32_t step, Decimal::Int128 amount, LabelList labels,
+            bool estimated = false) {
+    if (channel) EmitWanted(channel.metric, step, amount, labels, estimated);
+  }
+  /// `value` is in base units.
+  void EmitValue(const Channel& channel, std::uint32_t step, const Decimal& value,
+                 LabelList labels);
 
-  const std::vector<Step>& steps() const { return steps_; }
-  std::uint32_t StepAt(Nanoseconds time) const;
   void EndSteps();
 
  private:
-  using SeriesKey = std::array<Symbol, 7>;
+  using SeriesKey = std::array<Symbol, 6>;
+  struct HashOfSeriesKey {
+    std::size_t operator()(const SeriesKey& key) const {
+      return HashBytes({reinterpret_cast<const char*>(key.data()), sizeof(key)});
+    }
+  };
+
+  void EmitWanted(Symbol metric, std::uint32_t step, Decimal::Int128 amount, LabelList labels,
+                  bool estimated);
   const ReadySeries& SeriesFor(Symbol metric, LabelList labels);
   void Enter(std::uint32_t step);
 
-  const Schema& schema_;
-  const Needs& needs_;
-  SeriesPool& pool_;
-  SampleSink& sink_;
+  Target target_;
   Context context_;
-  std::vector<Step> steps_;
-  HashMap<SeriesKey, const ReadySeries*> series_;
+  const std::vector<Step>& steps_;
+  boost::unordered_flat_map<SeriesKey, const ReadySeries*, HashOfSeriesKey> series_;
 };
 
-std::vector<Emitter::Step> StepsOf(const Trace& trace);
-
-}  // namespace batchtime
+}  // namespace batchtime::trace

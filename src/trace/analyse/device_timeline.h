@@ -1,12 +1,11 @@
+// Each device's span, busy, idle, compute and communication time.
 #pragma once
 
 #include "trace/emitter.h"
-#include "trace/trace.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 
-/// Emits each device's span, busy, idle, compute and communication time, cut at the step
-/// boundaries so that the steps and the remainder add up to the whole.
+/// The time is cut at the step boundaries, so that the steps and the remainder add up to the whole.
 void AnalyseDeviceTimelines(const Trace& trace, Emitter& out);
 
-}  // namespace batchtime
+}  // namespace batchtime::trace

@@ -1,43 +1,32 @@
+// The host's time by step, operator, layer and range, and where each launch was made.
 #pragma once
 
-#include <deque>
+#include <vector>
 
 #include "trace/emitter.h"
-#include "trace/trace.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 
-/// A call that caused device work, and the operators around it.
-struct Launch {
-  Nanoseconds start;
-  Nanoseconds end;
-  std::uint32_t type;
-  std::uint32_t step;
+/// What surrounds a launch on its thread. Launches share equal sites.
+struct LaunchSite {
   std::uint32_t layer;      ///< The type of the outermost layer, or else of the innermost operator.
   std::uint32_t innermost;  ///< The type of the innermost operator or range.
+  std::uint32_t detail;     ///< The call's own.
   Symbol pass;
-  std::int64_t bytes;
 };
 
-/// An operator or range with launches under it, which are the launches [first, last).
-struct Launcher {
-  Nanoseconds duration;
-  std::uint32_t type;
-  std::uint32_t step;
-  std::uint32_t first;
-  std::uint32_t last;
-  bool outermost;  ///< No operator of the same name encloses it.
+struct LaunchSites {
+  std::vector<LaunchSite> distinct;
+  std::vector<std::uint32_t> of_launch;  ///< In `distinct`.
+
+  /// Null for work without a launch.
+  const LaunchSite* Of(const Work& work) const {
+    return work.launch == kNoIndex ? nullptr : &distinct[of_launch[work.launch]];
+  }
 };
 
-struct Launches {
-  std::deque<Launch> calls;
-  std::deque<Launcher> launchers;  ///< Only if asked for.
-};
+/// A layer is the outermost operator that has a kind. Forward operators that run again inside a
+/// backward one are layers of their own.
+LaunchSites AnalyseHost(const Trace& trace, Emitter& out);
 
-inline const Symbol kOtherKind("other");
-inline const Symbol kStreamKey("stream");
-
-/// Nests each thread's slices and emits the host's metrics. Sets each Work's `launch`.
-Launches AnalyseHost(Trace& trace, Emitter& out, bool keep_launchers);
-
-}  // namespace batchtime
+}  // namespace batchtime::trace

@@ -6,18 +6,26 @@
 #include <span>
 
 #include "sample/vocabulary.h"
+#include "trace/analyse/nesting.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 namespace {
 
 /// Longer patterns are told apart by a digest, so that deep nesting costs no more than shallow.
 constexpr std::size_t kLongestSpelledOut = 64;
 constexpr std::size_t kNamesBeforeDigest = 4;
 
+/// An operator or range with the launches [first, last) inside it.
+struct Launcher {
+  std::uint32_t type;
+  std::uint32_t first;
+  std::uint32_t last;
+};
+
 /// All launched work in the order of its launches, where each operator's is one range.
 class LaunchedWork {
  public:
-  LaunchedWork(const Trace& trace, const Launches& launches) : trace_(trace) {
+  explicit LaunchedWork(const Trace& trace) : trace_(trace) {
     for (const Stream& stream : trace.streams) {
       for (const Work& work : stream.work) {
         if (work.launch != kNoIndex) work_.push_back(&work);
@@ -25,9 +33,9 @@ class LaunchedWork {
     }
     std::ranges::stable_sort(work_, {},
                              [](const Work* work) { return std::pair(work->launch, work->start); });
-    first_of_launch_.resize(launches.calls.size() + 1, work_.size());
+    first_of_launch_.resize(trace.launches.size() + 1, work_.size());
     for (std::size_t i = work_.size(); i-- > 0;) first_of_launch_[work_[i]->launch] = i;
-    for (std::size_t i = launches.calls.size(); i-- > 0;) {
+    for (std::size_t i = trace.launches.size(); i-- > 0;) {
       first_of_launch_[i] = std::min(first_of_launch_[i], first_of_launch_[i + 1]);
     }
     std::vector<std::uint64_t> name_digests;
@@ -96,32 +104,33 @@ class LaunchedWork {
 
 }  // namespace
 
-bool WantsLaunchers(const Emitter& out) {
-  return out.Open("op_time") || out.Open("sequence_device_time") || out.Open("sequence_host_time");
-}
-
-void AnalyseLaunchers(const Trace& trace, const Launches& launches, Emitter& out) {
-  if (launches.launchers.empty()) return;
+void AnalyseLaunchers(const Trace& trace, Emitter& out) {
   const Emitter::Channel op_time = out.Open("op_time");
   const Emitter::Channel device_time = out.Open("sequence_device_time");
   const Emitter::Channel host_time = out.Open("sequence_host_time");
-  const Symbol device_side("device");
+  if (trace.launches.empty() || (!op_time && !device_time && !host_time)) return;
   const Symbol pattern_key("pattern");
   const Symbol kernels_key("kernels");
-  LaunchedWork work(trace, launches);
-  for (const Launcher& launcher : launches.launchers) {
-    const Symbol name = trace.types[launcher.type].name;
-    if (work.Count(launcher) == 0) continue;
-    out.Emit(op_time, launcher.step, work.Time(launcher),
-             {{key::kName, name}, {key::kSide, device_side}});
-    if (!launcher.outermost || (!device_time && !host_time)) continue;
+  LaunchedWork work(trace);
+  Nesting<> nesting(trace, {Category::kOperator, Category::kAnnotation, Category::kCall});
+  const auto leave = [&](const Nesting<>::Frame& frame) {
+    const Launcher launcher{frame.slice.type, frame.first_launch, nesting.next_launch()};
+    if (frame.type.category == Category::kCall || !frame.outermost || work.Count(launcher) == 0)
+      return;
+    const std::uint32_t step = StepAt(trace.steps, frame.slice.start);
+    out.Emit(op_time, step, work.Time(launcher),
+             {{key::kName, frame.type.name}, {key::kSide, label::kDevice}});
+    if (!device_time && !host_time) return;
     const Emitter::LabelList labels = {
-        {key::kName, name},
+        {key::kName, frame.type.name},
         {kernels_key, Symbol::Integer(static_cast<std::int64_t>(work.Count(launcher)))},
         {pattern_key, work.PatternOf(launcher)}};
-    out.Emit(device_time, launcher.step, work.Time(launcher), labels);
-    out.Emit(host_time, launcher.step, launcher.duration, labels);
-  }
+    out.Emit(device_time, step, work.Time(launcher), labels);
+    out.Emit(host_time, step, frame.slice.duration(), labels);
+  };
+  for (const Thread& thread : trace.threads)
+    nesting.Walk(
+        thread, [](const Nesting<>::Frame& /*frame*/) {}, leave);
 }
 
-}  // namespace batchtime
+}  // namespace batchtime::trace

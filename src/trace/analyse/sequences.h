@@ -1,13 +1,11 @@
+// The device work under each operator.
 #pragma once
 
-#include "trace/analyse/host_analysis.h"
 #include "trace/emitter.h"
 
-namespace batchtime {
-
-bool WantsLaunchers(const Emitter& out);
+namespace batchtime::trace {
 
 /// Emits, for each operator, the device time under it and the pattern of kernels that it launched.
-void AnalyseLaunchers(const Trace& trace, const Launches& launches, Emitter& out);
+void AnalyseLaunchers(const Trace& trace, Emitter& out);
 
-}  // namespace batchtime
+}  // namespace batchtime::trace

@@ -1,39 +1,22 @@
+// Holds the collectives of several ranks against each other, to tell waiting from transfer.
 #pragma once
 
 #include <vector>
 
-#include "trace/analyse/host_analysis.h"
+#include "sample/diagnostics.h"
 #include "trace/emitter.h"
+#include "trace/rank_collectives.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 
-/// What one rank's trace contributes to the search for stragglers.
-struct Collectives {
-  struct Kernel {
-    Symbol stream;
-    Symbol name;
-    std::uint32_t step;
-    Nanoseconds start;
-    Nanoseconds duration;
-  };
-  Labels labels;
-  Nanoseconds base_time = 0;
-  std::vector<Emitter::Step> steps;
-  std::vector<Kernel> kernels;
-};
+/// Whether the query wants anything that only the ranks together can tell.
+bool WantsRankComparison(const Emitter::Target& target);
+bool IsFromRankComparison(Symbol metric);
 
-Collectives CollectivesOf(const Trace& trace, const Launches& launches, const Emitter& out,
-                          Labels labels);
+/// Matches the ith collective of each name and process group in a step across the ranks, whatever
+/// the query selects. Emits each rank's part as a source of its own. A trace that repeats another
+/// is left out with a warning.
+void CompareRanks(const std::vector<RankCollectives>& ranks, const Emitter::Target& target,
+                  Diagnostics& diagnostics);
 
-struct Arrival {
-  std::uint32_t step;
-  Symbol name;
-  Decimal::Int128 delay;  ///< After the first rank.
-  bool last;
-};
-
-/// Takes the collective whose duration differs most between ranks, and gives each rank's arrival
-/// at it in each step: the others wait for the rank that comes last.
-std::vector<std::vector<Arrival>> FindStragglers(const std::vector<Collectives>& ranks);
-
-}  // namespace batchtime
+}  // namespace batchtime::trace

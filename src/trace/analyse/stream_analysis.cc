@@ -5,7 +5,7 @@
 
 #include "sample/vocabulary.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 namespace {
 
 // The defaults of Holistic Trace Analysis, so that the figures can be compared.
@@ -13,42 +13,55 @@ constexpr Nanoseconds kKernelWaitBelow = 30'000;
 constexpr Nanoseconds kSlowCall = 50'000;
 constexpr Nanoseconds kLongDelay = 100'000;
 
-const Symbol kDeviceSide("device");
-const Symbol kCause("cause");
 const Symbol kCall("call");
 const Symbol kDirection("direction");
 const Symbol kHostWait("host_wait");
 const Symbol kKernelWait("kernel_wait");
 
 Symbol DirectionOf(Symbol name) {
-  constexpr std::array<std::string_view, 7> kDirections = {"HtoD", "DtoH",   "DtoD", "HtoH",
-                                                           "PtoP", "Memset", "dma"};
-  for (const std::string_view direction : kDirections) {
-    if (name.text().find(direction) != std::string_view::npos) return Symbol(direction);
+  constexpr auto kDirections =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"HtoD", "HtoD"},
+                                                                    {"DtoH", "DtoH"},
+                                                                    {"DtoD", "DtoD"},
+                                                                    {"HtoH", "HtoH"},
+                                                                    {"PtoP", "PtoP"},
+                                                                    {"H2D", "HtoD"},
+                                                                    {"D2H", "DtoH"},
+                                                                    {"D2D", "DtoD"},
+                                                                    {"P2P", "PtoP"},
+                                                                    {"HOST_TO_DEVICE", "HtoD"},
+                                                                    {"DEVICE_TO_HOST", "DtoH"},
+                                                                    {"DEVICE_TO_DEVICE", "DtoD"},
+                                                                    {"Memset", "Memset"},
+                                                                    {"fillBuffer", "Memset"},
+                                                                    {"dma", "dma"}});
+  for (const auto& [spelling, direction] : kDirections) {
+    if (name.text().find(spelling) != std::string_view::npos) return Symbol(direction);
   }
-  return kOtherKind;
+  return label::kOther;
 }
 
 class StreamAnalyser {
  public:
-  StreamAnalyser(const Trace& trace, const Launches& launches, Emitter& out)
-      : trace_(trace), launches_(launches), out_(out), call_counted_(launches.calls.size()) {}
+  StreamAnalyser(const Trace& trace, const LaunchSites& sites, Emitter& out)
+      : trace_(trace), sites_(sites), out_(out), call_counted_(trace.launches.size()) {}
 
   void Analyse(const Stream& stream) {
     Nanoseconds latest_end = stream.work.front().start;
     for (const Work& work : stream.work) {
-      const Launch* launch = work.launch == kNoIndex ? nullptr : &launches_.calls[work.launch];
-      const std::uint32_t step = StepOf(work, launches_, out_);
-      EmitTimes(stream, work, launch, step);
-      if (trace_.types[work.type].work_class == trace_class::kMemory)
-        EmitCopy(stream, work, launch, step);
+      const Launch* launch = work.launch == kNoIndex ? nullptr : &trace_.launches[work.launch];
+      EmitTimes(stream, work);
+      if (trace_.types[work.type].work_class == work_class::kMemory) EmitCopy(stream, work);
       if (launch != nullptr) EmitLaunch(stream, work, *launch);
-      if (work.start > latest_end) {
-        Symbol cause = launch != nullptr && work.start - latest_end < kKernelWaitBelow ? kKernelWait
-                                                                                       : kOtherKind;
+      if (idle_time_ && work.start > latest_end) {
+        Symbol cause = launch != nullptr && work.start - latest_end < kKernelWaitBelow
+                           ? kKernelWait
+                           : label::kOther;
         if (launch != nullptr && launch->start > latest_end) cause = kHostWait;
-        out_.Emit(idle_time_, step, work.start - latest_end,
-                  {{key::kDevice, stream.device}, {kStreamKey, stream.id}, {kCause, cause}});
+        out_.Emit(idle_time_, work.step, work.start - latest_end,
+                  {{key::kDevice, stream.device},
+                   {trace_key::kStream, stream.id},
+                   {trace_key::kCause, cause}});
       }
       latest_end = std::max(latest_end, work.end);
     }
@@ -56,39 +69,43 @@ class StreamAnalyser {
   }
 
  private:
-  void EmitTimes(const Stream& stream, const Work& work, const Launch* launch, std::uint32_t step) {
+  void EmitTimes(const Stream& stream, const Work& work) {
     const EventType& type = trace_.types[work.type];
+    const LaunchSite* site = sites_.Of(work);
     const EventType* layer =
-        launch != nullptr && launch->layer != kNoIndex ? &trace_.types[launch->layer] : nullptr;
-    const Symbol kind = layer != nullptr && layer->kind ? layer->kind : kOtherKind;
-    const Symbol pass = launch != nullptr ? launch->pass : Symbol();
-    out_.Emit(kernel_time_, step, work.duration(),
+        site != nullptr && site->layer != kNoIndex ? &trace_.types[site->layer] : nullptr;
+    Symbol kind = type.kind ? type.kind : label::kOther;
+    if (layer != nullptr && layer->kind && type.work_class != work_class::kComm) kind = layer->kind;
+    const Symbol pass = site != nullptr ? site->pass : type.pass;
+    out_.Emit(kernel_time_, work.step, work.duration(),
               {{key::kDevice, stream.device},
                {key::kName, type.name},
                {key::kClass, type.work_class},
                {key::kKind, kind},
                {key::kPass, pass}});
-    out_.Emit(layer_time_, step, work.duration(),
+    out_.Emit(layer_time_, work.step, work.duration(),
               {{key::kLayer, layer != nullptr ? layer->name : Symbol()},
                {key::kKind, kind},
                {key::kPass, pass},
-               {key::kSide, kDeviceSide},
+               {key::kSide, label::kDevice},
                {key::kDevice, stream.device}});
-    if (launch == nullptr || launch->innermost == kNoIndex) return;
-    out_.Emit(op_self_time_, step, work.duration(),
-              {{key::kName, trace_.types[launch->innermost].name}, {key::kSide, kDeviceSide}});
+    if (site == nullptr || site->innermost == kNoIndex) return;
+    out_.Emit(op_self_time_, work.step, work.duration(),
+              {{key::kName, trace_.types[site->innermost].name}, {key::kSide, label::kDevice}});
   }
 
-  void EmitCopy(const Stream& stream, const Work& work, const Launch* launch, std::uint32_t step) {
+  void EmitCopy(const Stream& stream, const Work& work) {
     if (!copy_time_ && !copy_bytes_ && !sized_copy_time_) return;
     const Emitter::LabelList labels = {{key::kDevice, stream.device},
                                        {kDirection, DirectionOf(trace_.types[work.type].name)}};
-    out_.Emit(copy_time_, step, work.duration(), labels);
+    out_.Emit(copy_time_, work.step, work.duration(), labels);
     // AMD gives the size only on the call.
-    const std::int64_t bytes = work.bytes < 0 && launch != nullptr ? launch->bytes : work.bytes;
+    const LaunchSite* site = sites_.Of(work);
+    const std::int64_t bytes =
+        trace_.details[work.detail == 0 && site != nullptr ? site->detail : work.detail].bytes;
     if (bytes < 0) return;
-    out_.Emit(copy_bytes_, step, bytes, labels);
-    out_.Emit(sized_copy_time_, step, work.duration(), labels);
+    out_.Emit(copy_bytes_, work.step, bytes, labels);
+    out_.Emit(sized_copy_time_, work.step, work.duration(), labels);
   }
 
   void EmitLaunch(const Stream& stream, const Work& work, const Launch& launch) {
@@ -96,30 +113,31 @@ class StreamAnalyser {
                                        {kCall, trace_.types[launch.type].name}};
     const Nanoseconds call = launch.end - launch.start;
     const Nanoseconds delay = std::max<Nanoseconds>(0, work.start - launch.end);
-    out_.Emit(launched_time_, launch.step, work.duration(), labels);
-    out_.Emit(launch_delay_, launch.step, delay, labels);
-    out_.Emit(short_kernels_, launch.step, call <= kSlowCall && call > work.duration() ? 1 : 0,
+    out_.Emit(launched_time_, work.step, work.duration(), labels);
+    out_.Emit(launch_delay_, work.step, delay, labels);
+    out_.Emit(short_kernels_, work.step, call <= kSlowCall && call > work.duration() ? 1 : 0,
               labels);
-    out_.Emit(delay_outliers_, launch.step, delay > kLongDelay ? 1 : 0, labels);
+    out_.Emit(delay_outliers_, work.step, delay > kLongDelay ? 1 : 0, labels);
     if (call_counted_[work.launch]) return;  // A graph launch owns many kernels.
     call_counted_[work.launch] = true;
-    out_.Emit(launch_time_, launch.step, call, labels);
-    out_.Emit(launch_outliers_, launch.step, call > kSlowCall ? 1 : 0, labels);
+    out_.Emit(launch_time_, work.step, call, labels);
+    out_.Emit(launch_outliers_, work.step, call > kSlowCall ? 1 : 0, labels);
   }
 
   void EmitQueue(const Stream& stream) {
     std::vector<std::pair<Nanoseconds, bool>> changes;  // At equal times, calls sort first.
     for (const Work& work : stream.work) {
       if (work.launch == kNoIndex) continue;
-      changes.emplace_back(launches_.calls[work.launch].start, false);
+      changes.emplace_back(trace_.launches[work.launch].start, false);
       changes.emplace_back(work.start, true);
     }
     std::ranges::sort(changes);
-    const Emitter::LabelList labels = {{key::kDevice, stream.device}, {kStreamKey, stream.id}};
+    const Emitter::LabelList labels = {{key::kDevice, stream.device},
+                                       {trace_key::kStream, stream.id}};
     std::int64_t length = 0;
     for (std::size_t i = 0; i < changes.size(); ++i) {
       const auto [time, begins] = changes[i];
-      const std::uint32_t step = out_.StepAt(time);
+      const std::uint32_t step = StepAt(trace_.steps, time);
       const Nanoseconds held = i + 1 < changes.size() ? changes[i + 1].first - time : 0;
       length += begins ? -1 : 1;
       out_.Emit(queue_length_, step, length, labels);
@@ -129,7 +147,7 @@ class StreamAnalyser {
   }
 
   const Trace& trace_;
-  const Launches& launches_;
+  const LaunchSites& sites_;
   Emitter& out_;
   std::vector<bool> call_counted_;
   Emitter::Channel kernel_time_ = out_.Open("kernel_time");
@@ -152,13 +170,9 @@ class StreamAnalyser {
 
 }  // namespace
 
-std::uint32_t StepOf(const Work& work, const Launches& launches, const Emitter& out) {
-  return work.launch == kNoIndex ? out.StepAt(work.start) : launches.calls[work.launch].step;
-}
-
-void AnalyseStreams(const Trace& trace, const Launches& launches, Emitter& out) {
-  StreamAnalyser analyser(trace, launches, out);
+void AnalyseStreams(const Trace& trace, const LaunchSites& sites, Emitter& out) {
+  StreamAnalyser analyser(trace, sites, out);
   for (const Stream& stream : trace.streams) analyser.Analyse(stream);
 }
 
-}  // namespace batchtime
+}  // namespace batchtime::trace

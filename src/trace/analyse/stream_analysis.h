@@ -1,15 +1,13 @@
+// What follows from each piece of device work and its launch.
 #pragma once
 
 #include "trace/analyse/host_analysis.h"
 #include "trace/emitter.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 
-/// Work belongs to the step in which it was launched or, without a call, in which it began.
-std::uint32_t StepOf(const Work& work, const Launches& launches, const Emitter& out);
+/// Emits kernel and layer times, copies, idle gaps, launch delays and queue lengths. Work takes the
+/// kind of its layer, or else that of its own name; communication always keeps its own.
+void AnalyseStreams(const Trace& trace, const LaunchSites& sites, Emitter& out);
 
-/// Emits what follows from each piece of device work and its launch: kernel and layer times,
-/// copies, idle gaps, launch delays and queue lengths.
-void AnalyseStreams(const Trace& trace, const Launches& launches, Emitter& out);
-
-}  // namespace batchtime
+}  // namespace batchtime::trace

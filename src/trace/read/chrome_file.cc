@@ -14,19 +14,19 @@
 #include "trace/read/event_parser.h"
 #include "trace/read/repair.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 namespace {
 
 constexpr std::size_t kNoBoundary = std::string_view::npos;
 constexpr Problem kRepairedEvent{"repaired_event", ""};
 constexpr Problem kUnreadableEvent{"unreadable_event", ""};
-constexpr Problem kCutTrace{"cut_off_trace", "The complete events are reported.", true};
 constexpr Problem kAfterTrace{"text_after_trace", "Give each trace a file of its own.", true};
 
 /// Whether the comma at `at` seems to part two events. A wrong guess only costs the fast path.
 bool PartsEvents(std::string_view text, std::size_t at) {
-  constexpr std::array<std::string_view, 7> kFirstKeys = {
-      "\"ph\"", "\"name\"", "\"cat\"", "\"pid\"", "\"tid\"", "\"ts\"", "\"args\""};
+  constexpr std::array<std::string_view, 9> kFirstKeys = {"\"ph\"",   "\"name\"", "\"cat\"",
+                                                          "\"pid\"",  "\"tid\"",  "\"ts\"",
+                                                          "\"args\"", "\"dur\"",  "\"id\""};
   const std::string_view after = SkipJsonSpace(text.substr(at + 1));
   if (!after.starts_with('{')) return false;
   const std::string_view key = SkipJsonSpace(after.substr(1));
@@ -51,8 +51,8 @@ std::size_t NextEvent(std::string_view text) {
 /// Walks the file's structure. It sees every window that the fast path could not take whole.
 class Walker {
  public:
-  Walker(TraceBuilder& builder, Symbol source, Diagnostics& diagnostics)
-      : builder_(builder), place_{source}, diagnostics_(diagnostics) {}
+  Walker(TraceBuilder& builder, Place place, Diagnostics& diagnostics)
+      : builder_(builder), place_(place), diagnostics_(diagnostics) {}
 
   bool between_events() const { return state_ == State::kEvents && pending_.empty(); }
 
@@ -222,9 +222,10 @@ struct Window {
 
 }  // namespace
 
-void ReadTraceFile(Input& input, TraceBuilder& builder, std::size_t threads,
-                   std::size_t window_size, Diagnostics& diagnostics) {
-  Walker walker(builder, Symbol(input.name), diagnostics);
+Trace ReadChromeFile(Input& input, const TraceBuilder::Setup& setup, std::size_t threads,
+                     std::size_t window_size) {
+  TraceBuilder builder(setup);
+  Walker walker(builder, setup.place, setup.diagnostics);
   ChunkReader chunks(input, {WindowEnd, nullptr, std::numeric_limits<std::size_t>::max()},
                      window_size);
   std::vector<Window> windows(kSlotsPerThread * threads);
@@ -244,7 +245,7 @@ void ReadTraceFile(Input& input, TraceBuilder& builder, std::size_t threads,
   };
   pipeline.stages = {{Pipeline::Order::kAny, parse}, {Pipeline::Order::kAsRead, collect}};
   RunPipeline(pipeline, threads);
-  builder.Finish();
+  return builder.Finish();
 }
 
-}  // namespace batchtime
+}  // namespace batchtime::trace

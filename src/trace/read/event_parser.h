@@ -1,3 +1,4 @@
+// Turns the JSON of Chrome-format events into Events, quickly.
 #pragma once
 
 #include <memory>
@@ -6,9 +7,9 @@
 
 #include "trace/read/event.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 
-/// Turns JSON into events. One per thread.
+/// One per thread.
 class EventParser {
  public:
   EventParser();
@@ -16,7 +17,7 @@ class EventParser {
   EventParser& operator=(const EventParser&) = delete;
   ~EventParser();
 
-  /// Appends the slices of a JSON array, which 64 readable bytes must follow. False, with nothing
+  /// Appends the events of a JSON array, which 64 readable bytes must follow. False, with nothing
   /// appended, unless the text is exactly one array of objects.
   bool Parse(std::string_view array, std::vector<Event>& events);
 
@@ -25,4 +26,4 @@ class EventParser {
   std::unique_ptr<Reader> reader_;
 };
 
-}  // namespace batchtime
+}  // namespace batchtime::trace

@@ -7,7 +7,7 @@
 #include "number/numeral.h"
 #include "sample/symbol.h"
 
-namespace batchtime {
+namespace batchtime::trace {
 namespace {
 
 using Outcome = Repaired::Outcome;
@@ -122,4 +122,4 @@ Repaired RepairObject(std::string_view text) {
   return with_quotes.outcome == Outcome::kHopeless ? plain : with_quotes;
 }
 
-}  // namespace batchtime
+}  // namespace batchtime::trace

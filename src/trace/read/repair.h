@@ -1,3 +1,4 @@
+// Mends the events that Kineto writes wrongly.
 #pragma once
 
 #include <cstddef>
@@ -5,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace batchtime {
+namespace batchtime::trace {
 
 struct Repaired {
   enum class Outcome : std::uint8_t { kDone, kIncomplete, kHopeless };
@@ -20,4 +21,4 @@ struct Repaired {
 /// JSON. Throws Error past kMaxJsonDepth.
 Repaired RepairObject(std::string_view text);
 
-}  // namespace batchtime
+}  // namespace batchtime::trace
