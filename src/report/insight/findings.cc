@@ -8,6 +8,7 @@
 #include "report/insight/largest_part.h"
 #include "report/insight/phrases.h"
 #include "report/insight/step_findings.h"
+#include "report/insight/trace_verdict.h"
 #include "report/insight/wall_clock.h"
 
 namespace batchtime {
@@ -42,6 +43,8 @@ std::vector<Finding> AllFindings(const Summary& summary, const Query& query,
   std::ranges::copy(ClockFindings(summary), std::back_inserter(all));
   std::ranges::stable_sort(all, std::greater(), &Finding::at_stake);
   if (plain) std::ranges::copy(UsualStep(runs), std::back_inserter(all));
+  const std::vector<Finding> verdict = TraceVerdict(summary);
+  all.insert(all.begin(), verdict.begin(), verdict.end());
   return all;
 }
 

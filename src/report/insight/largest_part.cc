@@ -19,7 +19,9 @@ struct Whole {
 };
 
 bool BreaksTimeDown(const View& view) {
-  return view.metrics.size() == 1 && !view.by.empty() && view.by.back() != kEveryKey &&
+  // What a trace is bound by is its verdict's to say.
+  return view.metrics.size() == 1 && view.metrics[0].text() != "bound_time" && !view.by.empty() &&
+         view.by.back() != kEveryKey &&
          std::ranges::count(view.stats, Stat::Kind::kShare, &Stat::kind) > 0;
 }
 
