@@ -7,7 +7,7 @@
 
 namespace batchtime {
 
-enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJson, kMarkdown, kHtml };
+enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJson, kMarkdown, kHtml, kFolded };
 
 /// How a report is written.
 struct Style {

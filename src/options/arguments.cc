@@ -19,7 +19,8 @@
 namespace batchtime {
 namespace {
 
-const std::vector<std::string> kFormatNames = {"table", "csv", "tsv", "json", "markdown", "html"};
+const std::vector<std::string> kFormatNames = {"table",    "csv",  "tsv",   "json",
+                                               "markdown", "html", "folded"};
 
 /// The placeholders of the options whose last value holds.
 const std::vector<std::string> kSettingValues = {"N",   "N|A..B", "FORMAT", "PERCENT",
@@ -180,6 +181,8 @@ class CommandLine {
         "Lines that start a batch; a capture is its number");
     Add(command, group, "--decimal-mark", ".|,", request().decimal_mark,
         "Settles numbers such as 1,234");
+    Add(command, group, "--peak", "RATE", request().peaks,
+        "The device's peak, such as 989TFLOPS or 3.35TB/s, for --section shapes; repeatable");
     Add(command, group, "-j,--threads", "N", threads_,
         "Threads; the output is the same for any number");
   }
@@ -215,7 +218,7 @@ class CommandLine {
   void AddOutput(CLI::App& command) {
     const std::string group = "Output";
     Add(command, group, "-f,--format", "FORMAT", format_,
-        "table, csv, tsv, json, markdown or html");
+        "table, csv, tsv, json, markdown, html, or folded for a flame graph");
     Add(command, group, "-o,--output", "FILE", arguments_.output,
         "Write to FILE atomically; its extension picks the format");
     Add(command, group, "--unit", "UNIT", arguments_.style.units,
@@ -263,6 +266,12 @@ class CommandLine {
         found == kFormatNames.end() ? usual : static_cast<Format>(found - kFormatNames.begin());
   }
 
+  void AskForStacks() {
+    if (arguments_.command != Command::kReport) throw Error("-f folded is only for reports");
+    if (request().metrics.empty() && request().by.empty() && request().sections.empty())
+      request().sections = {"stacks"};
+  }
+
   void Finish() {
     constexpr std::int64_t kMany = 1'000'000'000'000;
     if (!skip_.empty()) request().skip = Count("--skip", skip_, 0, kMany);
@@ -276,6 +285,7 @@ class CommandLine {
                                        : static_cast<int>(Count("--precision", precision_, 0, 100));
     }
     ChooseFormat();
+    if (arguments_.style.format == Format::kFolded) AskForStacks();
     // A mistyped unit should not cost a long read.
     static_cast<void>(FigureWriter(arguments_.style));
     request().for_charts = arguments_.style.format == Format::kHtml;

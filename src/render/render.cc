@@ -14,6 +14,7 @@ void Render(const Document& document, const Style& style, const Outlet& outlet) 
     case Format::kCsv: return WriteCsv(document, figures, ',', outlet);
     case Format::kTsv: return WriteCsv(document, figures, '\t', outlet);
     case Format::kJson: return WriteJson(document, figures, outlet);
+    case Format::kFolded: return WriteFolded(document, figures, outlet);
     case Format::kMarkdown: return outlet.write(RenderMarkdown(document, figures));
     case Format::kHtml: return outlet.write(RenderHtml(document, figures));
     case Format::kTable: return outlet.write(RenderTable(document, figures, style.colour));

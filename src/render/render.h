@@ -20,6 +20,8 @@ std::string RenderTable(const Document& document, const FigureWriter& figures, b
 void WriteCsv(const Document& document, const FigureWriter& figures, char separator,
               const Outlet& outlet);
 void WriteJson(const Document& document, const FigureWriter& figures, const Outlet& outlet);
+/// Weights are whole nanoseconds, unless a unit was chosen.
+void WriteFolded(const Document& document, const FigureWriter& figures, const Outlet& outlet);
 std::string RenderMarkdown(const Document& document, const FigureWriter& figures);
 std::string RenderHtml(const Document& document, const FigureWriter& figures);
 
