@@ -7,7 +7,7 @@ target_link_libraries(batchtime_test_support PUBLIC batchtime batchtime_internal
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cc)
 add_executable(unit_tests ${unit_tests})
-target_link_libraries(unit_tests PRIVATE batchtime_test_support GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE batchtime_test_support GTest::gtest_main SQLite::SQLite3)
 target_compile_definitions(unit_tests PRIVATE BATCHTIME_ROOT="${PROJECT_SOURCE_DIR}")
 set_target_properties(batchtime_test_support unit_tests PROPERTIES UNITY_BUILD ${BATCHTIME_UNITY}
                                                                    UNITY_BUILD_BATCH_SIZE 0)

@@ -1,6 +1,7 @@
 """usage: seed.py TARGET FOLDER. Writes the first inputs of a fuzz target, from the project's own files."""
 
 import re
+import sqlite3
 import sys
 import tomllib
 from pathlib import Path
@@ -28,6 +29,18 @@ def traces():
         yield re.sub(r"^[^\[]*\[", "", path.read_text())
 
 
+def unit_test_text(opening):
+    """What follows `opening` in a raw string of the readers' unit tests."""
+    source = (ROOT / "tests/unit/trace_readers_test.cc").read_text()
+    return source.split(opening, 1)[1].split(')"', 1)[0]
+
+
+def databases():
+    database = sqlite3.connect(":memory:")
+    database.executescript("PRAGMA page_size = 512;" + unit_test_text('Execute(R"('))
+    yield database.serialize()[16:]
+
+
 SEEDS = {
     "numbers": lambda: ["1,234.5e-3", "1.234,5", "1 day, 8:45:16", "1h2m3.5 ms", "2024-06-21T10:50:42,167+01:00"],
     "patterns": matched_lines,
@@ -35,9 +48,11 @@ SEEDS = {
     "tables": lambda: [log for log in LOGS if ";" in log or "source,line" in log] + ["a,time_ms\nx,1.5\ny,2\n"],
     "logs": lambda: LOGS,
     "traces": traces,
+    "rocprof": lambda: [unit_test_text('"rocprofiler-sdk-tool":[')],
+    "databases": databases,
     "summaries": lambda: [path.read_text().split("\n")[1] for path in (ROOT / "tests/data/summaries").iterdir()],
     "fast-path": lambda: [*matched_lines(), *("\n" + log for log in LOGS)],
 }
 
 for number, seed in enumerate(SEEDS[sys.argv[1]]()):
-    Path(sys.argv[2], f"seed-{number}").write_text(seed)
+    Path(sys.argv[2], f"seed-{number}").write_bytes(seed if isinstance(seed, bytes) else seed.encode())

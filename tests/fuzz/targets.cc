@@ -146,6 +146,15 @@ void Tables(std::string_view input) {
 /// Whatever the catalogue makes of it: aligned tables, training loops, JSON.
 void Logs(std::string_view input) { RenderAll(RequestFor(input)); }
 
+void RenderTrace(const std::string& text) {
+  Request request = RequestFor(text);
+  request.parsers = {"kineto"};
+  request.sections = {
+      "devices,kinds,self-times,operators,annotations,idle,launches,queue,memory,sequences,modules,"
+      "shapes,critical-path,collectives,memory-peak,counters,stacks"};
+  RenderAll(request);
+}
+
 void Traces(std::string_view input) {
   Request request = RequestFor(fmt::format(R"({{"traceEvents": [{})", input));
   request.parsers = {"kineto"};
@@ -153,8 +162,15 @@ void Traces(std::string_view input) {
   const Extraction windowed = ExtractWith(request, {64, 1, false});
   Hold(!whole.warnings.empty() || !whole.error.empty() || whole == windowed,
        "windows do not change a sound trace");
-  request.sections = {"devices,kinds,operators,idle,launches,queue,memory,sequences"};
-  RenderAll(request);
+  RenderTrace(request.text.value());
+}
+
+void RocprofFiles(std::string_view input) {
+  RenderTrace(fmt::format(R"({{"rocprofiler-sdk-tool":[{})", input));
+}
+
+void Databases(std::string_view input) {
+  RenderTrace(std::string("SQLite format 3") + '\0' + std::string(input));
 }
 
 /// With a right checksum, so that the body is reached.
@@ -181,14 +197,16 @@ void FastPath(std::string_view input) {
 }  // namespace
 
 std::span<const FuzzTarget> FuzzTargets() {
-  static constexpr std::array<FuzzTarget, 8> kTargets = {{{"numbers", Numbers},
-                                                          {"patterns", Patterns},
-                                                          {"expressions", Expressions},
-                                                          {"tables", Tables},
-                                                          {"logs", Logs},
-                                                          {"traces", Traces},
-                                                          {"summaries", Summaries},
-                                                          {"fast-path", FastPath}}};
+  static constexpr std::array<FuzzTarget, 10> kTargets = {{{"numbers", Numbers},
+                                                           {"patterns", Patterns},
+                                                           {"expressions", Expressions},
+                                                           {"tables", Tables},
+                                                           {"logs", Logs},
+                                                           {"traces", Traces},
+                                                           {"rocprof", RocprofFiles},
+                                                           {"databases", Databases},
+                                                           {"summaries", Summaries},
+                                                           {"fast-path", FastPath}}};
   return kTargets;
 }
 
