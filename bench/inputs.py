@@ -78,6 +78,49 @@ def trace_event(category: str, name: str, start_ns: int, duration_ns: int, corre
             f'    "args": {{\n      "External id": {correlation}, "correlation": {correlation}, {details}\n    }}\n  }}')
 
 
+def training_trace(rng: random.Random) -> Text:
+    """Steps of a data-parallel model, recorded with stacks, shapes and memory."""
+    now, launches = 1_700_000_000_000_000, count(1)
+
+    def event(category: str, name: str, start: int, duration: int, tid: int, arguments: str) -> str:
+        return (f',\n  {{\n    "ph": "X", "cat": "{category}", "name": "{name}", "pid": {900 if tid >= 900 else 0}, '
+                f'"tid": {tid},\n    "ts": {start / 1000:.3f}, "dur": {duration / 1000:.3f},\n'
+                f'    "args": {{\n      "External id": {rng.randrange(10**6)}, {arguments}\n    }}\n  }}')
+
+    def launch(kernel: str, tid: int, stream: int, arguments: str = '"grid": [784, 1, 1]') -> str:
+        link = f'"correlation": {next(launches)}'
+        return (event("cuda_runtime", "cudaLaunchKernel", now + 9000, rng.randrange(2000, 9000), tid, link)
+                + event("kernel", kernel, now + 20_000, rng.randrange(1000, 45_000), stream,
+                        f'{link}, "device": 0, "stream": {stream}, {arguments}'))
+
+    def product(layer: int, tid: int) -> str:
+        shape = f'"Input type": ["float", "float"], "Input Dims": [[4096, 1024], [1024, {256 << layer % 4}]]'
+        return (event("cpu_op", "aten::mm", now + 5000, 20_000, tid, shape)
+                + launch(f"sm90_xmma_gemm_f32_tilesize128x{64 << layer % 3}x64_execute_kernel", tid, 7))
+
+    yield '{"schemaVersion": 1, "traceEvents": [\n  {"ph": "M", "name": "process_name", "pid": 900, "tid": 0}'
+    layers, period = 100, 50_000
+    reduction = '"Collective name": "allreduce", "In msg nelems": 6553600, "dtype": "Float", "Group size": 8'
+    for step in count():
+        events = [event("user_annotation", f"ProfilerStep#{step}", now, 2 * layers * period, 900, '"Ev Idx": 0')]
+        for layer in range(layers):
+            events += (
+                event("python_function", f"nn.Module: Linear_{layer}", now, 40_000, 900, '"Python id": 1'),
+                event("python_function", "linear.py(124): forward", now + 1000, 35_000, 900, '"Python id": 2'),
+                event("cpu_op", "aten::linear", now + 2000, 30_000, 900,
+                      f'"Sequence number": {step * layers + layer}, "Fwd thread id": 0'),
+                product(layer, 900),
+                f',\n  {{"ph": "i", "name": "[memory]", "pid": 900, "tid": 900, "ts": {now // 1000 + 6}, "args": '
+                f'{{"Total Allocated": {layer + 1 << 20}, "Bytes": 1048576, "Device Id": 0, "Device Type": 1}}}}')
+            now += period
+        for layer in reversed(range(layers)):
+            events += (event("cpu_op", "autograd::engine::evaluate_function: MmBackward0", now, 40_000, 901,
+                             f'"Sequence number": {step * layers + layer}, "Fwd thread id": 1'),
+                       product(layer, 901) if layer % 10 else launch("ncclDevKernel_Generic", 901, 20, reduction))
+            now += period
+        yield "".join(events)
+
+
 def trace(rng: random.Random) -> Text:
     yield '{"schemaVersion": 1, "traceEvents": [\n  {"ph": "M", "name": "process_name", "pid": 900, "tid": 0}'
     operators = rng.choices(("conv2d", "batch_norm", "relu", "max_pool2d", "linear", "add"), k=200)
@@ -137,6 +180,7 @@ WRITERS: dict[str, Callable[[Path], None]] = {
     "training.jsonl": lambda path: write_text(path, training_json, 300 * MB),
     "table.csv": lambda path: write_text(path, table, 500 * MB),
     "trace.json": lambda path: write_text(path, trace, 300 * MB, "\n]}\n"),
+    "training-trace.json": lambda path: write_text(path, training_trace, 300 * MB, "\n]}\n"),
     "trace-5gb.json.zst": lambda path: write_text(path, trace, 5000 * MB, "\n]}\n", through="zstd"),
     "dsa": write_dsa_folder,
 }
@@ -151,6 +195,7 @@ DERIVED: dict[str, tuple[str, str]] = {
     "gxm.log.gz": ("gxm.log", "gzip -c gxm.log > $OUT"),
     "gxm.log.zst": ("gxm.log", "zstd -c gxm.log > $OUT"),
     "trace.json.gz": ("trace.json", "gzip -c trace.json > $OUT"),
+    "training-trace.json.gz": ("training-trace.json", "gzip -c training-trace.json > $OUT"),
     "ranks": ("", f"mkdir -p $OUT; {GXM} --batches 6 > $OUT/0.log; for i in $(seq 4095); do cp $OUT/{{0,$i}}.log; done"),
     "ranks.log": ("ranks", "cat ranks/* > $OUT"),
     "summaries": ("ranks", "mkdir -p $OUT; for i in $(seq 0 999); do "
