@@ -103,10 +103,7 @@ class ParserTester : public LogObserver {
 
   bool IsDetected(const ParserTest& test) {
     const Signature& signature = known_->signature();
-    if (signature.reads != Reads::kLines) {
-      return std::ranges::any_of(
-          signature.detect, [&](const Pattern& pattern) { return pattern.Matches(test.input); });
-    }
+    if (signature.reads != Reads::kLines) return signature.IsIn(test.input);
     try {
       Read(test, {}, true);
       return true;

@@ -9,6 +9,7 @@
 #include "base/json_text.h"
 #include "batchtime/error.h"
 #include "extract/apply/number_faults.h"
+#include "extract/document_finder.h"
 #include "extract/fields/clean_text.h"
 #include "extract/match/binder.h"
 
@@ -116,15 +117,29 @@ Error InvalidJson(Symbol source, std::string_view text, std::size_t offset,
 
 }  // namespace
 
-std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t parser, RuleBook& book,
+std::string_view LeadingDocument(std::string_view text) {
+  text = SkipJsonSpace(text).substr(0, kSignatureReach);
+  if (FindJsonStart(text) != 0) return {};
+  try {
+    return text.substr(0, JsonValueLength(text).value_or(text.size()));
+  } catch (const Error&) {  // It is too deep, which its reader will say with the position.
+    return text;
+  }
+}
+
+std::vector<const Parser*> ReadDocuments(std::string_view& text, std::size_t parser, RuleBook& book,
                                          const Destination& destination, LogObserver* observer) {
   const RuleBook::Compiled& compiled = book.Compile(parser);
   RuleRunner runner(destination, book.series());
   Binder binder(book.series());
   RecordStore store;
   thread_local JsonTree tree;
-  for (std::size_t at = 0, skipped = 0;
+  const Signature& signature = compiled.plan.parser->signature;
+  const bool leaves_text = book.catalogue().ReadsLines();
+  std::size_t at = 0;
+  for (std::size_t skipped = 0;
        (skipped = FindJsonStart(text.substr(at))) != std::string_view::npos;) {
+    if (leaves_text && !signature.IsIn(LeadingDocument(text.substr(at)))) break;
     at += skipped;
     std::optional<std::size_t> length;
     try {
@@ -154,7 +169,25 @@ std::vector<const Parser*> ReadDocuments(std::string_view text, std::size_t pars
     }
     at += *length;
   }
+  text.remove_prefix(leaves_text ? at : text.size());
   return runner.Finish();
+}
+
+std::vector<const Parser*> ReadDocumentsThenLog(
+    Input& input, std::size_t parser, RuleBook& book, const Destination& destination,
+    LogObserver* observer, const std::function<std::vector<const Parser*>(Input&)>& read_log) {
+  std::string text = input.bytes.ReadRest(kMaxDocumentSize, input.name);
+  std::string_view rest = text;
+  std::vector<const Parser*> used = ReadDocuments(rest, parser, book, destination, observer);
+  if (SkipJsonSpace(rest).empty()) return used;
+  destination.sink.EndSource();
+  const std::string_view taken(text.data(), rest.data());
+  text.replace(0, taken.size(), CountByte(taken, '\n'), '\n');  // Lines keep their numbers.
+  MemorySource memory(text);
+  PeekableSource bytes(memory);
+  Input log{input.name, input.in_archive, bytes, input.control, input.cut_off};
+  AddAllUnique(used, read_log(log));
+  return used;
 }
 
 }  // namespace batchtime

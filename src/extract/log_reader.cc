@@ -9,6 +9,8 @@
 #include "base/pipeline.h"
 #include "extract/apply/number_faults.h"
 #include "extract/apply/open_tables.h"
+#include "extract/document_finder.h"
+#include "extract/document_reader.h"
 #include "extract/fields/clean_text.h"
 #include "extract/table/row_joiner.h"
 
@@ -25,6 +27,7 @@ constexpr std::int64_t kMostTitleLines = 1000;
 constexpr Problem kLongLine{"overlong_line", ""};
 constexpr Problem kDamagedLine{"damaged_line", "It may be cut off, or spliced with another."};
 constexpr Problem kBadRow{"unreadable_row", ""};
+constexpr Problem kUnmatchedMarker{"unmatched_marker", ""};
 constexpr Problem kOpenEnd{"unterminated_line", "It counts, but may have lost digits."};
 
 /// Lines are numbered as grep does, unless the file has CR alone.
@@ -45,7 +48,8 @@ class LogReader {
         head_(head.substr(0, head.find_last_of("\r\n") + 1)),
         newline_(NewlineOf(head)),
         runner_(destination, book_.series()),
-        tables_(runner_) {
+        tables_(runner_),
+        documents_(book_.catalogue(), destination.source, destination.diagnostics) {
     for (const auto& known : book_.catalogue().parsers) {
       key_.started.push_back(!book_.catalogue().detects &&
                              known->signature().reads == Reads::kLines);
@@ -78,6 +82,7 @@ class LogReader {
            fmt::format("skipped a line longer than the limit of {} MiB", kMaxLineLength >> 20));
     }
     if (observer_ != nullptr) observer_->Saw(text, line_, newline_);
+    documents_.Take(text, line_);
     line_ = Run(text, line_, &slot.matches, matcher, std::nullopt);
     if (book_.catalogue().detects && !slot.chunk.last) KeepRecent(recent_, text);
   }
@@ -107,7 +112,16 @@ class LogReader {
   std::vector<const Parser*> Finish() {
     runner_.Flush();
     tables_.CloseAll();
-    return runner_.Finish();
+    std::vector<const Parser*> used = runner_.Finish();
+    if (!book_.options().batch_marker.empty() && !marked_ &&
+        std::ranges::any_of(used, &Parser::CanFollowMarker))
+      Warn(kUnmatchedMarker, 0, "no line matches --batch-marker, so there are no batches");
+    for (const auto& [parser, documents] : documents_.Finish()) {
+      destination_.sink.EndSource();  // Each reader numbers its streams from zero.
+      std::string_view text = documents;
+      AddAllUnique(used, ReadDocuments(text, parser, book_, destination_, observer_));
+    }
+    return used;
   }
 
  private:
@@ -226,6 +240,7 @@ class LogReader {
     const Numeral* numbers = matches.numbers.data() + hit.first_number;
     const std::string_view whole(text.data() + hit.line_start, hit.line_size);
     if (trigger.kind == Trigger::Kind::kMarker) {
+      marked_ = true;
       runner_.Mark(hit.rank, numbers->ok() ? numbers->value.ToInteger() : std::nullopt);
       return false;
     }
@@ -294,6 +309,8 @@ class LogReader {
   char newline_;
   RuleRunner runner_;
   OpenTables tables_;
+  DocumentFinder documents_;
+  bool marked_ = false;
   Crew::Slot* slot_ = nullptr;  // The one that is being applied.
   ProgramKey key_;
   std::atomic<const Program*> program_;

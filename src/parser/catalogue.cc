@@ -66,6 +66,11 @@ std::shared_ptr<const KnownParser> LoadParser(std::string text, const std::strin
   return std::make_shared<KnownParser>(std::move(parser), std::move(text), file);
 }
 
+bool Catalogue::ReadsLines() const {
+  return std::ranges::any_of(
+      parsers, [](const auto& known) { return known->signature().reads == Reads::kLines; });
+}
+
 Catalogue Catalogue::Everything() {
   Parsers parsers;
   const auto add = [&](const std::shared_ptr<const KnownParser>& known) {

@@ -35,6 +35,8 @@ struct Catalogue {
   std::vector<std::shared_ptr<const KnownParser>> parsers;
   bool detects = true;  ///< Otherwise all of them apply from the first line.
 
+  bool ReadsLines() const;
+
   /// The built-in parsers and those in BATCHTIME_PARSER_PATH, which replace them by name.
   static Catalogue Everything();
   /// The parsers for `-p` and `-e`; Everything() if there are none. Throws Error.

@@ -1,10 +1,22 @@
 #include "parser/parser.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "batchtime/error.h"
 #include "sample/diagnostics.h"
 
 namespace batchtime {
+
+bool Signature::IsIn(std::string_view head) const {
+  return std::ranges::any_of(detect,
+                             [&](const Pattern& pattern) { return pattern.OccursIn(head); });
+}
+
+bool Parser::CanFollowMarker() const {
+  const auto has_means = [](const Rule& rule) { return rule.mean.has_value(); };
+  return signature.reads == Reads::kLines && std::ranges::none_of(rules, has_means);
+}
 
 JsonPath JsonPath::Parse(std::string_view spelling) {
   JsonPath path;

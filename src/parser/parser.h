@@ -139,6 +139,9 @@ struct Signature {
   Reads reads = Reads::kLines;
   std::vector<Pattern> detect;
   std::vector<std::pair<Pattern, std::string>> lookalikes;  ///< JSON to refuse, and why.
+
+  /// Whether a `detect` pattern matches somewhere in the start of a JSON text.
+  bool IsIn(std::string_view head) const;
 };
 
 struct Parser {
@@ -155,6 +158,9 @@ struct Parser {
   /// Of what the file and its includes say, comments and tests aside. Summaries tell parsers apart
   /// by it.
   std::uint64_t fingerprint = 0;
+
+  /// Whether `--batch-marker` can replace its batches. A printed mean covers the log's own steps.
+  bool CanFollowMarker() const;
 };
 
 }  // namespace batchtime

@@ -136,6 +136,15 @@ void Pattern::AddCapture(Field field, Capture capture) {
 
 void Pattern::Check() const { regex_.Check(); }
 
+bool Pattern::OccursIn(std::string_view text) const {
+  const auto present = [&](const std::string& literal) {
+    return FindText(text, literal) != std::string_view::npos;
+  };
+  const bool possible =
+      ignores_case_ || literals_.empty() || std::ranges::any_of(literals_, present);
+  return possible && Matches(text);
+}
+
 bool Pattern::Narrow(std::string_view line, Leeway& leeway) const {
   const auto widens = [](const Capture& capture) { return capture.wildcard_before; };
   if (!digit_blind_ || std::ranges::any_of(captures_, widens)) leeway.ids.clear();

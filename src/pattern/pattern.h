@@ -25,6 +25,8 @@ class Pattern {
   void Check() const;
 
   bool Matches(std::string_view line) const { return regex_.Matches(line); }
+  /// The same for a long text. It looks for the literals first, which mostly spares the compiling.
+  bool OccursIn(std::string_view text) const;
   /// The first match at or after `from`, after appending each field's text to `texts`. A field
   /// that took no part has a null data().
   std::optional<std::string_view> Read(const SearchText& line, std::size_t from,

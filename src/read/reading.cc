@@ -10,6 +10,8 @@
 #include "clock/names.h"
 #include "extract/document_reader.h"
 #include "input/file_source.h"
+#include "read/input_list.h"
+#include "read/marker_check.h"
 #include "read/recognition.h"
 #include "sample/vocabulary.h"
 
@@ -49,7 +51,7 @@ Summary::UsedParser Reading::ParserNamed(Symbol name) const {
 
 std::vector<ListedFile> Reading::ChooseFiles() {
   if (checked_.request.text) return {{"text"}};
-  std::vector<ListedFile> all = ListFiles(InputPaths(checked_.request));
+  std::vector<ListedFile> all = ListInputs(checked_.request, outcome.diagnostics);
   if (control_.follow && all.size() != 1) throw Error("--follow takes one file or pipe");
   if (const auto& shard = checked_.shard) {
     outcome.shards = Shards{shard->count, 0, {shard->index}};
@@ -59,6 +61,7 @@ std::vector<ListedFile> Reading::ChooseFiles() {
       if (i % shard->count == shard->index) share.push_back(all[i]);
     }
     all = std::move(share);
+    if (shard->index > 0) outcome.diagnostics = {};  // One shard reports what the listing met.
   }
   if (Progress* progress = checked_.request.progress) {
     progress->files_in_all += all.size();
@@ -103,16 +106,19 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
 
   std::vector<const Parser*> used;
   std::unique_ptr<clock::ClockReader> account;
-  if (recognition.kind == kLines) {
+  const auto read_log = [&](Input& log) {
     account = wall_clock_.Start(crew);
-    used = ReadLog(input, crew, destination, observer_, account.get());
+    return ReadLog(log, crew, destination, observer_, account.get());
+  };
+  if (recognition.kind == kLines) {
+    used = read_log(input);
   } else if (recognition.kind == kDocuments) {
-    used = ReadDocuments(input.bytes.ReadRest(kMaxDocumentSize, input.name), recognition.parser,
-                         book_, destination, observer_);
+    used = ReadDocumentsThenLog(input, recognition.parser, book_, destination, observer_, read_log);
   } else if (traces_.Read(input, recognition.parser, crew.matchers.size(), destination)) {
     used = {&checked_.catalogue.parsers[recognition.parser]->parser()};
   }
   sink.EndSource();
+  if (!checked_.extract.batch_marker.empty()) CheckMarkerApplies(used, named, destination);
   const bool accounted = account && (wall_clock_.asked() || !used.empty()) &&
                          account->Finish(destination, book_.series());
   if (used.empty() && !accounted) {

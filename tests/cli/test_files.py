@@ -41,6 +41,20 @@ class Files(Case):
         self.refused("a.log", "-e", PATTERN, "-o", "x", "--save", "./x", saying="the same file")
         self.assertEqual(os.listdir(self.folder), ["a.log"])
 
+    def test_the_file_behind_standard_output_is_no_input(self):
+        self.write("d/a.log", "load 2 s\n" * 50_000)
+        extract = f"ulimit -f 20000; batchtime extract -e '{PATTERN}'"
+        self.assertEqual(self.shell(f"{extract} d > d/z.csv; wc -l < d/z.csv").stdout, "50001\n")
+        self.assertIn("d/z.csv: skipped, since the output", self.shell(f"{extract} d >> d/z.csv").stderr)
+        for name in ("a.log", "< a.log"):
+            self.assertIn("cannot be an input", self.shell(f"{extract} {name} >> a.log", status=2).stderr)
+        self.assertEqual(self.read("a.log"), "load 2 s\n")
+
+    def test_a_dangling_link_in_a_folder_is_counted(self):
+        os.symlink("gone", self.folder / "latest")
+        os.symlink("a.log/below", self.folder / "other")
+        self.assertEqual(self.warnings(".", "-e", PATTERN)["dangling_link"]["count"], 2)
+
     def start_extract(self):
         run = self.enterContext(
             subprocess.Popen(

@@ -274,11 +274,8 @@ PlannedParser PlanParser(const Parser& parser, std::size_t index, Needs needs, b
         AddAllUnique(live, std::array{classifier.from, classifier.to});
     }
   }
-  // A printed mean covers the log's own steps, whatever the marker says.
-  const bool has_means =
-      std::ranges::any_of(parser.rules, [](const Rule& rule) { return rule.mean.has_value(); });
   return {&parser, index, std::move(needs), std::move(live),
-          has_marker && !has_means && parser.signature.reads == Reads::kLines};
+          has_marker && parser.CanFollowMarker()};
 }
 
 Action MakeAction(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,
