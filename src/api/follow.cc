@@ -91,6 +91,11 @@ Report Follow(const Request& request, const Style& style, const Writer& update) 
   checked.live = checked.request.follow = true;
   if (request.progress == nullptr) checked.request.progress = &own_progress;
   const bool streams = StreamsRows(request, style);
+  if (checked.query.view.pivot && (style.format == Format::kCsv || style.format == Format::kTsv)) {
+    throw Error(
+        "--follow cannot write a pivoted CSV, whose columns are known only at the end; put the key "
+        "in --by instead");
+  }
   RowStreamer streamer(checked.query, style, update);
   Redrawer redrawer(checked, style, update);
 

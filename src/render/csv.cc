@@ -14,11 +14,17 @@ struct Header {
   bool has_unit = false;
   std::vector<std::string> figures;
   std::vector<std::string> remarks;
+  std::vector<std::string> units;  // The figures whose unit has a column of its own.
 
   explicit Header(const Document& document) {
+    HashSet<std::string_view> listed;  // A pivot may have thousands.
     for (const Grid& grid : document.grids) {
       for (const Grid::LabelColumn& column : grid.label_columns) AddUnique(labels, column.name);
-      for (const Grid::FigureColumn& column : grid.figure_columns) AddUnique(figures, column.name);
+      for (const Grid::FigureColumn& column : grid.figure_columns) {
+        if (!listed.insert(column.name).second) continue;
+        figures.push_back(column.name);
+        if (column.names_unit) units.push_back(column.name);
+      }
       AddAllUnique(remarks, grid.remark_columns);
       has_unit |= grid.has_unit;
     }
@@ -32,10 +38,12 @@ struct Header {
 template <typename Columns, typename Name>
 std::vector<std::size_t> Positions(const std::vector<std::string>& names, const Columns& columns,
                                    Name name) {
+  HashMap<std::string_view, std::size_t> own;
+  for (std::size_t i = 0; i < columns.size(); ++i) own.emplace(std::invoke(name, columns[i]), i);
   std::vector<std::size_t> positions;
   positions.reserve(names.size());
   for (const std::string& wanted : names)
-    positions.push_back(std::ranges::find(columns, wanted, name) - columns.begin());
+    positions.push_back(own.contains(wanted) ? own[wanted] : columns.size());
   return positions;
 }
 
@@ -45,6 +53,13 @@ void WriteGrid(const Grid& grid, const Header& header, bool names_section,
   const auto figures = Positions(header.figures, grid.figure_columns, &Grid::FigureColumn::name);
   const auto remarks = Positions(header.remarks, grid.remark_columns, std::identity());
   const Symbol section(grid.name);
+  std::string units;
+  for (const std::size_t i :
+       Positions(header.units, grid.figure_columns, &Grid::FigureColumn::name)) {
+    if (i < grid.figure_columns.size() && grid.figure_columns[i].dimension)
+      AppendCell(units, Symbol(writer.UnitName(*grid.figure_columns[i].dimension)), separator);
+    units += separator;
+  }
   WriteLines(grid, outlet, [&](std::string& out, const Grid::Line& line, std::size_t /*index*/) {
     const auto cell = [&](Symbol value) {
       AppendCell(out, value, separator);
@@ -65,6 +80,7 @@ void WriteGrid(const Grid& grid, const Header& header, bool names_section,
       out += separator;
     }
     for (const std::size_t i : remarks) cell(i < line.remarks.size() ? line.remarks[i] : Symbol());
+    out += units;
     out.back() = '\n';
   });
 }
@@ -79,6 +95,7 @@ void WriteCsv(const Document& document, const FigureWriter& figures, char separa
   if (header.has_unit) names.emplace_back("unit");
   names.insert(names.end(), header.figures.begin(), header.figures.end());
   names.insert(names.end(), header.remarks.begin(), header.remarks.end());
+  for (const std::string& figure : header.units) names.push_back(figure + "_unit");
 
   std::string out;
   for (const std::string& name : UniqueNames(names)) {

@@ -8,7 +8,9 @@
 namespace batchtime {
 
 void WriteLines(const Grid& grid, const Outlet& outlet, const AppendLine& append) {
-  constexpr std::size_t kLinesInBlock = 2048;
+  constexpr std::size_t kCellsInBlock = 16384;
+  const std::size_t lines_in_block =
+      1 + kCellsInBlock / (grid.label_columns.size() + grid.figure_columns.size() + 1);
   struct alignas(64) Block {  // Threads share no cache line.
     std::size_t first = 0;
     std::size_t end = 0;
@@ -20,7 +22,7 @@ void WriteLines(const Grid& grid, const Outlet& outlet, const AppendLine& append
   Pipeline pipeline;
   pipeline.read = [&](std::size_t slot) {
     blocks[slot].first = next;
-    blocks[slot].end = next = std::min(next + kLinesInBlock, grid.size());
+    blocks[slot].end = next = std::min(next + lines_in_block, grid.size());
     return blocks[slot].first < next;
   };
   pipeline.ended = [&] { return next == grid.size(); };

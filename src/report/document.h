@@ -28,6 +28,7 @@ struct Grid {
     std::optional<Symbol> dimension = {};  ///< Otherwise the row's.
     Style style = Style::kPlain;
     std::string scale_group = {};  ///< Columns of one group are shown in the same unit.
+    bool names_unit = false;       ///< CSV gives its unit in a further column, NAME_unit.
   };
   struct Line {
     RowKey labels;
@@ -62,7 +63,16 @@ struct Grid {
 };
 
 struct Chart {
-  enum class Kind : std::uint8_t { kStacked, kLines, kBars, kGroupedBars, kHeat, kTimeline };
+  enum class Kind : std::uint8_t {
+    kStacked,
+    kLines,
+    kBars,
+    kGroupedBars,
+    kScaling,
+    kTrend,
+    kHeat,
+    kTimeline
+  };
   struct Series {
     std::string name;
     std::vector<std::optional<double>> values;  ///< In base units, one for each position.
@@ -76,6 +86,7 @@ struct Chart {
   std::string position_axis;
   std::vector<std::string> positions = {};
   std::vector<Series> series = {};
+  std::vector<std::pair<std::size_t, std::string>> marks = {};  ///< Lines where positions begin.
 };
 
 struct Document {

@@ -37,7 +37,7 @@ TEST(Ordering, AgreesWithAStableSortOfTheLabels) {
         std::vector<Symbol> labels;
         labels.reserve(rows.size());
         for (auto& row : rows) labels.push_back(row.emplace_back(RandomLabel(random, variety)));
-        ordering.ThenBy(PlacesOf(labels));
+        ordering.ThenBy(PlacesOf(labels.size(), [&](std::size_t i) { return labels[i]; }));
       }
       std::vector<std::uint32_t> wanted(rows.size());
       std::iota(wanted.begin(), wanted.end(), 0);
@@ -52,6 +52,16 @@ TEST(Ordering, AgreesWithAStableSortOfTheLabels) {
       ASSERT_EQ(places.count, place + 1);
     }
   }
+}
+
+TEST(Ordering, GivesEqualLabelsOnePlaceAmongVeryMany) {
+  constexpr std::size_t kDistinct = 17'000;
+  const auto number = [](std::size_t i) { return i * 7919 % kDistinct; };
+  const Places places = PlacesOf(2 * kDistinct, [&](std::size_t i) {
+    return Symbol::Integer(static_cast<std::int64_t>(number(i)));
+  });
+  ASSERT_EQ(places.count, kDistinct + 1);
+  for (std::size_t i = 0; i < 2 * kDistinct; ++i) ASSERT_EQ(places.of_item[i], number(i) + 1);
 }
 
 }  // namespace

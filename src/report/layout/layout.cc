@@ -157,8 +157,7 @@ Grid LayOut(Grouping grouping, View view, Audience audience) {
   }
   if (people) AddTotals(set, view);
   const bool has_pivot = view.pivot == key::kMetric || set.IndexOf(view.pivot);
-  if (has_pivot && (people || view.wide)) {
-    LayOutPivot(set, view, audience, grid);
+  if (has_pivot && (people || view.wide) && LayOutPivot(set, view, audience, grid)) {
     if (people) SpellOutHeadings(view.pivot, grid);
   } else {
     LayOutLong(set, view, audience, grid);

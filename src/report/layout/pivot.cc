@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "batchtime/error.h"
 #include "report/layout/columns.h"
@@ -12,6 +13,13 @@ namespace batchtime {
 namespace {
 
 constexpr std::size_t kMostPivotColumns = 10'000;
+constexpr std::size_t kMostEmptyCells = 100'000;  // In a table for people, which is held whole.
+
+/// Only the cells that have a row, so that memory follows the rows and not rows times columns.
+struct SparseLine {
+  Grid::Line head;
+  std::vector<std::pair<std::size_t, Figure>> cells = {};
+};
 
 /// Passes go in the order of training, not of the alphabet.
 bool PassBefore(Symbol left, Symbol right) {
@@ -35,34 +43,51 @@ class PivotLayout {
     FindValues();
   }
 
-  void Fill() {
-    AddColumns();
+  bool Fill() {
     HashMap<std::pair<RowKey, std::uint32_t>, std::size_t> line_ids;
+    const auto lines = std::make_shared<std::vector<SparseLine>>();
     std::vector<Row> overall;
     for (const Row& row : set_.rows) {
       const auto [entry, added] =
-          line_ids.try_emplace({LabelsOf(row), column_ ? row.metric : 0}, grid_.lines.size());
+          line_ids.try_emplace({LabelsOf(row), column_ ? row.metric : 0}, lines->size());
       if (added) {
-        grid_.lines.push_back({entry->first.first,
-                               set_.metrics[row.metric].dimension,
-                               std::vector<Figure>(grid_.figure_columns.size()),
-                               {kExactBasis},
-                               row.is_total});
+        lines->push_back({{entry->first.first,
+                           set_.metrics[row.metric].dimension,
+                           {},
+                           {kExactBasis},
+                           row.is_total}});
       }
-      Grid::Line& line = grid_.lines[entry->second];
+      SparseLine& line = (*lines)[entry->second];
       const std::size_t first =
           positions_.at(column_ ? row.key[*column_] : Symbol::Integer(row.metric)) * stats_;
       for (std::size_t stat = 0; stat < stats_; ++stat)
-        line.figures[first + stat] = set_.FigureOf(row, stat);
-      if (set_.IsEstimate(row)) line.remarks[0] = kEstimatedBasis;
+        line.cells.emplace_back(first + stat, set_.FigureOf(row, stat));
+      if (set_.IsEstimate(row)) line.head.remarks[0] = kEstimatedBasis;
       if (with_overall_)
         added ? void(overall.push_back(row)) : set_.Merge(overall[entry->second], row);
     }
-    for (std::size_t i = 0; i < overall.size(); ++i) {
-      for (std::size_t stat = 0; stat < OverallStats(); ++stat) {
-        grid_.lines[i].figures[values_.size() * stats_ + stat] = set_.FigureOf(overall[i], stat);
-      }
+    if (for_people_ && lines->size() * values_.size() > kMostEmptyCells + 4 * set_.rows.size()) {
+      grid_.notes.push_back(fmt::format(
+          "Not pivoted, since nearly all of {} columns would be empty; CSV and JSON are.",
+          values_.size()));
+      return false;
     }
+    for (std::size_t i = 0; i < overall.size(); ++i) {
+      for (std::size_t stat = 0; stat < OverallStats(); ++stat)
+        (*lines)[i].cells.emplace_back(values_.size() * stats_ + stat,
+                                       set_.FigureOf(overall[i], stat));
+    }
+    AddColumns();
+    const auto make = [lines, width = grid_.figure_columns.size()](std::size_t index,
+                                                                   Grid::Line& line) {
+      line = (*lines)[index].head;
+      line.figures.resize(width);
+      for (const auto& [column, figure] : (*lines)[index].cells) line.figures[column] = figure;
+    };
+    if (!for_people_) grid_.unmade = {lines->size(), make};
+    for (std::size_t i = 0; for_people_ && i < lines->size(); ++i)
+      make(i, grid_.lines.emplace_back());
+    return true;
   }
 
  private:
@@ -111,6 +136,7 @@ class PivotLayout {
         if (metric != nullptr) {
           column.dimension = column.dimension.value_or(metric->dimension);
           column.scale_group = column.name;
+          column.names_unit = !DimensionOf(shown) && metric->dimension;
         }
         grid_.figure_columns.push_back(std::move(column));
       }
@@ -135,8 +161,8 @@ class PivotLayout {
 
 }  // namespace
 
-void LayOutPivot(const RowSet& set, const View& view, Audience audience, Grid& grid) {
-  PivotLayout(set, view, audience, grid).Fill();
+bool LayOutPivot(const RowSet& set, const View& view, Audience audience, Grid& grid) {
+  return PivotLayout(set, view, audience, grid).Fill();
 }
 
 }  // namespace batchtime

@@ -142,18 +142,16 @@ Places Grouping::PlaceMembers() {
 
 bool Grouping::OrderBy(Symbol name, Ordering& ordering) const {
   const std::size_t cells = Contains(keys_of_cells_, name) ? summary_.cells.size() : 0;
-  std::vector<Symbol> labels;
-  labels.reserve(cells + summary_.scopes.size() - first_scope_);
-  for (std::size_t cell = 0; cell < cells; ++cell)
-    labels.push_back(summary_.cells[cell].labels.Get(name));
-  for (std::size_t scope = first_scope_; scope < summary_.scopes.size(); ++scope)
-    labels.push_back(summary_.scopes[scope].labels.Get(name));
-  const Places places = PlacesOf(labels);
+  const Places places = PlacesOf(cells + summary_.scopes.size() - first_scope_, [&](std::size_t i) {
+    return (i < cells ? summary_.cells[i].labels : summary_.scopes[first_scope_ + i - cells].labels)
+        .Get(name);
+  });
+  if (places.count == 1) return false;
 
   std::vector<bool> grouped_by_it;
   grouped_by_it.reserve(uses_.size());
   for (const Use& use : uses_) grouped_by_it.push_back(Contains(shown_[use.shown].grouped, name));
-  if (places.count == 2 && !Contains(labels, Symbol()) && !Contains(grouped_by_it, false))
+  if (places.count == 2 && !Contains(places.of_item, 0U) && !Contains(grouped_by_it, false))
     return true;  // All have the same.
   bool any = false;
   ordering.ThenBy(places.count, [&](std::size_t i) -> std::uint32_t {

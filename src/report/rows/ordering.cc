@@ -12,79 +12,98 @@
 namespace batchtime {
 namespace {
 
+/// An item with twelve bytes to sort it by, so that comparing touches nothing else.
 struct Keyed {
   std::uint64_t word;
+  std::uint32_t more;
   std::uint32_t item;
+
+  static constexpr std::size_t kBytes = 12;
 };
 
-/// Sorts by the words, and visits each run of equal ones.
+/// Sorts, and visits each run of equal keys.
 template <typename Visit>
 void ForEachTie(std::span<Keyed> items, const Visit& visit) {
-  boost::sort::pdqsort_branchless(items.begin(), items.end(),
-                                  [](const Keyed& a, const Keyed& b) { return a.word < b.word; });
+  boost::sort::pdqsort_branchless(items.begin(), items.end(), [](const Keyed& a, const Keyed& b) {
+    return static_cast<int>(a.word < b.word) +
+               static_cast<int>(a.word == b.word) * static_cast<int>(a.more < b.more) >
+           0;
+  });
   for (auto first = items.begin(), last = first; first != items.end(); first = last) {
-    while (last != items.end() && last->word == first->word) ++last;
+    while (last != items.end() && last->word == first->word && last->more == first->more) ++last;
     visit(std::span(first, last));
   }
 }
 
-/// Eight bytes at a time, so that comparing touches nothing else. All are alike before `offset`.
-template <typename KeyOf>
-void SortByKeys(std::span<Keyed> items, std::size_t offset, const KeyOf& key_of) {
-  constexpr std::size_t kFew = 4;
-  constexpr std::size_t kDeepest = 256;
-  if (items.size() <= kFew || offset >= kDeepest) {
-    std::ranges::sort(items, {}, key_of);
-    return;
+/// Loads each label's sort key from `offset` on. Returns the length that all keys have in common.
+/// Keys are made anew for each round, since keeping them would cost more than the labels do.
+std::size_t LoadKeys(std::span<Keyed> items, std::size_t offset,
+                     const std::vector<Symbol>& labels) {
+  constexpr std::size_t kAhead = 8;
+  std::string common;
+  labels[items.front().item].AppendSortKey(common);
+  std::string key;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    labels[items[std::min(i + kAhead, items.size() - 1)].item].Prefetch();
+    key.clear();
+    labels[items[i].item].AppendSortKey(key);
+    common.erase(std::ranges::mismatch(common, key).in1, common.end());
+    std::array<unsigned char, Keyed::kBytes> bytes{};
+    std::ranges::copy(std::string_view(key).substr(std::min(offset, key.size()), bytes.size()),
+                      bytes.begin());
+    items[i].word = boost::endian::load_big_u64(bytes.data());
+    items[i].more = boost::endian::load_big_u32(&bytes[sizeof(Keyed::word)]);
   }
-  for (Keyed& item : items) {
-    const std::string_view key = key_of(item);
-    std::array<unsigned char, sizeof item.word> bytes{};
-    std::ranges::copy(key.substr(std::min(offset, key.size()), bytes.size()), bytes.begin());
-    item.word = boost::endian::load_big_u64(bytes.data());
-  }
-  ForEachTie(items, [&](std::span<Keyed> ties) {
-    SortByKeys(ties, offset + sizeof(Keyed::word), key_of);
-  });
+  return common.size();
 }
 
-/// The place of each of the labels, which are distinct.
-std::vector<std::uint32_t> PlacesOfDistinct(const std::vector<Symbol>& labels) {
-  std::string keys;
-  std::vector<std::size_t> starts = {0};
-  std::vector<Keyed> sorted(labels.size());
-  for (std::uint32_t label = 0; label < labels.size(); ++label) {
-    constexpr std::size_t kAhead = 8;
-    labels[std::min(label + kAhead, labels.size() - 1)].Prefetch();
-    labels[label].AppendSortKey(keys);
-    starts.push_back(keys.size());
-    sorted[label].item = label;
-  }
-  SortByKeys(sorted, 0, [&](const Keyed& one) {
-    return std::string_view(&keys[starts[one.item]], &keys[starts[one.item + 1]]);
+/// The sort keys of all the items are alike before `offset`.
+void SortByLabels(std::span<Keyed> items, std::size_t offset, int rounds_left,
+                  const std::vector<Symbol>& labels) {
+  constexpr std::size_t kFew = 4;
+  const auto label_of = [&](const Keyed& one) { return labels[one.item]; };
+  if (std::ranges::adjacent_find(items, std::not_equal_to(), label_of) == items.end()) return;
+  if (items.size() <= kFew || rounds_left == 0) return void(std::ranges::sort(items, {}, label_of));
+  if (const std::size_t common = LoadKeys(items, offset, labels);
+      common > offset + Keyed::kBytes / 2)
+    LoadKeys(items, offset = common, labels);
+  ForEachTie(items, [&](std::span<Keyed> ties) {
+    if (ties.size() > 1) SortByLabels(ties, offset + Keyed::kBytes, rounds_left - 1, labels);
   });
-  std::vector<std::uint32_t> places(labels.size());
-  for (std::uint32_t place = 0; place < sorted.size(); ++place) places[sorted[place].item] = place;
-  return places;
 }
 
 }  // namespace
 
-Places PlacesOf(const std::vector<Symbol>& labels) {
-  std::vector<Symbol> distinct = {Symbol()};
-  HashMap<Symbol, std::uint32_t> ids = {{Symbol(), 0}};
-  Places places{std::vector<std::uint32_t>(labels.size())};
+Places PlacesOf(std::size_t count, const std::function<Symbol(std::size_t)>& label_of) {
+  // Few labels that recur are sorted once each. A table of all of many would outweigh the sort.
+  constexpr std::size_t kMostRemembered = 1 << 14;
+  constexpr int kMostRounds = 20;
+  std::vector<Symbol> labels = {Symbol()};
+  HashMap<Symbol, std::uint32_t> remembered = {{Symbol(), 0}};
+  Places places{std::vector<std::uint32_t>(count)};
   std::uint32_t id = 0;
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    if (labels[i] != distinct[id]) {
-      id = ids.try_emplace(labels[i], static_cast<std::uint32_t>(distinct.size())).first->second;
-      if (id == distinct.size()) distinct.push_back(labels[i]);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (const Symbol label = label_of(i); label != labels[id]) {
+      const auto known = remembered.find(label);
+      id = known != remembered.end() ? known->second : static_cast<std::uint32_t>(labels.size());
+      if (id == kMostRemembered) labels.reserve(labels.size() + count - i);
+      if (id == labels.size()) labels.push_back(label);
+      if (id < kMostRemembered) remembered.emplace(label, id);
     }
     places.of_item[i] = id;
   }
-  const std::vector<std::uint32_t> place_of_id = PlacesOfDistinct(distinct);
+  std::vector<Keyed> sorted(labels.size() - 1);
+  for (std::uint32_t i = 0; i < sorted.size(); ++i) sorted[i].item = i + 1;
+  SortByLabels(sorted, 0, kMostRounds, labels);
+
+  std::vector<std::uint32_t> place_of_id(labels.size());
+  Symbol previous;
+  for (const Keyed& one : sorted) {
+    if (std::exchange(previous, labels[one.item]) != labels[one.item]) ++places.count;
+    place_of_id[one.item] = places.count;
+  }
+  ++places.count;
   for (std::uint32_t& place : places.of_item) place = place_of_id[place];
-  places.count = static_cast<std::uint32_t>(distinct.size());
   return places;
 }
 
@@ -96,8 +115,12 @@ Runs::Runs(const Places& places) : items(places.of_item.size()), starts(places.c
 }
 
 Places Ordering::ToPlaces() const {
-  constexpr std::size_t kSparsest = 8;
-  Places places{std::vector<std::uint32_t>(keys_.size())};
+  constexpr std::size_t kSparsest = 4;
+  Places places{std::vector<std::uint32_t>(items_)};
+  if (keys_.empty()) {
+    places.count = items_ > 0 ? 1 : 0;
+    return places;
+  }
   if (key_count_ <= kSparsest * keys_.size()) {  // A table of all keys is smaller than a sort.
     std::vector<std::uint32_t> place_of_key(key_count_ + 1);
     for (const std::uint64_t key : keys_) place_of_key[key] = 1;
@@ -108,7 +131,7 @@ Places Ordering::ToPlaces() const {
     return places;
   }
   std::vector<Keyed> sorted(keys_.size());
-  for (std::uint32_t item = 0; item < keys_.size(); ++item) sorted[item] = {keys_[item], item};
+  for (std::uint32_t item = 0; item < keys_.size(); ++item) sorted[item] = {keys_[item], 0, item};
   ForEachTie(sorted, [&](std::span<const Keyed> ties) {
     for (const Keyed& tie : ties) places.of_item[tie.item] = places.count;
     ++places.count;

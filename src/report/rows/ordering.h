@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <span>
 #include <vector>
 
 #include "sample/symbol.h"
 
+// Sorting and grouping of very many rows by their labels.
 namespace batchtime {
 
 /// Numbers that stand for items: equal items share one, and they rise as the items do.
@@ -16,7 +18,7 @@ struct Places {
 };
 
 /// An absent label has place 0, and no other has.
-Places PlacesOf(const std::vector<Symbol>& labels);
+Places PlacesOf(std::size_t count, const std::function<Symbol(std::size_t)>& label_of);
 
 /// Items in order, as runs of those that tie. Within a run they keep their own order.
 struct Runs {
@@ -36,12 +38,13 @@ struct Runs {
 /// that an item has in each column into one word.
 class Ordering {
  public:
-  explicit Ordering(std::size_t items) : keys_(items) {}
+  explicit Ordering(std::size_t items) : items_(items) {}
 
   /// Breaks the ties that are left. `place_of(item)` is below `places`.
   template <typename PlaceOf>
   void ThenBy(std::uint32_t places, const PlaceOf& place_of) {
     if (places < 2) return;
+    keys_.resize(items_);
     if (key_count_ > std::numeric_limits<std::uint64_t>::max() / places) Compact();
     key_count_ *= places;
     for (std::size_t item = 0; item < keys_.size(); ++item)
@@ -57,7 +60,8 @@ class Ordering {
  private:
   void Compact();
 
-  std::vector<std::uint64_t> keys_;
+  std::size_t items_;
+  std::vector<std::uint64_t> keys_;  // Empty for as long as all tie.
   std::uint64_t key_count_ = 1;
 };
 

@@ -172,10 +172,7 @@ void RowSet::Merge(Row& row, const Row& more) const {
 }
 
 Places RowSet::PlacesIn(std::size_t column) const {
-  std::vector<Symbol> labels;
-  labels.reserve(rows.size());
-  for (const Row& row : rows) labels.push_back(row.key[column]);
-  return PlacesOf(labels);
+  return PlacesOf(rows.size(), [&](std::size_t row) { return rows[row].key[column]; });
 }
 
 void RowSet::OrderByMetric(Ordering& ordering) const {
