@@ -51,7 +51,7 @@ struct Request {
 
   bool single_value = false;  ///< As `--value`: every metric, instead of the parser's sections.
   // A request that will not need these can save time and memory by turning them off.
-  bool for_charts = true;  ///< Keep what Format::kHtml draws.
+  bool for_charts = true;  ///< Keep what Format::kHtml and kSvg draw.
   bool for_saving = true;  ///< Keep what Report::Save writes.
   bool follow = false;
   unsigned threads = 0;  ///< Zero for as many as there are cores, up to eight.

@@ -7,7 +7,7 @@
 
 namespace batchtime {
 
-enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJson, kMarkdown, kHtml, kFolded };
+enum class Format : std::uint8_t { kTable, kCsv, kTsv, kJson, kMarkdown, kHtml, kFolded, kSvg };
 
 /// How a report is written.
 struct Style {

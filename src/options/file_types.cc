@@ -19,9 +19,8 @@ void CheckFileType(std::string_view option, const std::string& path, bool gets_t
   if (is_among(".gz .tgz .zst .xz .bz2 .lz4 .zip .7z .tar")) {
     remedy = "write to - and pipe that through a compressor";
   } else if (is_among(".png .jpg .jpeg .gif .webp .bmp .tif .tiff .pdf .eps .ps .doc .docx .ppt "
-                      ".pptx") ||
-             (gets_table && extension == ".svg")) {
-    remedy = "name a .html file, which has the charts";
+                      ".pptx")) {
+    remedy = "name a .svg or .html file";
   } else if (is_among(".xls .xlsx .xlsm .ods .parquet .feather .arrow .orc .avro .h5 .hdf5 .nc "
                       ".npy .npz .mat .pkl .pickle .rds .db .sqlite .sqlite3 .duckdb") ||
              (gets_table && is_among(".xml .yaml .yml .toml .jsonl .ndjson .tex .rst .rtf .ipynb "

@@ -1,9 +1,11 @@
 #include "render/render.h"
 
+#include "render/svg.h"
+
 namespace batchtime {
 
 Audience AudienceOf(Format format) {
-  if (format == Format::kHtml) return Audience::kPage;
+  if (format == Format::kHtml || format == Format::kSvg) return Audience::kPage;
   return format == Format::kTable || format == Format::kMarkdown ? Audience::kPeople
                                                                  : Audience::kPrograms;
 }
@@ -17,6 +19,7 @@ void Render(const Document& document, const Style& style, const Outlet& outlet) 
     case Format::kFolded: return WriteFolded(document, figures, outlet);
     case Format::kMarkdown: return outlet.write(RenderMarkdown(document, figures));
     case Format::kHtml: return outlet.write(RenderHtml(document, figures));
+    case Format::kSvg: return outlet.write(RenderSvg(document, figures));
     case Format::kTable: return outlet.write(RenderTable(document, figures, style.colour));
   }
 }

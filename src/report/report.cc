@@ -16,6 +16,7 @@
 #include "report/insight/phrases.h"
 #include "report/insight/wall_clock.h"
 #include "report/layout/layout.h"
+#include "report/layout/query_chart.h"
 #include "report/rows/grouping.h"
 #include "sample/vocabulary.h"
 
@@ -39,12 +40,15 @@ std::int64_t BatchCount(const Summary& summary) {
   return most[0] > 0 ? most[0] : most[1];
 }
 
-/// The pivot's columns, where a grid breaks one metric down by two keys.
-std::optional<Chart> BreakdownChart(const Grid& grid, const View& view) {
-  const auto total = std::ranges::find(grid.figure_columns, "total", &Grid::FigureColumn::name);
-  if (!view.pivot || total == grid.figure_columns.end()) return std::nullopt;
-  return BarChart(grid, 0, static_cast<std::size_t>(total - grid.figure_columns.begin()),
-                  Chart::Kind::kBars);
+/// What the user asked for comes before the timelines. Of a parser's own report, only breakdowns
+/// are worth a chart, and other tables where there would be none at all.
+void AddQueryChart(const Grouping& grouping, const View& view, const Query& query,
+                   std::vector<Chart>& charts) {
+  const bool asked = !query.uses_sections() || query.sections.size() == 1;
+  if (!asked && !view.pivot && !charts.empty()) return;
+  std::optional<Chart> chart = QueryChart(grouping, view);
+  if (!chart || (chart->positions.size() < 2 && !charts.empty())) return;
+  charts.insert(asked ? charts.begin() : charts.end(), *std::move(chart));
 }
 
 std::vector<Question> QuestionsWithTables(const Summary& summary, const Query& query,
@@ -98,15 +102,13 @@ Document MakeReport(const Summary& summary, const Query& query, Audience audienc
     }
   }
   for (const Question& question : questions) {
-    Grid grid = LayOut(Grouping(summary, query, question, only), question.view, audience);
+    Grouping grouping(summary, query, question, only);
     const bool aside = question.schemas[0]->aside;
+    if (audience == Audience::kPage) AddQueryChart(grouping, question.view, query, document.charts);
+    Grid grid = LayOut(std::move(grouping), question.view, audience);
     if (aside && query.uses_sections() && audience != Audience::kPrograms) TidyClockTable(grid);
     if (!aside && summary.Formats().size() > 1 && !grid.title.empty())
       grid.title += " (" + question.schemas[0]->parser.str() + ")";
-    if (audience == Audience::kPage) {
-      if (auto chart = BreakdownChart(grid, question.view))
-        document.charts.push_back(*std::move(chart));
-    }
     document.grids.push_back(std::move(grid));
   }
   return document;

@@ -14,7 +14,6 @@ namespace {
 // These bound the page's size, whatever the run's.
 constexpr std::size_t kMostRunsDrawn = 4;
 constexpr std::size_t kMostLines = 3;
-constexpr std::size_t kMostBars = 24;
 constexpr std::int64_t kMostPositions = 400;
 // The difference of two rounded running means is off by up to a tenth, in turns too high and too
 // low. Wide columns cancel that, and a peak counts only where it is well above it.
@@ -212,35 +211,6 @@ std::vector<Chart> TimelineCharts(const std::vector<RunTimelines>& runs) {
   }
   if (heat) charts.push_back(*std::move(heat));
   return charts;
-}
-
-std::optional<Chart> BarChart(const Grid& grid, std::size_t first, std::size_t last,
-                              Chart::Kind kind) {
-  std::vector<const Grid::Line*> lines;
-  for (const Grid::Line& line : grid.lines) {
-    if (!line.is_total && lines.size() < kMostBars && line.dimension == grid.lines[0].dimension)
-      lines.push_back(&line);
-  }
-  if (lines.size() < 2 || first >= last) return std::nullopt;
-  Chart chart{kind, grid.title, lines[0]->dimension, "", ""};
-  for (const Grid::Line* line : lines) {
-    std::string name;
-    for (std::size_t i = 0; i < line->labels.size(); ++i) {
-      const bool varies = std::ranges::any_of(
-          lines, [&](const Grid::Line* other) { return other->labels[i] != line->labels[i]; });
-      if (varies && line->labels[i]) name += (name.empty() ? "" : " ") + line->labels[i].str();
-    }
-    chart.positions.push_back(name);
-  }
-  for (std::size_t column = first; column < last; ++column) {
-    Chart::Series& series =
-        chart.series.emplace_back(Chart::Series{grid.figure_columns[column].name, {}});
-    for (const Grid::Line* line : lines) {
-      const Figure& figure = line->figures[column];
-      series.values.push_back(figure ? std::optional(figure->ToDouble()) : std::nullopt);
-    }
-  }
-  return chart;
 }
 
 }  // namespace batchtime
