@@ -10,6 +10,7 @@ dependencies:
   - pkg-config
   - python
   - cli11
+  - eigen
   - fmt
   - gtest
   - isa-l

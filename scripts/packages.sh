@@ -29,7 +29,7 @@ install_build_packages() {
   # Debian 12's default Boost is older than 1.81.
   local boost=libboost-dev
   if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=libboost1.81-dev; fi
-  install_packages g++ cmake ninja-build pkg-config python3 "$boost" libarchive-dev libcli11-dev \
+  install_packages g++ cmake ninja-build pkg-config python3 "$boost" libarchive-dev libcli11-dev libeigen3-dev \
     libfmt-dev libgtest-dev libisal-dev libmimalloc-dev libre2-dev libsimdjson-dev libsqlite3-dev \
     libtomlplusplus-dev libvectorscan-dev libxxhash-dev libzstd-dev zstd
 }

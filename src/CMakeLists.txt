@@ -1,5 +1,5 @@
 # Each layer includes only those before it; tests/cli/test_layers.py holds it to that.
-set(layers base number sample input pattern query parser extract trace clock aggregate report render read options authoring api)
+set(layers base number sample input pattern query parser extract trace clock aggregate regression report render read options authoring api)
 
 # One translation unit for each layer: the heavy headers compile once, and hot calls inline.
 function(add_layer target layer)
@@ -44,7 +44,7 @@ target_include_directories(batchtime PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_link_libraries(batchtime PRIVATE
   $<BUILD_INTERFACE:batchtime_internals> fmt::fmt simdjson::simdjson tomlplusplus::tomlplusplus
   LibArchive::LibArchive PkgConfig::ZSTD PkgConfig::ISAL PkgConfig::RE2 SQLite::SQLite3
-  Threads::Threads)
+  Threads::Threads $<BUILD_INTERFACE:Eigen3::Eigen>)
 if(VECTORSCAN_FOUND)
   target_link_libraries(batchtime PRIVATE PkgConfig::VECTORSCAN)
   target_compile_definitions(batchtime PRIVATE BATCHTIME_VECTORSCAN)

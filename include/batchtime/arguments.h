@@ -16,7 +16,9 @@ enum class Command : std::uint8_t {
   kReport,
   kExtract,
   kDiff,
+  kTrend,
   kCorrelate,
+  kModel,
   kExplain,
   kListParsers,
   kShowParser,
@@ -33,6 +35,8 @@ struct Arguments {
   std::string save;
   std::string fail_above;
   std::string target;
+  std::vector<std::string> terms;
+  std::vector<std::string> what_if;
   std::optional<std::int64_t> line;
   bool strict = false;
   bool quiet = false;

@@ -49,7 +49,7 @@ class Report {
 
   /// One line for each of the Diagnostics.
   std::vector<std::string> Warnings() const;
-  /// One line for each row of a diff that failed its limit.
+  /// One line for each row of a diff or trend that failed its limit.
   const std::vector<std::string>& Regressions() const;
   /// Whether the file at `path` is one that the report was made from.
   bool WasMadeFrom(const std::string& path) const;
@@ -69,7 +69,19 @@ bool StreamsRows(const Request& request, const Style& style);
 /// empty.
 Report Diff(const Request& request, const std::string& fail_above = "");
 
+/// `request.inputs` are the runs, or one folder of them. `fail_above` is for the newest.
+Report Trend(const Request& request, const std::string& fail_above = "");
+
 Report Correlate(const Request& request, const std::string& target);
+
+/// Each member is spelled as its command-line option is.
+struct ModelOptions {
+  std::string target;
+  std::vector<std::string> terms = {};    ///< `--using`; they are chosen if there are none.
+  std::vector<std::string> what_if = {};  ///< Such as "cycles=-20%".
+};
+/// A regression of the target on other metrics. `request.metrics` may name the model's own figures.
+Report Model(const Request& request, const ModelOptions& options);
 
 /// Which rules took which lines; with `line`, all about that one.
 Report Explain(const Request& request, std::optional<std::int64_t> line = std::nullopt);

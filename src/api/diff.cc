@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>
@@ -7,40 +6,12 @@
 #include "api/contents.h"
 #include "api/runs.h"
 #include "base/blame.h"
-#include "parser/schema_file.h"
 #include "report/compare/diff_table.h"
 #include "report/compare/warm_up.h"
 #include "report/report.h"
 
 namespace batchtime {
 namespace {
-
-constexpr Problem kUnpaired{"unpaired", "It was not compared."};
-
-/// All runs must answer one query, and a saved summary is the one that cannot adapt.
-std::vector<Scan> ScanAll(const Request& request) {
-  const std::vector<std::string>& inputs = request.inputs;
-  CheckedRequest checked(request);
-  std::vector<Scan> scans;
-  scans.reserve(inputs.size());
-  for (const std::string& input : inputs) {
-    const Scan& scan = scans.emplace_back(ScanRun(checked, input));
-    if (std::ranges::count(scans, true, &Scan::from_summaries) != 1 || !scan.from_summaries)
-      continue;
-    checked.query = scan.query;
-    for (std::size_t i = 0; i + 1 < scans.size(); ++i) {
-      if (WriteQuery(scans[i].query) != WriteQuery(scan.query) && inputs[i] != "-")
-        scans[i] = ScanRun(checked, inputs[i]);
-    }
-  }
-  for (std::size_t i = 1; i < scans.size(); ++i) {
-    if (scans[i].query.selection.str() == scans[0].query.selection.str()) continue;
-    throw Error(fmt::format(
-        "{} and {} select different samples ('{}' and '{}'), and cannot be compared", inputs[0],
-        inputs[i], scans[0].query.selection.str(), scans[i].query.selection.str()));
-  }
-  return scans;
-}
 
 /// Throws Error unless a new run has a row in common with the base. A gate may instead fail by
 /// naming the files or ranks that have no partner.
@@ -82,36 +53,28 @@ Report Diff(const Request& request, const std::string& fail_above) {
   if (request.inputs.size() < 2 || !request.files_from.empty())
     throw Error("diff takes two inputs or more: BASE and NEW...");
   const std::optional<Decimal> limit = LimitOf(fail_above);
-  std::vector<Scan> scans = ScanAll(request);
+  std::vector<RunInput> runs;
+  runs.reserve(request.inputs.size());
+  for (const std::string& input : request.inputs) runs.push_back({input, {input}});
+  std::vector<Scan> scans(runs.size());
+  ScanAlike(request, runs, {}, [&](std::size_t run, Scan scan) { scans[run] = std::move(scan); });
+
   auto contents = std::make_shared<Report::Contents>();
   std::vector<Side> sides;
   std::vector<std::int64_t> warm_ups;
   for (Scan& scan : scans) {
     warm_ups.push_back(LeaveOutWarmUp(scan.summary, scans[0].query));
-    sides.push_back(SideOf(scan, request.inputs[sides.size()]));
+    sides.push_back(SideOf(scan, runs[sides.size()]));
     contents->diagnostics.AddAll(scan.summary.diagnostics);
     contents->files.insert(contents->files.end(), scan.files.begin(), scan.files.end());
   }
   const auto comparison = std::make_shared<const Comparison>(Compare(sides, scans[0].query));
   RequireCommonRows(*comparison, scans, limit.has_value());
 
-  if (limit) {
-    contents->regressions = Regressions(*comparison, *limit);
-  } else {
-    for (const std::string& missing : comparison->unpaired)
-      contents->diagnostics.Add(kUnpaired, {}, missing);
-  }
-  contents->value_column = "change";
-  contents->document = [comparison, failures = contents->regressions,
-                        warm_up = SayWarmUp(warm_ups)](Audience audience) {
-    Document document = MakeDiff(*comparison, audience);
-    document.heading =
-        fmt::format("{} → {}", comparison->base, fmt::join(comparison->new_runs, ", "));
-    if (audience == Audience::kPage || audience == Audience::kPrograms)
-      document.findings = failures;
-    if (!warm_up.empty()) document.findings.push_back(warm_up);
-    return document;
-  };
+  FinishComparison(*contents,
+                   limit ? std::optional(Regressions(*comparison, *limit)) : std::nullopt,
+                   comparison->unpaired, warm_ups,
+                   [comparison](Audience audience) { return MakeDiff(*comparison, audience); });
   return Report(contents);
 }
 

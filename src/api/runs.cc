@@ -9,6 +9,21 @@
 #include "number/numeral.h"
 
 namespace batchtime {
+namespace {
+
+constexpr Problem kUnpaired{"unpaired", "It was not compared."};
+
+/// Empty if nothing was left out.
+std::string SayWarmUp(const std::vector<std::int64_t>& batches) {
+  const auto [fewest, most] = std::ranges::minmax(batches);
+  if (most == 0) return "";
+  const std::string first = most == 1        ? "the first batch"
+                            : fewest == most ? fmt::format("the first {} batches", most)
+                                             : fmt::format("up to {} batches at the start", most);
+  return fmt::format("Warm-up is left out: {} of each run.", first);
+}
+
+}  // namespace
 
 std::optional<Decimal> LimitOf(std::string_view spelling) {
   if (spelling.empty()) return std::nullopt;
@@ -22,27 +37,34 @@ std::optional<Decimal> LimitOf(std::string_view spelling) {
   return percent;
 }
 
-Scan ScanRun(CheckedRequest checked, const std::string& input) {
-  checked.request.inputs = {input};
-  checked.request.files_from.clear();
-  ScanOptions options;
-  options.for_diff = true;
-  return ScanInputs(checked, options);
-}
-
-Side SideOf(const Scan& scan, const std::string& input) {
+Side SideOf(const Scan& scan, const RunInput& run) {
   std::error_code unreadable;
-  const bool is_folder = !scan.from_summaries && std::filesystem::is_directory(input, unreadable);
-  return {input, scan.summary, is_folder ? input : ""};
+  const bool is_folder = !scan.from_summaries && run.paths.size() == 1 &&
+                         std::filesystem::is_directory(run.paths.front(), unreadable);
+  return {run.name, scan.summary, is_folder ? run.paths.front() : ""};
 }
 
-std::string SayWarmUp(const std::vector<std::int64_t>& batches) {
-  const auto [fewest, most] = std::ranges::minmax(batches);
-  if (most == 0) return "";
-  const std::string first = most == 1        ? "the first batch"
-                            : fewest == most ? fmt::format("the first {} batches", most)
-                                             : fmt::format("up to {} batches at the start", most);
-  return fmt::format("Warm-up is left out: {} of each run.", first);
+void FinishComparison(Report::Contents& contents,
+                      const std::optional<std::vector<std::string>>& failures,
+                      const std::vector<std::string>& unpaired,
+                      const std::vector<std::int64_t>& warm_ups,
+                      const std::function<Document(Audience)>& make) {
+  if (failures) {
+    contents.regressions = *failures;
+  } else {
+    for (const std::string& missing : unpaired) contents.diagnostics.Add(kUnpaired, {}, missing);
+  }
+  contents.value_column = "change";
+  contents.document = [make, failed = contents.regressions,
+                       warm_up = SayWarmUp(warm_ups)](Audience audience) {
+    Document document = make(audience);
+    std::vector<std::string>& findings = document.findings;
+    // In a terminal they go to standard error.
+    if (audience != Audience::kPeople)
+      findings.insert(findings.end(), failed.begin(), failed.end());
+    if (!warm_up.empty()) findings.push_back(warm_up);
+    return document;
+  };
 }
 
 }  // namespace batchtime

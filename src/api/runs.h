@@ -3,8 +3,9 @@
 #include <optional>
 #include <string_view>
 
+#include "api/contents.h"
 #include "number/decimal.h"
-#include "read/scan.h"
+#include "read/scan_alike.h"
 #include "report/compare/levels.h"
 
 // What the commands that hold runs against each other have in common.
@@ -13,12 +14,15 @@ namespace batchtime {
 /// `--fail-above`, in percent; nothing if it is empty. Throws Error.
 std::optional<Decimal> LimitOf(std::string_view spelling);
 
-/// One input on its own, with the batches that a test for noise needs.
-Scan ScanRun(CheckedRequest checked, const std::string& input);
+Side SideOf(const Scan& scan, const RunInput& run);
 
-Side SideOf(const Scan& scan, const std::string& input);
-
-/// `batches` is what LeaveOutWarmUp gave, for each run. Empty if nothing was left out.
-std::string SayWarmUp(const std::vector<std::int64_t>& batches);
+/// Sets what a diff and a trend share: the gate's sentences, or without a gate warnings for what
+/// has no partner; and the word on warm-up under the document that `make` gives. `warm_ups` is what
+/// LeaveOutWarmUp gave for each run.
+void FinishComparison(Report::Contents& contents,
+                      const std::optional<std::vector<std::string>>& failures,
+                      const std::vector<std::string>& unpaired,
+                      const std::vector<std::int64_t>& warm_ups,
+                      const std::function<Document(Audience)>& make);
 
 }  // namespace batchtime

@@ -99,6 +99,9 @@ Report Answer(const Arguments& arguments, Output& output, bool streams) {
   switch (arguments.command) {
     case Command::kDiff: return Diff(request, arguments.fail_above);
     case Command::kCorrelate: return Correlate(request, arguments.target);
+    case Command::kTrend: return Trend(request, arguments.fail_above);
+    case Command::kModel:
+      return Model(request, {arguments.target, arguments.terms, arguments.what_if});
     case Command::kExplain: return Explain(request, arguments.line);
     default: return Summarize(request);
   }

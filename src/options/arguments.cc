@@ -1,6 +1,7 @@
 #include "batchtime/arguments.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
@@ -19,12 +20,11 @@
 namespace batchtime {
 namespace {
 
-const std::vector<std::string> kFormatNames = {"table",    "csv",  "tsv",   "json",
-                                               "markdown", "html", "folded"};
+const std::vector<std::string> kFormatNames = {"table",    "csv",  "tsv",    "json",
+                                               "markdown", "html", "folded", "svg"};
 
 /// The placeholders of the options whose last value holds.
-const std::vector<std::string> kSettingValues = {"N",   "N|A..B", "FORMAT", "PERCENT",
-                                                 "I/N", "STAT",   ".|,"};
+const std::vector<std::string> kSettingValues = {"N", "FORMAT", "PERCENT", "I/N", "STAT", ".|,"};
 
 constexpr const char* kExamples = R"(Examples:
   batchtime train.log                      # where did the time go?
@@ -33,6 +33,7 @@ constexpr const char* kExamples = R"(Examples:
   ./train | batchtime -e 'step %{int:batch} .*load=%{duration:load}' --stats mean,p99
   batchtime traces/ --section stragglers
   batchtime diff base.log new.log --fail-above 5%
+  batchtime trend nightly/ -o trend.svg
 
 Exit status: 0 done; 1 a check failed (--strict, --fail-above, a parser test);
 2 bad usage, parser, input or output; 3 nothing measured or selected; 130 interrupted.)";
@@ -53,6 +54,10 @@ class CommandLine {
                                    "One row per sample, with source and line, streamed");
     CLI::App& diff = AddCommand(app_, "diff", Command::kDiff,
                                 "Compare runs with a base: files, folders or saved summaries");
+    CLI::App& trend = AddCommand(app_, "trend", Command::kTrend,
+                                 "Runs in order, with the points where the level changed");
+    CLI::App& model = AddCommand(app_, "model", Command::kModel,
+                                 "Fit runtime, power or any metric to the others");
     CLI::App& correlate =
         AddCommand(app_, "correlate", Command::kCorrelate, "Which metrics move with a target");
     CLI::App& explain = AddCommand(app_, "explain", Command::kExplain,
@@ -67,20 +72,24 @@ class CommandLine {
     CLI::App& test = AddCommand(parsers, "test", Command::kTestParsers,
                                 "Run the tests of parser files; by default, of all");
 
-    for (CLI::App* command : {&app_, &extract, &correlate})
+    for (CLI::App* command : {&app_, &extract, &correlate, &model})
       AddOperands(*command, "FILE", "Files, folders, archives or -; by default standard input");
     AddOperands(diff, "BASE_NEW", "The base, and one new run or more")->required();
+    AddOperands(trend, "RUN", "Logs, folders or saved summaries, or one folder of them");
     AddOperands(explain, "FILE", "A log; by default standard input");
     AddOperands(show, "NAME", "A parser, or a shared part such as layer-kinds")->required();
     AddOperands(draft, "LOG", "A log; by default standard input");
     AddOperands(test, "FILE", "Parser files or names");
 
-    for (CLI::App* command : {&app_, &extract, &diff, &correlate, &explain}) AddReading(*command);
-    for (CLI::App* command : {&app_, &extract, &diff, &correlate}) AddSelecting(*command);
-    for (CLI::App* command : {&app_, &diff, &correlate}) AddGrouping(*command);
-    for (CLI::App* command : {&app_, &extract, &diff, &correlate, &explain, &list})
+    for (CLI::App* command : {&app_, &extract, &diff, &trend, &correlate, &model, &explain})
+      AddReading(*command);
+    for (CLI::App* command : {&app_, &extract, &diff, &trend, &correlate, &model})
+      AddSelecting(*command);
+    for (CLI::App* command : {&app_, &diff, &trend, &correlate, &model}) AddGrouping(*command);
+    for (CLI::App* command : {&app_, &extract, &diff, &trend, &correlate, &model, &explain, &list})
       AddOutput(*command);
-    for (CLI::App* command : {&app_, &extract, &diff, &correlate}) AddManyFiles(*command);
+    for (CLI::App* command : {&app_, &extract, &diff, &trend, &correlate, &model})
+      AddManyFiles(*command);
     for (CLI::App* command : {&app_, &extract}) {
       command
           ->add_flag("--follow", request().follow,
@@ -93,8 +102,16 @@ class CommandLine {
         "Save a summary, which reads back like a log");
     Add(diff, "Options", "--fail-above", "PERCENT", arguments_.fail_above,
         "Exit 1 if a row got worse by more, and not by noise");
-    Add(correlate, "Options", "--target", "METRIC", arguments_.target, "The metric to explain")
-        ->required();
+    Add(trend, "Options", "--fail-above", "PERCENT", arguments_.fail_above,
+        "Exit 1 if the newest run is worse by more than the steady stretch before it");
+    for (CLI::App* command : {&correlate, &model}) {
+      Add(*command, "Options", "--target", "METRIC", arguments_.target, "The metric to explain")
+          ->required();
+    }
+    Add(model, "Options", "--using", "TERM,...", arguments_.terms,
+        "Metrics or expressions to fit; by default they are chosen");
+    Add(model, "Options", "--what-if", "METRIC=-20%", arguments_.what_if,
+        "Predict the target after this change; repeatable");
     Add(explain, "Options", "--line", "N", line_, "Explain this line only");
     Add(draft, "Options", "--prefix", "REGEX", request().prefix,
         "What to strip from each line: auto, none or a pattern");
@@ -191,8 +208,8 @@ class CommandLine {
     const std::string group = "Selecting";
     Add(command, group, "-m,--metric", "NAME", request().metrics,
         "A measured or derived metric; repeatable");
-    Add(command, group, "-b,--batch", "N|A..B", request().batch,
-        "One batch, or an inclusive range");
+    Add(command, group, "-b,--batch", "N|A..B", batches_,
+        "One batch, or an inclusive range; repeatable");
     Add(command, group, "--skip", "N", skip_, "Drop the first N batches of each run");
     Add(command, group, "--where", "KEY=V", request().where,
         "Also KEY!=V, KEY~REGEX, KEY>=N, KEY<=N; repeatable");
@@ -218,7 +235,7 @@ class CommandLine {
   void AddOutput(CLI::App& command) {
     const std::string group = "Output";
     Add(command, group, "-f,--format", "FORMAT", format_,
-        "table, csv, tsv, json, markdown, html, or folded for a flame graph");
+        "table, csv, tsv, json, markdown, html, svg, or folded for a flame graph");
     Add(command, group, "-o,--output", "FILE", arguments_.output,
         "Write to FILE atomically; its extension picks the format");
     Add(command, group, "--unit", "UNIT", arguments_.style.units,
@@ -274,6 +291,7 @@ class CommandLine {
 
   void Finish() {
     constexpr std::int64_t kMany = 1'000'000'000'000;
+    request().batch = fmt::format("{}", fmt::join(batches_, ","));
     if (!skip_.empty()) request().skip = Count("--skip", skip_, 0, kMany);
     if (!top_.empty())
       request().top = static_cast<std::size_t>(Count("--top", top_, 1, 1'000'000'000));
@@ -288,7 +306,8 @@ class CommandLine {
     if (arguments_.style.format == Format::kFolded) AskForStacks();
     // A mistyped unit should not cost a long read.
     static_cast<void>(FigureWriter(arguments_.style));
-    request().for_charts = arguments_.style.format == Format::kHtml;
+    request().for_charts =
+        arguments_.style.format == Format::kHtml || arguments_.style.format == Format::kSvg;
     request().for_saving = !arguments_.save.empty();
   }
 
@@ -350,6 +369,7 @@ class CommandLine {
   std::vector<std::string> command_names_;
   std::string format_;
   std::string precision_;
+  std::vector<std::string> batches_;
   std::string skip_;
   std::string top_;
   std::string threads_;

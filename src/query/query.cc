@@ -93,12 +93,14 @@ std::string Selection::str() const {
 }
 
 bool Needs::Wants(Symbol metric) const {
-  return std::ranges::any_of(wanted,
-                             [&](const Wanted& w) { return !w.metric || w.metric == metric; });
+  return !kept_keys.empty() || std::ranges::any_of(wanted, [&](const Wanted& w) {
+    return !w.metric || w.metric == metric;
+  });
 }
 
 bool Needs::Groups(Symbol metric, Symbol key) const {
-  return all_keys || key::IsPartition(key) || std::ranges::any_of(wanted, [&](const Wanted& w) {
+  return all_keys || key::IsPartition(key) || Contains(kept_keys, key) ||
+         std::ranges::any_of(wanted, [&](const Wanted& w) {
            return (!metric || !w.metric || w.metric == metric) &&
                   (Contains(w.keys, key) || (Contains(w.keys, kEveryKey) && key != key::kBatch));
          });
@@ -158,6 +160,8 @@ std::vector<View> Query::ViewsFor(const Schema& schema) const {
 Needs Query::NeedsOf(const Schema& schema) const {
   Needs needs;
   needs.all_keys = lists_samples;
+  needs.kept_keys = kept_keys;
+  if (!kept_keys.empty()) AddAllUnique(needs.kept_keys, view.by);
   for (const Filter& filter : selection.where) needs.filtered_keys.push_back(filter.key);
   for (const View& made : ViewsFor(schema)) {
     std::vector<Symbol> keys = made.by;

@@ -50,6 +50,7 @@ struct Needs {
   std::vector<Wanted> wanted;
   std::vector<Symbol> filtered_keys;
   bool all_keys = false;
+  std::vector<Symbol> kept_keys = {};  ///< With any, every metric is wanted.
 
   bool Wants(Symbol metric) const;
   /// Whether rows of `metric` are grouped by `key`; of any metric if it is absent.
@@ -68,6 +69,7 @@ struct Query {
   std::vector<std::string> sections;
   std::vector<Symbol> extra_keys;     ///< Partition keys from `--path-labels`.
   std::vector<Symbol> extra_metrics;  ///< Named beside a view of all metrics.
+  std::vector<Symbol> kept_keys;      ///< Told apart in every metric, though no view shows them.
   bool single_value = false;
   bool lists_samples = false;
 

@@ -13,6 +13,26 @@
 namespace batchtime {
 namespace {
 
+class Tee : public SampleSink {
+ public:
+  Tee(SampleSink& main, SampleSink& other) : main_(main), other_(other) {}
+
+  void Prepare(SampleBlock& block, std::size_t thread) override { main_.Prepare(block, thread); }
+  void Commit(const SampleBlock& block) override {
+    main_.Commit(block);
+    other_.Commit(block);
+  }
+
+ private:
+  void FinishSource() override {
+    main_.EndSource();
+    other_.EndSource();
+  }
+
+  SampleSink& main_;
+  SampleSink& other_;
+};
+
 Keep LeastToKeep(const Request& request, const ScanOptions& options) {
   Keep keep;
   keep.tracks = options.for_diff || request.for_saving;
@@ -66,7 +86,12 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
         [&](Symbol name) { return reading.ParserNamed(name); }, checked.threads);
   }
   if (options.on_pause) aggregators[0].on_commit = [&] { options.on_pause(aggregators[0]); };
-  reading.ReadInParallel([&](std::size_t thread) -> SampleSink& { return aggregators[thread]; });
+  if (options.also != nullptr) {
+    Tee both(aggregators[0], *options.also);
+    reading.ReadInOrder(both);
+  } else {
+    reading.ReadInParallel([&](std::size_t thread) -> SampleSink& { return aggregators[thread]; });
+  }
 
   Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files),
             checked.threads};

@@ -25,6 +25,7 @@ struct Scan {
 struct ScanOptions {
   bool for_diff = false;
   LogObserver* observer = nullptr;
+  SampleSink* also = nullptr;  ///< Gets every block too, a file at a time.
   /// Called whenever a followed input has been read as far as it goes.
   std::function<void(Aggregator&)> on_pause = {};
 };

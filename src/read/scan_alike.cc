@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "aggregate/summary_file.h"
+#include "base/pipeline.h"
 #include "batchtime/error.h"
 #include "input/input.h"
 
@@ -30,43 +31,77 @@ Content ContentOf(const std::string& path) {
   return content;
 }
 
-void RequireAlike(const std::string& name, const Scan& scan, const std::string& other_name,
-                  const Scan& other) {
-  if (scan.reading && other.reading) scan.reading->RequireLike(name, *other.reading, other_name);
-  const std::string selection = scan.query.selection.str();
-  if (selection == other.query.selection.str()) return;
-  throw Error(
-      fmt::format("{} and {} select different samples ('{}' and '{}'), and cannot be compared",
-                  name, other_name, selection, other.query.selection.str()));
+/// What all runs must agree with: the first that was read.
+struct Leader {
+  std::string name;
+  std::optional<ReadingOptions> reading;
+  std::string selection;
+
+  void RequireLike(const std::string& other_name, const Scan& other) const {
+    if (reading && other.reading) reading->RequireLike(name, *other.reading, other_name);
+    if (selection == other.query.selection.str()) return;
+    throw Error(
+        fmt::format("{} and {} select different samples ('{}' and '{}'), and cannot be compared",
+                    name, other_name, selection, other.query.selection.str()));
+  }
+};
+
+Scan ScanRun(CheckedRequest terms, const RunInput& run, const std::vector<Symbol>& kept_keys) {
+  terms.request.inputs = run.paths;
+  terms.query.kept_keys = kept_keys;
+  ScanOptions options;
+  options.for_diff = true;
+  try {
+    return ScanInputs(terms, options);
+  } catch (const Error& error) {
+    const std::string_view message = error.what();
+    if (message.find(run.name) != std::string_view::npos) throw;
+    throw Error(fmt::format("{}: {}", run.name, message), error.status());
+  }
 }
 
 }  // namespace
 
-std::vector<Scan> ScanAlike(const Request& request) {
-  CheckedRequest terms(request);
+void ScanAlike(const Request& request, const std::vector<RunInput>& runs,
+               const std::vector<Symbol>& kept_keys,
+               const std::function<void(std::size_t run, Scan scan)>& take) {
+  Request common = request;
+  common.inputs.clear();
+  common.files_from.clear();
+  common.for_saving = false;
+  CheckedRequest terms(common);
   std::vector<std::pair<Content, std::size_t>> order;
-  order.reserve(request.inputs.size());
-  for (const std::string& input : request.inputs)
-    order.emplace_back(ContentOf(input), order.size());
+  order.reserve(runs.size());
+  for (const RunInput& run : runs) order.emplace_back(ContentOf(run.paths.front()), order.size());
   std::ranges::sort(order);
 
-  ScanOptions options;
-  options.for_diff = true;
-  std::vector<Scan> scans(order.size());
+  // One at a time, for as long as a run may yet turn out to be a summary that sets the terms.
+  std::optional<Leader> leader;
   bool settled = false;
-  for (const auto& [content, index] : order) {
-    terms.request.inputs = {request.inputs[index]};
-    terms.request.files_from.clear();
-    const Scan& scan = scans[index] = ScanInputs(terms, options);
-    if (!scan.from_summaries || std::exchange(settled, true)) continue;
-    Request completed = request;
-    if (scan.reading) scan.reading->Complete(completed);
-    terms = CheckedRequest(completed);
-    terms.query = scan.query;
+  std::size_t done = 0;
+  for (; done < order.size() && (!leader || (!settled && order[done].first != Content::kLog));
+       ++done) {
+    const std::size_t run = order[done].second;
+    Scan scan = ScanRun(terms, runs[run], kept_keys);
+    if (!leader) leader = {runs[run].name, scan.reading, scan.query.selection.str()};
+    leader->RequireLike(runs[run].name, scan);
+    if (scan.from_summaries) {
+      settled = true;
+      if (scan.reading) scan.reading->Complete(common);
+      terms = CheckedRequest(common);
+      if (terms.query.extra_keys != scan.query.extra_keys) terms.path_labels.reset();
+      terms.query = scan.query;
+    }
+    take(run, std::move(scan));
   }
-  for (std::size_t i = 1; i < scans.size(); ++i)
-    RequireAlike(request.inputs[0], scans[0], request.inputs[i], scans[i]);
-  return scans;
+  const std::size_t left = order.size() - done;
+  const std::size_t side_by_side = left >= 2 * terms.threads ? std::exchange(terms.threads, 1) : 1;
+  ForEachInParallel(left, side_by_side, [&](std::size_t index, std::size_t /*thread*/) {
+    const std::size_t run = order[done + index].second;
+    Scan scan = ScanRun(terms, runs[run], kept_keys);
+    leader->RequireLike(runs[run].name, scan);
+    take(run, std::move(scan));
+  });
 }
 
 }  // namespace batchtime

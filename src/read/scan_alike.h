@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "read/scan.h"
@@ -7,9 +9,18 @@
 // Runs can be compared only if they were read and selected in the same way.
 namespace batchtime {
 
-/// A Scan for each of the request's inputs, with the batches that a test for noise needs. A saved
-/// summary cannot adapt, so logs take from it what the request leaves unsaid. Throws Error if two
-/// inputs still differ in how they were read or selected.
-std::vector<Scan> ScanAlike(const Request& request);
+/// The files, folders or archives that hold one run.
+struct RunInput {
+  std::string name;
+  std::vector<std::string> paths;
+};
+
+/// Hands `take` a Scan of each run, with the batches that a test for noise needs. The first call
+/// ends before any other begins; the others may come on several threads at once.
+/// A saved summary cannot adapt, so logs take from it what the request leaves unsaid. Throws Error
+/// if two runs still differ in how they were read or selected.
+void ScanAlike(const Request& request, const std::vector<RunInput>& runs,
+               const std::vector<Symbol>& kept_keys,
+               const std::function<void(std::size_t run, Scan scan)>& take);
 
 }  // namespace batchtime

@@ -30,6 +30,8 @@ TEST(Rows, FollowTheOptions) {
                   {"1 4 1.5 1 1.41421356237 4"}},
                  {"-b 9 --where rank=0 --where op=a --stats stddev", "stddev", {"-"}},
                  {"--by op --where rank=0 --stats share", "share", {"0.625", "0.375"}},
+                 {"-b 9 -b 10 --where op=a", "sum", {"5", "4"}},
+                 {"--by op --pivot metric --where rank=0", "t t_unit", {"5 ms", "3 ms"}},
                  {"--skip 1", "sum", {"5", "9"}},
                  {"--where op!=a --where batch>=10", "sum", {"1", "8"}},
                  {"--where op~^[ax]$ -b 0..9", "sum", {"1", "3"}},
@@ -66,6 +68,15 @@ TEST(Rows, NeverSumARate) {
                  {"--where rank=0 --by batch --across batch=sum", "sum mean", {"- 150"}},
                  {"--across rank=sum --value", "sum", {"200"}},  // Ranks do work side by side.
              });
+}
+
+TEST(Rows, ListEveryRankForSeveralStatistics) {
+  Request request = RequestOf("-e 'took %{ms:t}' --stats mean,p99");
+  request.text = "";
+  for (int rank = 0; rank < 12; ++rank) *request.text += fmt::format("[{}] took 1\n", rank);
+  const std::string table = Summarize(request).Render();
+  EXPECT_NE(table.find("p99"), std::string::npos);
+  EXPECT_NE(table.find("\n11 "), std::string::npos);
 }
 
 TEST(Sweep, HasOneRowForEachValue) {

@@ -40,6 +40,15 @@ class SavedSummaries : public testing::Test {
     return "";
   }
 
+  static std::vector<Scan> ScanEach(const Request& request) {
+    std::vector<RunInput> runs;
+    runs.reserve(request.inputs.size());
+    for (const std::string& input : request.inputs) runs.push_back({input, {input}});
+    std::vector<Scan> scans(runs.size());
+    ScanAlike(request, runs, {}, [&](std::size_t run, Scan scan) { scans[run] = std::move(scan); });
+    return scans;
+  }
+
   static constexpr const char* kPattern = " -e '^t=%{duration:t}' --skip 1";
   static constexpr const char* kReading =
       R"( --prefix '(?P<rank>\w+)> ' --batch-marker 'begin (\d+)' --decimal-mark ,)";
@@ -51,7 +60,7 @@ class SavedSummaries : public testing::Test {
 TEST_F(SavedSummaries, ALogIsReadAsTheSummaryThatItIsHeldAgainst) {
   Save(std::string("a.log") + kPattern + kReading, "saved");
   for (const char* inputs : {"saved b.log", "b.log saved"}) {
-    for (const Scan& scan : ScanAlike(Ask(inputs))) {
+    for (const Scan& scan : ScanEach(Ask(inputs))) {
       ASSERT_EQ(scan.summary.groups.size(), 1) << inputs;
       EXPECT_EQ(scan.summary.groups[0].aggregate.sum.ToString(), "0.25") << inputs;
     }
@@ -66,9 +75,9 @@ TEST_F(SavedSummaries, AnotherWayOfReadingIsRefusedByName) {
       std::string(R"( --prefix '(?P<rank>\w+)> ' --batch-marker begin --decimal-mark ,)");
   Save("b.log" + other_marker, "other");
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {RefusalOf(ScanAlike, "saved b.log --batch-marker begin"), "--batch-marker"},
-      {RefusalOf(ScanAlike, "saved b.log --decimal-mark ."), "--decimal-mark"},
-      {RefusalOf(ScanAlike, "saved other"), "--batch-marker"},
+      {RefusalOf(ScanEach, "saved b.log --batch-marker begin"), "--batch-marker"},
+      {RefusalOf(ScanEach, "saved b.log --decimal-mark ."), "--decimal-mark"},
+      {RefusalOf(ScanEach, "saved other"), "--batch-marker"},
       {RefusalOf(Summarize, "saved other"), "--batch-marker"},
       {RefusalOf(Summarize, "saved --prefix none"), "--prefix"},
       {RefusalOf(Summarize, "saved b.log" + other_marker), "--batch-marker"},

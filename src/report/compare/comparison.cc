@@ -31,21 +31,6 @@ std::optional<Question> TotalsOf(const std::vector<Question>& questions, const S
   return totals.view.metrics.empty() ? std::nullopt : std::optional(totals);
 }
 
-/// The share with every time that fell put back to what it was.
-Figure WithoutGains(const Change& change, const Level& before, const Level& after) {
-  if (before.parts.empty() || before.parts.size() != after.parts.size() || !change.is_worse() ||
-      change.metric.better != Better::kLower)
-    return std::nullopt;
-  std::vector<const Decimal*> parts;
-  parts.reserve(before.parts.size());
-  for (std::size_t i = 0; i < before.parts.size(); ++i)
-    parts.push_back(&std::max(before.parts[i], after.parts[i]));
-  const Figure share = change.metric.formula
-                           ? change.metric.formula->Compute(parts)
-                           : Quotient(*change.before * *parts[0], before.parts[0]);
-  return share && *share < *change.after ? share : Figure();
-}
-
 /// The test is of the mean. It cannot explain away a sum, a count or a maximum.
 bool IsTestable(const PairedRow& row) {
   return row.metric.formula || row.stat.kind == Stat::Kind::kPerBatch ||
@@ -61,7 +46,9 @@ class Comparer {
     result_.base = sides_.front().name;
     for (const Side& side : sides_.subspan(1)) result_.new_runs.push_back(side.name);
     const bool by_path = std::ranges::none_of(sides_, &std::string::empty, &Side::folder);
-    Partners partners(sides_, query_, by_path);
+    std::vector<std::string> names = result_.new_runs;
+    names.insert(names.begin(), result_.base);
+    Partners partners(std::move(names), query_, by_path);
     for (const Question& question : QuestionsWithTotals(sides_.front().summary, query_)) {
       std::vector<const Levels*> runs;
       for (const Side& side : sides_)
@@ -142,7 +129,7 @@ class Comparer {
       change.verdict = change.after ? Change::Verdict::kAdded : Change::Verdict::kRemoved;
       return;
     }
-    change.after_without_gains = WithoutGains(change, *before, *after);
+    change.after_without_gains = ShareWithoutGains(change, *before, *after);
     if (!IsTestable(row)) return;
     const Batches* batches_after = &after->batches;
     if (change.after_without_gains && row.metric.formula) {
@@ -165,16 +152,7 @@ class Comparer {
       change.p = outcomes[i].p;
       change.verdict = kVerdicts[static_cast<std::size_t>(outcomes[i].kind)];
     }
-    for (ChangeTable& table : result_.tables) std::ranges::for_each(table.changes, Settle);
-  }
-
-  static void Settle(Change& change) {
-    if (!change.before || !change.after) return;
-    if (change.difference().is_zero()) change.verdict = Change::Verdict::kSame;
-    const Figure& own = change.after_without_gains;
-    const bool mostly_by_gains = own && *own + *own < *change.before + *change.after;
-    if (mostly_by_gains && (change.verdict == Change::Verdict::kNoise || *own <= *change.before))
-      change.verdict = Change::Verdict::kWholeShrank;
+    for (ChangeTable& table : result_.tables) std::ranges::for_each(table.changes, SettleVerdict);
   }
 
   std::span<const Side> sides_;
@@ -187,16 +165,6 @@ class Comparer {
 };
 
 }  // namespace
-
-Figure PercentChange(const Figure& before, const Figure& after) {
-  if (!before || !after) return std::nullopt;
-  return Quotient((*after - *before) * Decimal(100), Magnitude(*before));
-}
-
-bool Change::is_worse() const {
-  if (!before || !after || *before == *after || metric.better == Better::kNeither) return false;
-  return (*after > *before) == (metric.better == Better::kLower);
-}
 
 std::vector<Question> QuestionsWithTotals(const Summary& summary, const Query& query) {
   std::vector<Question> questions = QuestionsFor(summary, query);

@@ -1,49 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "report/compare/levels.h"
+#include "report/compare/change.h"
 
 // What `diff` finds: each row of each new run against the base, with a verdict.
 namespace batchtime {
-
-/// One metric of one group, before and after.
-struct Change {
-  enum class Verdict : std::uint8_t {
-    kSame,
-    kReal,
-    kApartByChance,  ///< Shown as better or worse, but it fails no gate.
-    kWholeShrank,    ///< A share that rose only because other times fell.
-    kNoise,
-    kTooFew,
-    kAdded,
-    kRemoved,
-  };
-
-  RowKey key;
-  std::size_t run = 0;  ///< In Comparison::new_runs.
-  Metric metric;
-  Symbol stat;
-  Figure before;
-  Figure after;
-  Figure count_before;
-  Figure count_after;
-  /// For a share: what it would be if nothing had got faster. The gate goes by this.
-  Figure after_without_gains;
-  std::optional<double> p;
-  Verdict verdict = Verdict::kTooFew;
-  bool estimated = false;
-
-  Decimal difference() const { return after.value_or(Decimal()) - before.value_or(Decimal()); }
-  bool is_worse() const;
-};
-
-/// Missing for a rise from zero.
-Figure PercentChange(const Figure& before, const Figure& after);
 
 struct ChangeTable {
   View view;

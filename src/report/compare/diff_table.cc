@@ -1,12 +1,12 @@
 #include "report/compare/diff_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <span>
 
-#include "report/compare/pairing.h"
 #include "report/layout/columns.h"
 #include "report/layout/layout.h"
 #include "report/rows/ranking.h"
@@ -18,21 +18,6 @@ namespace {
 using Changes = std::span<const Change>;
 
 const Symbol kGeomeanLabel("(geomean)");
-
-Symbol VerdictOf(const Change& change) {
-  switch (change.verdict) {
-    case Change::Verdict::kSame: return Symbol("same");
-    case Change::Verdict::kNoise: return Symbol("noise");
-    case Change::Verdict::kTooFew: return Symbol("too few samples");
-    case Change::Verdict::kAdded: return Symbol("added");
-    case Change::Verdict::kRemoved: return Symbol("removed");
-    case Change::Verdict::kWholeShrank: return Symbol("whole shrank");
-    case Change::Verdict::kApartByChance:
-    case Change::Verdict::kReal: break;
-  }
-  if (change.metric.better == Better::kNeither) return Symbol("changed");
-  return Symbol(change.is_worse() ? "worse" : "better");
-}
 
 /// The first of `changes` with no figures, and with `label` where their keys differ.
 Change Covering(const std::vector<const Change*>& changes, Symbol label) {
@@ -164,10 +149,7 @@ class DiffGrid {
     line.labels.push_back(change.metric.name);
     line.labels.push_back(change.stat);
     if (names_.size() > 1) line.labels.emplace_back(names_[change.run]);
-    if (audience_ == Audience::kPrograms) {
-      line.figures.push_back(change.p ? Figure(Decimal::Approximate(*change.p).WithDecimals(12))
-                                      : Figure());
-    }
+    if (audience_ == Audience::kPrograms) line.figures.push_back(FigureOfP(change));
   }
 
   const std::vector<std::string>& names_;
@@ -214,19 +196,11 @@ std::optional<Chart> ChartOf(const Comparison& comparison, const ChangeTable& ta
   return chart;
 }
 
-bool Fails(const Change& change, const Decimal& limit) {
-  const bool counts =
-      change.verdict == Change::Verdict::kReal || change.verdict == Change::Verdict::kTooFew;
-  // Missing for a rise from zero, which passes any limit.
-  const Figure moved = PercentChange(
-      change.before, change.after_without_gains ? change.after_without_gains : change.after);
-  return counts && change.is_worse() && !(moved && *moved <= limit && -*moved <= limit);
-}
-
 }  // namespace
 
 Document MakeDiff(const Comparison& comparison, Audience audience) {
   Document document;
+  document.heading = fmt::format("{} → {}", comparison.base, fmt::join(comparison.new_runs, ", "));
   document.has_sections = comparison.tables.size() > 1;
   for (const ChangeTable& table : comparison.tables) {
     document.grids.push_back(DiffGrid(comparison, table, audience).Make());
@@ -239,22 +213,14 @@ Document MakeDiff(const Comparison& comparison, Audience audience) {
   return document;
 }
 
-std::string SayWorse(const Figure& percent) {
-  return percent ? fmt::format("got worse by {:.1f}%", std::abs(percent->ToDouble()))
-                 : "got worse, from zero";
-}
-
 std::vector<std::string> Regressions(const Comparison& comparison, const Decimal& percent) {
   std::vector<std::string> sentences = comparison.unpaired;
   for (const ChangeTable& table : comparison.tables) {
     for (const Change& change : table.changes) {
-      if (!Fails(change, percent)) continue;
-      sentences.push_back(fmt::format(
-          "{} {}{}{}", SayRow(change.metric.name, table.keys, change.key),
-          SayWorse(PercentChange(change.before, change.after)),
-          comparison.new_runs.size() > 1 ? " in " + comparison.new_runs[change.run] : "",
-          change.verdict == Change::Verdict::kTooFew ? ", with too few samples to rule out noise"
-                                                     : ""));
+      const std::string& run = comparison.new_runs[change.run];
+      if (Fails(change, percent))
+        sentences.push_back(
+            SayFailure(change, table.keys, comparison.new_runs.size() > 1 ? run : ""));
     }
   }
   return sentences;

@@ -15,7 +15,4 @@ Document MakeDiff(const Comparison& comparison, Audience audience);
 /// and for all that has no partner.
 std::vector<std::string> Regressions(const Comparison& comparison, const Decimal& percent);
 
-/// "got worse by 20.0%"; `percent` is missing for a rise from zero.
-std::string SayWorse(const Figure& percent);
-
 }  // namespace batchtime

@@ -9,12 +9,12 @@
 
 namespace batchtime {
 
-Partners::Partners(std::span<const Side> sides, const Query& query, bool by_path)
-    : sides_(sides),
+Partners::Partners(std::vector<std::string> names, const Query& query, bool by_path)
+    : names_(std::move(names)),
       query_(query),
       by_path_(by_path),
       keys_(MemberKeys(query)),
-      contents_(sides.size()) {}
+      contents_(names_.size()) {}
 
 void Partners::Note(std::span<const Levels* const> runs) {
   for (std::size_t side = 0; side < runs.size(); ++side) {
@@ -52,8 +52,8 @@ void Partners::NameMissing(std::size_t having, std::size_t lacking,
       leading.Set(keys_[column], member[column]);
       if (leading.empty() || settled.contains(leading)) continue;
       if (named.insert(leading).second) {
-        out.push_back(fmt::format("{} is in {} but not in {}", SayLabels(leading),
-                                  sides_[having].name, sides_[lacking].name));
+        out.push_back(fmt::format("{} is in {} but not in {}", SayLabels(leading), names_[having],
+                                  names_[lacking]));
       }
       break;
     }
@@ -62,13 +62,13 @@ void Partners::NameMissing(std::size_t having, std::size_t lacking,
 
 std::vector<std::string> Partners::Unpaired() const {
   std::vector<std::string> sentences;
-  for (std::size_t side = 1; side < sides_.size(); ++side) {
+  for (std::size_t side = 1; side < names_.size(); ++side) {
     NameMissing(0, side, sentences);
     NameMissing(side, 0, sentences);
     for (const Symbol metric : query_.view.metrics) {
       if (contents_[0].metrics.contains(metric) && !contents_[side].metrics.contains(metric)) {
-        sentences.push_back(fmt::format("{} is in {} but not in {}", metric.str(), sides_[0].name,
-                                        sides_[side].name));
+        sentences.push_back(
+            fmt::format("{} is in {} but not in {}", metric.str(), names_[0], names_[side]));
       }
     }
   }

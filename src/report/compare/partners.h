@@ -13,8 +13,9 @@ namespace batchtime {
 /// Collects what each side has, over all tables, and names what another side lacks.
 class Partners {
  public:
-  /// With `by_path`, even the only file of a folder needs a partner of its name.
-  Partners(std::span<const Side> sides, const Query& query, bool by_path);
+  /// The first of `names` is the base. With `by_path`, even the only file of a folder needs a
+  /// partner of its name.
+  Partners(std::vector<std::string> names, const Query& query, bool by_path);
 
   /// One table's levels, for each side.
   void Note(std::span<const Levels* const> runs);
@@ -29,7 +30,7 @@ class Partners {
 
   void NameMissing(std::size_t having, std::size_t lacking, std::vector<std::string>& out) const;
 
-  std::span<const Side> sides_;
+  std::vector<std::string> names_;
   const Query& query_;
   bool by_path_;
   std::vector<Symbol> keys_;
