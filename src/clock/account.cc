@@ -12,25 +12,28 @@ using namespace std::chrono_literals;
 constexpr std::size_t kMostMarks = 8192;
 /// Lines in another style are a second logger's, if the first speaks again within this many.
 constexpr std::size_t kMostDoubtfulLines = 200;
+constexpr ClockTime kLongestPause = std::chrono::days(30);
 
 bool Leaps(ClockTime lead) { return abs(lead) > SteadyClock::kOutOfOrder; }
 
 /// Whether one logger could have printed both.
 bool SameStyle(const Timestamp& a, const Timestamp& b) {
   return a.has_date() == b.has_date() && a.has_year() == b.has_year() &&
-         a.zone.has_value() == b.zone.has_value() && a.decimals == b.decimals;
+         a.zone.has_value() == b.zone.has_value() && a.decimals == b.decimals &&
+         a.names_month == b.names_month;
 }
 
 /// As between a logger in UTC and one in local time, or a date that a line merely mentions.
 bool IsOtherClock(ClockTime lead) {
   const ClockTime past_half_hour = (abs(lead) + 1min) % 30min;
-  return (past_half_hour < 2min && abs(lead) <= 14h + 1min) || abs(lead) > std::chrono::days(30);
+  return (past_half_hour < 2min && abs(lead) <= 14h + 1min) || abs(lead) > kLongestPause;
 }
 
 }  // namespace
 
 void Account::Believe(const StampedLine& line, const StepLine* step) {
   latest_ = line.stamp;
+  ++believed_;
   marker_.Add(clock_.Advance(line.stamp), line, step);
   std::vector<Mark>& marks = marker_.marks();
   if (marks.size() < kMostMarks) return;
@@ -46,12 +49,16 @@ void Account::Believe(const StampedLine& line, const StepLine* step) {
 void Account::SettleDoubt(bool believed) {
   std::vector<Doubtful> lines = std::exchange(doubtful_, {});
   const Timestamp& first = lines.front().line.stamp;
-  if (believed && !SameStyle(first, latest_) && IsOtherClock(clock_.Lead(first)))
+  const ClockTime lead = clock_.Lead(first);
+  // A log may open with a date that is not its own, such as that of a build.
+  const bool opened_with_stray = believed_ <= 2 && abs(lead) > kLongestPause;
+  if (believed && (opened_with_stray || (!SameStyle(first, latest_) && IsOtherClock(lead))))
     clock_.Reset(first);
   for (Doubtful& held : lines) {
     held.line.message = held.message;
+    const StepLine* step = held.step ? &*held.step : nullptr;
     if (believed) {
-      Believe(held.line, held.step ? &*held.step : nullptr);
+      &held == lines.data() ? Believe(held.line, step) : AddLine(held.line, step);
     } else if (held.step) {
       marker_.AddUnstamped(*held.step);
     }
@@ -60,15 +67,14 @@ void Account::SettleDoubt(bool believed) {
 
 void Account::AddLine(const StampedLine& line, const StepLine* step) {
   ClockTime lead = clock_.Lead(line.stamp);
-  if (!doubtful_.empty()) {
+  while (!doubtful_.empty()) {
     const Timestamp& first = doubtful_.front().line.stamp;
     const ClockTime leap = clock_.Lead(first);
     const bool returns =
         lead >= -SteadyClock::kOutOfOrder && (leap < 0s || lead < leap - SteadyClock::kOutOfOrder);
-    if (returns || SameStyle(line.stamp, latest_) || doubtful_.size() == kMostDoubtfulLines) {
-      SettleDoubt(!returns);
-      lead = clock_.Lead(line.stamp);
-    }
+    if (!returns && !SameStyle(line.stamp, latest_) && doubtful_.size() < kMostDoubtfulLines) break;
+    SettleDoubt(!returns);
+    lead = clock_.Lead(line.stamp);
   }
   if (doubtful_.empty() && !Leaps(lead)) return Believe(line, step);
   doubtful_.push_back({line, step != nullptr ? std::optional(*step) : std::nullopt,
@@ -80,6 +86,14 @@ void Account::Add(std::span<const StampedLine> lines, std::int64_t first_line,
   auto next = steps.begin();
   for (StampedLine line : lines) {
     line.number += first_line;
+    if (!line.has_stamp) {
+      const bool is_step =
+          std::ranges::binary_search(next, steps.end(), line.number, {}, &StepLine::line);
+      if (!is_step && line.number - last_stamped_line_ <= kCueReach && doubtful_.empty())
+        marker_.AddUnstamped(line.cues);
+      continue;
+    }
+    last_stamped_line_ = line.number;
     const StepLine* own = nullptr;
     for (; next != steps.end() && next->line <= line.number; ++next) {
       if (next->line == line.number && !line.follows_bar) {
@@ -94,7 +108,7 @@ void Account::Add(std::span<const StampedLine> lines, std::int64_t first_line,
 }
 
 const Ledger& Account::Finish() {
-  if (!doubtful_.empty()) SettleDoubt(true);
+  while (!doubtful_.empty()) SettleDoubt(true);
   judge_.Book(marker_.marks(), marker_.has_long_opening());
   marker_.marks().clear();
   return ledger_;

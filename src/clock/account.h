@@ -29,6 +29,8 @@ class Account {
 
   /// Whether training was seen to go ahead between timestamps.
   bool has_steps() const { return marker_.training_lines() >= 2; }
+  /// Zero before the first.
+  std::int64_t last_stamped_line() const { return last_stamped_line_; }
 
  private:
   /// A line whose timestamp leaps, kept until later lines show whether the log follows it.
@@ -44,6 +46,8 @@ class Account {
 
   SteadyClock clock_;
   Timestamp latest_;
+  std::int64_t believed_ = 0;
+  std::int64_t last_stamped_line_ = 0;
   std::vector<Doubtful> doubtful_;
   Marker marker_;
   Ledger ledger_;

@@ -23,7 +23,7 @@ constexpr int kSmallestSilenceShare = 500;
 Symbol TextOf(const Mark& mark) {
   constexpr std::size_t kLongest = 64;
   std::string_view text = mark.text();
-  if (const std::size_t close = text.find("] "); close < text.find('[')) text.remove_prefix(close);
+  if (const std::size_t close = text.find(']'); close < text.find('[')) text.remove_prefix(close);
   text.remove_prefix(std::min(text.find_first_not_of(" \t-:|]"), text.size()));
   if (text.size() <= kLongest && mark.text_size < Mark::kKeptText) return Symbol(Trim(text));
   text = text.substr(0, kLongest);
@@ -75,18 +75,19 @@ void ClockReader::Scan(const FollowedChunk& chunk, std::size_t thread) {
   const bool impatient = !options_.asked && chunk.first_line == 1;
   finders_[thread]->Find(
       chunk.text, chunk.newline, lines,
-      impatient ? kMostLinesBeforeStamp : std::numeric_limits<std::int64_t>::max());
+      impatient ? kMostLinesBeforeStamp : std::numeric_limits<std::int64_t>::max(),
+      chunk.first_line > 1);
 }
 
 void ClockReader::Follow(const FollowedChunk& chunk) {
   if (given_up_) return;
   const std::vector<StampedLine>& lines = lines_[chunk.slot];
+  const auto first = std::ranges::find_if(lines, &StampedLine::has_stamp);
   const std::int64_t next =
-      lines.empty() ? chunk.end_line : chunk.first_line + lines.front().number;
+      first == lines.end() ? chunk.end_line : chunk.first_line + first->number;
+  const std::int64_t last = account_.last_stamped_line();
   given_up_ = !options_.asked &&
-              next - last_stamped_line_ >
-                  (last_stamped_line_ == 0 ? kMostLinesBeforeStamp : kMostLinesBetweenStamps);
-  if (!lines.empty()) last_stamped_line_ = chunk.first_line + lines.back().number;
+              next - last > (last == 0 ? kMostLinesBeforeStamp : kMostLinesBetweenStamps);
   account_.Add(lines, chunk.first_line, chunk.steps);
 }
 
@@ -111,7 +112,7 @@ bool ClockReader::Finish(const Destination& destination, SeriesPool& pool) {
   // Without steps, an activity that was not found may be hidden in `other`, so it is not zero.
   const Times total = ledger.Total();
   emit_parts(kClockTime, {}, total, account_.has_steps());
-  if (account_.has_steps())
+  if (account_.has_steps() || total[Activity::kTrain] > ClockTime(0))
     emit(kTrainTime, {{kActivityKey, NameOf(Activity::kTrain)}}, total[Activity::kTrain]);
   for (const auto& [length, activity, after] : ledger.silences()) {
     if (activity != Activity::kStall && length < total.Sum() / kSmallestSilenceShare) continue;

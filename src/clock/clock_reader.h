@@ -36,7 +36,6 @@ class ClockReader : public LogFollower {
   Options options_;
   std::vector<std::unique_ptr<StampFinder>> finders_;  // By thread.
   std::vector<std::vector<StampedLine>> lines_;        // By slot.
-  std::int64_t last_stamped_line_ = 0;
   std::atomic<bool> given_up_ = false;
   Account account_;
 };

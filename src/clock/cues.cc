@@ -40,20 +40,23 @@ std::uint64_t HashOfWord(std::string_view word) {
   return hash;
 }
 
-/// A path or a dotted name, such as `/data/test/a`, `eval.py:12]` or `utils.checkpoint`.
-bool IsName(std::string_view token) {
-  for (std::size_t i = 1; i + 1 < token.size(); ++i) {
-    if (token[i] == '.' && IsLetter(token[i - 1]) && IsLower(token[i + 1])) return true;
-  }
-  return std::ranges::count(token, '/') > 1 &&
-         std::ranges::count_if(token, IsLetter) > std::ranges::count_if(token, IsDigit);
-}
-
 bool HasDecimal(std::string_view text) {
   for (std::size_t i = 1; i + 1 < text.size(); ++i) {
     if (text[i] == '.' && IsDigit(text[i - 1]) && IsDigit(text[i + 1])) return true;
   }
   return false;
+}
+
+/// A path or a dotted name, such as `/data/test/a`, `eval.py:12]` or `utils.checkpoint`, but not a
+/// result such as `val.acc:0.93`.
+bool IsName(std::string_view token) {
+  const std::size_t value = token.find_last_of(":=");
+  if (value != std::string_view::npos && HasDecimal(token.substr(value))) return false;
+  for (std::size_t i = 1; i + 1 < token.size(); ++i) {
+    if (token[i] == '.' && IsLetter(token[i - 1]) && IsLower(token[i + 1])) return true;
+  }
+  return std::ranges::count(token, '/') > 1 &&
+         std::ranges::count_if(token, IsLetter) > std::ranges::count_if(token, IsDigit);
 }
 
 /// The length of the word that `text` starts with; `valLoss` is two words, and `mAP` one.
@@ -84,7 +87,7 @@ void Conclude(unsigned found, bool has_decimal, Cues& cues) {
   } else if (cues.reports_score && !has(kLoss | kTraining)) {
     cues.before = Activity::kEval;
   }
-  if (!has(kCheckpoint | kSaving)) return;
+  if (!has(kSaving) && !(has(kCheckpoint) && has(kBegins | kEnds))) return;
   if (!has(kEnds)) {
     cues.after = Activity::kCheckpoint;
   } else if (!cues.before || !has_result) {

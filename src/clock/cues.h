@@ -30,6 +30,11 @@ struct Cues {
   bool begins_training : 1 = false;
 };
 
+/// Whether the line announces training, or names an epoch or step and no other activity.
+inline bool TellsOfTraining(const Cues& cues) {
+  return cues.begins_training || (cues.counts && !cues.sets_up && !cues.before && !cues.after);
+}
+
 class CueWords {
  public:
   /// From the `[cues]` table. Throws Error.

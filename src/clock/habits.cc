@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kEnoughCases = 3;
 /// Of stretches that are plain training, no more than about this many are looked at.
 constexpr std::size_t kMostSampled = 256;
+/// Quick steps merge into longer stretches, so a shorter one is mostly lines printed together.
+constexpr ClockTime kShortestTelling = std::chrono::milliseconds(500);
 
 /// The median, leaving out values over three times the lower quartile: up to three quarters of
 /// them may be stalls.
@@ -91,6 +93,7 @@ ClockTime Habits::TimeOf(std::int64_t steps) const {
 void Habits::Learn(std::span<const Stretch> stretches) {
   std::vector<std::int64_t> strides;
   std::vector<ClockTime> paces;
+  std::vector<ClockTime> bursts;
   std::vector<std::pair<Stretch, Gaps>> breaks;
   std::int64_t first_batch = 0;
   const std::size_t every = (stretches.size() / kMostSampled) | 1U;
@@ -107,10 +110,12 @@ void Habits::Learn(std::span<const Stretch> stretches) {
     }
     if (Gaps gaps = GapsOf(stretch); IsBreak(stretch, gaps)) {
       breaks.emplace_back(stretch, std::move(gaps));
-    } else if (stretch.back().time > stretch.front().time) {
-      paces.push_back((stretch.back().time - stretch.front().time) / progress.steps);
+    } else if (const ClockTime length = stretch.back().time - stretch.front().time;
+               length > ClockTime(0)) {
+      (length < kShortestTelling ? bursts : paces).push_back(length / progress.steps);
     }
   }
+  if (paces.empty()) paces = std::move(bursts);
   if (strides.size() >= kEnoughCases || (!pace && !strides.empty())) {
     std::ranges::sort(strides);
     stride = strides[strides.size() * 3 / 4];

@@ -126,24 +126,27 @@ void Judge::DecideEnd(Stretch stretch, Gaps& gaps) const {
   GiveRest(gaps, Activity::kOther);
 }
 
-/// Where there is no training to go by. Start-up lasts until a line reports something.
+/// Where there are no steps to go by. Start-up lasts until a line reports something. In a log that
+/// has steps elsewhere it is all the time before that; otherwise the lines must say so.
 void Judge::DecideByWords(Stretch stretch, Gaps& gaps) {
-  const auto reports = [](const Mark& mark) {
-    return mark.evaluates || mark.cues.reports_loss ||
-           (mark.cues.before && mark.cues.reports_score);
-  };
-  const auto first_report = std::ranges::find_if(stretch, reports) - stretch.begin();
-  bool setting_up = trains_;
-  for (std::ptrdiff_t i = 0; starting_ && i < std::min(first_report, std::ssize(gaps)); ++i) {
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    Gap& gap = gaps[i];
     const Cues& from = stretch[i].cues;
-    const Mark& to = stretch[i + 1];
-    setting_up = trains_ || from.sets_up || to.cues.sets_up ||
-                 (setting_up && !from.begins_training && !reports(to));
-    if (setting_up && !gaps[i].enclosed && (to.evaluates || !reports(to)))
-      gaps[i].Give(Activity::kStartup);
-    starting_ = trains_ || !to.cues.begins_training;
+    const Cues& to = stretch[i + 1].cues;
+    const bool reports = to.reports_loss || (to.before && to.reports_score);
+    starting_ &= !stretch[i].evaluates && !reports && (trains_ || !from.begins_training);
+    if (gap.enclosed) continue;
+    const bool sets_up = from.sets_up || (to.sets_up && gap.length < kLongestUnexplainedWait);
+    if (starting_ && (trains_ || sets_up)) {
+      gap.Give(Activity::kStartup);
+    } else if (TellsOfTraining(from) && !gap.activity && (to.counts || to.after)) {
+      gap.Give(Activity::kTrain);
+      starting_ = false;
+    } else if (!from.after && !stretch[i].evaluates && !from.reports_loss) {
+      // With no pace to go by, nothing tells how much of the time before a result was training.
+      gap.Give(Activity::kOther);
+    }
   }
-  starting_ &= first_report == std::ssize(stretch);
   GiveRest(gaps, Activity::kOther);
 }
 

@@ -59,9 +59,20 @@ std::optional<Progress> Marker::Advance(const StepLine& step) {
 
 void Marker::AddUnstamped(const StepLine& step) {
   if (step.evaluates) {
-    unstamped_evaluation_ = true;
+    unstamped_activity_ = Activity::kEval;
   } else if (Follows(step)) {
     unstamped_ = step;
+  }
+}
+
+void Marker::AddUnstamped(const Cues& cues) {
+  if (marks_.empty()) return;
+  // After a line that says nothing itself, this may be the rest of its message.
+  Mark& last = marks_.back();
+  if (cues.reports_score && !last.training && !last.cues.counts && SaysNothing(last)) {
+    last.cues.before = cues.before;
+  } else if (unstamped_activity_ != Activity::kEval) {
+    unstamped_activity_ = cues.before ? cues.before : cues.after;
   }
 }
 
@@ -77,8 +88,18 @@ void Marker::TakeStep(const StepLine& step, Mark& mark) {
     if (mark.evaluates) mark.cues = {.wording = cues.wording, .before = Activity::kEval};
     return;
   }
-  if (Follows(step)) mark.training = Advance(step);
-  if (mark.training) step_cues_ = cues;
+  if (Follows(step)) {
+    mark.training = Advance(step);
+    // A counter that is rounded, or that stays put while steps are skipped, hides steps.
+    const bool hides_steps =
+        !differs && mark.time - step_time_ >= std::max(kGrain * 10, step_length_ / 2);
+    if (!mark.training && hides_steps) mark.training = {*position_, Turn::kAhead, stride_, stride_};
+  }
+  if (mark.training) {
+    step_cues_ = cues;
+    step_length_ = mark.time - std::exchange(step_time_, mark.time);
+    if (mark.training->counts_on()) stride_ = mark.training->stride;
+  }
   if (mark.training || !differs) Mute(mark.cues);
 }
 
@@ -115,9 +136,12 @@ void Marker::CompareWithOpening(Mark& mark) {
   if (may_recur_in_run) return;
   const auto same = std::ranges::find(opening_, cues.wording);
   if (same != opening_.end()) {
+    // A log that only ever repeats a few lines has no opening.
+    if (!opening_is_over_ && !opening_sets_up_ && opening_.size() < kOpeningLines) return;
     mark.like_opening_line = static_cast<std::uint8_t>(same - opening_.begin() + 1);
   } else if (!opening_is_over_ && opening_.size() < kOpeningLines) {
     opening_.push_back(cues.wording);
+    opening_sets_up_ |= cues.sets_up;
   }
 }
 
@@ -149,14 +173,17 @@ void Marker::Add(ClockTime time, const StampedLine& line, const StepLine* step) 
       static_cast<std::uint8_t>(line.message.copy(mark.text_bytes.data(), Mark::kKeptText));
 
   if (step != nullptr) TakeStep(*step, mark);
-  if (unstamped_ && step == nullptr) mark.training = Advance(*unstamped_);
-  if (unstamped_ && step == nullptr && mark.training) mark.training->unstamped = true;
-  if (unstamped_evaluation_ && !unstamped_ && !mark.training) mark.cues.before = Activity::kEval;
-  unstamped_.reset();
-  unstamped_evaluation_ = false;
+  if (unstamped_ && step == nullptr) {
+    mark.training = Advance(*unstamped_);
+    if (mark.training) mark.training->unstamped = true;
+  }
   if (!position_ && mark.cues.reports_loss) TakeUncounted(mark);
   training_lines_ += mark.training ? 1 : 0;
   CompareWithOpening(mark);
+  if (unstamped_activity_ && !unstamped_ && !mark.cues.before && mark.like_opening_line == 0)
+    mark.cues.before = unstamped_activity_;
+  unstamped_.reset();
+  unstamped_activity_.reset();
   MergeLatest();
 }
 

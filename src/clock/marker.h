@@ -16,6 +16,8 @@ class Marker {
  public:
   /// A step on a line without a timestamp. It counts at the next line that has one.
   void AddUnstamped(const StepLine& step);
+  /// The words of a line without a timestamp, which follows the last mark closely.
+  void AddUnstamped(const Cues& cues);
   /// `step` is null for a line that is none.
   void Add(ClockTime time, const StampedLine& line, const StepLine* step);
 
@@ -42,11 +44,16 @@ class Marker {
   std::int64_t others_in_a_row_ = 0;
   std::optional<Position> position_;
   std::optional<StepLine> unstamped_;
-  bool unstamped_evaluation_ = false;
-  Cues step_cues_;  // Of the last line of training.
+  std::optional<Activity> unstamped_activity_;
+  // Of the last line of training.
+  Cues step_cues_;
+  ClockTime step_time_{0};
+  ClockTime step_length_{0};
+  std::int64_t stride_ = 1;
 
   std::vector<std::uint32_t> opening_;  // Wordings.
   bool opening_is_over_ = false;
+  bool opening_sets_up_ = false;
   std::vector<std::uint32_t> loss_wordings_;
 };
 

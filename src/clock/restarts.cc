@@ -19,13 +19,26 @@ ClockTime GapBefore(Stretch stretch, std::size_t mark) {
   return stretch[mark].time - stretch[mark - 1].time;
 }
 
-/// The mark after the longest gap, among those up to `last`.
+/// The mark after the longest gap, among those up to `last`. A run's last evaluation may hold a
+/// longer one than its end, so a fair gap after the last result is preferred.
 std::size_t AfterLongestGap(Stretch stretch, std::size_t last) {
-  std::size_t longest = 1;
-  for (std::size_t i = 2; i <= last; ++i) {
-    if (GapBefore(stretch, i) > GapBefore(stretch, longest)) longest = i;
+  std::size_t longest = last;
+  for (std::size_t i = last; i >= 1; --i) {
+    if (stretch[i].cues.before && GapBefore(stretch, longest) >= kSilenceWithinCount) break;
+    if (GapBefore(stretch, i) >= GapBefore(stretch, longest)) longest = i;
   }
   return longest;
+}
+
+/// Whether these marks, up to a first step, look like a process that sets itself up.
+bool LooksLikeStartup(Stretch marks) {
+  constexpr std::int64_t kFewestLines = 20;
+  return marks.back().line - marks.front().line >= kFewestLines &&
+         std::ranges::any_of(
+             marks,
+             [](const Mark& mark) { return mark.cues.sets_up || mark.cues.begins_training; }) &&
+         std::ranges::none_of(
+             marks, [](const Mark& mark) { return mark.evaluates || mark.cues.reports_score; });
 }
 
 bool Falls(Stretch stretch) {
@@ -75,16 +88,18 @@ std::optional<std::size_t> ByCounter(Stretch stretch, const RestartEvidence& evi
   const Habits& habits = evidence.habits;
   const Position from = stretch.front().training->position;
   const Position to = stretch.back().training->position;
-  const bool like_new_epoch = to.epoch == from.epoch && to.batch <= 2 * habits.stride;
-  if (like_new_epoch && evidence.last_fall &&
-      std::abs(*evidence.last_fall - from.batch) < habits.stride)
-    return std::nullopt;
   const std::size_t start = AfterLongestGap(stretch, stretch.size() - 1);
-  const ClockTime silence = GapBefore(stretch, start) - habits.TimeOf(2 * habits.stride);
-  if (like_new_epoch && stretch[start].cues.before) return std::nullopt;
-  return silence >= (like_new_epoch ? kSilenceAtFirstBatch : kSilenceWithinCount)
-             ? std::optional(start)
-             : std::nullopt;
+  const ClockTime gap = GapBefore(stretch, start);
+  if (gap >= kSilenceWithinCount && LooksLikeStartup(stretch.subspan(start))) return start;
+
+  const ClockTime silence = gap - habits.TimeOf(2 * habits.stride);
+  const bool like_new_epoch = to.epoch == from.epoch && to.batch <= 2 * habits.stride;
+  if (!like_new_epoch) return silence >= kSilenceWithinCount ? std::optional(start) : std::nullopt;
+  const bool ends_as_before =
+      evidence.last_fall && std::abs(*evidence.last_fall - from.batch) < habits.stride;
+  if (ends_as_before || stretch[start].cues.before || silence < kSilenceAtFirstBatch)
+    return std::nullopt;
+  return start;
 }
 
 }  // namespace

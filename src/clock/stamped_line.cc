@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "base/text.h"
+
 namespace batchtime::clock {
 namespace {
 
@@ -49,10 +51,19 @@ const Cues& StampFinder::CuesOf(std::string_view text) {
   return entry.cues;
 }
 
-void StampFinder::AddIfStamped(std::string_view line, std::int64_t number, bool follows_bar,
-                               std::vector<StampedLine>& lines) {
+void StampFinder::Consider(std::string_view line, std::int64_t number, bool follows_bar,
+                           std::vector<StampedLine>& lines) {
   const std::optional<FoundTimestamp> found = FindTimestamp(line);
-  if (!found) return;
+  if (!found) {
+    if (number - last_stamped_ > kCueReach) return;
+    const Cues& cues = CuesOf(line.substr(0, kLongestCueText));
+    const bool indented = !line.empty() && IsBlank(line.front());  // As code and settings are.
+    if ((cues.before || cues.after) && (!indented || cues.reports_score))
+      lines.push_back({{}, cues, line, number, follows_bar, false});
+    return;
+  }
+  last_stamped_ = number;
+  any_stamped_ = true;
   std::string_view text(found->text.end(), line.end());
   // As in `Training started at 2024-06-21 10:50:42`.
   if (text.size() < 3) text = {line.begin(), found->text.begin()};
@@ -61,19 +72,21 @@ void StampFinder::AddIfStamped(std::string_view line, std::int64_t number, bool 
 }
 
 void StampFinder::Find(std::string_view text, char newline, std::vector<StampedLine>& lines,
-                       std::int64_t patience) {
+                       std::int64_t patience, bool continues) {
   lines.clear();
+  any_stamped_ = false;
+  last_stamped_ = continues ? -1 : -kCueReach - 1;
   const bool has_returns = newline != '\r' && text.find('\r') != std::string_view::npos;
-  for (std::int64_t number = 0; !text.empty() && (number < patience || !lines.empty()); ++number) {
+  for (std::int64_t number = 0; !text.empty() && (number < patience || any_stamped_); ++number) {
     std::string_view line = text.substr(0, text.find(newline));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     bool follows_bar = false;
     for (std::size_t end = 0; has_returns && (end = line.find('\r')) != std::string_view::npos;) {
-      AddIfStamped(line.substr(0, end), number, follows_bar, lines);
+      Consider(line.substr(0, end), number, follows_bar, lines);
       line.remove_prefix(end + 1);
       follows_bar = true;
     }
-    if (!line.empty()) AddIfStamped(line, number, follows_bar, lines);
+    if (!line.empty()) Consider(line, number, follows_bar, lines);
   }
 }
 

@@ -10,6 +10,9 @@
 
 namespace batchtime::clock {
 
+/// So many lines after a timestamp are read for cues, even if they have none themselves.
+inline constexpr std::int64_t kCueReach = 8;
+
 struct StampedLine {
   Timestamp stamp;
   Cues cues;
@@ -17,6 +20,8 @@ struct StampedLine {
   std::int64_t number = 0;   ///< Counted from zero in the text.
   /// It shares its line with a progress bar, so a step on that line is not its own.
   bool follows_bar = false;
+  /// False for a line that only tells of an activity, close after one with a timestamp.
+  bool has_stamp = true;
 };
 
 /// For one thread at a time.
@@ -26,13 +31,13 @@ class StampFinder {
   explicit StampFinder(const CueWords& (*words)()) : words_(words) {}
 
   /// Replaces `lines` with those of `text`, which they point into. Gives up if none of the first
-  /// `patience` lines has a timestamp.
+  /// `patience` lines has a timestamp. With `continues`, lines came before the text.
   void Find(std::string_view text, char newline, std::vector<StampedLine>& lines,
-            std::int64_t patience);
+            std::int64_t patience, bool continues);
 
  private:
-  void AddIfStamped(std::string_view line, std::int64_t number, bool follows_bar,
-                    std::vector<StampedLine>& lines);
+  void Consider(std::string_view line, std::int64_t number, bool follows_bar,
+                std::vector<StampedLine>& lines);
   const Cues& CuesOf(std::string_view text);
 
   struct Remembered {
@@ -42,6 +47,8 @@ class StampFinder {
 
   const CueWords& (*words_)();
   std::vector<Remembered> remembered_;
+  std::int64_t last_stamped_ = 0;  // The number of a line in the current text.
+  bool any_stamped_ = false;
 };
 
 }  // namespace batchtime::clock

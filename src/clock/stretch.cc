@@ -17,13 +17,25 @@ void Enclose(Stretch stretch, Activity activity, Gaps& gaps) {
         gaps[*opened].activity = activity;
         gaps[*opened].enclosed = true;
       }
-      if (activity == Activity::kCheckpoint) opened.reset();
+      if (activity == Activity::kCheckpoint || mark.cues.reports_score) opened.reset();
     }
-    if (mark.cues.after == rival || mark.cues.begins_training) opened.reset();
+    if (mark.cues.after == rival || TellsOfTraining(mark.cues)) opened.reset();
     const bool opens =
         mark.cues.after == activity || (mark.evaluates && activity == Activity::kEval);
     if (opens && !opened) opened = i;
   }
+}
+
+/// Some frameworks announce a checkpoint, and then evaluate without a word until it is nearly over.
+bool EvaluatesAfterSaving(Stretch stretch, std::size_t saving) {
+  const Mark& next = stretch[saving + 1];
+  const ClockTime length = next.time - stretch[saving].time;
+  const ClockTime following =
+      saving + 2 < stretch.size() ? stretch[saving + 2].time - next.time : ClockTime(0);
+  if (next.evaluates) return length <= 2 * following;
+  if (next.cues.before) return next.cues.before == Activity::kEval;
+  return next.cues.after == Activity::kEval && length > std::chrono::seconds(30) &&
+         length > 2 * following;
 }
 
 }  // namespace
@@ -37,7 +49,9 @@ Gaps GapsOf(Stretch stretch) {
     Gap& gap = gaps.emplace_back(Gap{to.time - stretch[i].time});
     if (from.after || from.before || from.begins_training || from.counts)
       evaluating = from.after == Activity::kEval;
-    if (from.after) {
+    if (from.after == Activity::kCheckpoint && EvaluatesAfterSaving(stretch, i)) {
+      gap.activity = Activity::kEval;
+    } else if (from.after) {
       gap.activity = from.after;
     } else if (evaluating) {
       gap.activity = Activity::kEval;

@@ -50,7 +50,6 @@ class TimestampReader {
 
   std::optional<FoundTimestamp> ReadAt(std::size_t colon) {
     stamp_ = {};
-    named_month_ = false;
     if (!ReadHourAndMinute(colon)) return std::nullopt;
     const bool has_seconds = ReadSeconds();
     if (IsDigit(At(end_)) || !ReadAmPm()) return std::nullopt;
@@ -60,7 +59,7 @@ class TimestampReader {
       if (!has_seconds || (!padded && !stamp_.has_am_pm)) return std::nullopt;
     }
     ReadZone();
-    if (named_month_) ReadWeekdayAndLateYear();
+    if (stamp_.names_month) ReadWeekdayAndLateYear();
     return FoundTimestamp{stamp_, text_.substr(begin_, end_ - begin_)};
   }
 
@@ -232,9 +231,9 @@ class TimestampReader {
     };
     // In `12: Jun 21` or `12 Jun 21`, a short number before the month may be a rank.
     const bool short_year_is_clear = At(c.begin - 1) != ' ' || c.digits == 4;
-    named_month_ = (a.digits == 4 && take(a, b, c)) ||
-                   (short_year_is_clear && (take(c, b, a) || take(c, a, b)));
-    return named_month_;
+    stamp_.names_month = (a.digits == 4 && take(a, b, c)) ||
+                         (short_year_is_clear && (take(c, b, a) || take(c, a, b)));
+    return stamp_.names_month;
   }
 
   /// `Jun 21`, `21 Jun`, and if `numbers` may be a date, `06/21` and `06-21`.
@@ -243,9 +242,9 @@ class TimestampReader {
     if (a.digits == 0 || b.digits == 0) {
       const DatePart& month = a.digits == 0 ? a : b;
       const DatePart& day = a.digits == 0 ? b : a;
-      named_month_ = day.is_day_or_month() &&
-                     Take(a.begin, DateOrder::kYearMonthDay, kNoYear, month.value, day.value);
-      return named_month_;
+      stamp_.names_month = day.is_day_or_month() &&
+                           Take(a.begin, DateOrder::kYearMonthDay, kNoYear, month.value, day.value);
+      return stamp_.names_month;
     }
     stamp_.order_is_guessed = numbers && a.digits == 2 && b.digits == 2 &&
                               At(a.begin - 1) != At(b.begin - 1) &&
@@ -268,7 +267,6 @@ class TimestampReader {
   std::string_view text_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
-  bool named_month_ = false;
   Timestamp stamp_;
 };
 

@@ -24,6 +24,7 @@ struct Timestamp {
   std::array<std::int16_t, 3> date = {};
   DateOrder order = DateOrder::kYearMonthDay;
   bool order_is_guessed = false;  ///< As for `03/04/2025`.
+  bool names_month = false;
   bool has_am_pm = false;
   std::uint8_t decimals = 0;         ///< Of its seconds, as printed.
   std::optional<std::int16_t> zone;  ///< Minutes ahead of UTC.

@@ -59,7 +59,7 @@ class Job {
       std::size_t end = 0;
       for (std::int64_t i = 0; i < part_size && end < rest.size(); ++i)
         end = rest.find('\n', end) + 1;
-      finder.Find(rest.substr(0, end), '\n', lines, part_size);
+      finder.Find(rest.substr(0, end), '\n', lines, part_size, first > 1);
       account.Add(lines, first,
                   {std::ranges::lower_bound(steps, first, {}, &StepLine::line),
                    std::ranges::lower_bound(steps, first + part_size, {}, &StepLine::line)});
@@ -112,6 +112,31 @@ const std::map<std::string_view, JobScript> kJobScripts = {
      [](Job& job) {
        job.Start().Train(0, 50).Say("saving").Spend(kCheckpoint, 7s).Train(50, 100);
      }},
+    {"told without timestamps",
+     [](Job& job) {
+       job.Start().Train(0, 50).Spend(kEval, 30s).SayUnstamped("Test: acc 0.5").Train(50, 80);
+       job.Spend(kEval, 20s).Say("Scores:").SayUnstamped("  top1.acc:0.5").Train(80, 120);
+     }},
+    {"a silent evaluation after a checkpoint",
+     [](Job& job) {
+       job.Start().Train(0, 50).Say("Saving checkpoint").Spend(kEval, 5min).Say("Evaluating boxes");
+       job.Spend(kEval, 9s).Say("mAP 0.3").Train(50, 100);
+     }},
+    {"a counter that stays put",
+     [](Job& job) {
+       job.Start().Train(0, 100, 20);
+       for (int i = 0; i < 5; ++i) job.Spend(kTrain, 20s).Step(100);
+     }},
+    {"epochs without steps",
+     [](Job& job) {
+       job.Say("Loading data").Spend(kStartup, 9s);
+       for (int i = 0; i < 3; ++i)
+         job.Say("epoch_start")
+             .Spend(kTrain, 90s)
+             .Say("eval_start")
+             .Spend(kEval, 9s)
+             .Say("eval_stop");
+     }},
     {"a stall", [](Job& job) { job.Start().Train(0, 55).Spend(kStall, 300s).Train(55, 100); }},
     {"a hang before the first step",
      [](Job& job) { job.Start().Say("start training").Spend(kStall, 1h).Train(0, 100); }},
@@ -143,6 +168,18 @@ const std::map<std::string_view, JobScript> kJobScripts = {
            .Spend(kDown, 1h)
            .Say("hello")
            .Train(60, 100);
+     }},
+    {"a restart in a log that lacks its own start",
+     [](Job& job) {
+       job.Step(0)
+           .Train(0, 50)
+           .Say("testing")
+           .Spend(kEval, 90s)
+           .Say("acc 0.5")
+           .Spend(kDown, 30s)
+           .Say("loading");
+       for (int i = 0; i < 30; ++i) job.SayUnstamped("  option: 1");
+       job.Spend(kStartup, 5s).Train(0, 50);
      }},
     {"a counter that starts over in each epoch",
      [](Job& job) { job.Start().Train(0, 100).Train(0, 100).Train(0, 100); }},

@@ -52,9 +52,14 @@ std::optional<Finding> LargestIn(const Summary& summary, const RowSet& set, cons
   }
   const auto& [partition, whole] =
       *std::ranges::max_element(wholes, {}, [](const auto& entry) { return entry.second.sum; });
-  const auto& [name, time] =
-      *std::ranges::max_element(whole.parts, {}, [](const auto& entry) { return entry.second; });
-  if (!name || whole.parts.size() < 2 || time <= Decimal()) return std::nullopt;
+  const auto is_unlisted = [](Symbol part) {
+    return part == label::kUnlisted || part == label::kNotListed;
+  };
+  const auto& [name, time] = *std::ranges::max_element(whole.parts, {}, [&](const auto& entry) {
+    return is_unlisted(entry.first) ? Decimal() : entry.second;
+  });
+  if (!name || is_unlisted(name) || whole.parts.size() < 2 || time <= Decimal())
+    return std::nullopt;
 
   const Labels where =
       WithoutFolder(DistinctLabels(set, wholes, partition), CommonFolder(summary.sources));
@@ -63,6 +68,11 @@ std::optional<Finding> LargestIn(const Summary& summary, const RowSet& set, cons
                               SayName(name), SayShare(time, whole.sum), SayMetric(metric.name),
                               SayDuration(time.ToDouble()), SayDuration(whole.sum.ToDouble()),
                               SayWhere(where))};
+  for (const auto& [part, missing] : whole.parts) {
+    if (is_unlisted(part) && missing * Decimal(10) >= whole.sum)
+      finding.sentence +=
+          fmt::format("; {} is in rows that the table does not list", SayShare(missing, whole.sum));
+  }
   finding.stands_out = false;
   return finding;
 }

@@ -158,6 +158,8 @@ std::vector<Chart> ClockTimelines(const Summary& summary) {
 
 void TidyClockTable(Grid& grid) {
   grid.has_long_times = true;
+  for (Grid::LabelColumn& column : grid.label_columns)
+    column.hide_if_constant |= column.name == "metric";
   std::erase_if(grid.lines, [&](const Grid::Line& line) {
     return (line.is_total && grid.name == clock::kSilencesSection) ||
            std::ranges::all_of(line.figures,
