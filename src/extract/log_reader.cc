@@ -129,6 +129,11 @@ class LogReader {
     destination_.diagnostics.Add(problem, {destination_.source, line}, message);
   }
 
+  void WarnOfNotice(const Trigger& trigger, std::int64_t line) {
+    const LauncherNotice& notice = book_.prefix().notices()[trigger.parser];
+    Warn({notice.kind, notice.hint}, line, notice.message);
+  }
+
   /// Appends `text`, and keeps the last kReplayBytes and the byte before them.
   static void KeepRecent(std::string& recent, std::string_view text) {
     const std::size_t from_text = std::min(text.size(), kReplayBytes + 1);
@@ -195,8 +200,12 @@ class LogReader {
       if (only && std::any_of(hit, next, is_others)) hit = next;
 
       const Trigger* owner = nullptr;  // A line belongs to the first parser that takes it.
-      for (; hit != next; ++hit) {
+      for (const Hit* const first = hit; hit != next; ++hit) {
         const Trigger& trigger = *hit->trigger;
+        if (trigger.kind == Trigger::Kind::kNotice) [[unlikely]] {
+          if (hit != first) WarnOfNotice(trigger, first_line + hit->lines_before);
+          continue;
+        }
         if (only && (trigger.parser != only || trigger.kind == Trigger::Kind::kMarker)) continue;
         if (owner != nullptr && owner->parser != trigger.parser) continue;
         const std::int64_t line = first_line + hit->lines_before;

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "batchtime/batchtime.h"
+
 namespace batchtime {
 namespace {
 
@@ -57,6 +59,15 @@ TEST(Prefix, TakesNoOrdinaryWordForAHost) {
         "epoch_1 | took 5 ms", "train  | took 5 ms", "[train] took 5 ms",
         "[Rank 0] time (ms) | fwd: 1.00"}) {
     EXPECT_EQ(prefix.Split(line).body, line);
+  }
+}
+
+TEST(Prefix, WarnsOfHiddenLinesOnlyWhereTheyAreTimings) {
+  for (const auto& [line, warnings] : {std::pair("load 5 ms", 1U), std::pair("started", 0U)}) {
+    Request request;
+    request.patterns = {"load %{ms:t}"};
+    request.text = std::string("load 1 ms\n(W pid=7) ") + line + " [repeated 7x across cluster]\n";
+    EXPECT_EQ(Summarize(request).Warnings().size(), warnings) << line;
   }
 }
 

@@ -57,6 +57,10 @@ RuleBook::RuleBook(Catalogue catalogue, ExtractOptions options, NeedsOf needs_of
                  std::make_shared<MarkerReader>(options_.batch_marker)};
     }
   });
+  for (const LauncherNotice& notice : prefix_.notices()) {
+    notices_.push_back(
+        {Trigger::Kind::kNotice, notices_.size(), nullptr, MakePatternReader(notice.match)});
+  }
   for (std::size_t parser = 0; parser < catalogue_.parsers.size(); ++parser) {
     const Signature& signature = catalogue_.parsers[parser]->signature();
     if (signature.reads != Reads::kLines) continue;
@@ -128,6 +132,7 @@ const Program& RuleBook::ProgramFor(const ProgramKey& key) {
     }
   }
   program.triggers.insert(program.triggers.end(), resemblances.begin(), resemblances.end());
+  for (const Trigger& notice : notices_) program.triggers.push_back(&notice);
   IndexLiterals(program);
   return program;
 }

@@ -29,9 +29,10 @@ struct Trigger {
     kRow,
     kTableEnd,
     kResemblance,  ///< Looks like a rule's line; counts only where no rule read it.
+    kNotice,       ///< Of a launcher; counts only on a line that a parser has a use for.
   };
   Kind kind;
-  std::size_t parser;  ///< In the catalogue.
+  std::size_t parser;  ///< In the catalogue; for a notice, among the prefix's.
   const Rule* rule;
   std::shared_ptr<const RecordReader> reader;
   std::optional<Action> action = {};
@@ -107,6 +108,7 @@ class RuleBook {
 
   std::optional<Trigger> marker_;
   std::deque<Trigger> signatures_;
+  std::vector<Trigger> notices_;
 
   std::recursive_mutex mutex_;
   std::map<std::size_t, Compiled> compiled_;

@@ -54,6 +54,10 @@ Prefix::Prefix(std::string_view spelling) {
     known_.emplace(Known{
         Pattern(fmt::format("^(?:{} *)?(?:{}{}?)?", any("clock"), any("launchers"), any("inner"))),
         Pattern(fmt::format("^{}{}?", any("hosts"), any("inner"))), Pattern("^" + any("no_rank"))});
+    for (const Settings& notice : file.Tables("notice")) {
+      notices_.push_back({Pattern(notice.Text("match")), notice.Text("kind"),
+                          notice.Text("message"), notice.Text("hint")});
+    }
   } else if (spelling != "none") {
     Blaming("--prefix", [&] {
       Pattern(spelling).Check();

@@ -2,12 +2,22 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/text.h"
 #include "pattern/pattern.h"
 
 namespace batchtime {
+
+/// What a launcher adds to a line to say that it has left others out, and the warning for it.
+struct LauncherNotice {
+  Pattern match;
+  std::string kind;
+  std::string message;
+  std::string hint;
+};
 
 class Prefix {
  public:
@@ -25,6 +35,7 @@ class Prefix {
   bool Narrow(std::string_view line, Leeway& leeway) const;
   /// Whether the prefix was only guessed, so that a rule may also be tried on the line with it.
   bool guessed() const { return known_.has_value(); }
+  const std::vector<LauncherNotice>& notices() const { return notices_; }
 
  private:
   struct Known {
@@ -35,6 +46,7 @@ class Prefix {
 
   std::optional<Known> known_;
   std::optional<Pattern> given_;
+  std::vector<LauncherNotice> notices_;
 };
 
 Symbol RankOf(std::string_view rank, std::string_view inner_rank);
