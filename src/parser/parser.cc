@@ -69,7 +69,15 @@ std::vector<const Expression*> Rule::Expressions() const {
   };
   add(when);
   add(closes_after);
-  if (mean) add(mean->first);
+  if (mean) {
+    add(mean->first);
+    add(mean->size);
+  }
+  if (check) {
+    all.push_back(&check->seconds);
+    add(check->batches);
+    add(check->within);
+  }
   for (const ComputedSample& sample : samples) {
     all.push_back(&sample.value);
     add(sample.when);

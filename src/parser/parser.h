@@ -66,9 +66,18 @@ struct MeanSpec {
   enum class Over : std::uint8_t { kInterval, kWindow, kStart };
   Over over = Over::kInterval;
   std::int64_t window = 0;          ///< Zero if the log does not tell.
+  std::optional<Expression> size;   ///< Of the window, where the log does.
+  bool across_epochs = false;       ///< Whether the window still holds the last epoch's batches.
   std::optional<Expression> first;  ///< The number of the first batch.
   std::vector<Symbol> of;           ///< Empty for all of the rule's metrics.
   std::vector<Symbol> last;         ///< For each of `of`, the field with the latest batch's value.
+};
+
+/// The log's own evidence of the time that means of a window stand for.
+struct CheckSpec {
+  Expression seconds;
+  std::optional<Expression> batches;  ///< That take so long. Without it, `seconds` is a clock.
+  std::optional<Expression> within;
 };
 
 enum class ScopeAction : std::uint8_t {
@@ -95,11 +104,12 @@ struct Rule {
 
   std::optional<Expression> when;
   bool once = false;
-  Symbol per;
+  std::vector<Symbol> per;
   ScopeAction scope = ScopeAction::kNone;
   std::optional<Expression> closes_after;
   Labels labels;
   std::optional<MeanSpec> mean;
+  std::optional<CheckSpec> check;
   std::vector<ComputedSample> samples;
   std::vector<std::pair<Symbol, Expression>> set;
   std::vector<std::pair<Expression, std::string>> warnings;

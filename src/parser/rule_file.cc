@@ -74,7 +74,7 @@ void ReadJsonFields(const Settings& paths, Reads reads, Rule& rule) {
 }
 
 MeanSpec ReadMean(const Settings& table, const ExpressionReader& expressions) {
-  table.Allow({"over", "first", "of", "last"});
+  table.Allow({"over", "size", "across_epochs", "first", "of", "last"});
   MeanSpec mean;
   if (const auto window = ParseInteger(table.Text("over")); window && *window > 0) {
     mean.over = MeanSpec::Over::kWindow;
@@ -82,6 +82,11 @@ MeanSpec ReadMean(const Settings& table, const ExpressionReader& expressions) {
   } else {
     mean.over = table.Choice<MeanSpec::Over>("over", {"interval", "window", "start"});
   }
+  for (const std::string_view key : {"size", "across_epochs"}) {
+    if (table.Has(key) && mean.over != MeanSpec::Over::kWindow) table.Fail(key, "is for a window");
+  }
+  mean.size = expressions.Optional(table, "size");
+  mean.across_epochs = table.Flag("across_epochs");
   mean.first = expressions.Optional(table, "first");
   mean.of = table.Symbols("of");
   mean.last = table.Symbols("last");
@@ -89,6 +94,19 @@ MeanSpec ReadMean(const Settings& table, const ExpressionReader& expressions) {
     table.Fail("last", "needs one name for each name in 'of'");
   }
   return mean;
+}
+
+CheckSpec ReadCheck(const Settings& table, const Rule& rule, const ExpressionReader& expressions) {
+  table.Allow({"clock", "seconds", "batches", "within"});
+  const bool is_clock = table.Has("clock");
+  const std::string_view key = is_clock ? "clock" : "seconds";
+  if (rule.mean ? rule.mean->over != MeanSpec::Over::kWindow : is_clock)
+    table.Fail(key, "is for a rule with means of a window");
+  if (is_clock && (table.Has("seconds") || table.Has("batches")))
+    table.Fail(key, "does not go with 'seconds' or 'batches'");
+  return {expressions.Required(table, key),
+          is_clock ? std::nullopt : std::optional(expressions.Required(table, "batches")),
+          expressions.Optional(table, "within")};
 }
 
 ComputedSample ReadSample(const Settings& table, const ExpressionReader& expressions) {
@@ -166,7 +184,7 @@ Definitions ReadLet(const Settings& table, Definitions outer, bool compile) {
 Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, bool compile) {
   table.Allow({"match",     "repeat", "resembles",    "header", "columns", "end",
                "separator", "json",   "each",         "let",    "when",    "once",
-               "per",       "scope",  "closes_after", "labels", "mean",    "samples",
+               "per",       "scope",  "closes_after", "labels", "mean", "check",    "samples",
                "set",       "totals", "sums",         "warn"});
   const Definitions let = ReadLet(table, file_let, compile);
   const ExpressionReader expressions{let, compile};
@@ -180,12 +198,14 @@ Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, b
     rule.once = table.Flag("once");
   }
   for (const Settings& sum : table.Tables("sums")) ReadSum(sum, expressions, rule);
-  rule.per = Symbol(table.TextOr("per", ""));
+  rule.per = table.Symbols("per");
+  std::erase(rule.per, Symbol());
   rule.scope = table.Choice<ScopeAction>("scope", {"none", "open-run", "open-epoch", "open-batch",
                                                    "continue-batch", "close-batch", "leave-batch"});
   rule.closes_after = expressions.Optional(table, "closes_after");
   rule.labels = table.LabelsAt("labels");
   if (const auto mean = table.Table("mean")) rule.mean = ReadMean(*mean, expressions);
+  if (const auto check = table.Table("check")) rule.check = ReadCheck(*check, rule, expressions);
   for (const Settings& sample : table.Tables("samples"))
     rule.samples.push_back(ReadSample(sample, expressions));
   for (const Settings& total : table.Tables("totals")) {

@@ -84,6 +84,7 @@ class SchemaBuilder {
     if (rule.scope == ScopeAction::kOpenEpoch || parser_.restart == Restart::kEpoch)
       AddKey(key::kEpoch);
     for (const auto& [name, value] : rule.labels) AddKey(name);
+    schema_.open |= reads(key::kMetric) && !rule.samples.empty();
     for (const ComputedSample& sample : rule.samples) {
       AddMetric(rule, sample.metric, std::nullopt);
       for (const auto& [name, value] : sample.labels) AddKey(name);
@@ -110,7 +111,7 @@ class SchemaBuilder {
     for (const Expression* expression : rule.Expressions()) {
       for (const Symbol name : expression->names()) check(name, "\"" + expression->source() + "\"");
     }
-    if (rule.per) check(rule.per, "'per'");
+    for (const Symbol name : rule.per) check(name, "'per'");
     for (const TableSum& sum : rule.table ? rule.table->sums : std::vector<TableSum>()) {
       if (sum.per) check(sum.per, "'sums'");
     }

@@ -38,26 +38,27 @@ void PrintedMeans::Advance(std::int64_t batch) {
   is_sure_ = gap < 2 * interval_ || gap % interval_ != 0;
 }
 
-void PrintedMeans::Add(const MeanSpec& spec, std::int64_t first,
-                       std::span<const PrintedMean> means) {
-  const Context& context = scopes_.context();
-  const std::int64_t batch = *context.batch;
+void PrintedMeans::Add(const MeanSpec& spec, std::int64_t first, MeanLine& line) {
+  const std::int64_t batch = *scopes_.context().batch;
   const bool running = spec.over == MeanSpec::Over::kStart;
   if (numbering_ == nullptr) {
     StartStretch(batch, first);
+    if (!spec.across_epochs || stretch_ == 1) window_.Restart();
   } else if (batch > batch_) {
     Advance(batch);
-  } else if (batch < batch_) {
+  }
+  line.context = scopes_.context();
+  if (batch < batch_) {
     // It came late. The line after it has covered its batches, unless that one still waits.
     if (running || waiting_.empty() || is_first_) return;
     gap_ = batch_ - batch;
-    return Emit(spec, context, outlet_.place.line, means, gap_, false);
+    return Emit(spec, line, gap_, false);
   }
   // A running mean holds the batches of lost lines too.
   if (is_sure_ || (running && !is_first_)) {
-    Emit(spec, context, outlet_.place.line, means, gap_, false);
+    Emit(spec, line, gap_, false);
   } else {
-    waiting_.push_back({&spec, context, outlet_.place.line, {means.begin(), means.end()}});
+    waiting_.push_back({&spec, line});
   }
 }
 
@@ -69,14 +70,14 @@ void PrintedMeans::Release(std::int64_t next_gap) {
 
 void PrintedMeans::ReleaseFirst(std::int64_t interval) {
   constexpr std::int64_t kLongestUsualInterval = 100;
-  const Line& front = waiting_.front();
-  std::int64_t span = interval > 0 ? std::min(gap_, std::max(interval, front.spec->window)) : gap_;
+  const Waiting& front = waiting_.front();
+  std::int64_t span = interval > 0 ? std::min(gap_, std::max(interval, front.line.window)) : gap_;
   if (front.spec->over == MeanSpec::Over::kStart) {
     if (stretch_ > 1 || gap_ <= 2 * span) span = gap_;
     if (span < gap_) {
       first_ = batch_ - span + 1;
       outlet_.diagnostics.Add(
-          kLateStart, {outlet_.place.source, front.number},
+          kLateStart, {outlet_.place.source, front.line.number},
           fmt::format("the log begins at batch {}, so the ones before {} do not count", batch_,
                       first_));
     }
@@ -84,9 +85,9 @@ void PrintedMeans::ReleaseFirst(std::int64_t interval) {
   const bool guessed = span < gap_ || (interval == 0 && span > kLongestUsualInterval);
   numbering_->Cover(batch_, gap_ = span);
   scopes_.Renumber();
-  for (Line& line : waiting_) {
+  for (auto& [spec, line] : waiting_) {
     line.context.ordinal = numbering_->OrdinalOf(batch_);
-    Emit(*line.spec, line.context, line.number, line.means, span, guessed);
+    Emit(*spec, line, span, guessed);
   }
 }
 
@@ -99,31 +100,42 @@ void PrintedMeans::ReleaseAfterGap(std::int64_t next_gap) {
       (next_gap == 0 || (interval_ > 1 && next_gap != gap_ && next_gap % interval_ == 0));
   const bool lost = gap_ > interval_ && (returns || keeps_pace);
   if (lost) {
-    outlet_.diagnostics.Add(kLostLines, {outlet_.place.source, waiting_.front().number},
+    outlet_.diagnostics.Add(kLostLines, {outlet_.place.source, waiting_.front().line.number},
                             fmt::format("no line covers batches {} to {}, so they do not count",
                                         batch_ - gap_ + 1, batch_ - interval_));
     gap_ = interval_;
   }
-  for (const Line& line : waiting_)
-    Emit(*line.spec, line.context, line.number, line.means, gap_, lost);
+  for (const auto& [spec, line] : waiting_)
+    Emit(*spec, line, gap_, lost);
 }
 
-void PrintedMeans::Emit(const MeanSpec& spec, const Context& context, std::int64_t line,
-                        std::span<const PrintedMean> means, std::int64_t span, bool guessed) {
-  const std::int64_t so_far = *context.batch - first_ + 1;
-  if (spec.over == MeanSpec::Over::kStart) return running_.Add(context, so_far, means, line);
-  const bool estimated =
-      guessed || (spec.over == MeanSpec::Over::kWindow && span != std::min(spec.window, so_far));
-  for (const PrintedMean& printed : means) {
-    if (printed.series != nullptr && printed.mean)
-      outlet_.block().Add(context, *printed.series,
-                          {*printed.mean * Decimal(span), span, span, line, estimated});
+void PrintedMeans::Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t span,
+                        bool guessed) {
+  if (spec.over == MeanSpec::Over::kStart)
+    return running_.Add(line, *line.context.batch - first_ + 1);
+  if (spec.over == MeanSpec::Over::kWindow) {
+    if (line.means.empty()) return;
+    // The evidence is also of the batches that do not count.
+    if (guessed) check_.Flush();
+    return check_.Add(window_.Cut(line, span, guessed), line.evidence);
   }
+  for (const PrintedMean& printed : line.means) {
+    if (printed.series != nullptr && printed.mean)
+      outlet_.block().Add(line.context, *printed.series,
+                          {*printed.mean * Decimal(span), span, span, line.number, guessed});
+  }
+}
+
+void PrintedMeans::AddStated(const Evidence& total) {
+  if (numbering_ == nullptr || numbering_ != scopes_.numbering()) return;
+  Release(0);
+  check_.AddStated(total);
 }
 
 void PrintedMeans::Flush() {
   Release(0);
   running_.Flush();
+  check_.Flush();
   // The last line of an epoch often comes early, and says nothing of the usual interval.
   if (!is_first_ && !steady_) interval_ = std::max(interval_, gap_);
   numbering_ = nullptr;

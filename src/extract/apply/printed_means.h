@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "extract/apply/running_mean.h"
 #include "extract/apply/scopes.h"
+#include "extract/apply/sliding_window.h"
 
 // Printed means, weighted by the batches that they cover.
 //
@@ -21,10 +21,13 @@ namespace batchtime {
 class PrintedMeans {
  public:
   PrintedMeans(Scopes& scopes, const RuleOutlet& outlet)
-      : scopes_(scopes), outlet_(outlet), running_(outlet) {}
+      : scopes_(scopes), outlet_(outlet), running_(outlet), check_(outlet) {}
 
-  /// A line of the scopes' current batch. `first` is the number of a stretch's first batch.
-  void Add(const MeanSpec& spec, std::int64_t first, std::span<const PrintedMean> means);
+  /// A line of the scopes' current batch. `first` is the number of a stretch's first batch. The line
+  /// gets its context here, since settling the one before may renumber the batches.
+  void Add(const MeanSpec& spec, std::int64_t first, MeanLine& line);
+  /// The log states the time of the stretch that these means are of.
+  void AddStated(const Evidence& total);
 
   /// The numbering whose current stretch it follows, if any.
   const BatchNumbering* numbering() const { return numbering_; }
@@ -34,11 +37,9 @@ class PrintedMeans {
   void Flush();
 
  private:
-  struct Line {
+  struct Waiting {
     const MeanSpec* spec;
-    Context context;
-    std::int64_t number;
-    std::vector<PrintedMean> means;
+    MeanLine line;
   };
 
   void StartStretch(std::int64_t batch, std::int64_t first);
@@ -47,12 +48,13 @@ class PrintedMeans {
   void Release(std::int64_t next_gap);
   void ReleaseFirst(std::int64_t interval);
   void ReleaseAfterGap(std::int64_t next_gap);
-  void Emit(const MeanSpec& spec, const Context& context, std::int64_t line,
-            std::span<const PrintedMean> means, std::int64_t span, bool guessed);
+  void Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t span, bool guessed);
 
   Scopes& scopes_;
   const RuleOutlet& outlet_;
   RunningMean running_;
+  SlidingWindow window_;
+  MeanCheck check_;
 
   BatchNumbering* numbering_ = nullptr;
   std::int64_t stretch_ = 0;
@@ -65,7 +67,7 @@ class PrintedMeans {
 
   std::int64_t interval_ = 0;  // Between the two lines before it, in any stretch.
   bool steady_ = false;        // The interval before that was the same.
-  std::vector<Line> waiting_;
+  std::vector<Waiting> waiting_;
 };
 
 }  // namespace batchtime

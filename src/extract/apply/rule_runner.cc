@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <span>
 #include <utility>
 
 #include "batchtime/error.h"
@@ -22,6 +24,16 @@ constexpr std::size_t kRunInScope = 1;  // Its position in kScopeKeys.
 [[noreturn]] void RefuseUnit(const Place& place, const RuleLabels& labels) {
   throw Error(fmt::format("{}: {} is not a unit that the value can have", place.str(),
                           Excerpt(labels.all.Get(key::kUnit).str())));
+}
+
+/// The variables of a rule with `per`, for the record's values of those keys.
+Variable* VariablesPer(const Action& action, LogStream& stream, const Environment& names) {
+  Symbol key = Evaluator::LabelOf(action.per[0], names);
+  for (const Operand& further : std::span(action.per).subspan(1))
+    key = Symbol(key.str() + '\n' + Evaluator::LabelOf(further, names).str());
+  std::vector<Variable>& variables = stream.VariablesPer(key);
+  for (const std::size_t index : action.shared) variables[index] = stream.variables[index];
+  return variables.data();
 }
 
 }  // namespace
@@ -125,6 +137,29 @@ const ReadySeries* RuleRunner::SeriesOf(const Record& record, std::uint32_t outp
   return series;
 }
 
+std::optional<Evidence> RuleRunner::EvidenceOf(const Action& action, const Environment& names) {
+  if (!action.check) return std::nullopt;
+  const auto number = [&](const BoundExpression& bound) {
+    const Decimal* value = evaluator_.Evaluate(bound, names).number;
+    return value != nullptr ? value->ToDouble() : std::numeric_limits<double>::quiet_NaN();
+  };
+  const BoundCheck& check = *action.check;
+  const Evidence evidence{number(check.seconds), check.within ? number(*check.within) : 0,
+                          evaluator_.Count(check.batches, 0, names)};
+  const auto usable = [](double seconds) { return seconds >= 0 && seconds <= kLargestCount; };
+  if (!usable(evidence.seconds) || !usable(evidence.within)) return std::nullopt;
+  return check.batches && evidence.batches == 0 ? std::nullopt : std::optional(evidence);
+}
+
+/// A sample of many batches may reach back before the first number that its stretch has printed.
+void RuleRunner::CoverBatches(const Action& action, Scopes& scopes, const Environment& captured) {
+  for (const Emission& output : action.outputs) {
+    const std::int64_t span = evaluator_.Count(output.batches, 1, captured);
+    if (span > 1) scopes.numbering()->Cover(*scopes.context().batch, span);
+  }
+  scopes.Renumber();
+}
+
 void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Environment& names,
                            const Environment& captured) {
   const Action& action = *record.action;
@@ -132,11 +167,12 @@ void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Enviro
   const auto copy = [](const Decimal* value) {
     return value != nullptr ? std::optional(*value) : std::nullopt;
   };
-  means_.clear();
+  MeanLine line{{}, record.line,
+                evaluator_.Count(action.window, spec.window, names), EvidenceOf(action, names)};
   for (std::uint32_t i = 0; i < action.outputs.size(); ++i) {
     const Emission& output = action.outputs[i];
     if (!output.is_mean) continue;
-    means_.push_back({SeriesOf(record, i), copy(evaluator_.ValueOf(output, captured, record.line)),
+    line.means.push_back({SeriesOf(record, i), copy(evaluator_.ValueOf(output, captured, record.line)),
                       copy(output.last ? record.numbers[*output.last].get() : nullptr)});
   }
 
@@ -144,10 +180,10 @@ void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Enviro
   const LogStream::MeansKey key(record.binding->labels().series_identity, stream.scopes.phase());
   const bool leads = action.batch || stream.last_means == nullptr;
   auto* means = stream.last_means;
-  if ((leads || spec.over == MeanSpec::Over::kStart) && (means == nullptr || means->first != key))
+  if ((leads || spec.over != MeanSpec::Over::kInterval) && (means == nullptr || means->first != key))
     means = &*stream.means.try_emplace(key, stream.scopes, outlet_).first;
   if (leads) stream.last_means = means;
-  means->second.Add(spec, evaluator_.Count(action.first_batch, 1, names), means_);
+  means->second.Add(spec, evaluator_.Count(action.first_batch, 1, names), line);
 }
 
 [[gnu::always_inline]] inline void RuleRunner::Emit(const Record& record, LogStream& stream,
@@ -159,6 +195,8 @@ void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Enviro
   const bool weighs_means = action.has_means && stream.scopes.numbering() != nullptr;
   if (weighs_means)
     EmitMeans(record, stream, names, {names.numbers, names.binding, captured, names.context});
+  if (action.covers_batches && stream.scopes.numbering() != nullptr)
+    CoverBatches(action, stream.scopes, {names.numbers, names.binding, captured, names.context});
   if (!record.binding->labels().wanted) return;
   if (action.meets_totals)
     totals_.Add(record, {names.numbers, names.binding, captured, names.context});
@@ -194,6 +232,9 @@ void RuleRunner::Check(const Record& record, const Environment& names) {
   const Action& action = *record.action;
   Scopes& scopes = stream.scopes;
   if (!action.warnings.empty()) Check(record, names);
+  if (action.check && !action.has_means && stream.last_means != nullptr) {
+    if (const auto total = EvidenceOf(action, names)) stream.last_means->second.AddStated(*total);
+  }
   for (std::uint64_t unmet = action.meets & ~stream.expectations_met; unmet != 0;
        unmet &= unmet - 1) {
     const Symbol phase = action.owner->parser->expectations[std::countr_zero(unmet)].phase;
@@ -231,9 +272,7 @@ bool RuleRunner::Apply(const Record& record) {
 
   Variable* variables = stream->variables.data();
   Environment names{record.numbers, record.binding, variables, &stream->scopes.context()};
-  if (action.per)
-    names.variables = variables =
-        stream->VariablesPer(Evaluator::LabelOf(*action.per, names)).data();
+  if (!action.per.empty()) names.variables = variables = VariablesPer(action, *stream, names);
   if (action.when && !evaluator_.Holds(*action.when, names)) return false;
   if (labels.wrong_unit) RefuseUnit(outlet_.place, labels);
   stream->used = true;

@@ -58,6 +58,8 @@ class RuleRunner {
   void NoteStep(const Record& record, const LogStream& stream);
   void FollowMarks(LogStream& stream);
   void Emit(const Record& record, LogStream& stream, const Environment& names);
+  std::optional<Evidence> EvidenceOf(const Action& action, const Environment& names);
+  void CoverBatches(const Action& action, Scopes& scopes, const Environment& captured);
   void EmitMeans(const Record& record, LogStream& stream, const Environment& names,
                  const Environment& captured);
   const ReadySeries* SeriesOf(const Record& record, std::uint32_t output);
@@ -75,7 +77,6 @@ class RuleRunner {
   StatedTotals totals_;
   HashMap<Symbol, Marks> marks_;  // By rank.
   std::vector<StepLine>* steps_ = nullptr;
-  std::vector<PrintedMean> means_;
   HashMap<Digest, const ReadySeries*> series_of_means_;
 };
 

@@ -5,13 +5,13 @@
 
 namespace batchtime {
 
-void RunningMean::Add(const Context& context, std::int64_t batches,
-                      std::span<const PrintedMean> means, std::int64_t line) {
+void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
+  const auto& means = line.means;
   const bool every_batch_printed = !held_ && !latest_ && batches == emitted_.batches + 1 &&
                                    std::ranges::all_of(means, [](const PrintedMean& printed) {
                                      return printed.last || !printed.mean;
                                    });
-  Point point{context, batches, line, {}};
+  Point point{line.context, batches, line.number, {}};
   series_.resize(means.size());
   for (std::size_t i = 0; i < means.size(); ++i) {
     series_[i] = means[i].series;

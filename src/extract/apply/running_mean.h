@@ -3,20 +3,13 @@
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <optional>
-#include <span>
 
+#include "extract/apply/mean_line.h"
 #include "extract/apply/rule_outlet.h"
 
 // Means of all batches so far, turned into totals of the batches between two lines.
 
 namespace batchtime {
-
-/// One mean as a line prints it.
-struct PrintedMean {
-  const ReadySeries* series;  ///< Null if only its neighbours are wanted.
-  std::optional<Decimal> mean;
-  std::optional<Decimal> last;  ///< The latest batch's own value, where the line has it too.
-};
 
 /// The running means of one rule and series over one stretch. Its samples add up to the last mean
 /// times its batches.
@@ -24,9 +17,8 @@ class RunningMean {
  public:
   explicit RunningMean(const RuleOutlet& outlet) : outlet_(outlet) {}
 
-  /// `means` are of the `batches` up to the context's.
-  void Add(const Context& context, std::int64_t batches, std::span<const PrintedMean> means,
-           std::int64_t line);
+  /// The line's means are of the `batches` up to its own.
+  void Add(const MeanLine& line, std::int64_t batches);
   /// Emits what is held back, and starts afresh.
   void Flush();
 

@@ -35,7 +35,7 @@ void AddLiveNames(const Needs& needs, const Rule& rule, std::vector<Symbol>& liv
     }
   }
   for (const Expression* expression : wanted.Expressions()) AddAllUnique(live, expression->names());
-  if (rule.per) AddUnique(live, rule.per);
+  AddAllUnique(live, rule.per);
 }
 
 class ActionBuilder {
@@ -52,7 +52,7 @@ class ActionBuilder {
     action_.when = Bind(rule_.when);
     action_.has_means = rule_.mean.has_value();
     action_.digests = rule_.once || rule_.mean;
-    if (rule_.mean) action_.first_batch = Bind(rule_.mean->first);
+    BindMeans();
     for (std::size_t i = 0; i < action_.fields.size(); ++i) AddField(i);
     for (const ComputedSample& sample : rule_.samples) AddSample(sample);
     for (const auto& [name, value] : rule_.set) {
@@ -64,7 +64,7 @@ class ActionBuilder {
     }
     for (const auto& [condition, message] : rule_.warnings)
       action_.warnings.push_back(Bind(condition));
-    if (rule_.per) action_.per = Resolve(rule_.per);
+    if (!rule_.per.empty()) BindPer();
     if (rule_.table) AddTable(*rule_.table);
     for (Emission& output : action_.outputs) TieToTotals(output);
     ChooseResets();
@@ -72,6 +72,25 @@ class ActionBuilder {
   }
 
  private:
+  void BindMeans() {
+    if (rule_.mean) {
+      action_.first_batch = Bind(rule_.mean->first);
+      action_.window = Bind(rule_.mean->size);
+    }
+    if (const auto& check = rule_.check)
+      action_.check = {Bind(check->seconds), Bind(check->batches), Bind(check->within)};
+  }
+
+  void BindPer() {
+    for (const Symbol name : rule_.per) action_.per.push_back(Resolve(name));
+    for (std::size_t i = 0; i < parser_.variables.size(); ++i) {
+      const auto keeps = [&](const Rule& rule) {
+        return !rule.per.empty() && Contains(rule.set | std::views::keys, parser_.variables[i]);
+      };
+      if (std::ranges::none_of(parser_.rules, keeps)) action_.shared.push_back(i);
+    }
+  }
+
   void AddTable(const Table& table) {
     // OpenTables opens the run, once for the whole table.
     if (rule_.once && action_.scope == ScopeAction::kOpenRun) action_.scope = ScopeAction::kNone;
@@ -247,6 +266,7 @@ class ActionBuilder {
       output->number = output->value->operands[0].index;
       output->value.reset();
     }
+    action_.covers_batches |= output->batches.has_value();
     output->is_computed = output->value || output->count || output->batches || output->estimated;
   }
 

@@ -61,6 +61,12 @@ struct BoundSum {
   std::optional<Operand> per;
 };
 
+struct BoundCheck {
+  BoundExpression seconds;
+  std::optional<BoundExpression> batches;
+  std::optional<BoundExpression> within;
+};
+
 struct Assignment {
   Symbol label;  ///< Absent for a variable.
   std::size_t variable;
@@ -100,10 +106,13 @@ struct Action {
   /// A bit for each of kScopeKeys that a record does not inherit from the one before.
   unsigned resets = 0;
   bool resets_batch = false;
-  std::optional<Operand> per = {};
+  std::vector<Operand> per = {};
+  std::vector<std::size_t> shared = {};  ///< With `per`, the variables that are not kept by it.
   std::optional<BoundExpression> when = {};
   std::optional<BoundExpression> closes_after = {};
   std::optional<BoundExpression> first_batch = {};
+  std::optional<BoundExpression> window = {};
+  std::optional<BoundCheck> check = {};
   std::vector<Emission> outputs = {};
   std::vector<Assignment> assignments = {};
   std::vector<BoundExpression> warnings = {};
@@ -112,6 +121,7 @@ struct Action {
   std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
   bool reads_unit = false;
   bool has_means = false;
+  bool covers_batches = false;  ///< Whether an output says how many batches it is of.
   bool measures = false;  ///< Whether the rule has samples, wanted or not.
   bool digests = false;   ///< Whether repeats of a record must be noticed.
 };

@@ -1,0 +1,41 @@
+// Means of the last so many batches, turned into totals of the batches between two lines.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "extract/apply/mean_check.h"
+
+namespace batchtime {
+
+/// For one series in one phase of a stream. Where windows overlap, a line adds only what the
+/// earlier lines have not, so a slow batch counts once however many windows hold it.
+class SlidingWindow {
+ public:
+  /// The `span` batches up to the line's. With `after_gap`, unknown batches came before them.
+  MeanPiece Cut(const MeanLine& line, std::int64_t span, bool after_gap);
+  /// The next line's window holds no batch from before now.
+  void Restart();
+
+ private:
+  /// The totals of the first `batches`.
+  struct Point {
+    std::int64_t batches = 0;
+    boost::container::small_vector<Decimal, 2> totals = {};
+
+    Decimal TotalAt(std::size_t index) const {
+      return index < totals.size() ? totals[index] : Decimal();
+    }
+  };
+
+  /// Between two lines, the batches are taken to be alike.
+  Decimal TotalOfFirst(std::int64_t batches, std::size_t index) const;
+  Decimal WithoutOverlap(const Decimal& mean, std::size_t index, std::int64_t window,
+                         std::int64_t span);
+
+  std::vector<Point> points_ = {{}};  // Back to the start of the latest window.
+  bool from_start_ = true;            // No batch came before the first.
+  bool fits_ = true;                  // The means can be those of a window of the given size.
+};
+
+}  // namespace batchtime
