@@ -184,8 +184,8 @@ Definitions ReadLet(const Settings& table, Definitions outer, bool compile) {
 Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, bool compile) {
   table.Allow({"match",     "repeat", "resembles",    "header", "columns", "end",
                "separator", "json",   "each",         "let",    "when",    "once",
-               "per",       "scope",  "closes_after", "labels", "mean", "check",    "samples",
-               "set",       "totals", "sums",         "warn"});
+               "per",       "scope",  "closes_after", "labels", "mean",    "check",
+               "samples",   "set",    "totals",       "sums",   "warn"});
   const Definitions let = ReadLet(table, file_let, compile);
   const ExpressionReader expressions{let, compile};
   Rule rule;

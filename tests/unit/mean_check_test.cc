@@ -97,10 +97,10 @@ TEST(MeanCheck, GoesByTheEtaInAnUnfinishedEpoch) {
 }
 
 TEST(MeanCheck, WarnsWhereStepsExceedAStatedTotalAndNothingCanGiveWay) {
-  const Report report = Summarize(
-      StepsOfLog("Epoch: [0]  [ 0/21]  eta: 0:00:21  time: 1.0000  data: 0.0000\n"
-                 "Epoch: [0]  [20/21]  eta: 0:00:01  time: 1.0000  data: 0.0000\n"
-                 "Epoch: [0] Total time: 0:00:10\n"));
+  const Report report =
+      Summarize(StepsOfLog("Epoch: [0]  [ 0/21]  eta: 0:00:21  time: 1.0000  data: 0.0000\n"
+                           "Epoch: [0]  [20/21]  eta: 0:00:01  time: 1.0000  data: 0.0000\n"
+                           "Epoch: [0] Total time: 0:00:10\n"));
   ASSERT_EQ(report.Warnings().size(), 1U);
   EXPECT_NE(report.Warnings()[0].find("add up to 21.0 s"), std::string::npos);
 }

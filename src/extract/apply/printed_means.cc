@@ -105,8 +105,7 @@ void PrintedMeans::ReleaseAfterGap(std::int64_t next_gap) {
                                         batch_ - gap_ + 1, batch_ - interval_));
     gap_ = interval_;
   }
-  for (const auto& [spec, line] : waiting_)
-    Emit(*spec, line, gap_, lost);
+  for (const auto& [spec, line] : waiting_) Emit(*spec, line, gap_, lost);
 }
 
 void PrintedMeans::Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t span,

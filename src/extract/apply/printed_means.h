@@ -23,8 +23,8 @@ class PrintedMeans {
   PrintedMeans(Scopes& scopes, const RuleOutlet& outlet)
       : scopes_(scopes), outlet_(outlet), running_(outlet), check_(outlet) {}
 
-  /// A line of the scopes' current batch. `first` is the number of a stretch's first batch. The line
-  /// gets its context here, since settling the one before may renumber the batches.
+  /// A line of the scopes' current batch. `first` is the number of a stretch's first batch. The
+  /// line gets its context here, since settling the one before may renumber the batches.
   void Add(const MeanSpec& spec, std::int64_t first, MeanLine& line);
   /// The log states the time of the stretch that these means are of.
   void AddStated(const Evidence& total);

@@ -167,20 +167,24 @@ void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Enviro
   const auto copy = [](const Decimal* value) {
     return value != nullptr ? std::optional(*value) : std::nullopt;
   };
-  MeanLine line{{}, record.line,
-                evaluator_.Count(action.window, spec.window, names), EvidenceOf(action, names)};
+  MeanLine line{{},
+                record.line,
+                evaluator_.Count(action.window, spec.window, names),
+                EvidenceOf(action, names)};
   for (std::uint32_t i = 0; i < action.outputs.size(); ++i) {
     const Emission& output = action.outputs[i];
     if (!output.is_mean) continue;
-    line.means.push_back({SeriesOf(record, i), copy(evaluator_.ValueOf(output, captured, record.line)),
-                      copy(output.last ? record.numbers[*output.last].get() : nullptr)});
+    line.means.push_back({SeriesOf(record, i),
+                          copy(evaluator_.ValueOf(output, captured, record.line)),
+                          copy(output.last ? record.numbers[*output.last].get() : nullptr)});
   }
 
   // A mean of an interval without a batch number of its own shares that of the last line with one.
   const LogStream::MeansKey key(record.binding->labels().series_identity, stream.scopes.phase());
   const bool leads = action.batch || stream.last_means == nullptr;
   auto* means = stream.last_means;
-  if ((leads || spec.over != MeanSpec::Over::kInterval) && (means == nullptr || means->first != key))
+  if ((leads || spec.over != MeanSpec::Over::kInterval) &&
+      (means == nullptr || means->first != key))
     means = &*stream.means.try_emplace(key, stream.scopes, outlet_).first;
   if (leads) stream.last_means = means;
   means->second.Add(spec, evaluator_.Count(action.first_batch, 1, names), line);

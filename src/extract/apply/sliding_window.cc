@@ -14,8 +14,8 @@ Decimal SlidingWindow::TotalOfFirst(std::int64_t batches, std::size_t index) con
   const auto after = std::ranges::lower_bound(points_, batches, {}, &Point::batches);
   if (after->batches == batches) return after->TotalAt(index);
   const Point& before = after[-1];
-  const Decimal part = (after->TotalAt(index) - before.TotalAt(index)) *
-                       Decimal(batches - before.batches);
+  const Decimal part =
+      (after->TotalAt(index) - before.TotalAt(index)) * Decimal(batches - before.batches);
   return before.TotalAt(index) +
          part.DividedBy(Decimal(after->batches - before.batches)).WithDecimals(9);
 }

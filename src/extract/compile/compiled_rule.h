@@ -122,8 +122,8 @@ struct Action {
   bool reads_unit = false;
   bool has_means = false;
   bool covers_batches = false;  ///< Whether an output says how many batches it is of.
-  bool measures = false;  ///< Whether the rule has samples, wanted or not.
-  bool digests = false;   ///< Whether repeats of a record must be noticed.
+  bool measures = false;        ///< Whether the rule has samples, wanted or not.
+  bool digests = false;         ///< Whether repeats of a record must be noticed.
 };
 
 Action MakeAction(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,
