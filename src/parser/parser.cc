@@ -84,6 +84,10 @@ std::vector<const Expression*> Rule::Expressions() const {
     add(sample.count);
     add(sample.batches);
     add(sample.estimated);
+    if (!sample.clock) continue;
+    add(sample.clock->counter);
+    add(sample.clock->total);
+    add(sample.clock->pace);
   }
   if (table) {
     for (const TableSum& sum : table->sums) all.push_back(&sum.value);

@@ -50,6 +50,15 @@ struct JsonPath {
   static JsonPath Parse(std::string_view spelling);
 };
 
+/// Says that a sample's value is the reading of a clock, and that the time between readings counts.
+struct ClockSpec {
+  std::optional<Expression> counter;  ///< Without it, each reading is one more.
+  std::optional<Expression> total;    ///< Makes the sample the time in which a bar fills.
+  std::optional<Expression> pace;     ///< A bar's own seconds for an item.
+  bool from_zero = false;             ///< Whether the clock starts when the counter does.
+  bool opens = false;                 ///< Whether a line comes before what it counts.
+};
+
 struct ComputedSample {
   Symbol metric;
   Expression value;
@@ -59,6 +68,7 @@ struct ComputedSample {
   std::optional<Expression> estimated;
   Labels labels;
   bool is_total = false;  ///< From `totals`: no sample, but what the samples should add up to.
+  std::optional<ClockSpec> clock = {};
 };
 
 /// Says that a rule's values are printed means.

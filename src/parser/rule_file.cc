@@ -109,7 +109,27 @@ CheckSpec ReadCheck(const Settings& table, const Rule& rule, const ExpressionRea
           expressions.Optional(table, "within")};
 }
 
+ComputedSample ReadClockSample(const Settings& table, const ExpressionReader& expressions) {
+  table.Allow(
+      {"metric", "clock", "counter", "total", "pace", "from_zero", "opens", "when", "labels"});
+  ComputedSample sample{Symbol(table.Text("metric")),
+                        expressions.Required(table, "clock"),
+                        expressions.Optional(table, "when"),
+                        {},
+                        {},
+                        {},
+                        table.LabelsAt("labels")};
+  sample.clock = {expressions.Optional(table, "counter"), expressions.Optional(table, "total"),
+                  expressions.Optional(table, "pace"), table.Flag("from_zero"),
+                  table.Flag("opens")};
+  for (const std::string_view key : {"total", "pace"}) {
+    if (table.Has(key) && !sample.clock->from_zero) table.Fail(key, "needs from_zero = true");
+  }
+  return sample;
+}
+
 ComputedSample ReadSample(const Settings& table, const ExpressionReader& expressions) {
+  if (table.Has("clock")) return ReadClockSample(table, expressions);
   table.Allow({"metric", "value", "when", "count", "batches", "estimated", "labels"});
   return {Symbol(table.Text("metric")),
           expressions.Required(table, "value"),

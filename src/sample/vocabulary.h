@@ -52,6 +52,7 @@ namespace metric {
 inline const Symbol kLayerTime("layer_time");
 inline const Symbol kStepTime("step_time");
 inline const Symbol kDataTime("data_time");
+inline const Symbol kEpochTime("epoch_time");
 }  // namespace metric
 
 namespace dimension {

@@ -190,6 +190,36 @@ void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Enviro
   means->second.Add(spec, evaluator_.Count(action.first_batch, 1, names), line);
 }
 
+void RuleRunner::ReadClocks(const Record& record, LogStream& stream, const Environment& captured) {
+  const Action& action = *record.action;
+  for (std::uint32_t i = 0; i < action.outputs.size(); ++i) {
+    const Emission& output = action.outputs[i];
+    if (!output.clock) continue;
+    const BoundClock& clock = *output.clock;
+    const ReadySeries* series = SeriesOf(record, i);
+    const Decimal* value =
+        series != nullptr ? evaluator_.ValueOf(output, captured, record.line) : nullptr;
+    if (value == nullptr) continue;
+    Stopwatch::Reading reading{*value, record.line};
+    Stopwatch& stopwatch = stream.StopwatchOf(*clock.spec, *series, outlet_);
+    reading.count =
+        clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch.NextCount();
+    reading.total = evaluator_.Count(clock.total, 0, captured);
+    if (const Decimal* pace =
+            clock.pace ? evaluator_.Evaluate(*clock.pace, captured).number : nullptr)
+      reading.pace = *pace;
+    if (reading.count < 0) continue;
+    // The first state of a bar stands for all batches before it.
+    if (BatchNumbering* numbering = stream.scopes.numbering();
+        numbering != nullptr && action.batch && clock.spec->from_zero) {
+      numbering->Cover(*stream.scopes.context().batch, reading.count);
+      stream.scopes.Renumber();
+    }
+    reading.context = stream.scopes.context();
+    stopwatch.Add(std::move(reading));
+  }
+}
+
 [[gnu::always_inline]] inline void RuleRunner::Emit(const Record& record, LogStream& stream,
                                                     const Environment& names) {
   const Action& action = *record.action;
@@ -201,6 +231,8 @@ void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Enviro
     EmitMeans(record, stream, names, {names.numbers, names.binding, captured, names.context});
   if (action.covers_batches && stream.scopes.numbering() != nullptr)
     CoverBatches(action, stream.scopes, {names.numbers, names.binding, captured, names.context});
+  if (action.has_clocks)
+    ReadClocks(record, stream, {names.numbers, names.binding, captured, names.context});
   if (!record.binding->labels().wanted) return;
   if (action.meets_totals)
     totals_.Add(record, {names.numbers, names.binding, captured, names.context});
@@ -209,7 +241,7 @@ void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Enviro
   std::uint32_t index = 0;
   for (const Emission& output : action.outputs) {
     const std::uint32_t own = index++;
-    if (!output.wanted || (weighs_means && output.is_mean)) continue;
+    if (!output.wanted || output.clock || (weighs_means && output.is_mean)) continue;
     if (!std::exchange(entered, true)) samples.block.Enter(stream.scopes.context());
     if (output.is_computed) {
       samples.Add(record, output, own);
@@ -318,6 +350,7 @@ std::vector<const Parser*> RuleRunner::Finish() {
   outlet_.samples = &own_samples_;
   std::vector<const Parser*> parsers;
   for (const auto& stream : streams_.all()) {
+    for (auto& [spec, series, stopwatch] : stream->stopwatches) stopwatch->Flush();
     stream->scopes.Finish();
     if (stream->used) AddUnique(parsers, stream->owner->parser);
   }

@@ -62,6 +62,7 @@ class RuleRunner {
   void CoverBatches(const Action& action, Scopes& scopes, const Environment& captured);
   void EmitMeans(const Record& record, LogStream& stream, const Environment& names,
                  const Environment& captured);
+  void ReadClocks(const Record& record, LogStream& stream, const Environment& captured);
   const ReadySeries* SeriesOf(const Record& record, std::uint32_t output);
   void Check(const Record& record, const Environment& names);
   void Conclude(const Record& record, LogStream& stream, const Environment& names,

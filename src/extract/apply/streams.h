@@ -8,6 +8,7 @@
 #include "extract/apply/printed_means.h"
 #include "extract/apply/repeats.h"
 #include "extract/apply/scopes.h"
+#include "extract/apply/stopwatch.h"
 
 // A log is several streams: one for each parser, rank and named run. Their lines may interleave
 // in any way, since no state is shared between them.
@@ -23,6 +24,8 @@ struct LogStream {
     return variables_per.try_emplace(label, variables.size()).first->second;
   }
   void ClearVariables();
+  Stopwatch& StopwatchOf(const ClockSpec& spec, const ReadySeries& series,
+                         const RuleOutlet& outlet);
 
   const PlannedParser* owner;
   Symbol rank;
@@ -35,6 +38,8 @@ struct LogStream {
   std::map<MeansKey, PrintedMeans> means;
   std::pair<const MeansKey, PrintedMeans>* last_means = nullptr;
   RepeatedLines repeated_means;
+  std::vector<std::tuple<const ClockSpec*, const ReadySeries*, std::unique_ptr<Stopwatch>>>
+      stopwatches;
   HashMap<std::size_t, std::pair<std::uint64_t, std::int64_t>>
       last_once;  ///< Digest and line, by rule.
 

@@ -261,6 +261,13 @@ class ActionBuilder {
     output->is_mean_times_count =
         events && std::ranges::find_first_of(sample.value.names(), events->names()) !=
                       sample.value.names().end();
+    if (sample.clock) {
+      const ClockSpec& clock = *sample.clock;
+      output->clock = {&clock, BindCaptured(clock.counter), BindCaptured(clock.total),
+                       BindCaptured(clock.pace)};
+      output->is_mean = false;
+      action_.has_clocks = true;
+    }
     if (sample.value.is_name() && !sample.when &&
         output->value->operands[0].from == Operand::From::kNumber) {
       output->number = output->value->operands[0].index;

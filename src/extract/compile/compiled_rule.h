@@ -34,6 +34,13 @@ struct BoundExpression {
   std::vector<Operand> operands;
 };
 
+struct BoundClock {
+  const ClockSpec* spec;
+  std::optional<BoundExpression> counter;
+  std::optional<BoundExpression> total;
+  std::optional<BoundExpression> pace;
+};
+
 /// One sample that a record can yield. Its expressions read the action's `captured` variables.
 struct Emission {
   Symbol metric;
@@ -45,6 +52,7 @@ struct Emission {
   std::optional<BoundExpression> batches = {};
   std::optional<BoundExpression> estimated = {};
   Labels labels = {};
+  std::optional<BoundClock> clock = {};  ///< Set where the value is the reading of a clock.
   bool wanted = true;  ///< A mean is read in any case, since those of a line are cut alike.
   bool is_computed = false;
   bool is_mean = false;
@@ -120,6 +128,7 @@ struct Action {
   bool meets_totals = false;  ///< Whether any output has `totals`.
   std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
   bool reads_unit = false;
+  bool has_clocks = false;
   bool has_means = false;
   bool covers_batches = false;  ///< Whether an output says how many batches it is of.
   bool measures = false;        ///< Whether the rule has samples, wanted or not.

@@ -1,0 +1,156 @@
+#include "extract/apply/stopwatch.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+/// The first laps wait until there are this many, since only then is the usual pace known.
+constexpr std::size_t kLapsToCompare = 7;
+constexpr std::int64_t kSecondsPerDay = 86'400;
+
+}  // namespace
+
+Stopwatch::Stopwatch(const ClockSpec& spec, const ReadySeries& series, const RuleOutlet& outlet)
+    : spec_(spec),
+      series_(series),
+      outlet_(outlet),
+      of_epochs_(series.metric == metric::kEpochTime) {}
+
+bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch) const {
+  if (reading.count < last_->count || new_run) return true;
+  if (!spec_.from_zero) return reading.count == last_->count && new_epoch && !of_epochs_;
+  if (reading.seconds < last_->seconds) return true;
+  if (reading.count > last_->count) return false;
+  // A bar is redrawn when it closes, and when its title changes. But some logs keep only the last
+  // state of each.
+  const bool redrawn = reading.seconds == last_->seconds && reading.line <= last_->line + 1;
+  return !redrawn && (new_epoch || (readings_in_pass_ == 1 && reading.line > last_->line));
+}
+
+void Stopwatch::Add(Reading reading) {
+  const bool relabelled = last_ && last_->context.labels != reading.context.labels;
+  const auto changed = [&](Symbol name) {
+    return relabelled && last_->context.labels->Get(name) != reading.context.labels->Get(name);
+  };
+  const bool new_epoch = changed(key::kEpoch);
+  if (!last_ || StartsOver(reading, changed(key::kRun), new_epoch)) {
+    EndPass(true);
+    if (spec_.from_zero && reading.count > 0) AddInterval({{}, reading.line}, reading, false);
+  } else if (reading.count == last_->count) {
+    last_->line = reading.line;
+    if (reading.seconds == last_->seconds) last_->pace = reading.pace;
+    return;
+  } else {
+    AddInterval(*last_, reading, new_epoch);
+  }
+  ++readings_in_pass_;
+  last_ = std::move(reading);
+}
+
+void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epoch) {
+  if (spec_.total) return;
+  Decimal seconds = to.seconds - from.seconds;
+  // A time of day without a date starts again at midnight; a running total that was reset does not.
+  const bool past_midnight = seconds < Decimal(-kSecondsPerDay / 2) &&
+                             from.seconds < Decimal(kSecondsPerDay) &&
+                             from.seconds > Decimal(kSecondsPerDay * 3 / 4);
+  if (past_midnight) seconds += Decimal(kSecondsPerDay);
+  if (seconds.is_negative()) return;
+
+  open_.seconds += seconds;
+  open_.count += to.count - from.count;
+  open_.context = spec_.opens ? from.context : to.context;
+  open_.line = to.line;
+  open_.most_lines = std::max(open_.most_lines, to.line - from.line);
+  open_.crosses_epochs |= new_epoch;
+  fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
+  const Decimal long_enough(10, std::min(to.seconds.exponent(), from.seconds.exponent()));
+  if (open_.seconds < long_enough) return;
+  CloseLap();
+  // One lap is held so that a short rest can join it, which only a coarse clock leaves.
+  if (spec_.from_zero || laps_ >= kLapsToCompare) Release(long_enough.exponent() >= 0 ? 1 : 0);
+}
+
+void Stopwatch::CloseLap() {
+  if (!IsInterrupted(open_) || usual_paces_.empty()) usual_paces_.push_back(open_.pace());
+  if (usual_paces_.size() > kLapsToCompare) usual_paces_.pop_front();
+  held_.push_back(std::exchange(open_, {}));
+  held_is_of_pass_ = true;
+  ++laps_;
+}
+
+void Stopwatch::EmitFullBar(const Decimal& seconds, bool another_follows) const {
+  if (last_->count == last_->total) return Emit(last_->context, {seconds, 1, 1, last_->line});
+  // A bar that is wiped when it closes never shows its last few items.
+  if (!another_follows || last_->count > last_->total || 10 * last_->count < 9 * last_->total)
+    return;
+  const Decimal whole = (seconds * Decimal(last_->total)).DividedBy(Decimal(last_->count));
+  Emit(last_->context, {whole.WithDecimals(1), 1, 1, last_->line, true});
+}
+
+void Stopwatch::EndPass(bool another_follows) {
+  if (!last_) return;
+  // A bar cuts its time to whole seconds. Its last rate is that of the whole, and has more digits.
+  const Decimal fraction =
+      std::clamp((last_->pace * Decimal(last_->count)).WithDecimals(3) - last_->seconds, Decimal(),
+                 Decimal(1));
+  if (spec_.total) {
+    EmitFullBar(last_->seconds + fraction, another_follows);
+  } else if (open_.count > 0 || (held_is_of_pass_ && !held_.empty())) {
+    (open_.count > 0 ? open_ : held_.back()).seconds += fraction;
+  }
+  if (open_.count > 0 && held_is_of_pass_ && !held_.empty() && !IsInterrupted(open_) &&
+      !IsInterrupted(held_.back())) {
+    open_.seconds += held_.back().seconds;
+    open_.count += held_.back().count;
+    held_.back() = std::exchange(open_, {});
+  } else if (open_.count > 0) {
+    held_.push_back(std::exchange(open_, {}));
+  }
+  held_is_of_pass_ = false;
+  readings_in_pass_ = 0;
+}
+
+bool Stopwatch::IsInterrupted(const Lap& lap) const {
+  return !spec_.from_zero && !of_epochs_ && (lap.crosses_epochs || lap.most_lines > fewest_lines_);
+}
+
+/// Validation and checkpoints print lines of their own. A job that stood still for long need not.
+bool Stopwatch::IsPause(const Lap& lap) const {
+  constexpr std::int64_t kLongSilence = 300;  // Seconds.
+  const bool interrupted = IsInterrupted(lap);
+  if (spec_.from_zero || usual_paces_.empty() ||
+      (!interrupted && lap.seconds < Decimal(kLongSilence)))
+    return false;
+  std::vector<double> paces(usual_paces_.begin(), usual_paces_.end());
+  const auto middle = paces.begin() + (std::ssize(paces) - 1) / 2;
+  std::ranges::nth_element(paces, middle);
+  const double slower = interrupted ? 1.25 : of_epochs_ ? 5 : 20;
+  return lap.pace() > slower * *middle;
+}
+
+void Stopwatch::Release(std::size_t keep) {
+  for (; held_.size() > keep; held_.pop_front()) {
+    Lap& lap = held_.front();
+    if (!IsPause(lap))
+      Emit(std::move(lap.context), {lap.seconds, lap.count, of_epochs_ ? 1 : lap.count, lap.line});
+  }
+}
+
+void Stopwatch::Emit(Context context, const Measure& measure) const {
+  if (of_epochs_) context.batch.reset();
+  outlet_.block().Add(context, series_, measure);
+}
+
+void Stopwatch::Flush() {
+  EndPass(false);
+  last_.reset();
+  Release(0);
+}
+
+}  // namespace batchtime

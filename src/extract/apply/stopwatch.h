@@ -1,0 +1,71 @@
+// Turns the readings of a clock beside a counter into the time that each count took.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+
+#include "extract/apply/rule_outlet.h"
+#include "parser/parser.h"
+
+namespace batchtime {
+
+/// Follows one `clock` sample of a rule, in one stream.
+class Stopwatch {
+ public:
+  struct Reading {
+    Decimal seconds;
+    std::int64_t line = 0;
+    std::int64_t count = 0;
+    std::int64_t total = 0;  ///< The count at which a bar is full; zero if unknown.
+    Decimal pace = {};       ///< Zero if unknown.
+    Context context = {};
+  };
+
+  Stopwatch(const ClockSpec& spec, const ReadySeries& series, const RuleOutlet& outlet);
+
+  /// The count after that of the last reading, for lines that have no counter.
+  std::int64_t NextCount() const { return last_ ? last_->count + 1 : 0; }
+  void Add(Reading reading);
+  /// Emits what is held back.
+  void Flush();
+
+ private:
+  /// Consecutive intervals that together are long enough for the clock's last digit not to matter.
+  struct Lap {
+    Decimal seconds;
+    std::int64_t count = 0;
+    Context context;
+    std::int64_t line = 0;
+    std::int64_t most_lines = 0;  // From one reading to the next.
+    bool crosses_epochs = false;
+
+    double pace() const { return seconds.ToDouble() / static_cast<double>(count); }
+  };
+
+  bool StartsOver(const Reading& reading, bool new_run, bool new_epoch) const;
+  void EndPass(bool another_follows);
+  void AddInterval(const Reading& from, const Reading& to, bool new_epoch);
+  void EmitFullBar(const Decimal& seconds, bool another_follows) const;
+  void CloseLap();
+  bool IsInterrupted(const Lap& lap) const;
+  bool IsPause(const Lap& lap) const;
+  void Release(std::size_t keep);
+  void Emit(Context context, const Measure& measure) const;
+
+  const ClockSpec& spec_;
+  const ReadySeries& series_;
+  const RuleOutlet& outlet_;
+  bool of_epochs_;
+
+  std::optional<Reading> last_;
+  std::int64_t readings_in_pass_ = 0;
+  Lap open_;
+  std::deque<Lap> held_;
+  bool held_is_of_pass_ = false;  // Whether the last held lap is of the current pass.
+  std::size_t laps_ = 0;
+  std::deque<double> usual_paces_;  // Of the latest laps.
+  std::int64_t fewest_lines_ = INT64_MAX;
+};
+
+}  // namespace batchtime
