@@ -1,5 +1,5 @@
 # Each layer includes only those before it; tests/cli/test_layers.py holds it to that.
-set(layers base number sample input pattern query parser extract trace clock aggregate regression report render read options authoring api)
+set(layers base number sample input pattern query parser extract infer trace clock aggregate regression report render read options authoring api)
 
 # One translation unit for each layer: the heavy headers compile once, and hot calls inline.
 function(add_layer target layer)

@@ -57,6 +57,7 @@ void Summary::Absorb(Summary other) {
   for (const UsedParser& parser : other.parsers) AddParser(parser);
   sources.insert(sources.end(), other.sources.begin(), other.sources.end());
   std::ranges::move(other.collectives, std::back_inserter(collectives));
+  how_read.merge(other.how_read);
   diagnostics.AddAll(other.diagnostics);
   offered.Merge(other.offered);
   if (scopes.empty() && cells.empty() && timelines.empty()) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -83,8 +84,9 @@ struct Summary {
   std::deque<Cell> cells;
   std::deque<Group> groups;
   std::deque<Timeline> timelines;
-  std::vector<UsedParser> parsers;  ///< By name.
-  std::vector<Symbol> sources;      ///< The files in which something was recognised.
+  std::vector<UsedParser> parsers;         ///< By name.
+  std::vector<Symbol> sources;             ///< The files in which something was recognised.
+  std::map<Symbol, std::string> how_read;  ///< For the sources whose parser was inferred.
   std::optional<Shards> shards;
   std::vector<trace::RankCollectives> collectives;  ///< If the query compares ranks.
   Diagnostics diagnostics;

@@ -164,6 +164,9 @@ void ReadAggregates(Item body, Summary& summary) {
 void ReadProvenance(Item body, Summary& summary) {
   constexpr std::int64_t kMostShards = 10'000'000;
   body.Member("sources").ForEach([&](Item source) { summary.sources.push_back(source.Name()); });
+  body.Member("how_read").ForEach([&](Item item) {
+    summary.how_read.emplace(item[0].Name(), item[1].Text());
+  });
   if (const Item shards = body.Member("shards")) {
     summary.shards = {shards[0].Count(kMostShards), shards[1].As<std::uint64_t>(16), {}};
     shards[2].ForEach(

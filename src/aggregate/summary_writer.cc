@@ -113,6 +113,13 @@ std::string ReadingOptionsText(const ReadingOptions& options) {
                      ListOf(options.parsers, Quoted), ListOf(options.patterns, Quoted));
 }
 
+std::string HowReadMember(const Summary& summary) {
+  if (summary.how_read.empty()) return "";
+  return R"(,"how_read":)" + ListOf(summary.how_read, [](const auto& entry) {
+           return fmt::format("[{},{}]", Quoted(entry.first.str()), Quoted(entry.second));
+         });
+}
+
 }  // namespace
 
 std::string WriteSummary(const Summary& summary, const std::string& query_text,
@@ -145,10 +152,10 @@ std::string WriteSummary(const Summary& summary, const std::string& query_text,
 
   const std::string body = fmt::format(
       R"({{"query":{},"reading":{},"parsers":{},"sources":{},"shards":{},"diagnostics":{},)"
-      R"("scopes":{},"cells":{},"groups":{},"timelines":{},"collectives":{}}})",
+      R"("scopes":{},"cells":{},"groups":{},"timelines":{},"collectives":{}{}}})",
       Quoted(query_text), reading ? ReadingOptionsText(*reading) : "null", parsers, sources.List(),
       shards, ListOf(summary.diagnostics.entries(), DiagnosticText), scopes.List(), cells.List(),
-      groups.List(), timelines.List(), collectives.List());
+      groups.List(), timelines.List(), collectives.List(), HowReadMember(summary));
   return fmt::format("{}{},\"xxh3\":\"{:016x}\"}}\n{}\n", kSummaryMagic, kSummaryVersion,
                      HashBytes(body), body);
 }

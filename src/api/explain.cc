@@ -4,6 +4,7 @@
 
 #include "api/contents.h"
 #include "authoring/line_census.h"
+#include "extract/fields/clean_text.h"
 #include "read/reading.h"
 #include "report/insight/phrases.h"
 #include "sample/vocabulary.h"
@@ -43,12 +44,19 @@ class Explainer : public LogObserver, public SimpleSink {
     reasons_[parser] = fmt::format("line {} matches {}", line, signature.source());
   }
 
+  void Inferred(const Inference& inference) {
+    reasons_[Symbol(kInferredName)] =
+        "no known parser reads these lines; `batchtime parsers new FILE` prints it";
+    if (!inference.how.empty()) AddUnique(inferences_, inference.how);
+    AddAllUnique(inferences_, inference.reasons);
+  }
+
   void Took(const Parser& parser, const Rule& rule, std::int64_t line,
             std::string_view text) override {
     if (line_ && line != line_) return;
     auto& [first_line, count] = matches_.try_emplace(&rule, line, 0).first->second;
     ++count;
-    parsers_.emplace(parser.signature.name, &parser);
+    AddUnique(parsers_, &parser);
     if (!line_ && !text.empty()) census_.Remove(text);
   }
 
@@ -87,7 +95,11 @@ class Explainer : public LogObserver, public SimpleSink {
     untaken.notes.emplace_back(
         untaken.lines.empty() ? "None."
                               : "`batchtime parsers new FILE` drafts a parser for such lines.");
-    return {chosen, Rules(), untaken};
+    if (inferences_.empty()) return {chosen, Rules(), untaken};
+    Grid inferred = PlainGrid("inference", "How the parser was inferred", {}, {}, {"reason"});
+    for (const std::string& reason : inferences_)
+      inferred.lines.push_back({{}, {}, {}, {Symbol(reason)}});
+    return {chosen, inferred, Rules(), untaken};
   }
 
   std::vector<Grid> OfLine() const {
@@ -108,7 +120,7 @@ class Explainer : public LogObserver, public SimpleSink {
  private:
   Grid Rules() const {
     Grid grid = PlainGrid("rules", "Rules", {"rule"}, {"matches", "first_line"}, {"pattern"});
-    for (const auto& [name, parser] : parsers_) {
+    for (const Parser* parser : parsers_) {
       for (const Rule& rule : parser->rules) {
         const auto found = matches_.find(&rule);
         const auto [first_line, count] = found != matches_.end() ? found->second : Matched();
@@ -130,7 +142,8 @@ class Explainer : public LogObserver, public SimpleSink {
   std::vector<Grid::Line> samples_;
   LineCensus census_;
   std::map<Symbol, std::string> reasons_;
-  std::map<Symbol, const Parser*> parsers_;
+  std::vector<std::string> inferences_;
+  std::vector<const Parser*> parsers_;
   std::map<const Rule*, Matched> matches_;
 };
 
@@ -142,6 +155,7 @@ Report Explain(const Request& request, std::optional<std::int64_t> line) {
   checked.query.lists_samples = true;
   Explainer explainer(line);
   Reading reading(checked, &explainer);
+  reading.on_inference = [&](const Inference& inference) { explainer.Inferred(inference); };
   reading.ReadInOrder(explainer);
 
   auto contents = std::make_shared<Report::Contents>();

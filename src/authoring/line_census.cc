@@ -33,16 +33,6 @@ bool LooksLikeTiming(std::string_view shape) {
 
 }  // namespace
 
-void ForEachLine(std::string_view text, std::int64_t first_line, char newline,
-                 const std::function<void(std::string_view, std::int64_t)>& visit) {
-  for (std::int64_t number = first_line; !text.empty();) {
-    const auto size = static_cast<std::size_t>(std::ranges::find_if(text, EndsLine) - text.begin());
-    if (size > 0) visit(text.substr(0, size), number);
-    number += size < text.size() && text[size] == newline ? 1 : 0;
-    text.remove_prefix(std::min(size + 1, text.size()));
-  }
-}
-
 void LineCensus::Add(std::string_view line, std::int64_t number) {
   constexpr std::size_t kMostShapes = 100'000;
   std::string shape = ShapeOf(line);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,10 +8,6 @@
 #include "base/containers.h"
 
 namespace batchtime {
-
-/// Calls `visit(line, number)` for each line of the text that is not empty.
-void ForEachLine(std::string_view text, std::int64_t first_line, char newline,
-                 const std::function<void(std::string_view, std::int64_t)>& visit);
 
 /// Counts the lines that look like timings, by their shape. Bounded in size.
 class LineCensus {

@@ -28,7 +28,7 @@ class ParserTester : public LogObserver {
     const Parser& parser = known_->parser();
     for (const ParserTest& test : parser.tests) {
       for (const auto& [options, wanted] : test.want) {
-        const std::string got = ValueOf(test, options);
+        const std::string got = ValueOf(test.input, options);
         const std::optional<Decimal> number = ParseDecimal(wanted);
         Check(number ? number == ParseDecimal(got) : wanted == "none" && got.starts_with("none"),
               fmt::format("{}: {}: {}: wanted {}, got {}", test.origin, test.name, options, wanted,
@@ -46,30 +46,11 @@ class ParserTester : public LogObserver {
     }
   }
 
- private:
-  void Check(bool holds, std::string failure) {
-    if (holds) {
-      ++results_.passed;
-    } else {
-      results_.failures.push_back(std::move(failure));
-    }
-  }
-
-  Scan Read(const ParserTest& test, Request request, bool detects) {
-    request.text = test.input;
-    request.threads = 1;
-    CheckedRequest checked(request);
-    checked.catalogue = {{known_}, detects};
-    ScanOptions options;
-    options.observer = this;
-    return ScanInputs(checked, options);
-  }
-
-  std::string ValueOf(const ParserTest& test, const std::string& options) {
+  std::string ValueOf(const std::string& input, const std::string& options) {
     std::size_t rows = 0;
     try {
       const Arguments arguments = ParseArguments(options + " --value");
-      const Scan scan = Read(test, arguments.request, false);
+      const Scan scan = Read(input, arguments.request, false);
       const Document document = MakeReport(scan.summary, scan.query, Audience::kPrograms);
       for (const Grid& grid : document.grids) rows += grid.size();
       if (rows == 0) FailForNothingSelected(scan.summary, scan.query);
@@ -83,19 +64,45 @@ class ParserTester : public LogObserver {
     }
   }
 
-  /// A test's few lines may well lack what is expected of a whole log.
-  void CheckWarnings(const ParserTest& test) {
+  /// A test's few lines may well lack what is expected of a whole log, so that counts only if
+  /// `wanted`.
+  std::vector<std::string> WarningsOf(const std::string& input,
+                                      const std::vector<std::string>& wanted) {
     std::vector<std::string> kinds;
     try {
       Request everything;
       everything.single_value = true;
-      const Scan scan = Read(test, everything, false);
+      const Scan scan = Read(input, everything, false);
       for (const Diagnostic& diagnostic : scan.summary.diagnostics.entries()) {
-        if (!diagnostic.kind.starts_with("missing_") || Contains(test.warnings, diagnostic.kind))
+        if (!diagnostic.kind.starts_with("missing_") || Contains(wanted, diagnostic.kind))
           kinds.push_back(diagnostic.kind);
       }
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): ValueOf has reported it.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): ValueOf reports it.
     }
+    return kinds;
+  }
+
+ private:
+  void Check(bool holds, std::string failure) {
+    if (holds) {
+      ++results_.passed;
+    } else {
+      results_.failures.push_back(std::move(failure));
+    }
+  }
+
+  Scan Read(const std::string& input, Request request, bool detects) {
+    request.text = input;
+    request.threads = 1;
+    CheckedRequest checked(request);
+    checked.catalogue = {{known_}, detects};
+    ScanOptions options;
+    options.observer = this;
+    return ScanInputs(checked, options);
+  }
+
+  void CheckWarnings(const ParserTest& test) {
+    const std::vector<std::string> kinds = WarningsOf(test.input, test.warnings);
     Check(std::ranges::is_permutation(kinds, test.warnings),
           fmt::format("{}: {}: wanted the warnings {}, got {}", test.origin, test.name,
                       ListNames(test.warnings), ListNames(kinds)));
@@ -105,7 +112,7 @@ class ParserTester : public LogObserver {
     const Signature& signature = known_->signature();
     if (signature.reads != Reads::kLines) return signature.IsIn(test.input);
     try {
-      Read(test, {}, true);
+      Read(test.input, {}, true);
       return true;
     } catch (const Error&) {
       return false;
@@ -121,6 +128,18 @@ class ParserTester : public LogObserver {
 
 void RunParserTests(const std::shared_ptr<const KnownParser>& known, ParserTestResults& results) {
   ParserTester(known, results).Run();
+}
+
+std::string ValueInTest(const std::shared_ptr<const KnownParser>& known, const std::string& input,
+                        const std::string& options) {
+  ParserTestResults unused;
+  return ParserTester(known, unused).ValueOf(input, options);
+}
+
+std::vector<std::string> WarningsInTest(const std::shared_ptr<const KnownParser>& known,
+                                        const std::string& input) {
+  ParserTestResults unused;
+  return ParserTester(known, unused).WarningsOf(input, {});
 }
 
 }  // namespace batchtime

@@ -36,6 +36,12 @@ std::string Excerpt(std::string_view text) {
   return fmt::format("'{}...'", text.substr(0, end));
 }
 
+std::string QuoteForShell(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return quoted + "'";
+}
+
 std::string UnknownName(std::string_view what, std::string_view name,
                         const std::vector<std::string>& valid) {
   std::string suggestion = ".";

@@ -9,6 +9,9 @@ namespace batchtime {
 /// Text in quotes for a message, shortened if it is long.
 std::string Excerpt(std::string_view text);
 
+/// As one word of a POSIX shell.
+std::string QuoteForShell(std::string_view text);
+
 /// "unknown metric 'x'; did you mean 'y'? Valid: ..."
 std::string UnknownName(std::string_view what, std::string_view name,
                         const std::vector<std::string>& valid);

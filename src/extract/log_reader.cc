@@ -51,7 +51,7 @@ class LogReader {
         tables_(runner_),
         documents_(book_.catalogue(), destination.source, destination.diagnostics) {
     for (const auto& known : book_.catalogue().parsers) {
-      key_.started.push_back(!book_.catalogue().detects &&
+      key_.started.push_back((!book_.catalogue().detects || known == book_.catalogue().inferred) &&
                              known->signature().reads == Reads::kLines);
     }
     program_ = &book_.ProgramFor(key_);

@@ -86,7 +86,7 @@ Catalogue Catalogue::Everything() {
   for (const EmbeddedFile& file : BuiltInParsers())
     add(std::make_shared<KnownParser>(file.text, fmt::format("{}.toml", file.name)));
   SortByPriority(parsers);
-  return {parsers, true};
+  return {parsers, true, true};
 }
 
 Catalogue Catalogue::Chosen(const std::vector<std::string>& names_or_files,

@@ -32,8 +32,10 @@ class KnownParser {
 
 /// The parsers that a reading may use, the highest priority first.
 struct Catalogue {
-  std::vector<std::shared_ptr<const KnownParser>> parsers;
+  std::vector<std::shared_ptr<const KnownParser>> parsers = {};
   bool detects = true;  ///< Otherwise all of them apply from the first line.
+  bool infers = false;  ///< Whether a parser is worked out for what none of them reads.
+  std::shared_ptr<const KnownParser> inferred = {};  ///< One of them that needs no detecting.
 
   bool ReadsLines() const;
 

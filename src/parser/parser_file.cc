@@ -66,8 +66,9 @@ ParserTest ReadTest(const Settings& table) {
 void DescribeTrace(const Settings& file, const std::vector<Metric>& declared, Schema& schema) {
   schema.keys = file.Symbols("keys");
   schema.metrics = declared;
-  std::erase_if(schema.metrics,
-                [](const Metric& metric) { return metric.name.text().starts_with("logged_"); });
+  std::erase_if(schema.metrics, [](const Metric& metric) {
+    return metric.name.text().starts_with("logged_") || metric.name.text() == "epoch_time";
+  });
 }
 
 void CheckFormulas(const Settings& file, const std::vector<Metric>& declared,

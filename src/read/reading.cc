@@ -23,6 +23,7 @@ constexpr Problem kRefusedFile{"refused_file", ""};
 constexpr Problem kUnmatchedPath{"unmatched_path", ""};
 constexpr Problem kSharedLabels{"shared_path_labels",
                                 "Capture more of the path if they are separate runs."};
+constexpr Problem kDoubtfulTime{"doubtful_time", ""};
 constexpr Problem kInterrupted{"interrupted", "", true};
 
 }  // namespace
@@ -33,7 +34,8 @@ Reading::Reading(const CheckedRequest& checked, LogObserver* observer)
       book_(checked.catalogue, checked.extract,
             [&checked](const Schema& schema) { return checked.query.NeedsOf(schema); }),
       traces_(book_, checked.peaks),
-      wall_clock_(checked.query, checked.request.for_charts || checked.request.for_saving) {
+      wall_clock_(checked.query, checked.request.for_charts || checked.request.for_saving),
+      inferrer_(checked) {
   control_.live = checked.live;
   control_.follow = checked.request.follow;
   if (Progress* progress = checked.request.progress) {
@@ -42,7 +44,8 @@ Reading::Reading(const CheckedRequest& checked, LogObserver* observer)
   }
 }
 
-Summary::UsedParser Reading::ParserNamed(Symbol name) const {
+Summary::UsedParser Reading::ParserNamed(Symbol name) {
+  if (const auto inferred = inferrer_.ParserNamed(name)) return *inferred;
   if (name == clock::kParserName) return {wall_clock_.schema(), 0};
   const auto known = std::ranges::find(checked_.catalogue.parsers, name,
                                        [](const auto& entry) { return entry->signature().name; });
@@ -85,6 +88,24 @@ std::optional<Labels> Reading::LabelsFor(const Input& input, bool named, Diagnos
   return labels;
 }
 
+std::vector<const Parser*> Reading::ReadLogWithInference(Input& input, Crew& crew,
+                                                         const Destination& destination,
+                                                         LogFollower* follower) {
+  const std::optional<Inference> inference = inferrer_.Infer(input);
+  if (inference && inference->doubt)
+    destination.diagnostics.Add(kDoubtfulTime, {destination.source}, inference->doubt->str());
+  if (inference && on_inference) on_inference(*inference);
+  if (!inference || inference->toml.empty())
+    return ReadLog(input, crew, destination, observer_, follower);
+  Crew own(inferrer_.BookWith(*inference), crew.matchers.size());
+  std::vector<const Parser*> used = ReadLog(input, own, destination, observer_, follower);
+  if (Contains(used, &own.book.catalogue().inferred->parser())) {
+    const std::lock_guard lock(mutex_);
+    outcome.how_read.emplace(destination.source, inference->how);
+  }
+  return used;
+}
+
 bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
                         Diagnostics& diagnostics) {
   using enum Recognition::Kind;
@@ -108,7 +129,7 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
   std::unique_ptr<clock::ClockReader> account;
   const auto read_log = [&](Input& log) {
     account = wall_clock_.Start(crew);
-    return ReadLog(log, crew, destination, observer_, account.get());
+    return ReadLogWithInference(log, crew, destination, account.get());
   };
   if (recognition.kind == kLines) {
     used = read_log(input);
@@ -167,10 +188,16 @@ void Reading::Finish(SampleSink& sink) {
     }
   }
   std::ranges::sort(saved, {}, &SavedSummary::file);
-  for (const SeriesPool::Partition& partition : book_.series().partitions())
-    outcome.AddPartition(partition);
-  outcome.offered.metrics = book_.series().metrics();
-  outcome.offered.keys = book_.series().keys();
+  const auto take_names = [&](RuleBook& book) {
+    for (const SeriesPool::Partition& partition : book.series().partitions())
+      outcome.AddPartition(partition);
+    Offered offered;
+    offered.metrics = book.series().metrics();
+    offered.keys = book.series().keys();
+    outcome.offered.Merge(offered);
+  };
+  take_names(book_);
+  inferrer_.ForEachBook(take_names);
 }
 
 void Reading::ReadInOrder(SampleSink& sink) {

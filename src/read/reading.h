@@ -8,6 +8,7 @@
 #include "clock/clock_reader.h"
 #include "extract/log_reader.h"
 #include "read/checked_request.h"
+#include "read/inferring.h"
 #include "trace/trace_reader.h"
 
 namespace batchtime {
@@ -23,7 +24,10 @@ class Reading {
   /// files that are large enough to need all threads.
   void ReadInParallel(const std::function<SampleSink&(std::size_t thread)>& sink_of);
 
-  Summary::UsedParser ParserNamed(Symbol name) const;
+  Summary::UsedParser ParserNamed(Symbol name);
+
+  /// Told of each attempt at inference, before its file is read.
+  std::function<void(const Inference&)> on_inference;
 
   /// What was read, without its aggregates.
   Summary outcome;
@@ -35,6 +39,9 @@ class Reading {
   void ReadFile(const ListedFile& file, Crew& crew, SampleSink& sink);
   /// False if nothing was recognised.
   bool ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink, Diagnostics& diagnostics);
+  std::vector<const Parser*> ReadLogWithInference(Input& input, Crew& crew,
+                                                  const Destination& destination,
+                                                  LogFollower* follower);
   std::optional<Labels> LabelsFor(const Input& input, bool named, Diagnostics& diagnostics);
   void Finish(SampleSink& sink);
 
@@ -44,6 +51,7 @@ class Reading {
   RuleBook book_;
   TraceReader traces_;
   clock::WallClock wall_clock_;
+  Inferrer inferrer_;
   SummaryReader summaries_;
   std::mutex mutex_;
   HashMap<Labels, std::vector<Symbol>> sources_by_labels_;

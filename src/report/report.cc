@@ -68,6 +68,18 @@ std::vector<Question> QuestionsWithTables(const Summary& summary, const Query& q
   return questions;
 }
 
+/// One line, however many files had their parser inferred.
+std::vector<std::string> HowRead(const Summary& summary) {
+  std::vector<std::string> ways;
+  for (const auto& [source, how] : summary.how_read) {
+    if (AddUnique(ways, how) > 0)
+      return {
+          "The files were not all read in the same way; `batchtime explain FILE` says how each "
+          "was."};
+  }
+  return ways;
+}
+
 }  // namespace
 
 std::string Heading(const Summary& summary) {
@@ -94,6 +106,7 @@ Document MakeReport(const Summary& summary, const Query& query, Audience audienc
   if (only == nullptr) {
     const std::vector<RunTimelines> runs = TimelinesByRun(summary);
     if (query.uses_sections() || audience == Audience::kPage) document.heading = Heading(summary);
+    if (!document.heading.empty()) document.how_read = HowRead(summary);
     if (query.uses_sections() && (query.sections.empty() || clock::AsksForAccount(query)))
       AddFindings(summary, query, runs, audience, document);
     if (audience == Audience::kPage) {

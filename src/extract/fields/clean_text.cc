@@ -93,7 +93,18 @@ Framing LineFraming() {
           kMaxLineLength};
 }
 
-BATCHTIME_VECTOR_VARIANTS std::int64_t CountByte(std::string_view text, char byte) {
+BATCHTIME_VECTOR_VARIANTS void ForEachLine(
+    std::string_view text, std::int64_t first_line, char newline,
+    const std::function<void(std::string_view, std::int64_t)>& visit) {
+  for (std::int64_t number = first_line; !text.empty();) {
+    const auto size = static_cast<std::size_t>(std::ranges::find_if(text, EndsLine) - text.begin());
+    if (size > 0) visit(text.substr(0, size), number);
+    number += size < text.size() && text[size] == newline ? 1 : 0;
+    text.remove_prefix(std::min(size + 1, text.size()));
+  }
+}
+
+std::int64_t CountByte(std::string_view text, char byte) {
   constexpr std::size_t kBlock = 224;  // Whole vectors, and few enough to count in a byte.
   std::int64_t total = 0;
   for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {

@@ -16,6 +16,10 @@ inline bool EndsLine(char c) { return c == '\n' || c == '\r' || c == '\0'; }
 
 Framing LineFraming();
 
+/// Calls `visit(line, number)` for each line of the text that is not empty.
+void ForEachLine(std::string_view text, std::int64_t first_line, char newline,
+                 const std::function<void(std::string_view, std::int64_t)>& visit);
+
 std::int64_t CountByte(std::string_view text, char byte);
 
 /// Removes colour codes and other terminal escapes, and makes a web page's no-break spaces plain.

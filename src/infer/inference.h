@@ -1,0 +1,37 @@
+// What comes of looking at an input that no parser is known for.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace batchtime {
+
+inline constexpr std::string_view kInferredName = "inferred";
+
+/// A time that was left unread, since it could mean several things.
+struct Doubt {
+  std::string question;
+  std::vector<std::pair<std::string, std::string>>
+      readings;  ///< What it would be, and the -e for that.
+
+  std::string str() const;
+};
+
+struct Inference {
+  std::string toml;  ///< A parser file named kInferredName; empty if nothing could be read.
+  std::string how;   ///< One line for the head of a report.
+  std::vector<std::string> reasons;
+  std::optional<Doubt> doubt = {};
+  std::string example = {};  ///< A short input on which each rule reads something.
+  /// A parser file whose metrics and sections stand in for those of `toml`, so that parsers which
+  /// were inferred from different files fit into one report. Empty where `toml` has the same
+  /// anyway.
+  std::string schema = {};
+  std::size_t records = 0;  ///< The lines that it goes by.
+  bool has_bars = false;    ///< Bars fill megabytes before training starts.
+};
+
+}  // namespace batchtime

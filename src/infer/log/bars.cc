@@ -1,0 +1,236 @@
+#include "infer/log/bars.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "infer/log/progress.h"
+
+namespace batchtime::infer {
+namespace {
+
+std::vector<BarSeries> SeriesOf(const Family& family) {
+  std::map<double, BarSeries> by_total;
+  const Column& count = family.columns[family.head];
+  const Column& elapsed = family.columns[family.head + 1];
+  if (!count.whole) return {};
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    if (!(count.values[i] > 0)) continue;
+    auto& passes = by_total.try_emplace(count.totals[i], BarSeries{&family, count.totals[i]})
+                       .first->second.passes;
+    const std::size_t last = passes.empty() ? 0 : passes.back().last;
+    const bool finished_earlier =
+        count.values[last] == count.totals[last] &&
+        family.records[i].line.number > family.records[last].line.number + 1 &&
+        elapsed.values[i] != elapsed.values[last];
+    if (passes.empty() || count.values[i] < count.values[last] ||
+        elapsed.values[i] < elapsed.values[last] || finished_earlier)
+      passes.push_back({i, i});
+    passes.back().last = i;
+  }
+  std::vector<BarSeries> all;
+  for (auto& [total, series] : by_total) all.push_back(std::move(series));
+  return all;
+}
+
+std::size_t OrderOf(const BarSeries& series, std::size_t record) {
+  return series.family->records[record].order;
+}
+
+bool Interleave(const BarSeries& a, const BarSeries& b) {
+  return OrderOf(a, a.passes.front().first) < OrderOf(b, b.passes.back().last) &&
+         OrderOf(b, b.passes.front().first) < OrderOf(a, a.passes.back().last);
+}
+
+/// What the lines that are not bars show around the passes of one.
+struct Surroundings {
+  std::size_t announced_as_evaluation = 0;  // Passes, like the next two.
+  std::size_t scored_within = 0;
+  std::size_t beside_training = 0;
+};
+
+Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>& lines) {
+  constexpr std::size_t kNear = 4;
+  const auto trains = [](const Survey::Sign& sign) {
+    return sign.has_score && !sign.evaluates && !sign.is_bar;
+  };
+  const auto names_epoch = [](const Survey::Sign& sign) {
+    return !std::isnan(sign.epoch) && !sign.is_bar;
+  };
+  Surroundings found;
+  for (const BarSeries::Pass& pass : series.passes) {
+    auto first = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.first));
+    const auto last = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.last));
+    if (first != lines.begin() && first[-1].is_bar) --first;  // Its state before the first item.
+    const auto before = first - std::min<std::ptrdiff_t>(kNear, first - lines.begin());
+    const auto after = last + std::min<std::ptrdiff_t>(kNear + 1, lines.end() - last);
+    if (first != lines.begin() && first[-1].evaluates && !first[-1].has_score && !first[-1].is_bar)
+      ++found.announced_as_evaluation;
+    if (std::any_of(first, last, trains)) ++found.scored_within;
+    if (std::any_of(before, after, names_epoch) || std::any_of(last, after, trains))
+      ++found.beside_training;
+  }
+  return found;
+}
+
+/// How sure it is that the bar is of training; zero if it is not. Says why in its `evidence`.
+int Confidence(BarSeries& series, const Survey& survey) {
+  const Family& family = *series.family;
+  const Senses title = family.head_senses;
+  const bool scores = family.Has(sense::kScore);
+  const Senses unit = family.bar->unit;
+  const bool odd_unit = unit != 0 && !HasAny(unit, sense::kCounter);
+  const bool chore = HasAny(title, sense::kChore | sense::kData);
+  if (family.evaluates || (!scores && (chore || (odd_unit && !HasAny(title, sense::kEpoch)))))
+    return 0;
+  const Surroundings around = LookAround(series, survey.lines);
+  const std::size_t passes = series.passes.size();
+  const auto with = [&](int confidence, const char* evidence) {
+    series.evidence = evidence;
+    return confidence;
+  };
+  const bool plain_title = !HasAny(title, sense::kUnknown);
+  if (HasAny(title, sense::kTrain) &&
+      (scores || plain_title || HasAny(title, sense::kCounter) || around.beside_training > 0))
+    return with(4, "its title says that it trains");
+  if (2 * around.announced_as_evaluation > passes && !HasAny(title, sense::kEpoch)) return 0;
+  if (scores) return with(3, "it shows a loss or another score");
+  if (HasAny(title, sense::kEpoch)) return with(3, "its title names the epoch");
+  if (family.head > 2 && FindEpochColumn(family, &series.count()) != nullptr)
+    return with(3, "its title counts epochs");
+  if (!plain_title && around.scored_within == 0) return 0;
+  if (around.scored_within > 0 && passes == 1) return with(2, "losses are printed while it runs");
+  if (2 * std::max(around.beside_training, around.scored_within) < passes) return 0;
+  return with(passes > 1 ? 2 : 1, "losses or epochs are printed next to it");
+}
+
+/// Whether epoch numbers, in its title or in the lines between its states, keep up with its count.
+bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
+  const BarSeries::Pass pass = series.passes.front();
+  std::size_t record = pass.last;
+  for (std::size_t order = OrderOf(series, pass.last); order > OrderOf(series, pass.first);
+       --order) {
+    while (OrderOf(series, record) > order) --record;
+    const double epoch = survey.lines[order].epoch;
+    const double count = series.count().values[record];
+    if (!std::isnan(epoch))
+      return count >= 2 && epoch >= 2 && std::abs(epoch - count) <= 1 + 0.1 * count;
+  }
+  return false;
+}
+
+bool IsOverEpochs(const BarSeries& series, const std::vector<BarSeries>& all,
+                  const Survey& survey) {
+  const Family& family = *series.family;
+  const Column* epoch = FindEpochColumn(family, &series.count());
+  if (HasAny(family.bar->unit, sense::kEpoch) || KeepsUpWithEpochs(series, survey)) return true;
+  if (epoch != nullptr && epoch->in_head) return false;
+  if (HasAny(family.head_senses, sense::kEpoch) && family.head == 0) return true;
+  if (series.passes.size() > 1 || HasAny(family.head_senses, sense::kStep)) return false;
+  const double count = series.count().values[series.passes[0].last];
+  return Contains(survey.epoch_counts, series.total) ||
+         std::ranges::any_of(all, [&](const BarSeries& inner) {
+           return inner.passes.size() > 1 &&
+                  std::abs(static_cast<double>(inner.passes.size()) - count) <= 1;
+         });
+}
+
+/// Under a telling title, another total is another batch size or run, unless the two take turns.
+void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
+  const Senses title = chosen.family->head_senses;
+  if (!HasAny(title, sense::kTrain | sense::kEpoch) && chosen.family->head == 0) return;
+  chosen.other_totals.emplace();
+  for (const BarSeries& other : all) {
+    if (other.family != chosen.family || other.total == chosen.total) continue;
+    if (Interleave(chosen, other) || (other.passes.size() == 1 && !HasAny(title, sense::kTrain)))
+      chosen.other_totals->push_back(other.total);
+  }
+}
+
+}  // namespace
+
+double BarSeries::Pace() const {
+  double seconds = 0;
+  double items = 0;
+  for (const Pass& pass : passes) {
+    seconds += SecondsOf(pass);
+    items += count().values[pass.last];
+  }
+  return seconds / items;
+}
+
+double BarSeries::LongestPass() const {
+  double longest = 0;
+  for (const Pass& pass : passes) longest = std::max(longest, SecondsOf(pass));
+  return longest;
+}
+
+double BarSeries::SecondsOf(const Pass& pass) const {
+  const double whole = elapsed().values[pass.last];
+  return std::clamp(family->records[pass.last].printed_pace * count().values[pass.last], whole,
+                    whole + 1);
+}
+
+bool BarSeries::FillsInEachEpoch() const {
+  const Column* epoch = FindEpochColumn(*family, &count());
+  if (epoch == nullptr) return false;
+  // A title may lag behind by a state or two.
+  const auto spans_epochs = [&](const Pass& pass) {
+    return epoch->values[std::midpoint(pass.first, pass.last)] != epoch->values[pass.last] ||
+           epoch->values[pass.last] > epoch->values[pass.first] + 1;
+  };
+  return std::ranges::none_of(passes, spans_epochs);
+}
+
+bool BarSeries::StartsAtZero() const {
+  constexpr double kLongEnough = 3;  // Seconds, since they are whole.
+  const std::size_t last = passes.front().last;
+  const double by_rate = family->records[last].printed_pace * count().values[last];
+  const std::size_t first = passes.front().first;
+  const double first_count = count().values[first];
+  const double later_pace =
+      (elapsed().values[last] - elapsed().values[first]) / (count().values[last] - first_count);
+  if (elapsed().values[last] - elapsed().values[first] >= kLongEnough &&
+      later_pace * first_count > 3 * (elapsed().values[first] + kLongEnough))
+    return false;
+  return by_rate < 5 * (elapsed().values[last] + kLongEnough);
+}
+
+bool BarSeries::CountsSteps() const {
+  const Senses unit = family->bar->unit;
+  if (unit != 0 && !HasAny(unit, sense::kStep)) return false;
+  std::int64_t divisor = 0;
+  std::size_t states = 0;
+  for (std::size_t i = passes.front().first; i <= passes.front().last; ++i) {
+    const double items = count().values[i];
+    if (count().totals[i] != total || items == total || items > 1e15) continue;
+    divisor = std::gcd(divisor, static_cast<std::int64_t>(items));
+    ++states;
+  }
+  const bool named = HasAny(family->head_senses, sense::kStep);
+  return states < 4 || divisor % 8 != 0 || named || total > 1e6;
+}
+
+TrainingBars FindTrainingBars(const Survey& survey) {
+  std::vector<BarSeries> all;
+  for (const Family& family : survey.families) {
+    if (!family.bar) continue;
+    for (BarSeries& series : SeriesOf(family)) all.push_back(std::move(series));
+  }
+  TrainingBars bars;
+  std::pair<int, double> best_within;
+  std::pair<int, double> best_over;
+  for (BarSeries& series : all) {
+    const std::pair merit(Confidence(series, survey), series.LongestPass());
+    if (merit.first == 0) continue;
+    const bool over_epochs = IsOverEpochs(series, all, survey);
+    auto& best = over_epochs ? best_over : best_within;
+    if (merit <= best) continue;
+    best = merit;
+    (over_epochs ? bars.over_epochs : bars.within_epoch) = series;
+  }
+  if (bars.within_epoch) NoteOtherTotals(*bars.within_epoch, all);
+  return bars;
+}
+
+}  // namespace batchtime::infer

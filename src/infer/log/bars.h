@@ -1,0 +1,46 @@
+// Tells the progress bars of training from those of evaluation, downloads and other chores.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "infer/log/survey.h"
+
+namespace batchtime::infer {
+
+/// The states of one family of bars that have one total.
+struct BarSeries {
+  /// One filling of the bar.
+  struct Pass {
+    std::size_t first;  ///< Records.
+    std::size_t last;
+  };
+  const Family* family;
+  double total;
+  std::vector<Pass> passes = {};
+  std::string evidence = {};
+  /// Bars with this title but one of these totals are something else. Absent if all others are.
+  std::optional<std::vector<double>> other_totals = {};
+
+  const Column& count() const { return family->columns[family->head]; }
+  const Column& elapsed() const { return family->columns[family->head + 1]; }
+  double SecondsOf(const Pass& pass) const;
+  double LongestPass() const;
+  double Pace() const;
+  /// Whether it shows the epoch, and starts again with each.
+  bool FillsInEachEpoch() const;
+  /// False for the bar of a resumed run, whose count has a start that its time lacks.
+  bool StartsAtZero() const;
+  /// False where it moves on by the samples of a batch.
+  bool CountsSteps() const;
+};
+
+struct TrainingBars {
+  std::optional<BarSeries> within_epoch;
+  std::optional<BarSeries> over_epochs;
+};
+
+TrainingBars FindTrainingBars(const Survey& survey);
+
+}  // namespace batchtime::infer

@@ -1,0 +1,108 @@
+#include "infer/log/draft.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+namespace batchtime::infer {
+namespace {
+
+std::string Preamble() {
+  return fmt::format("name = \"{}\"\ninclude = [\"training-report\"]\n", kInferredName);
+}
+
+std::string DeclareRate(const Rate& rate) {
+  return fmt::format(R"(
+[metric.{0}]
+unit = "count"
+hidden = true
+
+[metric.{0}_time]
+unit = "s"
+hidden = true
+
+[metric.{1}]
+unit = "count/s"
+formula = "{0} / {0}_time"
+better = "higher"
+additive = true
+
+[[section]]
+name = "{1}"
+title = "{2}"
+metrics = ["{1}"]
+)",
+                     rate.work, rate.metric, rate.title);
+}
+
+constexpr std::string_view kPartsSection = R"(
+[[section]]
+name = "parts"
+title = "Parts of a step"
+metrics = ["timer_time"]
+by = ["name"]
+)";
+
+/// A parser with all that any inferred one can measure.
+std::string SchemaOfAll() {
+  std::string toml = Preamble() + R"(
+[[rule]]
+match = '%{int:epoch} %{int:batch} %{int:rank} (?P<phase>.) (?P<name>.) %{s:step_time} %{s:data_time} %{s:epoch_time} %{s:timer_time})";
+  for (const Rate& rate : kRates) toml += fmt::format(" %{{count:{0}}} %{{s:{0}_time}}", rate.work);
+  toml += "'\n";
+  for (const Rate& rate : kRates) toml += DeclareRate(rate);
+  return toml += kPartsSection;
+}
+
+}  // namespace
+
+RuleText& Draft::RuleFor(const Family& family, const std::string& mean) {
+  for (RuleText& rule : rules) {
+    if (&rule.family() != &family) continue;
+    if (!mean.empty() && rule.Key("mean").empty()) rule.AddKey("mean", mean);
+    if (mean.empty() || rule.Key("mean") == mean) return rule;
+  }
+  RuleText& rule = rules.emplace_back(family);
+  rule.AddKey("labels", R"({ phase = "train" })");
+  if (!mean.empty()) rule.AddKey("mean", mean);
+  return rule;
+}
+
+std::string Draft::ClockIn(RuleText& rule, const Timing& clock) {
+  if (clock.column != nullptr) return rule.Seconds(*clock.column, clock.scale, "_now");
+  RuleText& source = RuleFor(*clock.clock_family);
+  source.Set("_latest", source.Seconds(clock.clock_family->columns[0], 1, "_now"));
+  return "_latest";
+}
+
+Inference Draft::Finish() const {
+  Inference inference{"", "", reasons, doubt};
+  for (const RuleText& rule : rules) {
+    if (rule.Works()) continue;
+    inference.reasons.push_back(
+        fmt::format("Nothing is read, since this pattern does not fit the {} as it should: {}",
+                    rule.family().Describe(), rule.PatternText()));
+    return inference;
+  }
+  if (rules.empty()) return inference;
+  inference.how = account.empty() ? "The log shows no time for a whole step."
+                                  : fmt::format("{}.", fmt::join(account, ". "));
+  inference.toml = Preamble();
+  inference.schema = SchemaOfAll();
+  if (restart_is_epoch) inference.toml += "restart = \"epoch\"\n";
+  std::map<const char*, std::string_view> examples;  // In the order of the log.
+  for (const RuleText& rule : rules) {
+    inference.toml += "\n" + rule.Toml();
+    for (const LogLine& line : rule.Examples()) examples[line.text.data()] = line.text;
+  }
+  for (const std::string& metric : computed_times)
+    inference.toml += fmt::format("\n[metric.{}]\nunit = \"s\"\n", metric);
+  for (const Rate* rate : rates) inference.toml += DeclareRate(*rate);
+  if (has_parts) inference.toml += kPartsSection;
+  for (const auto& [place, line] : examples) inference.example += fmt::format("{}\n", line);
+  return inference;
+}
+
+}  // namespace batchtime::infer

@@ -1,0 +1,46 @@
+// A parser while it is being put together, with the reasons for it.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "infer/inference.h"
+#include "infer/log/rule_text.h"
+#include "infer/log/timing.h"
+
+namespace batchtime::infer {
+
+/// A rate is read as work and the time for it, so that sums of both give the true rate.
+struct Rate {
+  Quantity quantity;
+  std::string_view metric;
+  std::string_view work;
+  std::string_view title;
+};
+inline constexpr std::array<Rate, 2> kRates = {{
+    {Quantity::kSampleRate, "throughput", "work_samples", "Samples per second"},
+    {Quantity::kTokenRate, "token_throughput", "work_tokens", "Tokens per second"},
+}};
+
+struct Draft {
+  /// The rule for a family. Means that are weighted differently need a rule each, so a `mean`,
+  /// in TOML, may give another one.
+  RuleText& RuleFor(const Family& family, const std::string& mean = "");
+  /// An expression for the reading of a kClock, in `rule`.
+  std::string ClockIn(RuleText& rule, const Timing& clock);
+  /// Without a parser unless each rule reads its lines as the survey did.
+  Inference Finish() const;
+
+  std::deque<RuleText> rules;
+  std::vector<const Rate*> rates;
+  std::vector<std::string> computed_times;  ///< Metrics whose unit must be declared.
+  bool has_parts = false;
+  bool restart_is_epoch = false;     ///< What a step number that goes back begins.
+  std::vector<std::string> account;  ///< A clause for each main metric.
+  std::vector<std::string> reasons;
+  std::optional<Doubt> doubt;
+};
+
+}  // namespace batchtime::infer

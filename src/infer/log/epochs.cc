@@ -1,0 +1,185 @@
+#include "infer/log/epochs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace batchtime::infer {
+namespace {
+
+using enum Timing::Kind;
+
+/// Ranks may repeat a line, but they do not count steps in it.
+bool ComesOnce(const Progress& epochs) {
+  constexpr std::size_t kMostRanks = 8;
+  const std::optional<Progress> steps = FindSteps(*epochs.family, 0);
+  const bool counts_within =
+      steps && steps->intervals.size() > epochs.intervals.size() + epochs.falls;
+  return !counts_within && epochs.repeats < kMostRanks * (epochs.family->size() - epochs.repeats);
+}
+
+/// Whether the epoch that other lines name goes up by one from each of its records to the next.
+bool FollowsEachEpoch(const Family& family, const Survey& survey) {
+  std::size_t in_step = 0;
+  double named = NAN;
+  double at_last_record = NAN;
+  std::size_t order = 0;
+  for (const Record& record : family.records) {
+    for (; order <= record.order; ++order) {
+      if (!std::isnan(survey.lines[order].epoch)) named = survey.lines[order].epoch;
+    }
+    in_step += named == std::exchange(at_last_record, named) + 1 ? 1 : 0;
+  }
+  return in_step > 0 && 10 * in_step >= 7 * (family.size() - 1);
+}
+
+std::optional<EpochLines> WithCounter(const Family& family, const Column& counter,
+                                      const Survey& survey) {
+  // Other programs have passes and rounds too.
+  if (!survey.has_scores && ToLower(counter.first.key).find("epoch") == std::string::npos)
+    return std::nullopt;
+  const Progress progress = Follow({&family, &counter});
+  if (progress.falls > progress.intervals.size()) return std::nullopt;
+  const std::optional<Timing> clock = FindClock(progress);
+  const bool states = ComesOnce(progress) &&
+                      !(HasAny(family.head_senses, sense::kChore) && !family.Has(sense::kScore));
+  const std::optional<Timing> timing = states ? JudgeEpochs(progress, clock) : clock;
+  return timing ? std::optional(EpochLines{progress, *timing}) : std::nullopt;
+}
+
+std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey& survey,
+                                             const std::optional<Timing>& clock) {
+  if (HasAny(family.head_senses, sense::kChore) || family.evaluates ||
+      !(survey.has_scores || survey.has_epochs) ||
+      std::ranges::none_of(family.columns, IsSpentTime))
+    return std::nullopt;
+  const Progress progress = Follow({&family});
+  const bool follows = FollowsEachEpoch(family, survey);
+  std::optional<Timing> timing = JudgeEpochs(progress, clock);
+  if (!timing || timing->kind == kClock) {
+    timing = follows && !clock ? FindClock(progress) : std::nullopt;
+    return timing ? std::optional(EpochLines{progress, *timing}) : std::nullopt;
+  }
+  const Name& name = timing->column->name();
+  const bool named =
+      name.Has(sense::kEpoch) && !name.Has(sense::kMean) && (follows || !FindSteps(family, 0));
+  return named || (follows && !name.Has(sense::kMean))
+             ? std::optional(EpochLines{progress, *timing})
+             : std::nullopt;
+}
+
+auto MeritOf(const EpochLines& lines) {
+  const Progress& progress = lines.progress;
+  const Family& family = *progress.family;
+  const bool stated = lines.timing.kind != kClock;
+  // One line more or less is only the start or the end of the log.
+  const double coverage =
+      std::round(std::log2(static_cast<double>(progress.intervals.size() + 2)) + (stated ? 1 : 0));
+  return std::tuple(coverage, stated, lines.timing.column != nullptr, !family.evaluates,
+                    stated && lines.timing.column->name().Has(sense::kEpoch | sense::kTrain),
+                    progress.intervals.size(), stated ? lines.timing.pace : 0);
+}
+
+void WriteLines(const EpochLines& lines, const StepLines& steps, Draft& draft) {
+  const Progress& progress = lines.progress;
+  const Family& family = *progress.family;
+  const Timing& timing = lines.timing;
+  RuleText& rule = draft.RuleFor(family);
+  // Two kinds of line may number the same epoch differently, so only one gives the label.
+  const bool labels =
+      progress.counter != nullptr && (!steps.numbers_epochs || steps.family == &family);
+  const std::string epoch = progress.counter == nullptr
+                                ? ""
+                                : rule.Integer(*progress.counter, labels ? "epoch" : "_epoch");
+  const bool opens =
+      timing.kind == kClock &&
+      (!ComesOnce(progress) ||
+       (steps.family != nullptr ? family.records[0].order < steps.family->records[0].order
+                                : !family.Has(sense::kScore)));
+  const bool closes_steps = labels && !opens && steps.family != nullptr && steps.family != &family;
+  if (closes_steps) rule.Set("epoch", "epoch + 1");
+  if (labels && progress.stride == 1 && steps.family != &family &&
+      (steps.family == nullptr || !steps.family->bar))
+    draft.restart_is_epoch = false;
+  if (progress.repeats > 0 && steps.family != &family && (closes_steps || timing.kind != kClock)) {
+    rule.AddCondition(fmt::format("(missing(_last_epoch) or {} != _last_epoch)", epoch));
+    rule.Set("_last_epoch", epoch);
+  }
+
+  if (timing.kind != kClock) {
+    rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{}")",
+                               rule.Seconds(*timing.column, timing.scale, "_seconds")));
+    draft.account.push_back(fmt::format("epoch_time is {}", timing.Title()));
+    draft.reasons.push_back(fmt::format("{} in {} comes once in an epoch{}{}.", timing.Title(),
+                                        family.Describe(), timing.evidence.empty() ? "" : ", and ",
+                                        timing.evidence));
+    return;
+  }
+  rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}"{}{})",
+                             draft.ClockIn(rule, timing),
+                             epoch.empty() ? "" : fmt::format(R"(, counter = "{}")", epoch),
+                             labels && opens ? ", opens = true" : ""));
+  draft.account.push_back(
+      fmt::format("epoch_time is from {}, with any validation", timing.Title()));
+  draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));
+}
+
+}  // namespace
+
+std::optional<EpochLines> FindEpochLines(const Survey& survey) {
+  std::optional<EpochLines> best;
+  std::optional<Timing> clock;
+  const auto offer = [&](const std::optional<EpochLines>& lines) {
+    if (lines && (!best || MeritOf(*lines) > MeritOf(*best))) best = lines;
+  };
+  for (const Family& family : survey.families) {
+    const Column* counter = family.bar ? nullptr : FindEpochColumn(family, nullptr);
+    if (counter == nullptr && !family.bar && family.size() > 2) {
+      const std::optional<Progress> steps = FindSteps(family, 0);
+      if (steps && !steps->spans_epochs && family.Has(sense::kScore)) counter = steps->epoch;
+    }
+    if (counter != nullptr) offer(WithCounter(family, *counter, survey));
+  }
+  if (best && best->timing.kind == kClock) clock = best->timing;
+  for (const Family& family : survey.families) {
+    if (!family.bar && FindEpochColumn(family, nullptr) == nullptr)
+      offer(WithoutEpochNumber(family, survey, clock));
+  }
+  return best;
+}
+
+void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bars,
+                 const Survey& survey, const StepLines& steps, Draft& draft) {
+  if (lines && lines->timing.kind != kClock) return WriteLines(*lines, steps, draft);
+  const std::optional<BarSeries>& bar = bars.within_epoch;
+  const bool fills_in_epoch = bar && bar->total > 0 && bar->StartsAtZero() &&
+                              (bar->FillsInEachEpoch() ||
+                               ((survey.has_epochs || bars.over_epochs) && bar->passes.size() > 1));
+  // Where lines count the steps, a bar's counters would get in the way of theirs.
+  if (fills_in_epoch && (steps.family == nullptr || steps.family == bar->family)) {
+    RuleText& rule = RuleForBar(*bar, draft);
+    rule.AddSample(
+        R"(metric = "epoch_time", clock = "_elapsed", counter = "batch", total = "_total")" +
+        FromZero(*bar, rule));
+    draft.account.emplace_back("epoch_time is the time of a full bar");
+  } else if (bars.over_epochs) {
+    const BarSeries& over = *bars.over_epochs;
+    RuleText& rule = draft.RuleFor(*over.family);
+    if (over.total > 0)
+      rule.AddCondition(fmt::format("{} == {}", rule.Total(over.count()), over.total));
+    rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}"{})",
+                               rule.Seconds(over.elapsed(), 1, "_elapsed"),
+                               rule.Integer(over.count(), "_epochs"),
+                               over.StartsAtZero() ? FromZero(over, rule) : ""));
+    draft.account.emplace_back(
+        "epoch_time is a progress bar's elapsed time over its count of epochs");
+    draft.reasons.push_back(
+        fmt::format("The bar of {} is of training: {}.", over.family->Describe(), over.evidence));
+  } else if (lines) {
+    WriteLines(*lines, steps, draft);
+  }
+}
+
+}  // namespace batchtime::infer

@@ -1,0 +1,25 @@
+#include "infer/log/infer_log.h"
+
+#include <algorithm>
+
+#include "infer/log/epochs.h"
+
+namespace batchtime {
+
+Inference InferLog(infer::Survey survey, bool with_epochs) {
+  infer::Draft draft;
+  const infer::TrainingBars bars = FindTrainingBars(survey);
+  std::optional<infer::EpochLines> epochs = FindEpochLines(survey);
+  const infer::StepLines steps = DraftSteps(survey, bars, epochs ? epochs->timing.pace : 0, draft);
+  if (epochs) epochs->progress = Follow(epochs->progress);  // Its family may have lost records.
+  if (with_epochs) DraftEpochs(epochs, bars, survey, steps, draft);
+
+  Inference inference = draft.Finish();
+  if (!inference.toml.empty())
+    inference.records = std::max(steps.records, epochs ? epochs->progress.intervals.size() : 0);
+  inference.has_bars = std::ranges::any_of(
+      survey.families, [](const infer::Family& family) { return family.bar.has_value(); });
+  return inference;
+}
+
+}  // namespace batchtime

@@ -1,0 +1,162 @@
+#include "infer/log/progress.h"
+
+#include <algorithm>
+
+namespace batchtime::infer {
+namespace {
+
+bool CanCount(const Family& family, const Column& column) {
+  return column.whole && family.IsUsual(column) && &column != family.rank &&
+         column.first.after != "%";
+}
+
+bool IsNamed(const Column& column, Senses counted) {
+  return column.first.IsNamedCounter() && HasAny(column.name().last, counted);
+}
+
+double ShareAtStride(const Progress& progress) {
+  return static_cast<double>(
+             std::ranges::count(progress.intervals, progress.stride, &Interval::count)) /
+         static_cast<double>(progress.intervals.size());
+}
+
+/// A counter without a name must prove itself by rising evenly. If it rises by one on each of a
+/// few lines, it could as well count epochs.
+bool ActsAsSteps(const Progress& progress) {
+  constexpr double kMostEpochs = 1000;
+  const Column& counter = *progress.counter;
+  const bool may_count =
+      counter.first.total > 0 ||
+      (counter.in_head &&
+       (counter.first.key.empty() || HasAny(counter.name().last, sense::kTrain | sense::kLogger)));
+  if (!may_count || counter.name().Has(sense::kScore) || ShareAtStride(progress) < 0.5 ||
+      progress.intervals.size() < progress.falls)
+    return false;
+  if (progress.epoch != nullptr || progress.family->Has(sense::kEpoch)) return true;
+  const double highest = std::max(counter.first.total, counter.values.back());
+  return progress.intervals.size() >= 2 && (progress.stride >= 10 || highest > kMostEpochs);
+}
+
+/// People print every 10 or 250 steps. A stride of 640 is ten batches of 64 samples.
+double SamplesPerStep(const Progress& progress, double batch_size) {
+  const Column& counter = *progress.counter;
+  if (IsNamed(counter, sense::kStep)) return 1;
+  const auto is_round = [](double stride) {
+    while (stride >= 10 && std::fmod(stride, 10) == 0) stride /= 10;
+    return stride == 25 || (stride <= 5 && stride == std::floor(stride));
+  };
+  const auto& columns = progress.family->columns;
+  const auto next = std::ranges::find(columns, counter.identity, &Column::identity) + 1;
+  const bool with_percent = next != columns.end() && next->first.after == "%";
+  const bool of_samples =
+      counter.name().Has(sense::kSample) ||
+      (progress.stride >= 32 && !is_round(progress.stride) && std::fmod(progress.stride, 8) == 0) ||
+      (with_percent && progress.stride > 100);
+  if (!of_samples) return 1;
+  return batch_size > 0 && is_round(progress.stride / batch_size) ? batch_size : 0;
+}
+
+/// `iteration:4 step:13/29`, then `iteration:7 step:26/29`: a hundred steps.
+std::optional<Progress> FindStepsAcrossEpochs(const Progress& within) {
+  if (within.counter->first.total == 0 || 3 * within.falls < within.intervals.size())
+    return std::nullopt;
+  for (const Column& outer : within.family->columns) {
+    if (&outer == within.counter || !outer.in_head || !CanCount(*within.family, outer)) continue;
+    const Progress across = Follow({within.family, within.counter, &outer, true});
+    if (across.intervals.size() >= 3 && across.intervals.size() > within.intervals.size() &&
+        ShareAtStride(across) >= 0.8 && std::fmod(across.stride, within.counter->first.total) != 0)
+      return across;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool Progress::EveryOnePrinted() const { return stride == 1 && !intervals.empty(); }
+
+int Progress::FirstNumber() const {
+  if (counter == nullptr) return 1;
+  if (Contains(counter->values, 0.0)) return 0;
+  return stride > 2 && std::fmod(counter->first.value + 1, stride) == 0 ? 0 : 1;
+}
+
+Progress Follow(Progress progress) {
+  const Family& family = *progress.family;
+  const auto count_at = [&](std::size_t record) {
+    if (progress.counter == nullptr) return static_cast<double>(record);
+    const double passed = progress.spans_epochs
+                              ? progress.epoch->values[record] * progress.counter->totals[record]
+                              : 0;
+    return (passed + progress.counter->values[record]) / std::max(progress.per_step, 1.0);
+  };
+  progress.intervals.clear();
+  progress.falls = progress.repeats = 0;
+  std::optional<std::size_t> from;
+  std::vector<double> counts;
+  for (std::size_t to = 0; to < family.size(); ++to) {
+    if (std::isnan(count_at(to))) continue;
+    const double count = from ? count_at(to) - count_at(*from) : 0;
+    const bool new_epoch = from && progress.epoch != nullptr &&
+                           progress.epoch->values[to] != progress.epoch->values[*from];
+    if (count > 0) {
+      // Lines without a counter of steps tell nothing across the end of an epoch.
+      if (progress.counter != nullptr || !new_epoch)
+        progress.intervals.push_back({*from, to, count});
+      counts.push_back(count);
+    } else if (count < 0 || new_epoch) {
+      ++progress.falls;
+    } else if (from) {
+      ++progress.repeats;
+      continue;
+    }
+    from = to;
+  }
+  progress.stride = counts.empty() ? 1 : Median(std::move(counts));
+  return progress;
+}
+
+const Column* FindEpochColumn(const Family& family, const Column* inner) {
+  for (const Column& column : family.columns) {
+    if (&column != inner && CanCount(family, column) && IsNamed(column, sense::kEpoch))
+      return &column;
+  }
+  if (inner == nullptr) return nullptr;
+  for (const Column& column : family.columns) {
+    if (&column == inner || !column.in_head) break;
+    if (!CanCount(family, column)) continue;
+    std::size_t with_restart = 0;
+    std::size_t alone = 0;
+    for (std::size_t i = 1; i < family.size(); ++i) {
+      if (column.values[i] > column.values[i - 1])
+        ++(inner->values[i] <= inner->values[i - 1] ? with_restart : alone);
+    }
+    const bool looks_it =
+        column.first.total > 0 && alone == 0 &&
+        (column.first.key.empty() || HasAny(column.name().last, sense::kTrain | sense::kLogger));
+    if (with_restart > 4 * alone || looks_it) return &column;
+  }
+  return nullptr;
+}
+
+std::optional<Progress> FindSteps(const Family& family, double batch_size, bool restarting) {
+  std::optional<Progress> best;
+  const auto merit = [&](const Progress& progress) {
+    return std::tuple(restarting && (progress.falls > 0 || progress.counter->first.total > 0),
+                      progress.intervals.size(), IsNamed(*progress.counter, sense::kStep));
+  };
+  for (const Column& column : family.columns) {
+    if (!CanCount(family, column) || IsNamed(column, sense::kEpoch) ||
+        column.name().quantity == Quantity::kTime)
+      continue;
+    const Progress progress = Follow({&family, &column, FindEpochColumn(family, &column)});
+    if (auto across = FindStepsAcrossEpochs(progress)) return across;
+    const bool named = IsNamed(column, sense::kStep);
+    const bool counts = progress.intervals.empty() ? named : named || ActsAsSteps(progress);
+    if (counts && (!best || merit(progress) > merit(*best))) best = progress;
+  }
+  if (!best) return std::nullopt;
+  best->per_step = SamplesPerStep(*best, batch_size);
+  return Follow(*best);
+}
+
+}  // namespace batchtime::infer

@@ -1,0 +1,47 @@
+// Finds the counters of a kind of line, and how far they go from line to line.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "infer/log/survey.h"
+
+namespace batchtime::infer {
+
+/// Two records between which the counter rose.
+struct Interval {
+  std::size_t from;
+  std::size_t to;
+  double count;
+};
+
+/// How a family counts steps, or epochs.
+struct Progress {
+  const Family* family = nullptr;
+  const Column* counter = nullptr;  ///< Null where each line is one more.
+  const Column* epoch = nullptr;    ///< The counter around that of steps.
+  /// Lines are often further apart than an epoch, so steps are `epoch * total + counter`.
+  bool spans_epochs = false;
+  /// More than one where the counter is of samples; zero if it is and the batch's size is unknown.
+  double per_step = 1;
+
+  std::vector<Interval> intervals = {};
+  double stride = 1;        ///< The usual count of an interval.
+  std::size_t falls = 0;    ///< How often the counter went back.
+  std::size_t repeats = 0;  ///< The records at which it stood still.
+
+  bool EveryOnePrinted() const;
+  /// The number of the first step of an epoch: 0 or 1.
+  int FirstNumber() const;
+};
+
+/// Fills in what follows from the counters.
+Progress Follow(Progress progress);
+
+/// The counter of steps. With `restarting`, one that starts again in each epoch is preferred.
+std::optional<Progress> FindSteps(const Family& family, double batch_size, bool restarting = false);
+
+/// The column that is named as the epoch, or that rises whenever `inner` starts again.
+const Column* FindEpochColumn(const Family& family, const Column* inner);
+
+}  // namespace batchtime::infer

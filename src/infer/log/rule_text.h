@@ -1,0 +1,82 @@
+// Writes the [[rule]] that reads chosen columns of a kind of line.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "infer/log/survey.h"
+
+namespace batchtime::infer {
+
+class RuleText {
+ public:
+  explicit RuleText(const Family& family);
+
+  const Family& family() const { return *family_; }
+
+  // Each of these captures a column, unless it is captured already, and returns an expression for
+  // it.
+  std::string Integer(const Column& column, const std::string& name);
+  std::string Plain(const Column& column, const std::string& name);
+  /// `scale` is the seconds in a unit of the column.
+  std::string Seconds(const Column& column, double scale, const std::string& name);
+  /// The 50 of `3/50`.
+  std::string Total(const Column& column);
+  /// The seconds for an item by a bar's own rate.
+  std::string PaceOfBar();
+
+  /// Makes a label of the first word after the head.
+  void CaptureFirstWord(const std::string& key) { first_word_key_ = key; }
+
+  /// Makes the column a sample of `metric`.
+  void Measure(const Column& column, double scale, const std::string& metric);
+  /// Each takes TOML.
+  void AddSample(const std::string& keys) { samples_.push_back(keys); }
+  void AddKey(const std::string& key, const std::string& value) { keys_[key] = value; }
+  bool has_samples() const { return !samples_.empty(); }
+  std::string Key(const std::string& key) const { return keys_.contains(key) ? keys_.at(key) : ""; }
+  /// Each takes an expression.
+  void AddCondition(const std::string& condition) { AddUnique(conditions_, condition); }
+  void Set(const std::string& name, const std::string& value) { assignments_[name] = value; }
+
+  std::string PatternText() const;
+  std::string Toml() const;
+  /// Whether the pattern reads from a line of its family what the survey did.
+  bool Works() const;
+  /// A few lines that show what the rule does.
+  std::vector<LogLine> Examples() const;
+  void AddExample(std::size_t record) { examples_.push_back(record); }
+
+ private:
+  struct Capture {
+    const Column* column;
+    std::string pattern;
+    std::string expression;
+    std::string name = {};  ///< Of the one field that has the column's value.
+    double scale = 1;
+  };
+  const Capture* Find(std::uint64_t identity) const;
+  std::string Add(Capture capture);
+  /// The first record with as many of the captured columns as any.
+  std::size_t Model() const;
+  std::string Spell(const Number& number, std::uint64_t identity) const;
+
+  const Family* family_;
+  std::vector<Capture> captures_;
+  const Column* total_of_ = nullptr;
+  bool reads_bar_rate_ = false;
+  std::string first_word_key_;
+  std::vector<std::size_t> examples_;
+  std::vector<std::string> samples_;
+  std::vector<std::string> conditions_;
+  std::map<std::string, std::string> keys_;
+  std::map<std::string, std::string> assignments_;
+};
+
+/// A name for scripts from the words of a column's key, without those of time: `fwd` for `fwd_ms`.
+std::string SubjectOf(const Column& column);
+
+}  // namespace batchtime::infer

@@ -1,0 +1,27 @@
+// Chooses the lines or the bar that time a log's training steps, and writes their rules.
+#pragma once
+
+#include <optional>
+
+#include "infer/log/bars.h"
+#include "infer/log/draft.h"
+
+namespace batchtime::infer {
+
+/// The lines on which steps are counted.
+struct StepLines {
+  const Family* family = nullptr;
+  bool numbers_epochs = false;
+  bool timed = false;
+  std::size_t records = 0;
+};
+
+/// `epoch_pace` is the usual time of an epoch, or zero. May drop records of the chosen family.
+StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace, Draft& draft);
+
+/// The rule for a bar within an epoch, with its counters.
+RuleText& RuleForBar(const BarSeries& bar, Draft& draft);
+/// The keys that say, for a sample in `rule`, that the bar's clock starts with its count.
+std::string FromZero(const BarSeries& bar, RuleText& rule);
+
+}  // namespace batchtime::infer

@@ -1,0 +1,256 @@
+#include "infer/log/survey.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "extract/fields/clean_text.h"
+
+namespace batchtime::infer {
+namespace {
+
+constexpr std::size_t kLongestLine = 16 << 10;
+constexpr std::size_t kMostFamilies = 5000;
+constexpr std::size_t kMostColumns = 250;
+
+/// Appends the text without what differs between lines of one kind: blanks, digits and drawings.
+void AppendSkeleton(std::string_view text, std::string& skeleton) {
+  for (std::size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    const std::size_t drawn = IsAlphanumeric(c) || IsBlank(c) ? 0 : DrawingSize(text.substr(at));
+    if (drawn == 0 && !IsBlank(c) && !IsDigit(c)) skeleton += c;
+    at += std::max<std::size_t>(drawn, 1);
+  }
+}
+
+void ReadHeadWords(const Line& line, Family& family) {
+  const auto read = [&](std::string_view text) {
+    for (const Word& word : WordsOf(text)) {
+      family.head_senses |= word.senses;
+      if (HasAny(word.senses, sense::kPhase))
+        family.evaluates = HasAny(word.senses, sense::kEvaluation);
+      if (!HasAny(word.senses, sense::kLogger) || HasAny(family.head_senses, sense::kCounter))
+        continue;
+      family.logger_senses |= std::exchange(family.head_senses, 0);
+      family.evaluates = false;
+    }
+  };
+  for (std::size_t i = 0; i < line.head; ++i) {
+    if (i > 0 || line.numbers[i].form != Form::kTimestamp) read(line.numbers[i].before);
+    read(line.numbers[i].after);
+  }
+  read(line.after_head);
+  family.senses = family.head_senses;
+}
+
+/// A column of the head that is named like `rank`, and has few values that take turns.
+const Column* FindRankColumn(const Family& family) {
+  for (std::size_t i = 0; i < family.head; ++i) {
+    const Column& column = family.columns[i];
+    if (!column.whole || !HasAny(column.name().last, sense::kRank)) continue;
+    const auto [least, most] = std::ranges::minmax(column.values);
+    if (least != most && most < static_cast<double>(family.size())) return &column;
+  }
+  return nullptr;
+}
+
+/// The only loss of the family, if most of its lines have it but a stretch of them does not.
+const Column* FindTellingLoss(const Family& family) {
+  const Column* loss = nullptr;
+  for (const Column& column : family.columns) {
+    if (!HasAny(column.name().last, sense::kLoss)) continue;
+    if (loss != nullptr || column.in_head) return nullptr;
+    loss = &column;
+  }
+  const bool tells = loss != nullptr && !family.bar && loss->present + 1 < family.size() &&
+                     10 * loss->present >= 6 * family.size();
+  return tells && loss != &family.columns[family.head] ? loss : nullptr;
+}
+
+}  // namespace
+
+std::string Column::Title() const {
+  std::string_view key = first.key;
+  while (!key.empty() && !IsAlphanumeric(key.back()) && key.back() != ')' && key.back() > 0)
+    key.remove_suffix(1);
+  if (const std::size_t colon = key.rfind(": "); colon != std::string_view::npos)
+    key = Trim(key.substr(colon + 1));
+  if (first.bracketed) return "the figure in brackets";
+  if (!key.empty()) return fmt::format("`{}`", key);
+  return fmt::format("the figure like `{}{}`", first.text, first.after);
+}
+
+std::string Family::Describe() const {
+  return size() == 1 ? fmt::format("line {}", records[0].line.number)
+                     : fmt::format("{} lines like line {}", size(), records[0].line.number);
+}
+
+void Family::Keep(const std::function<bool(std::size_t)>& wanted) {
+  std::vector<bool> kept(size());
+  for (std::size_t i = 0; i < size(); ++i) kept[i] = wanted(i);
+  const auto filter = [&](auto& items) {
+    std::size_t next = 0;
+    for (std::size_t i = 0; i < kept.size(); ++i) {
+      if (kept[i]) items[next++] = items[i];
+    }
+    items.resize(next);
+  };
+  filter(records);
+  for (Column& column : columns) {
+    filter(column.values);
+    filter(column.totals);
+    column.present = std::ranges::count_if(column.values, [](double v) { return !std::isnan(v); });
+  }
+}
+
+std::vector<std::uint64_t> ColumnIdentities(const Line& line) {
+  std::vector<std::uint64_t> identities;
+  identities.reserve(line.numbers.size());
+  std::string name;
+  for (const Number& number : line.numbers) {
+    const std::size_t position = identities.size();
+    if (position < line.head + (line.bar ? 2 : 0)) {
+      identities.push_back(position);
+      continue;
+    }
+    name.clear();
+    AppendSkeleton(number.key, name);
+    if (number.key.empty()) name += number.form == Form::kDuration ? '~' : '#';
+    AppendSkeleton(number.after, name);
+    std::uint64_t identity = HashBytes(name) + (number.bracketed ? identities.back() : 0);
+    while (Contains(identities, identity)) ++identity;
+    identities.push_back(identity);
+  }
+  return identities;
+}
+
+Survey::Survey(std::string_view text, char newline, const Prefix& prefix,
+               const LineTest& left_out) {
+  ForEachLine(text, 1, newline, [&](std::string_view line, std::int64_t number) {
+    if (left_out && left_out(line, number)) return;
+    const Prefix::Parts parts = prefix.Split(line);
+    if (!parts.body.empty()) Add({Trim(line), parts.body, parts.rank, number});
+  });
+  Finish();
+}
+
+void Survey::Add(const LogLine& line) {
+  if (line.text.size() > kLongestLine) return;
+  // A launcher's prefix may hold the timestamp.
+  const bool stamped = std::ranges::count(line.text.begin(), line.body.begin(), ':') >= 2;
+  std::string_view text = stamped ? line.text : line.body;
+  for (bool glued = false; !text.empty(); glued = true) {
+    text = Trim(CutLine(text, cut_));
+    AddPart(line, glued);
+  }
+}
+
+void Survey::AddPart(const LogLine& line, bool glued) {
+  Family* family = cut_.numbers.empty() ? nullptr : FamilyOfLine();
+  NoteSigns(family);
+  if (family == nullptr || (family->size() > 0 && family->records[0].line.rank != line.rank))
+    return;
+  Record record{line, cut_.text, lines.size() - 1, glued, cut_.bar ? cut_.bar->printed_pace : 0};
+  if (family->size() == 0 || clock_.order > family->records.back().order) {
+    record.clock_family = clock_.family;
+    record.clock = clock_.seconds;
+  }
+  if (cut_.numbers[0].form == Form::kTimestamp)
+    clock_ = {family, cut_.numbers[0].value, record.order};
+  if (cut_.bar) family->bar->unit |= cut_.bar->unit;
+  family->records.push_back(record);
+  AddNumbers(*family);
+}
+
+Family* Survey::FamilyOfLine() {
+  key_.assign(cut_.bar ? "|" : "");
+  for (std::size_t i = 0; i < cut_.head; ++i) {
+    const Number& number = cut_.numbers[i];
+    if (i > 0 || number.form != Form::kTimestamp) AppendSkeleton(number.before, key_);
+    key_ += number.form == Form::kTimestamp ? '@' : '#';
+    AppendSkeleton(number.after, key_);
+  }
+  AppendSkeleton(cut_.after_head, key_);
+  if (const auto known = by_key_.find(key_); known != by_key_.end()) return known->second;
+  if (families.size() == kMostFamilies) return nullptr;
+  Family& family = families.emplace_back();
+  family.head = cut_.head;
+  family.bar = cut_.bar;
+  ReadHeadWords(cut_, family);
+  return by_key_[key_] = &family;
+}
+
+void Survey::AddNumbers(Family& family) {
+  const std::vector<std::uint64_t> identities = ColumnIdentities(cut_);
+  for (std::size_t i = 0; i < identities.size(); ++i) {
+    const Number& number = cut_.numbers[i];
+    const bool in_place = i < family.columns.size() && family.columns[i].identity == identities[i];
+    auto column = in_place ? family.columns.begin() + static_cast<std::ptrdiff_t>(i)
+                           : std::ranges::find(family.columns, identities[i], &Column::identity);
+    if (column == family.columns.end()) {
+      if (family.columns.size() == kMostColumns) continue;
+      column = family.columns.insert(column, {identities[i], number, i < family.head});
+      family.senses |= number.name.senses;
+    }
+    if (std::isnan(number.value)) continue;
+    if (column->present++ == 0) column->first = number;
+    column->whole &= number.form == Form::kInteger;
+    column->resolution = std::min(column->resolution, number.resolution);
+    column->values.resize(family.size() - 1, NAN);
+    column->values.push_back(number.value);
+    column->totals.resize(family.size() - 1);
+    column->totals.push_back(number.total);
+  }
+}
+
+void Survey::NoteSigns(const Family* family) {
+  Sign& sign = lines.emplace_back(Sign{cut_.bar.has_value()});
+  constexpr std::size_t kLongestTitle = 60;
+  sign.evaluates = family != nullptr
+                       ? family->evaluates
+                       : cut_.text.size() < kLongestTitle &&
+                             (SensesOf(cut_.text) & sense::kPhase) == sense::kEvaluation;
+  for (const Number& number : cut_.numbers) {
+    sign.has_score |= number.form == Form::kReal && number.name.Has(sense::kScore);
+    if (number.form != Form::kInteger) continue;
+    const Name& name = number.name;
+    if (HasAny(name.last, sense::kSize) && name.Has(sense::kStep) && batch_size == 0 &&
+        !name.Has(sense::kEvaluation))
+      batch_size = number.value;
+    if (!number.IsNamedCounter() || !HasAny(name.last, sense::kEpoch)) continue;
+    const std::string key = ToLower(number.key);
+    const bool is_setting = key.find("epochs") != std::string::npos || name.Has(sense::kExtreme);
+    if (is_setting || number.total > 0)
+      AddUnique(epoch_counts, is_setting ? number.value : number.total);
+    if (!is_setting && std::isnan(sign.epoch)) sign.epoch = number.value;
+  }
+  has_scores |= sign.has_score;
+  has_epochs |= !std::isnan(sign.epoch);
+}
+
+void Survey::Finish() {
+  for (Family& family : families) {
+    for (Column& column : family.columns) {
+      column.values.resize(family.size(), NAN);
+      column.totals.resize(family.size());
+    }
+    family.loss = FindTellingLoss(family);
+    if (family.loss != nullptr)
+      family.Keep([&](std::size_t record) { return !std::isnan(family.loss->values[record]); });
+    family.rank = FindRankColumn(family);
+    if (family.rank == nullptr) continue;
+    const double first = family.rank->values[0];
+    family.Keep([&](std::size_t record) { return family.rank->values[record] == first; });
+  }
+}
+
+double Median(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return NAN;
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+}  // namespace batchtime::infer

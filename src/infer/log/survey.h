@@ -1,0 +1,125 @@
+// Sorts the lines of a log into kinds, and the numbers of each kind into columns.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/containers.h"
+#include "extract/fields/prefix.h"
+#include "infer/log/line.h"
+
+namespace batchtime::infer {
+
+/// A line as a rule would get it.
+struct LogLine {
+  std::string_view text;
+  std::string_view body;  ///< Without a launcher's prefix.
+  std::string_view rank;
+  std::int64_t number = 0;
+};
+
+struct Family;
+
+/// One number's place in a kind of line, and what stood there in each record.
+struct Column {
+  std::uint64_t identity = 0;
+  Number first;  ///< Its first occurrence, for its name and unit.
+  bool in_head = false;
+  bool whole = true;
+  double resolution = 1e9;  ///< The finest among its values.
+  std::size_t present = 0;
+  std::vector<double> values = {};  ///< NaN where a record lacks it.
+  std::vector<double> totals = {};
+
+  const Name& name() const { return first.name; }
+  /// How a message calls it.
+  std::string Title() const;
+};
+
+struct Record {
+  LogLine line;
+  std::string_view text;  ///< The part of the line that it was read from.
+  std::size_t order = 0;  ///< Its position in Survey::lines.
+  bool glued = false;     ///< It stood behind a bar.
+  double printed_pace = 0;
+  /// The last line with a timestamp, if there was one since the record before.
+  const Family* clock_family = nullptr;
+  double clock = NAN;
+};
+
+/// Lines that begin alike. Only those of one rank are kept.
+struct Family {
+  std::vector<Record> records;
+  std::deque<Column> columns;
+  std::size_t head = 0;    ///< The first columns are those of the head.
+  Senses head_senses = 0;  ///< Without the name of its logger.
+  Senses logger_senses = 0;
+  Senses senses = 0;       ///< Of the head and of all names.
+  bool evaluates = false;  ///< The last phase word of the head is one of evaluation.
+  std::optional<Bar> bar;
+  const Column* rank = nullptr;
+  /// Set if some lines lacked it. They were of evaluation, and have been dropped.
+  const Column* loss = nullptr;
+
+  std::size_t size() const { return records.size(); }
+  bool Has(Senses wanted) const { return HasAny(senses, wanted); }
+  /// Whether nearly every record has it.
+  bool IsUsual(const Column& column) const { return 10 * column.present >= 8 * size(); }
+  /// "12 lines like line 3"
+  std::string Describe() const;
+  void Keep(const std::function<bool(std::size_t record)>& wanted);
+};
+
+/// For each number of the line, the identity of its column.
+std::vector<std::uint64_t> ColumnIdentities(const Line& line);
+
+class Survey {
+ public:
+  /// What a line shows to the lines around it.
+  struct Sign {
+    bool is_bar = false;
+    bool has_score = false;
+    bool evaluates = false;
+    double epoch = NAN;
+  };
+
+  using LineTest = std::function<bool(std::string_view line, std::int64_t number)>;
+
+  /// `text` is whole lines without colour codes, and must outlive the survey.
+  Survey(std::string_view text, char newline, const Prefix& prefix, const LineTest& left_out = {});
+
+  std::deque<Family> families;
+  std::vector<Sign> lines;
+  // What the log says of its settings, or zero.
+  double batch_size = 0;
+  std::vector<double> epoch_counts;
+  bool has_scores = false;
+  bool has_epochs = false;
+
+ private:
+  void Add(const LogLine& line);
+  void Finish();
+  void AddPart(const LogLine& line, bool glued);
+  Family* FamilyOfLine();
+  void AddNumbers(Family& family);
+  void NoteSigns(const Family* family);
+
+  Line cut_;
+  std::string key_;
+  TextMap<Family*> by_key_;
+  struct {
+    const Family* family = nullptr;
+    double seconds = NAN;
+    std::size_t order = 0;
+  } clock_;
+};
+
+/// Of the values that are not NaN; NaN if there is none.
+double Median(std::vector<double> values);
+
+}  // namespace batchtime::infer

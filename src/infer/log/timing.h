@@ -1,0 +1,62 @@
+// Decides what the times in a kind of line mean: one step, a mean, a total, or a clock.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "infer/log/progress.h"
+
+namespace batchtime::infer {
+
+/// Something that tells how long a step or an epoch takes.
+struct Timing {
+  enum class Kind : std::uint8_t {
+    kEach,           ///< One of them, or the mean since the line before.
+    kRunningMean,    ///< The mean since the start of the epoch.
+    kSinceLastLine,  ///< The total since the line before.
+    kRate,           ///< How many there are in a second.
+    kClock,          ///< A timestamp or a running total.
+    kUnnumbered,     ///< One of them, whatever the counter counts.
+    kDoubtful,       ///< kEach or kSinceLastLine.
+  };
+  Kind kind;
+  const Column* column;  ///< Null for the timestamps of `clock_family`.
+  double scale = 1;      ///< The seconds in a unit of the column.
+  double pace = 0;       ///< The seconds that one usually takes.
+  std::string evidence = {};
+  const Family* clock_family = nullptr;
+  bool confirmed = false;  ///< By a clock.
+
+  /// How a message calls its column.
+  std::string Title() const;
+};
+
+/// What else a log shows of the time of one step. Rough figures are enough.
+struct Hints {
+  std::vector<double> paces;
+  double batch_size = 0;
+};
+
+/// A timestamp or a running total that keeps up with the counter.
+std::optional<Timing> FindClock(const Progress& progress);
+
+std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints);
+/// For lines that are printed once in an epoch.
+std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<Timing>& clock);
+
+/// Whether the column may be a time that was spent, as opposed to a forecast or a limit.
+bool IsSpentTime(const Column& column);
+/// Whether its name alone says that it is the time of one step.
+bool NamesOneStep(const Column& column);
+bool IsRunningTotal(const Progress& progress, const Column& column);
+bool IsRunningMean(const Progress& progress, const Column& column);
+/// The seconds in the unit that it names, or else `otherwise`.
+double ScaleOf(const Column& column, double otherwise = 1);
+/// The mean in brackets behind it, if there is one.
+const Column* BracketAfter(const Family& family, const Column& column);
+/// The wait for data.
+const Column* FindDataColumn(const Family& family);
+
+}  // namespace batchtime::infer

@@ -1,0 +1,215 @@
+#include "infer/log/words.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/containers.h"
+#include "base/text.h"
+#include "parser/shared_part.h"
+
+namespace batchtime::infer {
+namespace {
+
+/// In the order of the bits of Senses.
+constexpr std::array<std::string_view, 22> kWordLists = {
+    "step",     "epoch",   "rank",  "filler", "time",   "maybe_time", "running",    "mean",
+    "forecast", "extreme", "per",   "data",   "part",   "train",      "evaluation", "chore",
+    "score",    "sample",  "token", "size",   "logger", "loss"};
+
+bool IsAscii(char c) { return (c & 0x80) == 0; }
+
+class Dictionary {
+ public:
+  Dictionary() {
+    const Settings file = SharedPart("training-words");
+    const Settings lists = *file.Table("words");
+    for (std::size_t i = 0; i < kWordLists.size(); ++i) {
+      const std::string list = lists.Text(kWordLists[i]);
+      for (const std::string_view word : Split(list, " \n")) Enter(word).senses |= 1U << i;
+    }
+    const Settings units = *file.Table("units");
+    for (const std::string& seconds : units.Keys()) {
+      const std::string list = units.Text(seconds);
+      for (const std::string_view word : Split(list, " ")) Enter(word).seconds = std::stod(seconds);
+    }
+    const Settings abbreviations = *file.Table("abbreviations");
+    for (const std::string& name : abbreviations.Keys())
+      Enter(name).in_full = abbreviations.Text(name);
+  }
+
+  /// Appends the words that a run of letters stands for.
+  void Append(std::string_view text, Words& words) const {
+    if (const Entry* entry = Find(text)) return Append(text, *entry, words);
+    if (IsAscii(text.front()) ? AppendJoined(text, words) : AppendContained(text, words)) return;
+    words.push_back({text, sense::kUnknown});
+  }
+
+ private:
+  struct Entry {
+    Senses senses = 0;
+    double seconds = 0;
+    std::string in_full;
+  };
+
+  Entry& Enter(std::string_view word) {
+    if (!IsAscii(word.front())) AddUnique(unspaced_, std::string(word));
+    return entries_[std::string(word)];
+  }
+
+  const Entry* Find(std::string_view text) const {
+    std::array<char, 16> lower{};
+    if (text.size() > lower.size()) return nullptr;
+    std::ranges::transform(text, lower.begin(), LowerOf);
+    const auto found = entries_.find(std::string_view(lower.data(), text.size()));
+    return found == entries_.end() ? nullptr : &found->second;
+  }
+
+  void Append(std::string_view text, const Entry& entry, Words& words) const {
+    if (entry.in_full.empty()) return words.push_back({text, entry.senses, entry.seconds});
+    for (const std::string_view word : Split(entry.in_full, " ")) {
+      const Entry& full = *Find(word);
+      words.push_back({word, full.senses, full.seconds});
+    }
+  }
+
+  /// Two words without a gap, as in `batchtime`, or a score with a prefix, as in `dloss`.
+  bool AppendJoined(std::string_view text, Words& words) const {
+    constexpr std::size_t kShortestEnd = 4;
+    constexpr std::size_t kLongestJoined = 14;
+    if (text.size() > kLongestJoined) return false;
+    for (std::size_t cut = 1; cut + kShortestEnd <= text.size(); ++cut) {
+      const Entry* end = Find(text.substr(cut));
+      if (end == nullptr) continue;
+      const Entry* start = cut >= 3 ? Find(text.substr(0, cut)) : nullptr;
+      if (start == nullptr && !HasAny(end->senses, sense::kScore)) continue;
+      if (start != nullptr) Append(text.substr(0, cut), *start, words);
+      Append(text.substr(cut), *end, words);
+      return true;
+    }
+    return false;
+  }
+
+  /// Scripts such as Chinese have no blanks between words.
+  bool AppendContained(std::string_view text, Words& words) const {
+    const std::size_t before = words.size();
+    while (!text.empty()) {
+      std::size_t longest = 0;
+      for (const std::string& word : unspaced_) {
+        if (word.size() > longest && text.starts_with(word)) longest = word.size();
+      }
+      if (longest > 0) Append(text.substr(0, longest), *Find(text.substr(0, longest)), words);
+      text.remove_prefix(std::max<std::size_t>(longest, 1));
+    }
+    return words.size() > before;
+  }
+
+  TextMap<Entry> entries_;
+  std::vector<std::string> unspaced_;
+};
+
+/// The end of the word at `start`: a sign, a capital after a small letter, or another script.
+std::size_t WordEnd(std::string_view text, std::size_t start) {
+  const bool unspaced = LetterSize(text.substr(start)) > 2;
+  std::size_t end = start;
+  while (const std::size_t size = LetterSize(text.substr(end))) {
+    if (end > start && ((size > 2) != unspaced || (IsUpper(text[end]) && IsLower(text[end - 1]))))
+      break;
+    end += size;
+  }
+  return end;
+}
+
+/// In a key, `min`, `day` and single letters are too often something else.
+bool IsSureUnit(const Word& word) {
+  return word.seconds > 0 && word.seconds <= 3600 && word.text.size() > 1 &&
+         !HasAny(word.senses, sense::kExtreme);
+}
+
+Quantity RateOf(Senses counted) {
+  if (HasAny(counted, sense::kToken)) return Quantity::kTokenRate;
+  if (HasAny(counted, sense::kSample)) return Quantity::kSampleRate;
+  return HasAny(counted, sense::kStep) ? Quantity::kStepRate : Quantity::kOther;
+}
+
+Quantity QuantityOf(const Words& words, const Name& name, bool has_sure_unit) {
+  for (std::size_t i = 1; i + 1 < words.size(); ++i) {
+    if (!HasAny(words[i].senses, sense::kPer)) continue;
+    if (words[i + 1].seconds > 0)
+      return words[i + 1].seconds == 1 ? RateOf(words[i - 1].senses) : Quantity::kOther;
+    if (HasAny(words[i + 1].senses, sense::kSample | sense::kToken)) return Quantity::kOther;
+  }
+  const bool score = std::ranges::any_of(words, [](const Word& word) {
+    return HasAny(word.senses, sense::kScore) && !HasAny(word.senses, sense::kMaybeTime);
+  });
+  if (has_sure_unit && !score) return Quantity::kTime;
+  if (name.Has(sense::kTime)) {
+    return score && !HasAny(name.last, sense::kTime) ? Quantity::kOther : Quantity::kTime;
+  }
+  if (score) return Quantity::kOther;
+  const bool has_subject = name.Has(sense::kCounter | sense::kData | sense::kPart);
+  if (name.seconds > 0 && has_subject) return Quantity::kTime;
+  const bool bare_subject = name.Has(sense::kStep | sense::kData) && !name.Has(sense::kUnknown);
+  return bare_subject || name.Has(sense::kMaybeTime) ? Quantity::kMaybeTime : Quantity::kOther;
+}
+
+}  // namespace
+
+std::size_t LetterSize(std::string_view text) {
+  if (text.empty()) return 0;
+  if (IsAscii(text[0])) return IsLetter(text[0]) ? 1 : 0;
+  // UTF-8 for arrows, boxes and bars, CJK punctuation, full-width signs, and emoji.
+  const auto first = static_cast<unsigned char>(text[0]);
+  if (first < 0xC2 || first == 0xE2 || first >= 0xEF || text.starts_with("\xE3\x80")) return 0;
+  return std::min<std::size_t>(first < 0xE0 ? 2 : 3, text.size());
+}
+
+Words WordsOf(std::string_view text) {
+  static const Dictionary kDictionary;
+  Words words;
+  for (std::size_t at = 0; at < text.size();) {
+    if (text[at] == '/') words.push_back({"/", sense::kPer});
+    const std::size_t end = WordEnd(text, at);
+    if (end > at) kDictionary.Append(text.substr(at, end - at), words);
+    at = std::max(end, at + 1);
+  }
+  return words;
+}
+
+Senses SensesOf(std::string_view text) {
+  Senses senses = 0;
+  for (const Word& word : WordsOf(text)) senses |= word.senses;
+  return senses;
+}
+
+Name NameOf(std::string_view key, std::string_view unit) {
+  constexpr std::ptrdiff_t kLongestKey = 7;
+  Words words = WordsOf(key);
+  const auto logger = std::find_if(words.rbegin(), words.rend(), [](const Word& word) {
+    return HasAny(word.senses, sense::kLogger);
+  });
+  words.erase(words.begin(), words.end() - std::min(kLongestKey, logger - words.rbegin()));
+  const std::size_t key_size = words.size();
+  const Words unit_words = WordsOf(unit);
+  words.insert(words.end(), unit_words.begin(), unit_words.end());
+
+  Name name;
+  bool has_sure_unit = false;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const Word& word = words[i];
+    const bool in_unit = i >= key_size;
+    const bool bracketed = key.find(std::string("(").append(word.text)) != std::string_view::npos;
+    const bool sure = IsSureUnit(word) || (word.seconds > 0 && (in_unit || bracketed));
+    if (sure || word.seconds == 1) name.seconds = word.seconds;
+    has_sure_unit |= sure;
+    if (!sure) name.senses |= word.senses;
+    const bool names = !HasAny(word.senses, sense::kFiller | sense::kPer) && word.seconds == 0;
+    if (names && (!in_unit || !HasAny(name.last, sense::kCounter))) name.last = word.senses;
+  }
+  name.quantity = QuantityOf(words, name, has_sure_unit);
+  return name;
+}
+
+}  // namespace batchtime::infer

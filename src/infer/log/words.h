@@ -1,0 +1,80 @@
+// What the words beside a number say about it. The words are in parsers/shared/training-words.toml.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <string_view>
+
+namespace batchtime::infer {
+
+/// A set of the word lists of training-words.toml.
+using Senses = std::uint32_t;
+
+namespace sense {
+enum : Senses {
+  kStep = 1U << 0U,
+  kEpoch = 1U << 1U,
+  kRank = 1U << 2U,
+  kFiller = 1U << 3U,
+  kTime = 1U << 4U,
+  kMaybeTime = 1U << 5U,
+  kRunning = 1U << 6U,
+  kMean = 1U << 7U,
+  kForecast = 1U << 8U,
+  kExtreme = 1U << 9U,
+  kPer = 1U << 10U,
+  kData = 1U << 11U,
+  kPart = 1U << 12U,
+  kTrain = 1U << 13U,
+  kEvaluation = 1U << 14U,
+  kChore = 1U << 15U,
+  kScore = 1U << 16U,
+  kSample = 1U << 17U,
+  kToken = 1U << 18U,
+  kSize = 1U << 19U,
+  kLogger = 1U << 20U,
+  kLoss = 1U << 21U,
+  kUnknown = 1U << 22U,  ///< A word that is in no list.
+  kCounter = kStep | kEpoch,
+  kPhase = kTrain | kEvaluation,
+};
+}  // namespace sense
+
+constexpr bool HasAny(Senses senses, Senses wanted) { return (senses & wanted) != 0; }
+
+struct Word {
+  std::string_view text;
+  Senses senses = 0;
+  double seconds = 0;  ///< Zero unless it is a unit of time.
+};
+using Words = boost::container::small_vector<Word, 8>;
+
+/// The bytes of the letter that `text` starts with; zero for a sign, digit or blank.
+std::size_t LetterSize(std::string_view text);
+
+/// Abbreviations are spelled out, and `/` is the word "per".
+Words WordsOf(std::string_view text);
+Senses SensesOf(std::string_view text);
+
+enum class Quantity : std::uint8_t {
+  kOther,
+  kMaybeTime,  ///< Its name allows a time, but does not prove it.
+  kTime,
+  kStepRate,
+  kSampleRate,
+  kTokenRate,
+};
+
+/// The meaning of a number's key and unit together.
+struct Name {
+  Senses senses = 0;
+  Senses last = 0;     ///< Of the word nearest to the number, which says what a counter counts.
+  double seconds = 0;  ///< The unit of time that it names, if any.
+  Quantity quantity = Quantity::kOther;
+
+  bool Has(Senses wanted) const { return HasAny(senses, wanted); }
+};
+
+Name NameOf(std::string_view key, std::string_view unit);
+
+}  // namespace batchtime::infer

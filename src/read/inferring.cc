@@ -1,0 +1,167 @@
+#include "read/inferring.h"
+
+#include <algorithm>
+
+#include "batchtime/error.h"
+#include "extract/fields/clean_text.h"
+#include "infer/log/infer_log.h"
+#include "parser/parser_file.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+namespace {
+
+// How much of an input is looked at: first only to see whether a known parser reads it, then for
+// inference, and then more, for as long as that may change the result.
+constexpr std::size_t kGlance = std::size_t{16} << 10;
+constexpr std::size_t kFirstSample = std::size_t{256} << 10;
+constexpr std::size_t kLongestFruitlessSample = std::size_t{1} << 20;
+constexpr std::size_t kLongestSample = std::size_t{4} << 20;
+
+Needs NeedsOfTrial(const Schema& /*schema*/) {
+  return {{{metric::kStepTime, {key::kPhase}}, {metric::kEpochTime, {}}}, {}};
+}
+
+std::uint64_t IdentityOfLine(std::string_view text, std::int64_t number) {
+  return HashBytes(Trim(text)) + static_cast<std::uint64_t>(number);
+}
+
+}  // namespace
+
+/// What the known parsers make of the start of an input.
+struct Inferrer::Trial : LogObserver, SimpleSink {
+  void Saw(std::string_view chunk, std::int64_t /*first_line*/, char line_end) override {
+    text += chunk;
+    newline = line_end;
+  }
+  void Took(const Parser& /*parser*/, const Rule& /*rule*/, std::int64_t line,
+            std::string_view whole) override {
+    if (!whole.empty() && taken.insert(IdentityOfLine(whole, line)).second)
+      bytes_taken += whole.size();
+  }
+  void Take(const Context& context, const Series& series, const Measure& /*measure*/) override {
+    const Symbol phase = series.labels.Get(key::kPhase) ? series.labels.Get(key::kPhase)
+                                                        : context.labels->Get(key::kPhase);
+    has_steps |= series.metric == metric::kStepTime && !IsEvaluation(phase);
+    has_epochs |= series.metric == metric::kEpochTime && !IsEvaluation(phase);
+  }
+
+  /// Whether they read the steps, or so much that the log is theirs.
+  bool Suffices() const {
+    return failed || has_steps || (taken.size() >= 50 && 2 * bytes_taken > text.size());
+  }
+
+  infer::Survey SurveyOfRest(const Prefix& prefix) const {
+    return {text, newline, prefix, [&](std::string_view line, std::int64_t number) {
+              return !taken.empty() && taken.contains(IdentityOfLine(line, number));
+            }};
+  }
+
+  std::string text;  // Without colour codes.
+  char newline = '\n';
+  HashSet<std::uint64_t> taken;
+  std::size_t bytes_taken = 0;
+  bool has_steps = false;
+  bool has_epochs = false;
+  bool failed = false;
+};
+
+Inferrer::Inferrer(const CheckedRequest& checked)
+    : checked_(checked), trial_book_(checked.catalogue, checked.extract, NeedsOfTrial) {}
+
+Inferrer::Trial Inferrer::TryKnownParsers(const Input& input, std::string_view head) {
+  std::unique_ptr<Crew> crew;
+  if (const std::lock_guard lock(mutex_); !idle_crews_.empty()) {
+    crew = std::move(idle_crews_.back());
+    idle_crews_.pop_back();
+  }
+  if (!crew) crew = std::make_unique<Crew>(trial_book_, 1);
+  Trial trial;
+  MemorySource memory(head);
+  PeekableSource bytes(memory);
+  const ReadControl control;
+  const bool cut_off = false;
+  Input start{input.name, input.in_archive, bytes, control, cut_off};
+  Diagnostics unused;
+  try {
+    ReadLog(start, *crew, {Symbol(input.name), {}, trial, unused}, &trial);
+  } catch (const Error&) {  // The real reading meets it again.
+    trial.failed = true;
+    return trial;
+  }
+  const std::lock_guard lock(mutex_);
+  idle_crews_.push_back(std::move(crew));
+  return trial;
+}
+
+std::optional<Inference> Inferrer::Infer(Input& input) {
+  if (!checked_.catalogue.infers) return std::nullopt;
+  const bool live = input.control.live;
+  bool ended = false;
+  for (std::size_t size = kGlance;;) {
+    std::string_view head = input.bytes.Peek(size, live);
+    const std::size_t arrived = head.size();
+    const bool paused = live && arrived < size && !ended;
+    const bool whole = arrived < size && !paused;
+    if (!whole) head = head.substr(0, head.find_last_of("\r\n") + 1);
+
+    const Trial trial = TryKnownParsers(input, head);
+    if (trial.Suffices()) return std::nullopt;
+    if (size == kGlance && arrived == size) {
+      size = kFirstSample;
+      continue;
+    }
+    Inference inference = InferLog(trial.SurveyOfRest(trial_book_.prefix()), !trial.has_epochs);
+    const bool found = !inference.toml.empty();
+    if (paused) {
+      // Whoever watches a live log should not wait for long, least of all for a known parser.
+      constexpr std::size_t kEnoughWhenLive = 5;
+      if (inference.records >= kEnoughWhenLive || !trial.taken.empty()) return inference;
+      const std::size_t more = arrived + (arrived < kFirstSample ? 1 : arrived / 16);
+      ended = input.bytes.Peek(std::min(more, size), false).size() == arrived;
+      continue;
+    }
+    constexpr std::size_t kEnough = 100;
+    if (whole || inference.records >= kEnough ||
+        size >= (found || inference.has_bars ? kLongestSample : kLongestFruitlessSample))
+      return inference;
+    size *= 4;
+  }
+}
+
+RuleBook& Inferrer::BookWith(const Inference& inference) {
+  const std::lock_guard lock(mutex_);
+  if (const auto known = books_.find(inference.toml); known != books_.end()) return known->second;
+  const std::string file(kInferredName);
+  Parser parser = ReadParser(inference.toml, file, Checking::kCompileWhenUsed);
+  // Reports and saved summaries know one schema for each name.
+  const auto [used, is_first] = parsers_.try_emplace(parser.signature.name);
+  const std::string& schema = inference.schema.empty() ? inference.toml : inference.schema;
+  if (is_first) {
+    used->second = {inference.schema.empty()
+                        ? parser.schema
+                        : ReadParser(schema, file, Checking::kCompileWhenUsed).schema,
+                    HashBytes(schema)};
+  }
+  if (!inference.schema.empty()) parser.schema = used->second.schema;
+  parser.fingerprint = HashBytes(schema);
+
+  Catalogue catalogue = checked_.catalogue;
+  catalogue.inferred = std::make_shared<KnownParser>(std::move(parser), inference.toml, file);
+  catalogue.parsers.push_back(catalogue.inferred);
+  const auto needs_of = [this](const Schema& of) { return checked_.query.NeedsOf(of); };
+  return books_.try_emplace(inference.toml, std::move(catalogue), checked_.extract, needs_of)
+      .first->second;
+}
+
+std::optional<Summary::UsedParser> Inferrer::ParserNamed(Symbol name) {
+  const std::lock_guard lock(mutex_);
+  const auto found = parsers_.find(name);
+  return found == parsers_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Inferrer::ForEachBook(const std::function<void(RuleBook&)>& visit) {
+  for (auto& [text, book] : books_) visit(book);
+}
+
+}  // namespace batchtime

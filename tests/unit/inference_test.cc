@@ -1,0 +1,189 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "batchtime/arguments.h"
+#include "batchtime/batchtime.h"
+
+namespace batchtime {
+namespace {
+
+/// The lines that `line` gives for 1, 1 + stride and so on, up to `last`.
+std::string LinesUpTo(int last, int stride, const std::function<std::string(int)>& line) {
+  std::string text;
+  for (int i = stride; i <= last; i += stride) text += line(i) + "\n";
+  return text;
+}
+
+std::string StampAt(double seconds) {
+  const auto whole = static_cast<int>(seconds);
+  return fmt::format("2026-03-01 {:02}:{:02}:{:06.3f}", 10 + whole / 3600, whole / 60 % 60,
+                     std::fmod(seconds, 60));
+}
+
+std::string BarAt(std::string_view title, int count, int total, int seconds,
+                  std::string_view more = "") {
+  return fmt::format("\r{}{:3}%|###  | {}/{} [{:02}:{:02}<00:10, {:.2f}it/s{}]", title,
+                     100 * count / total, count, total, seconds / 60, seconds % 60,
+                     1.0 * count / seconds, more);
+}
+
+std::optional<double> InferredMean(const std::string& log, const std::string& options) {
+  Request request = ParseArguments(options + " --value").request;
+  request.text = log;
+  try {
+    return std::stod(Summarize(request).Value());
+  } catch (const Error& error) {
+    EXPECT_EQ(error.status(), Status::kNothingFound) << error.what();
+    return std::nullopt;
+  }
+}
+
+struct InferenceCase {
+  std::string name;
+  std::string log;
+  std::string options;
+  std::optional<double> wanted;
+};
+
+void CheckInferences(const std::vector<InferenceCase>& cases) {
+  for (const auto& [name, log, options, wanted] : cases) {
+    const std::optional<double> got = InferredMean(log, options);
+    ASSERT_EQ(got.has_value(), wanted.has_value()) << name << ": " << got.value_or(0);
+    if (wanted) {
+      EXPECT_NEAR(*got, *wanted, *wanted / 100) << name;
+    }
+  }
+}
+
+constexpr const char* kMeanStep = "-m step_time --stats mean";
+constexpr const char* kMeanEpoch = "-m epoch_time --stats mean";
+
+TEST(Inference, ReadsStatedTimes) {
+  const std::string pairs = LinesUpTo(6, 1, [](int i) {
+    return fmt::format("step={} loss=0.5 step_ms={} data_ms=10.0 fwd_ms=20.0 samples_per_sec={}", i,
+                       i % 2 == 0 ? "40.0" : "160.0", i % 2 == 0 ? 400 : 100);
+  });
+  CheckInferences({
+      {"named", pairs, kMeanStep, 0.1},
+      {"the wait", pairs, "-m data_share", 0.1},
+      {"a part", pairs, "-m timer_time --where name=fwd --stats mean", 0.02},
+      {"work over time, not the mean rate", pairs, "-m throughput", 160},
+      {"the unit first",
+       LinesUpTo(800, 200,
+                 [](int i) {
+                   return fmt::format("| epoch 1 | {} batches | lr 0.1 | ms/batch 250.0 | loss 3.1",
+                                      i);
+                 }),
+       kMeanStep, 0.25},
+      {"a mean in brackets",
+       LinesUpTo(40, 10,
+                 [](int i) {
+                   return fmt::format("[ep 1][it {}/50] time 0.100 ({:.3f}) loss 1.0", i,
+                                      0.1 + 4.0 / i);
+                 }),
+       kMeanStep, 0.2},
+      {"a running total",
+       LinesUpTo(
+           500, 100,
+           [](int i) { return fmt::format("iter {} loss 0.3 time {:.1f}s", i, 7 + 0.3 * i); }),
+       kMeanStep, 0.3},
+      {"steps per second",
+       LinesUpTo(30, 10,
+                 [](int i) {
+                   return fmt::format("{{'step': {}, 'loss': 0.2, 'steps_per_sec': 4.0}}", i);
+                 }),
+       kMeanStep, 0.25},
+      {"an epoch",
+       LinesUpTo(3, 1,
+                 [](int i) {
+                   return fmt::format("Epoch {} | loss 0.3 | val_loss 0.4 | Time: 1m {}s", i,
+                                      i == 2 ? 27 : 33);
+                 }),
+       kMeanEpoch, 91},
+  });
+}
+
+TEST(Inference, ReadsTimestamps) {
+  const auto stamped = [](const std::function<std::string(int)>& text) {
+    return LinesUpTo(200, 20, [&](int i) { return StampAt(0.5 * i) + " INFO " + text(i); });
+  };
+  const std::string with_validation = LinesUpTo(200, 20, [](int i) {
+    const double now = 0.5 * i + (i > 100 ? 60 : 0);
+    return fmt::format("{} step {} loss 0.3{}", StampAt(now), i, i == 100 ? "\nvalidating" : "");
+  });
+  const auto by_samples = [](int i) {
+    return fmt::format("Train Epoch: 1 [{}/60000 ({}%)] Loss: 0.3", 64 * i, i / 10);
+  };
+  CheckInferences({
+      {"over a counter", stamped([](int i) { return fmt::format("step {} loss 0.3", i); }),
+       kMeanStep, 0.5},
+      {"a bare time is held against them",
+       stamped([](int i) { return fmt::format("step {} loss 0.3 time 10.0", i); }), kMeanStep, 0.5},
+      {"validation is left out", with_validation, kMeanStep, 0.5},
+      {"samples are no steps", stamped(by_samples), kMeanStep, std::nullopt},
+      {"unless the size of a batch is told", "batch_size=64\n" + stamped(by_samples), kMeanStep,
+       0.5},
+      {"epochs alone", stamped([](int i) { return fmt::format("Epoch {}: loss 0.3", i / 20); }),
+       kMeanEpoch, 10},
+  });
+}
+
+TEST(Inference, ReadsBars) {
+  const std::string epochs = LinesUpTo(2, 1, [](int i) {
+    const std::string title = fmt::format("Epoch {}: ", i);
+    return BarAt(title, 50, 100, 45) + BarAt(title, 100, 100, 80) + BarAt(title, 100, 100, 80) +
+           "\n" + BarAt("Validating: ", 20, 20, 5);
+  });
+  CheckInferences({
+      {"steps", epochs, kMeanStep, 0.8},
+      {"epochs", epochs, "-m epoch_time", 160},
+      {"a bar over epochs has no steps", BarAt("Epochs: ", 5, 10, 100, ", loss=0.3") + "\n",
+       kMeanStep, std::nullopt},
+      {"but epochs", BarAt("Epochs: ", 5, 10, 100, ", loss=0.3") + "\n", kMeanEpoch, 20},
+      {"a resumed run",
+       BarAt("", 5010, 9000, 20, ", loss=0.3") + BarAt("", 5060, 9000, 120, ", loss=0.3") + "\n",
+       kMeanStep, 2},
+  });
+}
+
+TEST(Inference, AbstainsWhereThereIsNoTraining) {
+  CheckInferences({
+      {"a download", BarAt("Downloading shards: ", 3, 4, 70) + "\n", kMeanStep, std::nullopt},
+      {"a build",
+       LinesUpTo(30, 1,
+                 [](int i) { return fmt::format("{} Step {}/30 : RUN make", StampAt(3 * i), i); }),
+       kMeanStep, std::nullopt},
+      {"settings", "epochs: 10\nstep_timeout: 30.0\nlr: 0.1\nmax_time: 5.0\n",
+       "-m step_time,epoch_time", std::nullopt},
+      {"source code", "print(f'epoch {e} loss {x:.3f} epoch_time {t:.2f}s')\n",
+       "-m step_time,epoch_time", std::nullopt},
+      {"a score that is named like a unit",
+       LinesUpTo(3, 1, [](int i) { return fmt::format("epoch {} loss 0.3 acc_day 0.9", i); }),
+       kMeanEpoch, std::nullopt},
+  });
+}
+
+TEST(Inference, OffersTheReadingsOfABareTime) {
+  Request request;
+  request.text = LinesUpTo(200, 50, [](int i) {
+    return fmt::format("iter {} loss 0.3 time {}s", i, i % 100 == 0 ? "2.1" : "2.3");
+  });
+  try {
+    Summarize(request);
+    FAIL() << "it guessed";
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    const std::size_t start = message.find("-e '", message.find("If one step")) + 4;
+    request.patterns = {message.substr(start, message.find('\'', start) - start)};
+  }
+  request.single_value = true;
+  EXPECT_EQ(Summarize(request).Value(), "8.8");
+}
+
+}  // namespace
+}  // namespace batchtime
