@@ -44,8 +44,8 @@ void Emitter::Enter(std::uint32_t step) {
   context_.ordinal = inside ? step : 0;
 }
 
-void Emitter::EmitWanted(Symbol metric, std::uint32_t step, Decimal::Int128 amount,
-                         LabelList labels, bool estimated) {
+void Emitter::EmitWanted(Symbol metric, std::uint32_t step, WideSum amount, LabelList labels,
+                         bool estimated) {
   const ReadySeries& series = SeriesFor(metric, labels);
   Enter(step);
   Measure measure{Decimal(amount, series.dimension == dimension::kTime ? -9 : 0)};

@@ -46,7 +46,7 @@ class Emitter {
 
   /// `amount` is nanoseconds for a time. `step` is a position in the steps, or anything larger for
   /// none. A metric always gets the same keys in the same order.
-  void Emit(const Channel& channel, std::uint32_t step, Decimal::Int128 amount, LabelList labels,
+  void Emit(const Channel& channel, std::uint32_t step, WideSum amount, LabelList labels,
             bool estimated = false) {
     if (channel) EmitWanted(channel.metric, step, amount, labels, estimated);
   }
@@ -64,7 +64,7 @@ class Emitter {
     }
   };
 
-  void EmitWanted(Symbol metric, std::uint32_t step, Decimal::Int128 amount, LabelList labels,
+  void EmitWanted(Symbol metric, std::uint32_t step, WideSum amount, LabelList labels,
                   bool estimated);
   const ReadySeries& SeriesFor(Symbol metric, LabelList labels);
   void Enter(std::uint32_t step);

@@ -12,6 +12,9 @@
 
 namespace batchtime::trace {
 
+/// Holds any sum of times or sizes.
+__extension__ using WideSum = __int128;
+
 namespace work_class {
 inline const Symbol kCompute("compute");
 inline const Symbol kComm("comm");

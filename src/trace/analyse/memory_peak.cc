@@ -29,10 +29,10 @@ void AnalysePool(const Trace& trace, Symbol device, std::vector<const Allocation
                  Emitter& out) {
   std::ranges::stable_sort(events, {}, &Allocation::time);
   const bool has_totals = events.front()->total_allocated >= 0;
-  const Decimal::Int128 start =
-      has_totals ? Decimal::Int128{events.front()->total_allocated} - events.front()->bytes : 0;
-  Decimal::Int128 level = start;
-  Decimal::Int128 peak = start;
+  const WideSum start =
+      has_totals ? WideSum{events.front()->total_allocated} - events.front()->bytes : 0;
+  WideSum level = start;
+  WideSum peak = start;
   const Allocation* reached = nullptr;
   std::int64_t reserved = 0;
   std::int64_t largest = 0;

@@ -145,7 +145,7 @@ class ModuleWalker {
   }
 
   void Emit(const Emitter::Channel& channel, const Module& module, Symbol pass, std::uint32_t step,
-            Decimal::Int128 time, Symbol side, Symbol device) {
+            WideSum time, Symbol side, Symbol device) {
     out_.Emit(channel, step, time,
               {{kModuleKey, module.name},
                {kModuleClassKey, module.module_class},
@@ -161,7 +161,7 @@ class ModuleWalker {
       if (node == 0) break;
       totals_[{tree_[node].parent, step, pass, side, device}] += time;
     }
-    std::vector<std::pair<Place, Decimal::Int128>> by_step(totals_.begin(), totals_.end());
+    std::vector<std::pair<Place, WideSum>> by_step(totals_.begin(), totals_.end());
     std::ranges::stable_sort(by_step, {},
                              [](const auto& total) { return std::get<1>(total.first); });
     for (const auto& [place, time] : by_step) {
@@ -185,7 +185,7 @@ class ModuleWalker {
   HashMap<std::pair<Symbol, std::uint32_t>, ForwardOperator> forward_;  // By process and number.
   HashMap<std::uint32_t, std::uint32_t> recomputed_;  // The engine's thread numbers its own.
   std::vector<Owner> owners_;                         // Of each launch.
-  std::map<Place, Decimal::Int128, std::greater<>> totals_;
+  std::map<Place, WideSum, std::greater<>> totals_;
   Emitter::Channel module_time_ = out_.Open("module_time");
   Emitter::Channel module_inclusive_ = out_.Open("module_inclusive");
   Emitter::Channel class_inclusive_ = out_.Open("class_inclusive");

@@ -8,7 +8,7 @@
 namespace batchtime::trace {
 namespace {
 
-using TimeSums = std::vector<Decimal::Int128>;
+using TimeSums = std::vector<WideSum>;
 
 /// For each launch, and for their end, the device time of all launches before it.
 TimeSums DeviceTimeBefore(const Trace& trace) {
@@ -42,7 +42,7 @@ class UnmarkedLaunches {
     }
   }
 
-  Decimal::Int128 DeviceTimeIn(const HostSlice& range) const {
+  WideSum DeviceTimeIn(const HostSlice& range) const {
     const auto before = [&](Nanoseconds time) {
       return sums_[std::ranges::lower_bound(starts_, time) - starts_.begin()];
     };
@@ -68,7 +68,7 @@ void AnalyseRanges(const Trace& trace, Emitter& out) {
       const std::uint32_t step = StepAt(trace.steps, frame.slice.start);
       out.Emit(range_time, step, frame.slice.duration(),
                {{key::kName, frame.type.name}, {key::kSide, label::kHost}});
-      Decimal::Int128 time = time_before[nesting.next_launch()] - time_before[frame.first_launch];
+      WideSum time = time_before[nesting.next_launch()] - time_before[frame.first_launch];
       if (&thread == &trace.threads[trace.main_thread]) time += unmarked.DeviceTimeIn(frame.slice);
       if (time == 0) return;
       out.Emit(range_time, step, time,

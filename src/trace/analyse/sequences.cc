@@ -50,7 +50,7 @@ class LaunchedWork {
   }
 
   std::size_t Count(const Launcher& launcher) const { return End(launcher) - Begin(launcher); }
-  Decimal::Int128 Time(const Launcher& launcher) const {
+  WideSum Time(const Launcher& launcher) const {
     return prefixes_[End(launcher)].time - prefixes_[Begin(launcher)].time;
   }
 
@@ -79,13 +79,13 @@ class LaunchedWork {
   static constexpr std::uint64_t kModulus = (std::uint64_t{1} << 61) - 1;
   static constexpr std::uint64_t kBase = 0x1F3D'5B79'A2C4'E687;
   struct Prefix {
-    Decimal::Int128 time;
+    WideSum time;
     std::uint64_t digest;
     std::uint64_t power;
   };
 
   static std::uint64_t Times(std::uint64_t a, std::uint64_t b) {
-    return static_cast<std::uint64_t>(Decimal::Int128{a} * b % kModulus);
+    return static_cast<std::uint64_t>(WideSum{a} * b % kModulus);
   }
   std::size_t Begin(const Launcher& launcher) const { return first_of_launch_[launcher.first]; }
   std::size_t End(const Launcher& launcher) const { return first_of_launch_[launcher.last]; }

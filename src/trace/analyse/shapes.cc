@@ -33,7 +33,7 @@ class ShapeAnalyser {
     std::uint32_t type;
     std::uint32_t detail;
     std::uint32_t step;
-    Decimal::Int128 time = 0;
+    WideSum time = 0;
     Symbol side = {};  // Absent until it has some time.
     Symbol device = {};
   };

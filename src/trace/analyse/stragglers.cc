@@ -133,7 +133,7 @@ class RankComparison {
     };
     const auto [first, last] = std::ranges::minmax(together, {}, arrival);
     const Nanoseconds spread = arrival(last) - arrival(first);
-    Decimal::Int128 all_waits = 0;
+    WideSum all_waits = 0;
     for (const Participant& one : together) all_waits += arrival(last) - arrival(one);
     for (const Participant& one : together) {
       Standing& standing = standings_[one.rank][one.kernel];

@@ -141,7 +141,7 @@ class StreamAnalyser {
       const Nanoseconds held = i + 1 < changes.size() ? changes[i + 1].first - time : 0;
       length += begins ? -1 : 1;
       out_.Emit(queue_length_, step, length, labels);
-      out_.Emit(queued_time_, step, Decimal::Int128{length} * held, labels);
+      out_.Emit(queued_time_, step, WideSum{length} * held, labels);
       out_.Emit(queue_span_, step, held, labels);
     }
   }

@@ -10,7 +10,6 @@
 #include "number/numeral.h"
 
 namespace batchtime::trace {
-namespace {
 
 struct Arithmetic {
   std::string shape;
@@ -18,8 +17,6 @@ struct Arithmetic {
   std::vector<Dimensions> tensors;  // Those that are read or written.
 };
 using MaybeArithmetic = std::optional<Arithmetic>;
-
-}  // namespace
 
 struct Formula {
   std::string_view name;
