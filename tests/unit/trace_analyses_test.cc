@@ -306,6 +306,11 @@ TEST_F(TraceRanks, ClocksThatDisagreeGiveAnEstimate) {
   EXPECT_EQ(SumsOf(Ask("in -m comm_wait"), "basis"), "estimated 8000, estimated 7000, estimated 0");
 }
 
+TEST_F(TraceRanks, KernelsThatEndFarApartAreNotMatched) {
+  Write(2, 9000, 6000);
+  EXPECT_EQ(ByRank("in -m comm_unmatched,comm_wait"), "0 8002, 1 7002, 2 2");
+}
+
 TEST_F(TraceRanks, CountsThatDifferAreNotMatched) {
   Write(2, 9000, 0, true);
   EXPECT_EQ(ByRank("in -m comm_unmatched,comm_wait"), "0 8002, 1 7002, 2 102");

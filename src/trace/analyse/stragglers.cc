@@ -17,8 +17,10 @@ constexpr std::array<TraceMetric, 6> kComparisonMetrics = {"comm_wait",      "co
                                                            "comm_unmatched", "kept_waiting",
                                                            "arrival_delay",  "arrived_last"};
 
-/// Kernels that end further apart than this belong to different jobs, or to no common collective.
-constexpr Nanoseconds kLargestClockError = 50'000'000;
+/// Kernels that end further apart than this belong to different jobs.
+constexpr Nanoseconds kSameJob = 1'000'000'000;
+/// The kernels of one collective end together, but for the error of the ranks' clocks.
+constexpr Nanoseconds kLargestClockError = 5'000'000;
 
 /// One rank's part in a collective.
 struct Participant {
@@ -111,14 +113,15 @@ class RankComparison {
     while (!by_end.empty()) {
       HashSet<std::pair<Symbol, Symbol>> present;
       std::size_t size = 0;
-      while (size < by_end.size() && by_end[size].end - by_end[0].end <= kLargestClockError &&
+      while (size < by_end.size() && by_end[size].end - by_end[0].end <= kSameJob &&
              present.insert(IdentityOf(by_end[size])).second)
         ++size;
       const std::span together = by_end.first(size);
       const bool same_counts = std::ranges::adjacent_find(together, std::not_equal_to(),
                                                           &Participant::siblings) == together.end();
       ranks_meet_ |= size > 1;
-      if (size > 1 && same_counts) Judge(together);
+      const bool end_together = together.back().end - together.front().end <= kLargestClockError;
+      if (size > 1 && same_counts && end_together) Judge(together);
       by_end = by_end.subspan(size);
     }
   }
