@@ -199,6 +199,16 @@ TEST(TracePath, FollowsWhatFinishedLast) {
       "backlog 30, comm 90, compute 9, kernel_gap 1");
 }
 
+TEST(TracePath, NamesTheHostsLayersBeforeTheirWrappers) {
+  TraceText trace;
+  trace.Step(1, 0, 100)
+      .Op("CompiledFunction", 10, 60)
+      .Op("aten::linear", 20, 40)
+      .Op("aten::mm", 21, 39);
+  EXPECT_EQ(Sums(trace.str(), "path_time", "name"),
+            "(between operators) 50, CompiledFunction 30, aten::linear 20");
+}
+
 TEST(TracePath, SeesWaitsThatAreNoCalls) {
   const auto host_time = [](const TraceText& trace) {
     return Sums(trace.str(), "path_time", "", "--where cause=host");
@@ -236,6 +246,7 @@ TEST(TraceVerdict, OpensTheReport) {
       {step().Launch(1, "k", 2, 98), "the host and the device alike"},
       {step().Range("enumerate(DataLoader)#next", 0, 70).Launch(80, "k", 85, 90),
        "the dataloader: waiting for it takes 70.0% of the critical path, 70 us of 100 us"},
+      {step().Launch(1, "k", 2, 3).Host("cuda_runtime", "cudaMemcpy", 10, 90), "blocking calls"},
       {step().Launch(1, "nccl", 2, 200), "communication: it takes 99.0%"},
       {step().Launch(1, "k", 2, 200), "compute: kernels take 99.0%"},
       {TraceText().Kernel("k", 0, 1).Kernel("k", 9, 10), "the gaps between kernels"}};

@@ -98,6 +98,12 @@ Finding VerdictOn(const PathTotals& path, std::string_view bound, const Decimal&
     return path.Verdict("the dataloader", "waiting for it takes", time, "-m data_time --by batch");
   if (bound == "comm")
     return path.Verdict("communication", "it takes", time, "--section collectives");
+  if (bound == "blocked") {
+    return path.Verdict(
+        "blocking calls",
+        "the host is in copies and synchronisations, while no work that the trace holds runs, for",
+        time, "--section operators");
+  }
   if (bound == "memory") return path.Verdict("copies", "they take", time, "--section memory");
   if (bound == "gaps")
     return path.Verdict("the gaps between kernels", "the device idles for", time, "--section idle");

@@ -11,6 +11,7 @@ namespace {
 
 const Symbol kBoundKey("bound");
 const Symbol kGapsBound("gaps");
+const Symbol kBlockedBound("blocked");
 const Symbol kBothBound("host_and_device");
 const Symbol kBetweenOperators("(between operators)");
 /// In the order of PathCause.
@@ -18,11 +19,18 @@ const std::array kCauseNames = {Symbol("host"),   Symbol("compute"),    Symbol("
                                 Symbol("memory"), Symbol("kernel_gap"), Symbol("launch"),
                                 Symbol("backlog")};
 
-/// A stretch of the host's time. The id is that of a type or a step, as each list says.
 struct HostSpan {
   Nanoseconds start;
   Nanoseconds end;
-  std::uint32_t id;
+  std::uint32_t type;
+};
+
+/// A part of the path on the host, other than waiting for data.
+struct HostWork {
+  Nanoseconds start;
+  Nanoseconds end;
+  std::uint32_t step;
+  bool blocked;  // In a call that waits for the device.
 };
 
 /// The outermost slices that `chosen` accepts on the threads that drive, in order. Where those of
@@ -50,16 +58,16 @@ std::vector<HostSpan> OutermostSpans(const Trace& trace, const Chosen& chosen) {
 
 /// Visits the parts of `piece` in order, each with the type of its span or with kNoIndex.
 template <typename Visit>
-void SplitAtSpans(const PathPiece& piece, const std::vector<HostSpan>& spans, const Visit& visit) {
+void SplitAtSpans(Interval piece, const std::vector<HostSpan>& spans, const Visit& visit) {
   Nanoseconds time = piece.start;
   const auto advance = [&](Nanoseconds to, std::uint32_t type) {
     to = std::min(to, piece.end);
-    if (to > time) visit(std::exchange(time, to), to, type);
+    if (to > time) visit(Interval{std::exchange(time, to), to}, type);
   };
   for (auto span = std::ranges::upper_bound(spans, time, {}, &HostSpan::end);
        span != spans.end() && time < piece.end; ++span) {
     advance(span->start, kNoIndex);
-    advance(span->end, span->id);
+    advance(span->end, span->type);
   }
   advance(piece.end, kNoIndex);
 }
@@ -71,13 +79,15 @@ class PathAnalyser {
   void Run() {
     if (!path_time_ && !bound_time_) return;
     if (bound_time_) {
-      data_waits_ =
-          OutermostSpans(trace_, [](const EventType& type) { return type.kind == label::kData; });
+      waits_ = OutermostSpans(trace_, [](const EventType& type) {
+        return type.kind == label::kData || type.synchronizes || type.copies;
+      });
     }
     if (out_.TellsApart(path_time_, key::kName)) {
+      layers_ = OutermostSpans(trace_,
+                               [](const EventType& type) { return static_cast<bool>(type.kind); });
       operators_ = OutermostSpans(trace_, [](const EventType& type) {
-        return type.category == Category::kOperator || type.category == Category::kCall ||
-               type.kind;
+        return type.category == Category::kOperator || type.category == Category::kCall;
       });
     }
     for (const EventType& type : trace_.types) work_classes_.insert(type.work_class);
@@ -95,8 +105,12 @@ class PathAnalyser {
       totals[static_cast<std::size_t>(piece.cause)] += piece.end - piece.start;
       if (path_time_) EmitPiece(piece, step);
       if (piece.cause != PathCause::kHost) return;
-      SplitAtSpans(piece, data_waits_, [&](Nanoseconds start, Nanoseconds end, std::uint32_t type) {
-        type == kNoIndex ? host_work_.push_back({start, end, step}) : void(data += end - start);
+      SplitAtSpans({piece.start, piece.end}, waits_, [&](Interval part, std::uint32_t type) {
+        if (type != kNoIndex && trace_.types[type].kind == label::kData) {
+          data += part.end - part.start;
+        } else {
+          host_work_.push_back({part.start, part.end, step, type != kNoIndex});
+        }
       });
     });
     const auto total = [&](PathCause cause) { return totals[static_cast<std::size_t>(cause)]; };
@@ -117,8 +131,12 @@ class PathAnalyser {
       const bool is_work = piece.cause <= PathCause::kMemory;
       return emit(piece.end - piece.start, is_work ? trace_.types[piece.type].name : Symbol());
     }
-    SplitAtSpans(piece, operators_, [&](Nanoseconds start, Nanoseconds end, std::uint32_t type) {
-      emit(end - start, type == kNoIndex ? kBetweenOperators : trace_.types[type].name);
+    const auto emit_part = [&](Interval part, std::uint32_t type) {
+      emit(part.end - part.start, type == kNoIndex ? kBetweenOperators : trace_.types[type].name);
+    };
+    // A layer says more than a wrapper around it, such as a compiled region.
+    SplitAtSpans({piece.start, piece.end}, layers_, [&](Interval part, std::uint32_t layer) {
+      layer == kNoIndex ? SplitAtSpans(part, operators_, emit_part) : emit_part(part, layer);
     });
   }
 
@@ -130,23 +148,24 @@ class PathAnalyser {
 
   void EmitHostBounds() {
     if (!bound_time_ || host_work_.empty()) return;
-    std::ranges::sort(host_work_, {}, &HostSpan::start);
+    std::ranges::sort(host_work_, {}, &HostWork::start);
     CoveredTime busy(host_work_);
     WorkByStart all;
     for (const Stream& stream : trace_.streams) all.Add(stream);
     all.ForEach([&](const Work& work) { busy.Add(work.start, work.end); });
     for (std::uint32_t i = 0; i < host_work_.size(); ++i) {
-      const auto [start, end, step] = host_work_[i];
+      const auto [start, end, step, blocked] = host_work_[i];
       EmitBound(step, kBothBound, busy.In(i));
-      EmitBound(step, label::kHost, end - start - busy.In(i));
+      EmitBound(step, blocked ? kBlockedBound : label::kHost, end - start - busy.In(i));
     }
   }
 
   const Trace& trace_;
   Emitter& out_;
-  std::vector<HostSpan> data_waits_;  // With their types, as the next.
+  std::vector<HostSpan> waits_;  // For data, or in a call that may block.
+  std::vector<HostSpan> layers_;
   std::vector<HostSpan> operators_;
-  std::vector<HostSpan> host_work_;  // With their steps.
+  std::vector<HostWork> host_work_;
   HashSet<Symbol> work_classes_;
   Emitter::Channel path_time_ = out_.Open("path_time");
   Emitter::Channel bound_time_ = out_.Open("bound_time");

@@ -7,7 +7,7 @@ namespace batchtime::trace {
 
 /// Emits path_time, which adds up to the length of each step's path, and bound_time. That is the
 /// same time without the backlog, which an earlier step has already counted, and with the host's
-/// part split into waiting for data, working beside a busy device, and working alone.
+/// part split into waiting for data, time beside a busy device, blocking calls, and work.
 void AnalyseCriticalPath(const Trace& trace, Emitter& out);
 
 }  // namespace batchtime::trace
