@@ -33,6 +33,8 @@ TEST(TraceKernels, NamesGiveClassesAndKinds) {
       {"__amd_rocclr_copyBuffer", "memory copy"},
       {"MEMORY_COPY_HOST_TO_DEVICE", "memory copy"},
       {"Cijk_Alik_Bljk_BBS_MT64x64", "compute fc"},
+      {"dot.12", "compute fc"},
+      {"void moe::dev::routing::routingMainKernel<int>(Params)", "compute routing"},
       {"igemm_wrw_gtcx2_nhwc_bf16", "compute conv"},
       {"void cutlass::device_kernel<flash::FlashAttnBwd<2>>(Params)", "compute attention"},
       {"void fbgemm_gpu::permute_2D_data_kernel<int>(int)", "compute copy"},
