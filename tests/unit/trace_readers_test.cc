@@ -92,6 +92,10 @@ TEST(ChromeTraces, TensorFlowAndJaxGetDevicesAndKinds) {
   EXPECT_EQ(Sums(tensorflow, "layer_time", "device,kind,pass"),
             "1 copy - 2, 1 fc bwd 5, - fc bwd 5");
 
+  EXPECT_EQ(Sums(TraceOfLanes({{"GPU3", "", R"("name":"k","ts":"1","dur":"2")"}}), "device_busy",
+                 "device"),
+            "3 2");
+
   const std::string jax = TraceOfLanes(
       {{"/host:CPU", "python", R"("name":"train","ts":0,"dur":50,"args":{"step_num":"4"})"},
        {"/device:GPU:0", "Stream #13(Compute)", R"("name":"gemm_fusion_dot","ts":1,"dur":7)"},

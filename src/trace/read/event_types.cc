@@ -116,7 +116,7 @@ std::uint32_t EventTypes::AsDeviceWork(std::uint32_t type) {
 
 LaneRole EventTypes::RoleOf(Symbol process_name, Symbol thread_name) const {
   using enum LaneRole::Kind;
-  static const Regex kDeviceNumber(R"((?i)[gtx]pu:(\d+))");
+  static const Regex kDeviceNumber(R"((?i)[gtx]pu:?(\d+))");
   static const Regex kStreamNumber(R"((?i)stream[: #]+(\d+))");
   const std::string lane = process_name.str() + "|" + thread_name.str();
   const Symbol role = Classified({{kLaneKey, Symbol(lane)}}).Get(kRoleKey);

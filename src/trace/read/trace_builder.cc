@@ -252,7 +252,8 @@ void TraceBuilder::FindDeviceLanes() {
     on_host[id] = false;
     const SliceLog slices = std::exchange(trace_.threads[id].slices, {});
     if (role.kind == kRepeat) continue;
-    std::deque<Work>& work = trace_.streams[StreamOf(role.device, role.stream)].work;
+    std::deque<Work>& work =
+        trace_.streams[StreamOf(role.device, role.stream ? role.stream : tid)].work;
     const std::size_t known = work.size();
     slices.ForEach([&](const HostSlice& slice) {
       const bool inside = work.size() > known && slice.end <= work.back().end;
