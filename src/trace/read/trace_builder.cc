@@ -217,8 +217,8 @@ void TraceBuilder::PairEnds() {
     std::ranges::stable_sort(ends, {}, [](const End& end) { return end.slice.times.start; });
     // An asynchronous end closes the newest slice of its name, and any other the newest of all.
     HashMap<Symbol, std::vector<Slice>> open;
-    for (Symbol newest; !ends.empty(); ends.pop_front()) {
-      const End& end = ends.front();
+    Symbol newest;
+    for (const End& end : std::exchange(ends, {})) {
       std::vector<Slice>& stack = open[end.name || end.begins ? end.name : newest];
       if (end.begins) {
         stack.push_back(end.slice);

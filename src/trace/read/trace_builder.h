@@ -1,7 +1,6 @@
 // Collects the events of one process, in the order of the file, into a Trace.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <tuple>
 
@@ -79,7 +78,7 @@ class TraceBuilder {
           std::uint32_t>
       detail_ids_;
   HashMap<std::int64_t, std::uint32_t> wide_correlations_;
-  std::map<Lane, std::deque<End>> ends_;
+  std::map<Lane, std::vector<End>> ends_;
   std::vector<MarkedRange> step_ranges_;
   std::map<Symbol, std::int64_t> unknown_categories_;
   bool has_known_host_category_ = false;
