@@ -187,6 +187,13 @@ TEST_F(NsightDatabases, EachProcessIsARank) {
   EXPECT_EQ(Sums(Bytes(), "copy_bytes", "direction"), "DtoH 64");
 }
 
+TEST_F(NsightDatabases, AWholeGraphIsDeviceWork) {
+  Execute(
+      "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE AS SELECT 9000 start, 15000 end, 1 deviceId, 7 "
+      "streamId, 1 << 24 globalPid, 3 graphId");
+  EXPECT_EQ(Sums(Bytes(), "kernel_time", "name", "--where name~graph"), "CUDA graph 3 6");
+}
+
 TEST_F(NsightDatabases, OneWithAWriteAheadLogOpensToo) {
   Execute("PRAGMA journal_mode = WAL");
   EXPECT_EQ(SumsOf(Ask("run.sqlite -m copy_time"), ""), "1");

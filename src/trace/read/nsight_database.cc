@@ -158,6 +158,9 @@ class NsightReader {
     ReadWork("CUPTI_ACTIVITY_KIND_MEMCPY", "copyKind", Category::kCopy, CopyName);
     ReadWork("CUPTI_ACTIVITY_KIND_MEMSET", "memKind", Category::kCopy,
              [](std::int64_t /*kind*/) { return Symbol("Memset"); });
+    // Unless it is asked for a graph's nodes, Nsight Systems records only the graph as a whole.
+    ReadWork("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "graphId", Category::kKernel,
+             [](std::int64_t id) { return Symbol(fmt::format("CUDA graph {}", id)); });
     ReadCalls();
     ReadRanges();
     return Finish();
