@@ -45,6 +45,7 @@ const std::vector<NamedUnit>& Units() {
       {{"W", "watts"}, "W", PowerOfTen(0)},
       {{"kW"}, "W", PowerOfTen(3)},
       {{"flop"}, "flop", PowerOfTen(0)},
+      {{"Mflop"}, "flop", PowerOfTen(6)},
       {{"Gflop"}, "flop", PowerOfTen(9)},
       {{"Tflop"}, "flop", PowerOfTen(12)},
       {{"GFLOPS"}, "flop/s", PowerOfTen(9)},
