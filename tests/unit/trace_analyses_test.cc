@@ -56,6 +56,56 @@ TEST(TraceKernels, BelongToTheStepThatLaunchedThem) {
   EXPECT_EQ(Sums(TraceText().Step(1, 0, 9).Kernel("k", 1, 3).str(), "kernel_time", "batch"), "1 2");
 }
 
+/// AMD gives a copy's size only on its call, and its stream 0 is a real one.
+std::string StreamTrace() {
+  TraceText trace;
+  trace.Step(1, 0, 100).Step(2, 100, 200);
+  trace.Host("cuda_runtime", "hipMemcpyAsync", 10, 15, R"("correlation":1,"size":"4000")");
+  trace.Kernel("Memcpy HtoD (Host -> Device)", 20, 22, 0);
+  return trace.Call(16, 18).Kernel("a", 30, 120, 0).Call(150, 210).Kernel("b", 400, 410, 0).str();
+}
+
+TEST(TraceDevices, StepsAndTheRemainderAddUp) {
+  EXPECT_EQ(Sums(StreamTrace(), "device_busy", "batch"), "- 10, 1 72, 2 20");
+  EXPECT_EQ(Sums(StreamTrace(), "device_span", "batch"), "- 210, 1 80, 2 100");
+}
+
+TEST(TraceStreams, GapsCopiesLaunchesAndTheQueue) {
+  const std::string text = StreamTrace();
+  EXPECT_EQ(Sums(text, "idle_time", "cause"), "host_wait 280, kernel_wait 8");
+  EXPECT_EQ(Sums(text, "copy_time,copy_bytes,copy_bandwidth", ""), "2, 4000, 2000000000");
+  EXPECT_EQ(
+      Sums(text,
+           "launch_time,launched_time,launch_delay,short_kernels,launch_outliers,delay_outliers",
+           "", "--where call=cudaLaunchKernel"),
+      "62, 100, 202, 0, 1, 1");
+  EXPECT_EQ(ReportOn(text, "-m queue_length --stats max --value").Value(), "2");
+  EXPECT_NEAR(std::stod(ReportOn(text, "-m queue_mean --value").Value()), 274.0 / 390, 1e-9);
+}
+
+TEST(TraceSequences, ALongPatternIsToldByADigest) {
+  constexpr int kDepth = 300;
+  TraceText trace;
+  for (int i = 0; i < kDepth; ++i)
+    trace.Op(i == 0 ? "outer" : "inner", 2 * i, 4 * kDepth - 2 * i)
+        .Launch(2 * i + 1, "k", 2 * i + 2, 2 * i + 3);
+  const std::string row =
+      Sums(trace.str(), "sequence_device_time", "kernels,pattern", "--where name=outer");
+  EXPECT_TRUE(row.starts_with("300 outer|k|k|k|k|296 more, digest ") && row.ends_with(" 300"))
+      << row;
+}
+
+TEST(TraceOperators, ARealTraceAgreesWithTheProfilersOwnTable) {
+  for (const char* question : {"-m layer_time --where kind=optimizer", "-m data_time"}) {
+    const auto value = [&](std::string_view file) {
+      const std::string options =
+          fmt::format("'{}/sample_logs/{}' {} --value", BATCHTIME_ROOT, file, question);
+      return std::stod(Summarize(runs_test::RequestOf(options)).Value());
+    };
+    EXPECT_NEAR(value("profiler-trace.json.gz"), value("profiler-table.log"), 1e-6) << question;
+  }
+}
+
 TEST(TraceSteps, ComeFromTheBestMarkThatATraceHas) {
   const auto steps = [](const TraceText& trace) { return Sums(trace.str(), "step_time", "batch"); };
   TraceText trace;

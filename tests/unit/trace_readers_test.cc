@@ -53,6 +53,16 @@ TEST(ChromeTraces, KinetosRarerCategoriesAreKnown) {
   EXPECT_EQ(ReportOn(trace.Host("brand_new", "x", 0, 1).str(), "").Warnings().size(), 1U);
 }
 
+TEST(ChromeTraces, LookAlikesAreNamed) {
+  for (const auto& file :
+       {std::pair(R"({"schema": "1.0.1", "nodes": [{"id": 2}]})", "execution trace"),
+        {"[[1700000000, 1, 512, 7]]", "memory timeline"}}) {
+    const std::string refusal = runs_test::RefusalOf([&] { return ReportOn(file.first, ""); });
+    EXPECT_TRUE(refusal.starts_with("3 ") && refusal.find(file.second) != std::string::npos)
+        << refusal;
+  }
+}
+
 TEST(ChromeTraces, AsynchronousEventsPairByIdAndName) {
   const auto end = [](char phase, std::string_view name, int id, int time) {
     return fmt::format(
