@@ -12,6 +12,11 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+/// Eigen would copy a vector of indices into every view that it selects.
+Eigen::Map<const Eigen::Array<Index, Eigen::Dynamic, 1>> At(const std::vector<Index>& indices) {
+  return {indices.data(), std::ssize(indices)};
+}
+
 /// Minimises x'Ax - 2b'x over x >= 0, by the active set method of Lawson and Hanson.
 VectorXd SolveNonNegative(const MatrixXd& a, const VectorXd& b) {
   VectorXd x = VectorXd::Zero(b.size());
@@ -20,14 +25,14 @@ VectorXd SolveNonNegative(const MatrixXd& a, const VectorXd& b) {
   const double least_gain = b.size() == 0 ? 0 : 1e-10 * a.diagonal().maxCoeff();
   for (Index round = 0; round < 3 * b.size(); ++round) {
     VectorXd gain = b - a * x;
-    gain(free).setZero();
+    gain(At(free)).setZero();
     Index best = 0;
     if (gain.maxCoeff(&best) <= least_gain) break;
     free.push_back(best);
     // Goes towards the unbounded solution, and binds the term that reaches zero first.
     while (!free.empty()) {
-      const VectorXd goal = MatrixXd(a(free, free)).ldlt().solve(VectorXd(b(free)));
-      const VectorXd now = x(free);
+      const VectorXd goal = MatrixXd(a(At(free), At(free))).ldlt().solve(VectorXd(b(At(free))));
+      const VectorXd now = x(At(free));
       double step = 1;
       Index bound = -1;
       for (Index i = 0; i < goal.size(); ++i) {
@@ -35,7 +40,7 @@ VectorXd SolveNonNegative(const MatrixXd& a, const VectorXd& b) {
         step = now[i] / (now[i] - goal[i]);
         bound = i;
       }
-      x(free) = (now + step * (goal - now)).cwiseMax(0);
+      x(At(free)) = (now + step * (goal - now)).cwiseMax(0);
       if (bound < 0) break;
       x[free[static_cast<std::size_t>(bound)]] = 0;
       free.erase(free.begin() + bound);
@@ -62,7 +67,7 @@ struct LeastSquares::Sums {
   MatrixXd Over(const std::vector<Index>& columns, Folds folds) const {
     MatrixXd sum = MatrixXd::Zero(std::ssize(columns), std::ssize(columns));
     for (std::size_t fold = 0; fold < kFolds; ++fold) {
-      if (folds[fold]) sum += products[fold](columns, columns);
+      if (folds[fold]) sum += products[fold](At(columns), At(columns));
     }
     return sum;
   }
@@ -130,7 +135,7 @@ double LeastSquares::HeldOutError(const std::vector<std::size_t>& terms, Folds f
   double squares = 0;
   for (std::size_t fold = 0; fold < kFolds; ++fold) {
     if (!folds[fold]) continue;
-    const MatrixXd held_out = sums_->products[fold](columns, columns);
+    const MatrixXd held_out = sums_->products[fold](At(columns), At(columns));
     const VectorXd weights = Sums::Solve(all - held_out);
     squares += weights.dot(held_out * weights);
   }
