@@ -45,7 +45,8 @@ std::int64_t BatchCount(const Summary& summary) {
 void AddQueryChart(const Grouping& grouping, const View& view, const Query& query,
                    std::vector<Chart>& charts) {
   const bool asked = !query.uses_sections() || query.sections.size() == 1;
-  if (!asked && !view.pivot && !charts.empty()) return;
+  const bool is_breakdown = view.pivot && view.pivot != key::kMetric;
+  if (!asked && !is_breakdown && !charts.empty()) return;
   std::optional<Chart> chart = QueryChart(grouping, view);
   if (!chart || (chart->positions.size() < 2 && !charts.empty())) return;
   charts.insert(asked ? charts.begin() : charts.end(), *std::move(chart));
