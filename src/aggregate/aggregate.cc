@@ -15,6 +15,7 @@ void Widen(Aggregate::Details& details, const Decimal& value) {
 
 void Keep::Include(const View& view) {
   std::vector<Stat> stats = view.stats;
+  batches |= view.ComparesBatches();
   if (view.sort) stats.push_back(*view.sort);
   for (const Stat& stat : stats) {
     spread |= stat.kind == Stat::Kind::kMin || stat.kind == Stat::Kind::kMax ||

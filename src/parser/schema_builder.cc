@@ -51,7 +51,7 @@ class SchemaBuilder {
                                 rule.origin, name.str(), name.str()));
       }
       Metric metric = declared != declared_.end() ? *declared : Metric{name, {}};
-      if (declared == declared_.end() && IsRate(name, *dimension)) metric.better = Better::kHigher;
+      if (declared == declared_.end()) metric.better = GuessBetter(name, *dimension);
       metric.dimension = dimension.value_or(metric.dimension);
       metric.formula.reset();
       schema_.metrics.push_back(std::move(metric));

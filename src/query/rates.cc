@@ -22,6 +22,14 @@ constexpr auto kWorkWords = std::to_array<std::string_view>(
      "tok", "toks",     "tokens",  "words", "frames", "items", "rows",   "steps",   "batches",
      "req", "requests", "queries", "ops",   "kb",     "mb",    "gb",     "mib",     "gib"});
 
+constexpr auto kScoreWords =
+    std::to_array<std::string_view>({"accuracy", "acc", "auc", "f1", "recall", "score",
+                                     "efficiency", "util", "utilization", "utilisation", "ipc"});
+/// Whole names, since `step_cost` is a cost.
+constexpr auto kSettingNames = std::to_array<std::string_view>(
+    {"step", "global_step", "iter", "iteration", "index", "id", "seed", "timestamp", "lr",
+     "learning_rate", "batch_size", "threads", "workers"});
+
 }  // namespace
 
 bool IsRate(Symbol name, Symbol dimension) {
@@ -35,6 +43,16 @@ bool IsRate(Symbol name, Symbol dimension) {
   };
   return std::ranges::find_first_of(words, kRateWords) != words.end() ||
          std::ranges::adjacent_find(words, work_per_time) != words.end();
+}
+
+Better GuessBetter(Symbol name, Symbol dimension) {
+  const std::string lower = ToLower(name.text());
+  if (Contains(kSettingNames, lower) && !dimension) return Better::kNeither;
+  const std::vector<std::string_view> words = Split(lower, "_./- ");
+  const bool is_score = (!dimension || dimension.text() == "fraction") &&
+                        !Contains(words, "time") &&
+                        std::ranges::find_first_of(words, kScoreWords) != words.end();
+  return is_score || IsRate(name, dimension) ? Better::kHigher : Better::kLower;
 }
 
 }  // namespace batchtime

@@ -9,6 +9,7 @@
 #include "batchtime/error.h"
 #include "number/numeral.h"
 #include "sample/diagnostics.h"
+#include "sample/vocabulary.h"
 
 namespace batchtime {
 
@@ -88,6 +89,12 @@ Stat Stat::Parse(std::string_view spelling) {
 bool View::RelatesRows() const {
   return !across.empty() || wide || sort || top > 0 ||
          std::ranges::any_of(stats, &Stat::relates_rows);
+}
+
+bool View::ComparesBatches() const {
+  return std::ranges::any_of(across, [](const Fold& fold) {
+    return fold.key == key::kBatch && fold.kind != Fold::Kind::kSum;
+  });
 }
 
 bool View::Asks(Stat::Kind kind) const {

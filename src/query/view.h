@@ -95,6 +95,8 @@ struct View {
   bool AsksForScaling() const {
     return Asks(Stat::Kind::kSpeedup) || Asks(Stat::Kind::kEfficiency);
   }
+  /// Whether a fold picks one batch, or averages over them.
+  bool ComparesBatches() const;
   /// Whether what one row shows, or where, depends on other rows.
   bool RelatesRows() const;
 };

@@ -58,6 +58,15 @@ TEST(Rows, FollowTheOptions) {
              });
 }
 
+TEST(Rows, TakeOneBatchOfAPrintedMean) {
+  ExpectRows(
+      "Epoch [1][50/200]\tlr: 0.1, time: 0.200, data_time: 0.100, x\n"
+      "Epoch [1][100/200]\tlr: 0.1, time: 0.400, data_time: 0.100, x\n",
+      "-p mmcv -m step_time",
+      {{"--across batch=max", "sum count basis", {"400 1 estimated"}},
+       {"--across batch=mean", "sum", {"300"}}});
+}
+
 TEST(Rows, NeverSumARate) {
   ExpectRows("[0] 1 a 100\n[0] 2 b 300\n[0] 3 c 50\n[1] 1 a 50\n",
              R"(-e '%{int:batch} (?P<op>\S+) %{number:throughput}')",

@@ -20,7 +20,7 @@ Metric MetricAsShown(const Schema& schema, Symbol name, Symbol measured_in) {
   if (metric.formula) return metric;
   metric.dimension = measured_in;
   metric.is_rate = IsRate(name, measured_in);
-  if (declared == nullptr && metric.is_rate) metric.better = Better::kHigher;
+  if (declared == nullptr) metric.better = GuessBetter(name, measured_in);
   return metric;
 }
 
@@ -70,6 +70,7 @@ void Grouping::ChooseStats() {
   };
   if (view_.sort) need(*view_.sort);
   if (view_.AsksForScaling()) need(Stat::Parse("mean"));
+  if (view_.ComparesBatches()) need(Stat::Parse("per_batch"));
   if (view_.Asks(Stat::Kind::kShare)) need(Stat::Parse("sum"));
 }
 
