@@ -107,4 +107,20 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   return scan;
 }
 
+Scan ScanSummaryFile(const CheckedRequest& checked, const std::string& path, SummaryReader& reader,
+                     const ScanOptions& options) {
+  Scan scan{{}, checked.query, checked.query, {}, checked.threads};
+  scan.reading = ReadingOptions::Of(checked.request);
+  if (const std::optional<FileIdentity> identity = IdentifyFile(path)) scan.files = {*identity};
+  std::vector<SavedSummary> saved;
+  ForEachInput(path, {}, scan.summary.diagnostics, [&](Input& input) {
+    saved.push_back(reader.Read(input.bytes.ReadRest(kMaxSummarySize, input.name), input.name));
+  });
+  if (saved.empty()) throw Error(path + ": damaged summary");
+  TakeSummaries(std::move(saved), options, scan);
+  CompareSavedRanks(scan.summary, scan.saved_query, LeastToKeep(checked.request, options));
+  CheckQuery(scan.summary, scan.query);
+  return scan;
+}
+
 }  // namespace batchtime

@@ -5,6 +5,7 @@
 
 #include "aggregate/aggregator.h"
 #include "aggregate/reading_options.h"
+#include "aggregate/summary_file.h"
 #include "extract/log_reader.h"
 #include "read/checked_request.h"
 
@@ -32,5 +33,9 @@ struct ScanOptions {
 
 /// Throws Error if nothing is recognised, or the query names what no parser has.
 Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options = {});
+
+/// The same for a file that is known to be a summary, without the cost of getting ready for logs.
+Scan ScanSummaryFile(const CheckedRequest& checked, const std::string& path, SummaryReader& reader,
+                     const ScanOptions& options);
 
 }  // namespace batchtime

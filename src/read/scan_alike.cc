@@ -13,7 +13,7 @@ namespace batchtime {
 namespace {
 
 /// In the order in which they are read. A pipe can be read only once, and may hold either.
-enum class Content : std::uint8_t { kSummary, kUnknown, kLog };
+enum class Content : std::uint8_t { kSummaryFile, kSummary, kUnknown, kLog };
 
 Content ContentOf(const std::string& path) {
   const std::vector<ListedFile> files = ListFiles({path});
@@ -25,7 +25,8 @@ Content ContentOf(const std::string& path) {
   Content content = Content::kLog;
   ForEachInput(files.front().path, control, ignored, [&](Input& input) {
     if (!seen && input.bytes.Peek(kSummaryMagic.size(), false) == kSummaryMagic)
-      content = Content::kSummary;
+      content =
+          input.in_archive || files.front().in_folder ? Content::kSummary : Content::kSummaryFile;
     seen = true;
   });
   return content;
@@ -46,13 +47,14 @@ struct Leader {
   }
 };
 
-Scan ScanRun(CheckedRequest terms, const RunInput& run, const std::vector<Symbol>& kept_keys) {
+Scan ScanRun(CheckedRequest terms, const RunInput& run, Content content, SummaryReader& summaries) {
   terms.request.inputs = run.paths;
-  terms.query.kept_keys = kept_keys;
   ScanOptions options;
   options.for_diff = true;
   try {
-    return ScanInputs(terms, options);
+    return content == Content::kSummaryFile && run.paths.size() == 1
+               ? ScanSummaryFile(terms, run.paths.front(), summaries, options)
+               : ScanInputs(terms, options);
   } catch (const Error& error) {
     const std::string_view message = error.what();
     if (message.find(run.name) != std::string_view::npos) throw;
@@ -70,6 +72,8 @@ void ScanAlike(const Request& request, const std::vector<RunInput>& runs,
   common.files_from.clear();
   common.for_saving = false;
   CheckedRequest terms(common);
+  terms.query.kept_keys = kept_keys;
+  SummaryReader summaries;
   std::vector<std::pair<Content, std::size_t>> order;
   order.reserve(runs.size());
   for (const RunInput& run : runs) order.emplace_back(ContentOf(run.paths.front()), order.size());
@@ -82,7 +86,7 @@ void ScanAlike(const Request& request, const std::vector<RunInput>& runs,
   for (; done < order.size() && (!leader || (!settled && order[done].first != Content::kLog));
        ++done) {
     const std::size_t run = order[done].second;
-    Scan scan = ScanRun(terms, runs[run], kept_keys);
+    Scan scan = ScanRun(terms, runs[run], order[done].first, summaries);
     if (!leader) leader = {runs[run].name, scan.reading, scan.query.selection.str()};
     leader->RequireLike(runs[run].name, scan);
     if (scan.from_summaries) {
@@ -98,7 +102,7 @@ void ScanAlike(const Request& request, const std::vector<RunInput>& runs,
   const std::size_t side_by_side = left >= 2 * terms.threads ? std::exchange(terms.threads, 1) : 1;
   ForEachInParallel(left, side_by_side, [&](std::size_t index, std::size_t /*thread*/) {
     const std::size_t run = order[done + index].second;
-    Scan scan = ScanRun(terms, runs[run], kept_keys);
+    Scan scan = ScanRun(terms, runs[run], order[done + index].first, summaries);
     leader->RequireLike(runs[run].name, scan);
     take(run, std::move(scan));
   });

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/containers.h"
-#include "number/decimal.h"
 #include "report/compare/statistics.h"
 
 namespace batchtime {
@@ -23,6 +22,14 @@ constexpr double kNoticeable = 0.005;  // Of the whole.
 
 double Squared(double value) { return value * value; }
 
+/// So that batches which the log shows as equal tie, in whatever order their parts were added.
+double WithoutRoundingNoise(double value) {
+  constexpr int kBitsKept = 32;
+  int exponent = 0;
+  const double fraction = std::frexp(value, &exponent);
+  return std::ldexp(std::round(std::ldexp(fraction, kBitsKept)), exponent - kBitsKept);
+}
+
 /// The buckets' means, after merging those that are finer than `shift`.
 struct Values {
   std::vector<double> means;
@@ -37,14 +44,18 @@ struct Values {
       if (track.first) track.buckets.push_back(*track.first);
       for (const Track::Bucket& bucket : track.buckets) {
         if (bucket.batches == 0) continue;
-        // Rounded, so that batches which the log shows as equal tie whatever the order of adding.
-        means.push_back(Decimal::Approximate(bucket.mean()).WithSignificantDigits(10).ToDouble());
+        means.push_back(WithoutRoundingNoise(bucket.mean()));
         batches += weights.emplace_back(static_cast<double>(bucket.batches));
       }
     }
   }
 
   double size() const { return static_cast<double>(means.size()); }
+  double Mean() const {
+    return means.empty()
+               ? 0
+               : std::inner_product(means.begin(), means.end(), weights.begin(), 0.0) / batches;
+  }
 };
 
 /// One side of a trial.
@@ -155,17 +166,12 @@ void Batches::ScaleBy(double factor) {
   }
 }
 
-double Batches::Mean() const {
-  const Values values(*this, 0);
-  const double sum =
-      std::inner_product(values.means.begin(), values.means.end(), values.weights.begin(), 0.0);
-  return values.means.empty() ? 0 : sum / values.batches;
-}
+double Batches::Mean() const { return Values(*this, 0).Mean(); }
 
 std::optional<double> Batches::RelativeError() const {
   const Values values(*this, 0);
   if (values.means.size() < 2) return std::nullopt;
-  const double mean = Mean();
+  const double mean = values.Mean();
   double variance = 0;
   if (mean != 0 && std::ranges::min(values.means) != std::ranges::max(values.means)) {
     for (std::size_t i = 0; i < values.means.size(); ++i)

@@ -179,8 +179,10 @@ class HistoryFinder {
           labels.Set(pairing.keys[i], row.key[i]);
         row.key.clear();
         for (const Symbol name : result_.keys) row.key.push_back(labels.Get(name));
-        if (!ScaledLevels(row).runs.empty() &&
-            listed.insert({row.key, {row.metric.name, row.metric.dimension}}).second)
+        const bool has_figure = std::ranges::any_of(row.levels, [&](const Level* level) {
+          return level != nullptr && level->figures[row.figure];
+        });
+        if (has_figure && listed.insert({row.key, {row.metric.name, row.metric.dimension}}).second)
           rows.push_back(std::move(row));
       }
     }
