@@ -7,6 +7,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/text.h"
 #include "report/layout/columns.h"
 #include "report/layout/layout.h"
 #include "report/rows/ranking.h"
@@ -36,7 +37,7 @@ Change Covering(const std::vector<const Change*>& changes, Symbol label) {
 /// The rows past the top, with figures only where they can be added.
 Change RestOf(const std::vector<const Change*>& changes, const std::vector<Symbol>& keys) {
   Change rest = Covering(changes, kRestLabel);
-  bool adds_up = rest.stat.text() == "sum" || rest.stat.text() == "per_batch";
+  bool adds_up = Contains(Split("sum count per_batch per_run share", " "), rest.stat.text());
   for (std::size_t i = 0; i < keys.size(); ++i)
     adds_up &= rest.key[i] != kRestLabel || !Contains(rest.metric.partition, keys[i]);
   const auto add = [&](Figure& sum, const Figure& more) {

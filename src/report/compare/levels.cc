@@ -164,6 +164,20 @@ class LevelMaker {
       level.batches.ScaleBy(per_batch->ToDouble() / mean);  // Tracks add up, whatever the fold.
     }
     level.parts = PartsOf(row, batches);
+    if (!has_batches_ && starts.size() > 1) TakeRunsAsBatches(level, starts);
+  }
+
+  /// Runs without batches are repetitions, and the scatter between them is the noise.
+  void TakeRunsAsBatches(Level& level, const std::vector<const Row*>& runs) const {
+    Track& track = level.batches.tracks.emplace_back();
+    const Metric& metric = set_.metrics[level.metric];
+    for (const Row* run : runs) {
+      if (const Figure figure = set_.FigureOf(*run, metric.formula ? 0 : Levels::kSum))
+        track.buckets.push_back({figure->ToDouble(), 0, 1, {}});
+    }
+    level.runs_are_batches = true;
+    if (const Figure& sum = level.figures[Levels::kSum])
+      level.figures[Levels::kPerBatch] = Quotient(*sum, Decimal(runs.size()));
   }
 
   std::vector<Decimal> PartsOf(const Row& row, std::int64_t batches) const {

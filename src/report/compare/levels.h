@@ -29,6 +29,7 @@ struct Level {
   /// Per batch, if the level is a share: a derived one's times, or the row's own amount.
   std::vector<Decimal> parts;
   Batches batches;
+  bool runs_are_batches = false;
   bool estimated = false;
 };
 

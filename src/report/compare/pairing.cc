@@ -66,7 +66,9 @@ Pairing PairRows(std::span<const Levels* const> runs, const View& view, bool by_
   });
 
   HashMap<Symbol, std::size_t> metric_order;
-  std::map<std::tuple<std::size_t, Symbol, RowKey>, PairedRow> rows;
+  using Identity = std::tuple<std::size_t, Symbol, RowKey>;
+  HashMap<Identity, std::size_t> known;
+  std::vector<PairedRow> rows;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     for (const Metric& metric : runs[index]->metrics)
       metric_order.try_emplace(metric.name, metric_order.size());
@@ -75,8 +77,10 @@ Pairing PairRows(std::span<const Levels* const> runs, const View& view, bool by_
       RowKey identity;
       for (const Symbol name : pairing.keys)
         identity.push_back(Contains(ignored, name) ? Symbol() : level.labels.Get(name));
-      PairedRow& row = rows[{metric_order[metric.name], metric.dimension, std::move(identity)}];
-      if (row.levels.empty()) {
+      const auto [entry, added] = known.try_emplace(
+          {metric_order[metric.name], metric.dimension, std::move(identity)}, rows.size());
+      PairedRow& row = added ? rows.emplace_back() : rows[entry->second];
+      if (added) {
         for (const Symbol name : pairing.keys) row.key.push_back(level.labels.Get(name));
         row.metric = metric;
         row.levels.resize(runs.size());
@@ -84,9 +88,15 @@ Pairing PairRows(std::span<const Levels* const> runs, const View& view, bool by_
       row.levels[index] = &level;
     }
   }
-  for (auto& [identity, row] : rows) {
+  for (const auto& [identity, index] : std::map(known.begin(), known.end())) {
+    PairedRow& row = rows[index];
     row.figure = ChooseFigure(row, *runs.front());
     row.stat = runs.front()->stats[row.figure];
+    const auto of_runs = [](const Level* level) {
+      return level != nullptr && level->runs_are_batches;
+    };
+    if (row.figure == Levels::kPerBatch && std::ranges::any_of(row.levels, of_runs))
+      row.stat.spelling = "per_run";
     row.metric.dimension = DimensionOf(row.stat).value_or(row.metric.dimension);
     if (row.stat.kind == Stat::Kind::kSpeedup || row.stat.kind == Stat::Kind::kEfficiency)
       row.metric.better = Better::kHigher;

@@ -30,7 +30,7 @@ Track::Bucket PartBefore(const Track& track, std::int64_t ordinal) {
 
 /// The ordinal at which the steady part begins. A printed mean that holds the first batch goes
 /// whole.
-std::int64_t EndOfWarmUp(const Track& track) {
+std::int64_t EndOfWarmUp(const Track& track, bool only_if_slow) {
   std::vector<double> means;
   std::vector<std::int64_t> ends;
   if (track.first) {
@@ -44,6 +44,7 @@ std::int64_t EndOfWarmUp(const Track& track) {
   }
   if (means.size() < 2 || (!track.first && track.base > 0)) return 0;
   const double slow = kStillSlow * Median({means.begin() + std::ssize(means) / 2, means.end()});
+  if (only_if_slow && means.front() <= slow) return 0;
   std::size_t length = 1;
   while (length < means.size() / kLongestShare && means[length - 1] > slow &&
          means[length] > slow && means[length] <= kStillFading * means[length - 1])
@@ -135,10 +136,12 @@ class WarmUpRemover {
     for (const auto& [place, track] : by_scope_)
       MergeInto(by_stream_, Place(stream_of_scope_[place.first], place.second), track);
 
+    // A benchmark warms up before it measures, and has few repetitions to spare.
+    const bool of_benchmarks = std::ranges::all_of(summary_.Formats(), &Schema::compares_means);
     std::vector<std::tuple<bool, double, Symbol>> largest(ends_.size(), {false, -1, {}});
     for (const auto& [place, track] : by_stream_) {
       const auto [stream, metric] = place;
-      const std::int64_t end = EndOfWarmUp(track);
+      const std::int64_t end = EndOfWarmUp(track, of_benchmarks);
       const std::tuple size(times.contains(metric), PartBefore(track, kWholeRun).sum, metric);
       if (end == 0 || size < largest[stream]) continue;
       largest[stream] = size;
