@@ -7,7 +7,7 @@ namespace batchtime {
 
 void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
   const auto& means = line.means;
-  const bool every_batch_printed = !held_ && !latest_ && batches == emitted_.batches + 1 &&
+  const bool every_batch_printed = !latest_ && batches == emitted_.batches + 1 &&
                                    std::ranges::all_of(means, [](const PrintedMean& printed) {
                                      return printed.last || !printed.mean;
                                    });
@@ -27,13 +27,26 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
   // it is ten times that, or its length would be mostly rounding.
   const Point& base = held_ ? *held_ : emitted_;
   const Decimal noise(batches, means[0].mean->exponent() + 1);
-  if (!Rises(base, point) || *point.totals[0] - base.TotalAt(0) < noise) {
-    latest_ = std::move(point);
-    return;
+  latest_ = point;
+  if (*point.totals[0] - base.TotalAt(0) < noise) return;
+  for (std::size_t i = 1; i < means.size(); ++i) {
+    if (means[i].mean && means[i].last) point.totals[i] = LikelyTotal(means[i], i, base, batches);
   }
+  if (!Rises(base, point)) return;
   if (held_) EmitUpTo(*std::move(held_), true);
   held_ = std::move(point);
-  latest_.reset();
+}
+
+/// A total that was rounded up cannot be taken back. So where a rise is mostly rounding, it goes by
+/// the latest batch's own value, as far as the mean's digits allow.
+Decimal RunningMean::LikelyTotal(const PrintedMean& printed, std::size_t index, const Point& base,
+                                 std::int64_t batches) {
+  Decimal total = *printed.mean * Decimal(batches);
+  const Decimal before = base.TotalAt(index);
+  if (total - before >= Decimal(batches, printed.mean->exponent() + 1)) return total;
+  const Decimal rounding(5 * Decimal::Int128{batches}, printed.mean->exponent() - 1);
+  const Decimal likely = before + *printed.last * Decimal(batches - base.batches);
+  return std::min(std::max(likely, total - rounding), total + rounding);
 }
 
 bool RunningMean::Rises(const Point& from, const Point& to) {
@@ -57,7 +70,7 @@ void RunningMean::EmitUpTo(Point point, bool estimated) {
 }
 
 void RunningMean::Flush() {
-  if (latest_ || held_) EmitUpTo(latest_ ? *latest_ : *held_, true);
+  if (latest_) EmitUpTo(*latest_, true);
   held_.reset();
   latest_.reset();
   emitted_ = {};

@@ -35,6 +35,8 @@ class RunningMean {
     }
   };
 
+  static Decimal LikelyTotal(const PrintedMean& printed, std::size_t index, const Point& base,
+                             std::int64_t batches);
   static bool Rises(const Point& from, const Point& to);
   void EmitUpTo(Point point, bool estimated);
 
@@ -42,7 +44,7 @@ class RunningMean {
   std::vector<const ReadySeries*> series_;
   Point emitted_;
   std::optional<Point> held_;    // The end of a piece that a short rest may still join.
-  std::optional<Point> latest_;  // That rest.
+  std::optional<Point> latest_;  // Of the last line, as printed.
 };
 
 }  // namespace batchtime
