@@ -5,8 +5,18 @@ set -euo pipefail
 (($# == 2)) || { echo "usage: ${0##*/} LOG BATCH" >&2; exit 2; }
 here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 PATH=$here:$here/../build:$PATH
+batchtime=${BATCHTIME:-batchtime}
 
-"${BATCHTIME:-batchtime}" -p gxm -b "$2" --section parse-sh,parse-sh-kinds,parse-sh-total \
+# The built-in parser with three more sections, so that batchtime makes every sum in one reading.
+parser() {
+  "$batchtime" parsers show gxm
+  section parse-sh '"layer_time", "kernel_time"' '"family", "pass"'
+  section parse-sh-kinds '"layer_time", "kernel_time"' '"family"'
+  section parse-sh-total '"layer_time"' ''
+}
+section() { printf '[[section]]\nname = "%s"\nmetrics = [%s]\nby = [%s]\nstats = ["sum"]\n' "$@"; }
+
+"$batchtime" -p <(parser) -b "$2" --section parse-sh,parse-sh-kinds,parse-sh-total \
   --unit ms --precision input -f tsv -- "$1" | awk -F '\t' -v batch="$2" '
 function show(label, suffix, key,    number) {
   number = sums[block, key]
