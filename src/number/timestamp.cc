@@ -128,12 +128,13 @@ class TimestampReader {
       ++end_;
     } else if (At(at) == '+' || At(at) == '-') {
       const int sign = At(at) == '+' ? 1 : -1;
-      const int hours = TwoDigits(at + 1);
+      const int zone_hours = TwoDigits(at + 1);
       at += At(at + 3) == ':' ? 4 : 3;
       const int minutes = TwoDigits(at);
-      if (hours < 0 || hours > 14 || minutes % 15 != 0 || minutes > 45 || IsDigit(At(at + 2)))
+      if (zone_hours < 0 || zone_hours > 14 || minutes % 15 != 0 || minutes > 45 ||
+          IsDigit(At(at + 2)))
         return;
-      stamp_.zone = static_cast<std::int16_t>(sign * (hours * 60 + minutes));
+      stamp_.zone = static_cast<std::int16_t>(sign * (zone_hours * 60 + minutes));
       end_ = at + 2;
     }
   }
@@ -306,10 +307,10 @@ std::optional<FoundTimestamp> ReadUnixTime(std::string_view text) {
   for (std::size_t at = first_decimal; at < first_decimal + 9; ++at) {
     time = time * 10 + (at < end ? text[at] - '0' : 0);
   }
-  const auto days = chrono::floor<chrono::days>(ClockTime(time));
-  const chrono::year_month_day date{chrono::sys_days(days)};
+  const auto midnight = chrono::floor<chrono::days>(ClockTime(time));
+  const chrono::year_month_day date{chrono::sys_days(midnight)};
   Timestamp stamp;
-  stamp.time_of_day = ClockTime(time) - days;
+  stamp.time_of_day = ClockTime(time) - midnight;
   stamp.date = {static_cast<std::int16_t>(int{date.year()}),
                 static_cast<std::int16_t>(unsigned{date.month()}),
                 static_cast<std::int16_t>(unsigned{date.day()})};
