@@ -67,10 +67,11 @@ Decimal Decimal::Approximate(double value) {
 
 void Decimal::AddUnaligned(const Decimal& other) {
   const bool quotient = quotient_ || other.quotient_;
-  // A sum soon has the finest exponent of its terms, and may be wide.
-  if (Wide term = other.coefficient_; !big_ && !other.big_ && other.exponent_ > exponent_ &&
-                                      ScaleUp(term, other.exponent_ - exponent_) &&
-                                      !__builtin_add_overflow(term, coefficient_, &term)) {
+  // Either may be too wide to be scaled, as long as it need not be.
+  if (Wide term = other.coefficient_;
+      !big_ && !other.big_ && other.exponent_ >= exponent_ &&
+      (other.exponent_ == exponent_ || ScaleUp(term, other.exponent_ - exponent_)) &&
+      !__builtin_add_overflow(term, coefficient_, &term)) {
     coefficient_ = term;
     quotient_ = quotient;
     return;

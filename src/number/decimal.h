@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <compare>
 #include <cstdint>
@@ -36,8 +38,9 @@ class Decimal {
 
   [[gnu::always_inline]] Decimal& operator+=(const Decimal& other) {
     __extension__ __int128 sum = 0;
-    if (exponent_ == other.exponent_ && !big_ && !other.big_ &&
-        !__builtin_add_overflow(coefficient_, other.coefficient_, &sum)) {
+    // A sum soon has the finest exponent of its terms.
+    if (!big_ && other.ScalesTo(exponent_) &&
+        !__builtin_add_overflow(coefficient_, other.ScaledTo(exponent_), &sum)) {
       coefficient_ = sum;
       quotient_ |= other.quotient_;
     } else {
@@ -62,11 +65,14 @@ class Decimal {
     left += right;
     return left;
   }
-  friend Decimal operator-(Decimal left, const Decimal& right) {
-    left += -right;
-    return left;
+  [[gnu::always_inline]] friend Decimal operator-(const Decimal& left, const Decimal& right) {
+    const int exponent = std::min(left.exponent_, right.exponent_);
+    if (!left.ScalesTo(exponent) || !right.ScalesTo(exponent)) return left + -right;
+    Decimal difference(left.ScaledTo(exponent) - right.ScaledTo(exponent), exponent);
+    difference.quotient_ = left.quotient_ || right.quotient_;
+    return difference;
   }
-  friend Decimal operator*(const Decimal& left, const Decimal& right) {
+  [[gnu::always_inline]] friend Decimal operator*(const Decimal& left, const Decimal& right) {
     const int exponent = left.exponent_ + right.exponent_;
     Decimal product = left.is_narrow() && right.is_narrow() && std::abs(exponent) < kMaxResultDigits
                           ? Decimal(Int128{left.narrow()} * right.narrow(), exponent)
@@ -75,9 +81,9 @@ class Decimal {
     return product;
   }
   friend std::weak_ordering operator<=>(const Decimal& left, const Decimal& right) {
-    if (left.exponent_ != right.exponent_ || left.big_ || right.big_)
-      return left.CompareUnaligned(right);
-    return left.coefficient_ <=> right.coefficient_;
+    const int exponent = std::min(left.exponent_, right.exponent_);
+    if (!left.ScalesTo(exponent) || !right.ScalesTo(exponent)) return left.CompareUnaligned(right);
+    return left.ScaledTo(exponent) <=> right.ScaledTo(exponent);
   }
   friend bool operator==(const Decimal& left, const Decimal& right) {
     return std::is_eq(left <=> right);
@@ -116,6 +122,20 @@ class Decimal {
 
   std::int64_t narrow() const { return static_cast<std::int64_t>(coefficient_); }
   bool is_narrow() const { return !big_ && coefficient_ == narrow(); }
+
+  static constexpr std::array<std::int64_t, 19> kNarrowPowersOfTen = [] {
+    std::array<std::int64_t, 19> powers{1};
+    for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+    return powers;
+  }();
+  /// Whether one multiplication gives the coefficient at that exponent, as for nearly any number in
+  /// a log.
+  [[gnu::always_inline]] bool ScalesTo(int exponent) const {
+    return is_narrow() && static_cast<unsigned>(exponent_ - exponent) < kNarrowPowersOfTen.size();
+  }
+  [[gnu::always_inline]] Int128 ScaledTo(int exponent) const {
+    return Int128{narrow()} * kNarrowPowersOfTen[exponent_ - exponent];
+  }
 
   void AddUnaligned(const Decimal& other);
   Decimal TimesWide(const Decimal& factor) const;

@@ -229,29 +229,7 @@ Value Expression::Match(const Regex& pattern, Value value) {
                                        : pattern.Matches(value.text.text()));
 }
 
-Value Expression::Combine(Op op, Value left, Value right, Decimal& room) {
-  if (left.number == nullptr || right.number == nullptr) {
-    if (op == Op::kMin || op == Op::kMax) return left.number != nullptr ? left : right;
-    const bool compares =
-        (op == Op::kEqual || op == Op::kUnequal) && !left.missing() && !right.missing();
-    return compares ? Truth((left.text == right.text) == (op == Op::kEqual)) : Value();
-  }
-  const Decimal& a = *left.number;
-  const Decimal& b = *right.number;
-  switch (op) {
-    case Op::kEqual: return Truth(a == b);
-    case Op::kUnequal: return Truth(a != b);
-    case Op::kLess: return Truth(a < b);
-    case Op::kAtMost: return Truth(a <= b);
-    case Op::kGreater: return Truth(a > b);
-    case Op::kAtLeast: return Truth(a >= b);
-    case Op::kMin: return b < a ? right : left;
-    case Op::kMax: return b > a ? right : left;
-    case Op::kAdd: return {&((room = a) += b)};
-    case Op::kSubtract: return {&((room = a) += -b)};
-    case Op::kMultiply: return {&(room = a * b)};
-    default: break;
-  }
+Value Expression::Divide(Op op, const Decimal& a, const Decimal& b, Decimal& room) {
   if (b.is_zero()) return {};
   return {&(room = op == Op::kDivide ? *Quotient(a, b) : a - a.DividedBy(b).Floor() * b)};
 }

@@ -138,13 +138,43 @@ class Expression {
       return left;
     const bool otherwise = node.op == Op::kIf && !left.is_true();
     const Value right = Operand(nodes_[otherwise ? node.third : node.second], look_up, scratch);
-    return node.op < Op::kEqual ? right : Combine(node.op, left, right, scratch[node.room]);
+    if (node.op < Op::kEqual) return right;
+    if (left.number == nullptr || right.number == nullptr)
+      return CombineOthers(node.op, left, right);
+    return Combine(node.op, *left.number, *right.number, scratch[node.room]);
+  }
+
+  [[gnu::always_inline]] static Value Combine(Op op, const Decimal& a, const Decimal& b,
+                                              Decimal& room) {
+    if (op == Op::kMultiply) return {&(room = a * b)};
+    if (op == Op::kSubtract) return {&(room = a - b)};
+    if (op == Op::kAdd) return {&((room = a) += b)};
+    if (op == Op::kDivide || op == Op::kModulo) return Divide(op, a, b, room);
+    const std::weak_ordering order = a <=> b;
+    switch (op) {
+      case Op::kEqual: return Truth(std::is_eq(order));
+      case Op::kUnequal: return Truth(std::is_neq(order));
+      case Op::kLess: return Truth(std::is_lt(order));
+      case Op::kAtMost: return Truth(std::is_lteq(order));
+      case Op::kGreater: return Truth(std::is_gt(order));
+      case Op::kAtLeast: return Truth(std::is_gteq(order));
+      case Op::kMin: return {std::is_gt(order) ? &b : &a};
+      default: return {std::is_lt(order) ? &b : &a};
+    }
+  }
+
+  /// Where an operand is a text or is missing.
+  static Value CombineOthers(Op op, Value left, Value right) {
+    if (op == Op::kMin || op == Op::kMax) return left.number != nullptr ? left : right;
+    const bool compares =
+        (op == Op::kEqual || op == Op::kUnequal) && !left.missing() && !right.missing();
+    return compares ? Truth((left.text == right.text) == (op == Op::kEqual)) : Value();
   }
 
   static Value Truth(bool truth) { return {&kTruths[truth ? 1 : 0]}; }
   /// A number is matched in its plain spelling, so a label "1.50" as "1.5".
   static Value Match(const Regex& pattern, Value value);
-  static Value Combine(Op op, Value left, Value right, Decimal& room);
+  static Value Divide(Op op, const Decimal& a, const Decimal& b, Decimal& room);
 
   static inline const std::array<Decimal, 2> kTruths = {Decimal(0), Decimal(1)};
 
