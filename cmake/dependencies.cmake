@@ -9,5 +9,3 @@ find_package(SQLite3 REQUIRED)
 pkg_check_modules(ISAL REQUIRED QUIET IMPORTED_TARGET libisal)
 pkg_check_modules(RE2 REQUIRED QUIET IMPORTED_TARGET re2)
 pkg_check_modules(ZSTD REQUIRED QUIET IMPORTED_TARGET libzstd)
-# Optional: conda-forge's build dies at start on a processor without AVX-512.
-pkg_check_modules(VECTORSCAN QUIET IMPORTED_TARGET libhs)

@@ -39,5 +39,5 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pkg-config, libarchive-dev, libfmt-dev, libre2-dev, \
-libisal-dev, libsimdjson-dev, libsqlite3-dev, libtomlplusplus-dev, libvectorscan-dev")
+libisal-dev, libsimdjson-dev, libsqlite3-dev, libtomlplusplus-dev")
 include(CPack)

@@ -31,5 +31,5 @@ install_build_packages() {
   if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=libboost1.81-dev; fi
   install_packages g++ cmake ninja-build pkg-config python3 "$boost" libarchive-dev libcli11-dev libeigen3-dev \
     libfmt-dev libgtest-dev libisal-dev libmimalloc-dev libre2-dev libsimdjson-dev libsqlite3-dev \
-    libtomlplusplus-dev libvectorscan-dev libxxhash-dev libzstd-dev zstd
+    libtomlplusplus-dev libxxhash-dev libzstd-dev zstd
 }

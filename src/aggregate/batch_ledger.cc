@@ -34,6 +34,7 @@ BatchLedger::Stream& BatchLedger::MoveTo(const Context& context) {
   if (stream.labels == context.labels) return stream;
   const AggregationPlan& plan = *table_.MoveTo(context).plan;
   stream.labels = context.labels;
+  stream.recent.clear();
   stream.epoch = context.labels->Get(key::kEpoch);
   Labels run = context.labels->WithKeys([&](Symbol name) { return plan.IsPartition(name); });
   stream.run = runs_.try_emplace(std::move(run), runs_.size()).first->second;
@@ -48,8 +49,8 @@ Track* BatchLedger::TimelineOf(Symbol metric, const Labels& labels) {
              &timelines.emplace_back(Summary::Timeline{metric, labels, {kTimelineBuckets}}).track;
 }
 
-BatchLedger::Account& BatchLedger::AccountOf(const Stream& stream, const AggregationPlan& plan,
-                                             const Sample* total) {
+BatchLedger::Account& BatchLedger::FindAccount(const Stream& stream, const AggregationPlan& plan,
+                                               const Sample* total) {
   Account*& account = account_of_[{stream.run, total != nullptr ? total->digest() : Digest()}];
   if (account != nullptr) return *account;
   account = &accounts_.emplace_back(
@@ -64,6 +65,16 @@ BatchLedger::Account& BatchLedger::AccountOf(const Stream& stream, const Aggrega
     labels.Set(key::kKind, kind);
     account->kind_timeline = TimelineOf(series.metric, labels);
   }
+  return *account;
+}
+
+inline BatchLedger::Account& BatchLedger::AccountOf(Stream& stream, const AggregationPlan& plan,
+                                                    const Sample* total, std::size_t position) {
+  if (position >= stream.recent.size()) stream.recent.resize(position + 1);
+  auto& [source, account] = stream.recent[position];
+  const SeriesSource* wanted = total != nullptr ? total->source : nullptr;
+  if (account == nullptr || source != wanted) account = &FindAccount(stream, plan, total);
+  source = wanted;
   return *account;
 }
 
@@ -127,8 +138,9 @@ void BatchLedger::Add(const SampleBlock& totals) {
     const Context& context = segment.context;
     Stream& stream = MoveTo(context);
     GroupTable::Position& position = table_.MoveTo(context);
+    std::size_t next = 1;
     const auto entry_of = [&](const Sample* total) {
-      return Entry{&AccountOf(stream, *position.plan, total),
+      return Entry{&AccountOf(stream, *position.plan, total, total != nullptr ? next++ : 0),
                    table_.ScopeOf(position),
                    {stream.epoch, *context.batch},
                    total != nullptr ? total->span : 1,
@@ -137,7 +149,9 @@ void BatchLedger::Add(const SampleBlock& totals) {
     const auto open = [&] {
       if (stream.context == context) return;
       Settle(stream, true);
-      stream.context = context;
+      if (stream.context.labels != context.labels) stream.context = context;
+      stream.context.batch = context.batch;
+      stream.context.ordinal = context.ordinal;
     };
     for (const Sample& total : totals.SamplesOf(segment)) {
       Entry entry = entry_of(&total);

@@ -51,10 +51,14 @@ class BatchLedger {
     // Of the open batch.
     Context context;
     std::vector<Entry> entries;
+    // Most batches have the same totals in the same order, which spares looking their accounts up.
+    std::vector<std::pair<const SeriesSource*, Account*>> recent;
   };
 
   Stream& MoveTo(const Context& context);
-  Account& AccountOf(const Stream& stream, const AggregationPlan& plan, const Sample* total);
+  Account& AccountOf(Stream& stream, const AggregationPlan& plan, const Sample* total,
+                     std::size_t position);
+  Account& FindAccount(const Stream& stream, const AggregationPlan& plan, const Sample* total);
   Track* TimelineOf(Symbol metric, const Labels& labels);
   void Settle(Stream& stream, bool complete);
   void Post(const Entry& entry, const Context& context);

@@ -7,6 +7,11 @@
 #include "sample/vocabulary.h"
 
 namespace batchtime {
+namespace {
+
+constexpr std::size_t kSlotsInCache = 1 << 14;
+
+}  // namespace
 
 inline CellFinder::Slot& CellFinder::SlotOf(std::uint64_t low, std::uint16_t high) {
   for (std::size_t at = low;; ++at) {
@@ -35,7 +40,7 @@ CellFinder::Route CellFinder::MakeRoute(const Sample& sample) {
 /// The table grows with the cells only. Digests that lead to few of them are forgotten instead.
 void CellFinder::MakeRoom() {
   constexpr std::size_t kSpareDigests = 100'000;
-  on_trial_.Clear();
+
   if (used_slots_ > kSpareDigests + 4 * cells_.size()) {
     std::ranges::fill(slots_, Slot());
     used_slots_ = 0;
@@ -46,30 +51,29 @@ void CellFinder::MakeRoom() {
   }
 }
 
-[[gnu::noinline]] CellFinder::Route CellFinder::Learn(const Sample& sample) {
-  if (2 * ++used_slots_ > slots_.size()) MakeRoom();
+[[gnu::noinline]] const CellFinder::Slot& CellFinder::Learn(const Sample& sample) {
+  constexpr std::size_t kLabelsOnTrial = 64;
+  // A small table is kept nearly empty, so that a lookup seldom has to try a second slot.
+  if ((slots_.size() < kSlotsInCache ? 8 : 2) * ++used_slots_ > slots_.size()) MakeRoom();
+  if (selector_.has_filters() && used_slots_ % kLabelsOnTrial == 0) on_trial_.Clear();
   const Route route = MakeRoute(sample);
   const Digest digest = sample.digest();
   const auto high = static_cast<std::uint16_t>(digest.high);
-  SlotOf(digest.low, high) = {digest.low, route.cell, route.undecided, high};
-  return route;
+  return SlotOf(digest.low, high) = {digest.low, route.cell, route.undecided, high};
 }
 
 std::span<const CellFinder::Route> CellFinder::Find(std::span<const Sample> samples) {
-  constexpr std::size_t kSlotsInCache = 1 << 14;
   constexpr std::size_t kAhead = 16;
   routes_.resize(samples.size());
   const bool prefetches = slots_.size() > kSlotsInCache;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    if (prefetches && i + kAhead < samples.size())
-      __builtin_prefetch(&slots_[samples[i + kAhead].digest().low & (slots_.size() - 1)]);
-    if (samples[i].total == nullptr) {
-      routes_[i].cell = kNoCell;
-      continue;
-    }
-    const Digest digest = samples[i].digest();
-    const Slot& slot = SlotOf(digest.low, static_cast<std::uint16_t>(digest.high));
-    routes_[i] = slot.low != 0 ? Route{slot.cell, slot.undecided} : Learn(samples[i]);
+  Route* route = routes_.data();
+  for (const Sample& sample : samples) {
+    if (prefetches && &sample + kAhead < samples.data() + samples.size())
+      __builtin_prefetch(&slots_[(&sample)[kAhead].digest().low & (slots_.size() - 1)]);
+    const Digest digest = sample.digest();
+    const Slot* slot = &SlotOf(digest.low, static_cast<std::uint16_t>(digest.high));
+    if (slot->low == 0 && sample.total != nullptr) slot = &Learn(sample);
+    *route++ = {sample.total != nullptr ? slot->cell : kNoCell, slot->undecided};
   }
   return routes_;
 }

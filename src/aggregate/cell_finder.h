@@ -31,7 +31,9 @@ class CellFinder {
   /// One for each sample. Valid until the next call.
   std::span<const Route> Find(std::span<const Sample> samples);
   /// The filters that the sample's context must pass.
-  Selector::Filters UndecidedFilters(Route route) const { return undecided_[route.undecided]; }
+  Selector::Filters UndecidedFilters(std::uint16_t undecided) const {
+    return undecided_[undecided];
+  }
 
   /// The position of the equal cell, which is appended if it is new.
   std::uint32_t Add(Series cell) { return cells_.Append(std::move(cell)); }
@@ -46,7 +48,7 @@ class CellFinder {
   };
 
   Slot& SlotOf(std::uint64_t low, std::uint16_t high);
-  Route Learn(const Sample& sample);
+  const Slot& Learn(const Sample& sample);
   Route MakeRoute(const Sample& sample);
   void MakeRoom();
 

@@ -107,45 +107,69 @@ Aggregate& GroupTable::GroupOf(std::uint32_t scope, const Series& cell) {
   }
 }
 
-void GroupTable::AddSegment(const Context& context, Position& position,
-                            std::span<const Sample> samples, const CellFinder::Route* routes,
+/// Among many groups each sample would wait for memory twice. This lets the waits overlap.
+void GroupTable::Prefetch(std::span<const CellFinder::Route> routes) const {
+  const auto target_of = [&](CellFinder::Route route) {
+    return &targets_[std::min<std::size_t>(route.cell, targets_.size() - 1)];
+  };
+  for (const CellFinder::Route route : routes) __builtin_prefetch(target_of(route));
+  for (const CellFinder::Route route : routes) {
+    const auto* group = reinterpret_cast<const char*>(target_of(route)->group);
+    __builtin_prefetch(group);
+    if (group != nullptr) __builtin_prefetch(group + sizeof(Summary::Group) - 1);
+  }
+  asm volatile("");  // GCC drops a call that does nothing but prefetch.
+}
+
+template <bool CountsBatches>
+void GroupTable::AddSamples(const SampleBlock::Segment& segment, Position& position,
+                            std::span<const Sample> samples, const CellFinder::Route* route,
                             SampleBlock& totals) {
-  constexpr std::size_t kCellsInCache = 1 << 14;
-  constexpr std::size_t kAhead = 8;
+  const Context& context = segment.context;
   const AggregationPlan& plan = *position.plan;
   const Keep keep = plan.keep;
   const Selector::Filters failed = ~position.verdict.passed;
-  const bool may_be_cut = keep.batches && context.batch && context.ordered && !plan.by_batch;
-  const bool prefetches = targets_.size() > kCellsInCache;
-  const auto target_at = [&](std::size_t i) {
-    return &targets_[std::min<std::size_t>(routes[i].cell, targets_.size() - 1)];
-  };
-  if (keep.batches) meter_of_cell_.resize(targets_.size());
-
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    if (prefetches && i + 2 * kAhead < samples.size()) {
-      __builtin_prefetch(target_at(i + 2 * kAhead));
-      __builtin_prefetch(target_at(i + kAhead)->group);
-    }
-    const Sample& sample = samples[i];
-    const std::uint32_t cell = routes[i].cell;
-    if (cell == CellFinder::kNoCell || (cells_.UndecidedFilters(routes[i]) & failed) != 0) continue;
-    const Target& target =
-        TargetOf(position.scope ? *position.scope : ScopeOf(position), cell, may_be_cut);
+  const bool may_be_cut = CountsBatches && context.batch && context.ordered && !plan.by_batch &&
+                          segment.end != BatchEnd::kComplete;
+  std::optional<std::uint32_t> scope = position.scope;
+  for (const Sample& sample : samples) {
+    const auto [cell, undecided] = *route++;
+    if (cell == CellFinder::kNoCell ||
+        (undecided != 0 && (cells_.UndecidedFilters(undecided) & failed) != 0))
+      continue;
+    if (!scope) scope = ScopeOf(position);
+    const Target& target = TargetOf(*scope, cell, may_be_cut);
     Aggregate& aggregate = target.group->aggregate;
     aggregate.Add(*sample.total, sample.count, keep);
     aggregate.estimated |= sample.estimated;
-    if (!keep.batches) continue;
-    if (context.batch) {
+    if constexpr (CountsBatches) {
       Meter* meter = meter_of_cell_[cell];
-      CountInBatch(context, sample, meter != nullptr ? *meter : MeterOf(cell, plan), target.latest,
-                   totals);
-    } else {
-      aggregate.SetAside(*sample.total, sample.count);
+      if (context.batch) {
+        CountInBatch(context, sample, meter != nullptr ? *meter : MeterOf(cell, plan),
+                     may_be_cut ? target.latest : nullptr, totals);
+      } else {
+        aggregate.SetAside(*sample.total, sample.count);
+      }
     }
   }
+}
+
+void GroupTable::AddSegment(const SampleBlock::Segment& segment, Position& position,
+                            std::span<const Sample> samples, const CellFinder::Route* routes,
+                            SampleBlock& totals) {
+  constexpr std::size_t kCellsInCache = 1 << 14;
+  constexpr std::size_t kAtOnce = 128;
+  const bool counts_batches = position.plan->keep.batches;
+  if (counts_batches) meter_of_cell_.resize(targets_.size());
+  for (std::size_t first = 0; first < samples.size(); first += kAtOnce) {
+    const std::span some = samples.subspan(first, std::min(kAtOnce, samples.size() - first));
+    if (targets_.size() > kCellsInCache) Prefetch({routes + first, some.size()});
+    counts_batches ? AddSamples<true>(segment, position, some, routes + first, totals)
+                   : AddSamples<false>(segment, position, some, routes + first, totals);
+  }
   for (Meter* meter : running_meters_) {
-    totals.Add(context, meter->series, {meter->total});
+    totals.Enter(segment.context);
+    totals.Add({&meter->series, totals.Keep(meter->total)});
     meter->running = false;
   }
   running_meters_.clear();
@@ -157,8 +181,9 @@ void GroupTable::Add(const SampleBlock& block, SampleBlock& totals) {
   for (const SampleBlock::Segment& segment : block.segments()) {
     const std::span samples = block.SamplesOf(segment);
     Position& position = MoveTo(segment.context);
-    AddSegment(segment.context, position, samples, routes.data() + segment.first, totals);
-    position.open = segment.end == BatchEnd::kNone && !samples.empty() && samples.back().span == 1;
+    AddSegment(segment, position, samples, routes.data() + segment.first, totals);
+    if (!samples.empty()) position.open = samples.back().span == 1;
+    position.open &= segment.end == BatchEnd::kNone;
     const bool counted = position.plan->keep.batches || segment.end == BatchEnd::kCutShort;
     if (segment.end != BatchEnd::kNone && counted && !position.verdict.contradicts)
       totals.EndBatch(segment.context, segment.end);

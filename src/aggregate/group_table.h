@@ -70,8 +70,14 @@ class GroupTable {
     bool running = false;
   };
 
-  void AddSegment(const Context& context, Position& position, std::span<const Sample> samples,
-                  const CellFinder::Route* routes, SampleBlock& totals);
+  void AddSegment(const SampleBlock::Segment& segment, Position& position,
+                  std::span<const Sample> samples, const CellFinder::Route* routes,
+                  SampleBlock& totals);
+  template <bool CountsBatches>
+  void AddSamples(const SampleBlock::Segment& segment, Position& position,
+                  std::span<const Sample> samples, const CellFinder::Route* route,
+                  SampleBlock& totals);
+  void Prefetch(std::span<const CellFinder::Route> routes) const;
   Target& TargetOf(std::uint32_t scope, std::uint32_t cell, bool may_be_cut);
   void Retarget(Target& target, std::uint32_t scope, std::uint32_t cell);
   void ForgetIndex();

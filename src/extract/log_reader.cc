@@ -190,37 +190,47 @@ class LogReader {
   /// Stops after a line that changes the program, and returns a hit of that line.
   const Hit* ApplyHits(std::string_view text, std::int64_t first_line, const Matches& matches,
                        std::optional<std::size_t> only) {
-    const Hit* const end = matches.hits.data() + matches.hits.size();
-    for (const Hit* hit = matches.hits.data(); hit != end;) {
-      const Hit* next = hit + 1;
-      while (next != end && next->line_start == hit->line_start) ++next;
-      const auto is_others = [&](const Hit& other) {
-        return other.trigger->kind == Trigger::Kind::kRecord && other.trigger->parser != only;
-      };
-      if (only && std::any_of(hit, next, is_others)) hit = next;
-
-      const Trigger* owner = nullptr;  // A line belongs to the first parser that takes it.
-      for (const Hit* const first = hit; hit != next; ++hit) {
-        const Trigger& trigger = *hit->trigger;
-        if (trigger.kind == Trigger::Kind::kNotice) [[unlikely]] {
-          if (hit != first) WarnOfNotice(trigger, first_line + hit->lines_before);
-          continue;
-        }
-        if (only && (trigger.parser != only || trigger.kind == Trigger::Kind::kMarker)) continue;
-        if (owner != nullptr && owner->parser != trigger.parser) continue;
-        const std::int64_t line = first_line + hit->lines_before;
-        if (!(hit->binding != nullptr ? ApplyRecord(*hit, text, line, matches)
-                                      : Steer(*hit, text, line, matches)))
-          continue;
-        if (observer_ != nullptr) {
-          observer_->Took(book_.catalogue().parsers[trigger.parser]->parser(), *trigger.rule, line,
-                          owner == nullptr ? text.substr(hit->line_start, hit->line_size) : "");
-        }
-        owner = &trigger;
+    const std::span hits = matches.hits;
+    const Hit* taken = nullptr;  // The last one. A line belongs to the first parser that takes it.
+    const Hit* changed = nullptr;
+    for (const Hit& hit : hits) {
+      if (changed != nullptr && hit.line_start != changed->line_start) break;
+      if (hit.binding == nullptr && hit.trigger->kind == Trigger::Kind::kNotice) {
+        const bool follows_another = &hit != hits.data() && (&hit)[-1].line_start == hit.line_start;
+        if (follows_another) WarnOfNotice(*hit.trigger, first_line + hit.lines_before);
+        continue;
       }
-      if (program_.load(std::memory_order_relaxed) != matches.program) return next - 1;
+      const bool line_is_taken = taken != nullptr && taken->line_start == hit.line_start;
+      if (line_is_taken && taken->trigger->parser != hit.trigger->parser) continue;
+      if (only && !IsReplayed(hit, hits, *only)) continue;
+      const std::int64_t line = first_line + hit.lines_before;
+      bool takes = false;
+      if (hit.binding != nullptr) [[likely]] {
+        takes = ApplyRecord(hit, text, line, matches);
+      } else {
+        takes = Steer(hit, text, line, matches);
+        if (program_ != matches.program) changed = &hit;
+      }
+      if (!takes) continue;
+      taken = &hit;
+      if (observer_ != nullptr) {
+        observer_->Took(book_.catalogue().parsers[hit.trigger->parser]->parser(),
+                        *hit.trigger->rule, line,
+                        line_is_taken ? "" : text.substr(hit.line_start, hit.line_size));
+      }
     }
-    return nullptr;
+    return changed;
+  }
+
+  /// Whether a parser that starts late gets this hit of an earlier line. It does not get the lines
+  /// that another has had.
+  static bool IsReplayed(const Hit& hit, std::span<const Hit> hits, std::size_t parser) {
+    const auto is_others = [&](const Hit& other) {
+      return other.trigger->kind == Trigger::Kind::kRecord && other.trigger->parser != parser;
+    };
+    return hit.trigger->parser == parser && hit.trigger->kind != Trigger::Kind::kMarker &&
+           std::ranges::none_of(
+               std::ranges::equal_range(hits, hit.line_start, {}, &Hit::line_start), is_others);
   }
 
   /// Whether the hit's parser takes the line.

@@ -20,15 +20,19 @@ using ScopeLabels = std::array<Symbol, kScopeKeys.size()>;
 
 /// The labels of a record that its rule itself looks at. Most records of a rule share them.
 struct RuleLabels {
-  Labels all;  ///< With the local names.
+  /// For the RuleRunner: the serial of the segment in which it last admitted a record with these.
+  mutable std::uint64_t admitted_in = 0;
   Symbol rank;
-  ScopeLabels scope;
-  bool has_scope = false;
+  Symbol run;
+  std::uint64_t scope_digest =
+      0;  ///< Of `scope` and the action's resets; zero if there is neither.
+  bool wrong_unit = false;
+  bool wanted = true;  ///< False if the query has no use for the metric that it names.
+  ScopeLabels scope = {};
+  Labels all;        ///< With the local names.
   Symbol metric;     ///< Where the record names its metric.
   Symbol dimension;  ///< Where it names its unit, like the next.
   std::optional<Decimal> unit_scale;
-  bool wrong_unit = false;
-  bool wanted = true;  ///< False if the query has no use for the metric that it names.
   // Hashes of the rule and the labels: of all, and of those that are no scope and not local.
   std::size_t identity = 0;
   std::size_t series_identity = 0;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/buffer.h"
 #include "number/decimal.h"
 #include "sample/series.h"
 
@@ -68,11 +69,12 @@ class SampleBlock {
   [[gnu::always_inline]] void Enter(const Context& context) {
     if (segments_.empty() || segments_.back().end != BatchEnd::kNone ||
         !(segments_.back().context == context))
-      segments_.push_back({context, samples_.size()});
+      StartSegment(context);
   }
-  [[gnu::always_inline]] void Add(const Sample& sample) { samples_.push_back(sample); }
+  [[gnu::always_inline]] void Add(Sample sample) { samples_.Add(sample); }
   /// `series` must outlive the block.
-  void Add(const Context& context, const ReadySeries& series, const Measure& measure) {
+  [[gnu::always_inline]] void Add(const Context& context, const ReadySeries& series,
+                                  const Measure& measure) {
     Enter(context);
     Add({&series, Keep(measure.total), measure.line, measure.count, measure.span, 0,
          measure.estimated});
@@ -81,6 +83,7 @@ class SampleBlock {
   void EndBatch(const Context& context, BatchEnd end) {
     Enter(context);
     segments_.back().end = end;
+    ++serial_;
   }
 
   /// These last until the block is cleared.
@@ -92,9 +95,13 @@ class SampleBlock {
 
   void Clear();
 
+  /// Never zero. It changes whenever samples would go to another segment, of any block.
+  std::uint64_t segment_serial() const { return serial_; }
+  void ChangeSerial() { ++serial_; }
+
   const std::vector<Segment>& segments() const { return segments_; }
-  std::span<Sample> samples() { return samples_; }
-  std::span<const Sample> samples() const { return samples_; }
+  std::span<Sample> samples() { return samples_.items(); }
+  std::span<const Sample> samples() const { return samples_.items(); }
   std::span<const Sample> SamplesOf(const Segment& segment) const {
     const std::size_t end = &segment == &segments_.back() ? samples_.size() : (&segment)[1].first;
     return samples().subspan(segment.first, end - segment.first);
@@ -116,10 +123,14 @@ class SampleBlock {
  private:
   static constexpr std::size_t kPage = 256;
 
+  void StartSegment(const Context& context);
   void TurnPage();
 
+  static std::uint64_t FirstSerial();
+
+  std::uint64_t serial_ = FirstSerial();
   std::vector<Segment> segments_;
-  std::vector<Sample> samples_;
+  Buffer<Sample> samples_;
   std::vector<std::vector<Decimal>> pages_;  // A page never grows, so its numbers stay in place.
   Decimal* page_ = nullptr;
   std::size_t numbers_kept_ = 0;

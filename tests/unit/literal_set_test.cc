@@ -10,9 +10,10 @@
 namespace batchtime {
 namespace {
 
-TEST(LiteralSearch, FindsEachLineWithALiteralBeforeAndAfterCompiling) {
+TEST(LiteralSet, FindsEachLineWithALiteralOfAnyLengthInOrder) {
   const std::vector<std::pair<std::string, bool>> literals = {
-      {"aZb", false}, {"Zaaaabba", false}, {"abbaaZ", false}, {"ZbZ", true}, {"q", false}};
+      {"aZb", false}, {"Zaaaabba", false},        {"abbaaZ", false},       {"ZbZ", true},
+      {"q", false},   {"abababababZbaab", false}, {"BaaaaaBbaaaaa", true}, {"abbaabba", true}};
   LiteralSet set;
   for (unsigned id = 0; id < literals.size(); ++id)
     set.Add(literals[id].first, literals[id].second, id);
@@ -21,9 +22,12 @@ TEST(LiteralSearch, FindsEachLineWithALiteralBeforeAndAfterCompiling) {
   constexpr std::size_t kLine = 37;  // Lines then lie across the search's pieces.
   std::string text;
   std::set<std::pair<std::size_t, unsigned>> wanted;
-  for (std::size_t number = 0; number < 30'000; ++number) {
+  for (std::size_t number = 0; number < 6'000; ++number) {
     std::string line;
     while (line.size() < kLine - 1) line += random() % 999 == 0 ? 'q' : "aaabbBZz"[random() % 8];
+    const std::string& planted = literals[random() % literals.size()].first;
+    if (random() % 8 == 0)
+      line.replace(random() % (kLine - planted.size()), planted.size(), planted);
     for (unsigned id = 0; id < literals.size(); ++id) {
       const auto& [literal, ignores_case] = literals[id];
       if ((ignores_case ? ToLower(line).find(ToLower(literal)) : line.find(literal)) < kLine)
@@ -32,11 +36,14 @@ TEST(LiteralSearch, FindsEachLineWithALiteralBeforeAndAfterCompiling) {
     text += line + '\n';
   }
   std::set<std::pair<std::size_t, unsigned>> found;
-  LiteralSearch(set).Scan(text, [&](unsigned id, std::size_t offset) {
+  const std::size_t size = text.size();
+  text.append(64, '\0');
+  set.Scan({text.data(), size}, [&](unsigned id, std::size_t offset) {
+    EXPECT_TRUE(found.empty() || found.rbegin()->first <= offset / kLine);
     found.emplace(offset / kLine, id);
     return true;
   });
-  EXPECT_GT(wanted.size(), 10'000U);
+  EXPECT_GT(wanted.size(), 2'000U);
   EXPECT_TRUE(found == wanted);
 }
 

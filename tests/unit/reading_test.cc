@@ -5,6 +5,7 @@
 #include <set>
 
 #include "batchtime/batchtime.h"
+#include "extract/compile/rule_book.h"
 #include "input/file_source.h"
 #include "parser/catalogue.h"
 #include "unit/support.h"
@@ -56,6 +57,7 @@ std::string MessyLog(std::mt19937& random, int batches) {
 
 TEST(FastPath, GivesWhatPlainRe2GivesForAnyThreadsAndChunks) {
   std::mt19937 random(3);
+  ShortCutCounts counts;
   const std::vector<std::vector<std::string>> patterns = {
       {},
       {},
@@ -73,14 +75,18 @@ TEST(FastPath, GivesWhatPlainRe2GivesForAnyThreadsAndChunks) {
     for (const std::size_t chunk_size :
          {std::size_t{1} + random() % 300, std::size_t{17'000}, std::size_t{1} << 18}) {
       const unsigned threads = 1 + random() % 4;
-      ASSERT_TRUE(ExtractWith(request, {chunk_size, threads, false}) == wanted)
+      ASSERT_TRUE(ExtractWith(request, {chunk_size, threads, false, &counts}) == wanted)
           << "round " << round << ", chunks of " << chunk_size << ", " << threads << " threads";
     }
   }
+  for (const auto* lines :
+       {&counts.without_literal, &counts.by_shape, &counts.by_telling_digits, &counts.predicted})
+    EXPECT_GT(*lines, 1000);
 }
 
 TEST(FastPath, GivesWhatPlainRe2GivesWhereEachLineHasAnId) {
   std::mt19937_64 random(8);
+  ShortCutCounts counts;
   Request request;
   request.text.emplace();
   for (int line = 0; line < 24'000; ++line) {
@@ -96,8 +102,9 @@ TEST(FastPath, GivesWhatPlainRe2GivesWhereEachLineHasAnId) {
     request.patterns = {pattern};
     const Extraction wanted = ExtractWith(request, kReference);
     ASSERT_GT(wanted.samples.size(), 10'000U) << wanted.error;
-    ASSERT_TRUE(ExtractWith(request, {17'000, 1, false}) == wanted) << pattern;
+    ASSERT_TRUE(ExtractWith(request, {17'000, 1, false, &counts}) == wanted) << pattern;
   }
+  EXPECT_GT(counts.with_ids_blanked, 1000);
 }
 
 TEST(FastPath, ReadsEveryParsersTestsAlikeInAnyChunks) {

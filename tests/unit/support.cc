@@ -20,6 +20,11 @@ class Recorder : public SimpleSink {
                                    SayLabels(*context.labels), SayLabels(series.labels)));
   }
 
+  void TakeEnd(const Context& context, BatchEnd end) override {
+    if (end == BatchEnd::kCutShort)
+      samples_.push_back(fmt::format("batch {} is cut short", *context.batch));
+  }
+
  private:
   std::vector<std::string>& samples_;
 };
@@ -32,7 +37,8 @@ Extraction ExtractWith(const Request& request, const Engine& engine) {
     CheckedRequest checked(request);
     checked.query.lists_samples = request.metrics.empty();
     checked.extract.chunk_size = engine.chunk_size;
-    checked.extract.plain = engine.plain;
+    checked.extract.short_cuts = !engine.plain;
+    checked.extract.counts = engine.counts;
     checked.threads = engine.threads;
     Recorder recorder(result.samples);
     Reading reading(checked, nullptr);

@@ -8,10 +8,13 @@
 
 namespace batchtime {
 
+struct ShortCutCounts;
+
 struct Engine {
   std::size_t chunk_size;
   unsigned threads;
   bool plain;  ///< RE2 on every line, with no cache and no shortcut.
+  ShortCutCounts* counts = nullptr;
 };
 
 struct Extraction {

@@ -27,19 +27,11 @@ bool Evaluator::Holds(const BoundExpression& condition, const Environment& names
   return Evaluate(condition, names).is_true();
 }
 
-std::int64_t Evaluator::Count(const std::optional<BoundExpression>& bound, std::int64_t otherwise,
+std::int64_t Evaluator::Count(const BoundExpression& bound, std::int64_t otherwise,
                               const Environment& names) {
-  const Decimal* number = bound ? Evaluate(*bound, names).number : nullptr;
+  const Decimal* number = Evaluate(bound, names).number;
   const std::int64_t count = number != nullptr ? number->IntegerOr(-1) : -1;
   return count >= 0 && count <= kLargestCount ? count : otherwise;
-}
-
-const Decimal* Evaluator::ValueOf(const Emission& output, const Environment& names,
-                                  std::int64_t line) {
-  if (output.when && !Evaluate(*output.when, names).is_true()) return nullptr;
-  return Checked(
-      output.value ? Evaluate(*output.value, names).number : names.numbers[output.number].get(),
-      output, *names.binding, line);
 }
 
 const Decimal* Evaluator::UnlessTime(const Decimal& negative, const Emission& output,

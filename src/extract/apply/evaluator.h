@@ -30,6 +30,7 @@ class Evaluator {
   Evaluator(Symbol source, Diagnostics& diagnostics) : source_(source), diagnostics_(diagnostics) {}
 
   [[gnu::always_inline]] Value Evaluate(const BoundExpression& bound, const Environment& names) {
+    if (bound.expression->is_name()) return LookUp{bound.operands.data(), names}(0, label_);
     if (scratch_.size() < bound.expression->scratch_size())
       scratch_.resize(bound.expression->scratch_size());
     return bound.expression->Evaluate(LookUp{bound.operands.data(), names}, scratch_.data());
@@ -37,11 +38,19 @@ class Evaluator {
   bool Holds(const BoundExpression& condition, const Environment& names);
   /// `otherwise` without an expression, or where it gives no whole number from zero up.
   std::int64_t Count(const std::optional<BoundExpression>& bound, std::int64_t otherwise,
-                     const Environment& names);
+                     const Environment& names) {
+    return bound ? Count(*bound, otherwise, names) : otherwise;
+  }
   static Symbol LabelOf(const Operand& operand, const Environment& names);
 
   /// Null if the output has no value for this record.
-  const Decimal* ValueOf(const Emission& output, const Environment& names, std::int64_t line);
+  [[gnu::always_inline]] const Decimal* ValueOf(const Emission& output, const Environment& names,
+                                                std::int64_t line) {
+    if (output.when && !Evaluate(*output.when, names).is_true()) return nullptr;
+    return Checked(
+        output.value ? Evaluate(*output.value, names).number : names.numbers[output.number].get(),
+        output, *names.binding, line);
+  }
   /// The value, unless it is a negative duration: that gets a warning instead.
   [[gnu::always_inline]] const Decimal* Checked(const Decimal* value, const Emission& output,
                                                 const Binding& binding, std::int64_t line) {
@@ -62,12 +71,15 @@ class Evaluator {
     }
   };
 
+  std::int64_t Count(const BoundExpression& bound, std::int64_t otherwise,
+                     const Environment& names);
   const Decimal* UnlessTime(const Decimal& negative, const Emission& output, const Binding& binding,
                             std::int64_t line);
 
   Symbol source_;
   Diagnostics& diagnostics_;
   std::vector<Decimal> scratch_;
+  Decimal label_;  // A label that reads as a number.
 };
 
 }  // namespace batchtime

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "base/buffer.h"
 #include "extract/apply/evaluator.h"
 
 // Samples whose expressions are left for later, so that they need not be evaluated in file order.
@@ -20,10 +22,17 @@ class PendingSamples {
   }
 
   /// Adds the sample of the action's `index`th output, in the block's current context.
-  [[gnu::always_inline]] void Add(const Record& record, const Emission& output,
-                                  std::uint32_t index) {
-    pending_.push_back({&output, record.numbers, static_cast<std::uint32_t>(block.samples().size()),
-                        static_cast<std::uint32_t>(block.segments().size() - 1), first_variable_});
+  [[gnu::always_inline]] void Add(const Record& record, std::uint32_t index, Evaluator& evaluator) {
+    const Emission& output = record.action->outputs[index];
+    if (!output.is_computed) {
+      const Decimal* value = evaluator.Checked(record.numbers[output.number].get(), output,
+                                               *record.binding, record.line);
+      if (value != nullptr) block.Add({record.binding, value, record.line, 1, 1, index});
+      return;
+    }
+    pending_[(record.action->rule_index * 3 + index) % pending_.size()].Add(
+        {&output, record.numbers, static_cast<std::uint32_t>(block.samples().size()),
+         static_cast<std::uint32_t>(block.segments().size() - 1), first_variable_});
     block.Add({record.binding, nullptr, record.line, 1, 1, index});
   }
 
@@ -42,7 +51,10 @@ class PendingSamples {
     std::uint32_t first_variable;
   };
 
-  std::vector<Pending> pending_;
+  void Evaluate(const Pending& pending, Evaluator& evaluator);
+
+  // In several lists, so that samples with the same expressions are mostly evaluated in a row.
+  std::array<Buffer<Pending>, 32> pending_;
   std::vector<Variable> variables_;
   std::uint32_t first_variable_ = 0;
 };

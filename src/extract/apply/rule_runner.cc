@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 #include <span>
 #include <utility>
 
@@ -13,8 +12,6 @@
 
 namespace batchtime {
 namespace {
-
-constexpr std::size_t kRunInScope = 1;  // Its position in kScopeKeys.
 
 [[noreturn]] void RefuseBatchNumber(const Place& place) {
   throw Error(
@@ -43,9 +40,11 @@ RuleRunner::RuleRunner(const Destination& destination, SeriesPool& pool)
       pool_(pool),
       outlet_{&own_samples_, destination.diagnostics, {destination.source}},
       evaluator_(destination.source, destination.diagnostics),
-      streams_(destination.labels, outlet_) {}
+      streams_(destination.labels, outlet_),
+      spanning_(pool, outlet_, evaluator_) {}
 
 void RuleRunner::Mark(Symbol rank, std::optional<std::int64_t> batch) {
+  block().ChangeSerial();
   Marks& marks = marks_[rank];
   marks.batch = batch && std::abs(*batch) <= kLargestCount ? *batch : marks.count;
   ++marks.count;
@@ -71,16 +70,18 @@ bool RuleRunner::IsRepeat(const Record& record, LogStream& stream) {
   if (!rule.mean) return false;
   const std::optional<std::int64_t> own = BatchOf(record);
   const std::optional<std::int64_t> batch = own ? own : stream.scopes.context().batch;
-  // Outside a batch nothing tells a repeat from the next line, so each gets a subject of its own.
-  const std::uint64_t subject =
-      record.binding->labels().identity +
-      static_cast<std::uint64_t>(batch.value_or(~record.line)) * 0x9E37'79B9'7F4A'7C15;
+  if (!batch) return false;
   const auto verdict =
-      stream.repeated_means.Judge(subject, record.digest, record.line, stream.scopes.changes());
+      stream.repeated_means.Judge({*batch, record.binding->labels().identity}, record.digest,
+                                  record.line, stream.scopes.changes());
   if (verdict == RepeatedLines::Verdict::kOtherValues) {
-    outlet_.Warn(kRepeatedBatch,
-                 fmt::format("batch {} is printed again with other values; only the first counts",
-                             batch.value_or(0)));
+    outlet_.Warn(
+        kRepeatedBatch,
+        fmt::format("batch {} is printed again with other values; only the first counts", *batch));
+  }
+  if (verdict == RepeatedLines::Verdict::kMuchLater && own) {
+    stream.scopes.EnterBatch(*own, true);
+    return false;
   }
   return verdict != RepeatedLines::Verdict::kNew;
 }
@@ -102,7 +103,7 @@ inline void RuleRunner::FollowMarks(LogStream& stream) {
   } else if (action.scope == ScopeAction::kOpenEpoch) {
     scopes.EnterEpoch(labels.all.Get(key::kEpoch), true);
   }
-  if (labels.has_scope || action.resets != 0) scopes.Enter(labels.scope, action.resets);
+  scopes.Enter(labels, action.resets);
 
   if (action.owner->follows_marker) {
     FollowMarks(stream);
@@ -127,131 +128,6 @@ void RuleRunner::NoteStep(const Record& record, const LogStream& stream) {
                      IsEvaluation(stream.scopes.phase())});
 }
 
-/// A mean may wait for a later chunk, so its series cannot be left to the record's binding.
-const ReadySeries* RuleRunner::SeriesOf(const Record& record, std::uint32_t output) {
-  if (!record.binding->labels().wanted || !record.action->outputs[output].wanted) return nullptr;
-  const Digest key{record.binding->labels().series_identity * 0x9E37'79B9'7F4A'7C15 + output,
-                   record.action->seed.low};
-  const ReadySeries*& series = series_of_means_[key];
-  if (series == nullptr) series = &pool_.Add(record.binding->Make(output));
-  return series;
-}
-
-std::optional<Evidence> RuleRunner::EvidenceOf(const Action& action, const Environment& names) {
-  if (!action.check) return std::nullopt;
-  const auto number = [&](const BoundExpression& bound) {
-    const Decimal* value = evaluator_.Evaluate(bound, names).number;
-    return value != nullptr ? value->ToDouble() : std::numeric_limits<double>::quiet_NaN();
-  };
-  const BoundCheck& check = *action.check;
-  const Evidence evidence{number(check.seconds), check.within ? number(*check.within) : 0,
-                          evaluator_.Count(check.batches, 0, names)};
-  const auto usable = [](double seconds) { return seconds >= 0 && seconds <= kLargestCount; };
-  if (!usable(evidence.seconds) || !usable(evidence.within)) return std::nullopt;
-  return check.batches && evidence.batches == 0 ? std::nullopt : std::optional(evidence);
-}
-
-/// A sample of many batches may reach back before the first number that its stretch has printed.
-void RuleRunner::CoverBatches(const Action& action, Scopes& scopes, const Environment& captured) {
-  for (const Emission& output : action.outputs) {
-    const std::int64_t span = evaluator_.Count(output.batches, 1, captured);
-    if (span > 1) scopes.numbering()->Cover(*scopes.context().batch, span);
-  }
-  scopes.Renumber();
-}
-
-void RuleRunner::EmitMeans(const Record& record, LogStream& stream, const Environment& names,
-                           const Environment& captured) {
-  const Action& action = *record.action;
-  const MeanSpec& spec = *action.rule->mean;
-  const auto copy = [](const Decimal* value) {
-    return value != nullptr ? std::optional(*value) : std::nullopt;
-  };
-  MeanLine line{{},
-                record.line,
-                evaluator_.Count(action.window, spec.window, names),
-                EvidenceOf(action, names)};
-  for (std::uint32_t i = 0; i < action.outputs.size(); ++i) {
-    const Emission& output = action.outputs[i];
-    if (!output.is_mean) continue;
-    line.means.push_back({SeriesOf(record, i),
-                          copy(evaluator_.ValueOf(output, captured, record.line)),
-                          copy(output.last ? record.numbers[*output.last].get() : nullptr)});
-  }
-
-  // A mean of an interval without a batch number of its own shares that of the last line with one.
-  const LogStream::MeansKey key(record.binding->labels().series_identity, stream.scopes.phase());
-  const bool leads = action.batch || stream.last_means == nullptr;
-  auto* means = stream.last_means;
-  if ((leads || spec.over != MeanSpec::Over::kInterval) &&
-      (means == nullptr || means->first != key))
-    means = &*stream.means.try_emplace(key, stream.scopes, outlet_).first;
-  if (leads) stream.last_means = means;
-  means->second.Add(spec, evaluator_.Count(action.first_batch, 1, names), line);
-}
-
-void RuleRunner::ReadClocks(const Record& record, LogStream& stream, const Environment& captured) {
-  const Action& action = *record.action;
-  for (std::uint32_t i = 0; i < action.outputs.size(); ++i) {
-    const Emission& output = action.outputs[i];
-    if (!output.clock) continue;
-    const BoundClock& clock = *output.clock;
-    const ReadySeries* series = SeriesOf(record, i);
-    const Decimal* value =
-        series != nullptr ? evaluator_.ValueOf(output, captured, record.line) : nullptr;
-    if (value == nullptr) continue;
-    Stopwatch::Reading reading{*value, record.line};
-    Stopwatch& stopwatch = stream.StopwatchOf(*clock.spec, *series, outlet_);
-    reading.count =
-        clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch.NextCount();
-    reading.total = evaluator_.Count(clock.total, 0, captured);
-    if (const Decimal* pace =
-            clock.pace ? evaluator_.Evaluate(*clock.pace, captured).number : nullptr)
-      reading.pace = *pace;
-    if (reading.count < 0) continue;
-    // The first state of a bar stands for all batches before it.
-    if (BatchNumbering* numbering = stream.scopes.numbering();
-        numbering != nullptr && action.batch && clock.spec->from_zero) {
-      numbering->Cover(*stream.scopes.context().batch, reading.count);
-      stream.scopes.Renumber();
-    }
-    reading.context = stream.scopes.context();
-    stopwatch.Add(std::move(reading));
-  }
-}
-
-[[gnu::always_inline]] inline void RuleRunner::Emit(const Record& record, LogStream& stream,
-                                                    const Environment& names) {
-  const Action& action = *record.action;
-  PendingSamples& samples = *outlet_.samples;
-  const Variable* captured =
-      action.captured.empty() ? nullptr : samples.Capture(action, names.variables);
-  const bool weighs_means = action.has_means && stream.scopes.numbering() != nullptr;
-  if (weighs_means)
-    EmitMeans(record, stream, names, {names.numbers, names.binding, captured, names.context});
-  if (action.covers_batches && stream.scopes.numbering() != nullptr)
-    CoverBatches(action, stream.scopes, {names.numbers, names.binding, captured, names.context});
-  if (action.has_clocks)
-    ReadClocks(record, stream, {names.numbers, names.binding, captured, names.context});
-  if (!record.binding->labels().wanted) return;
-  if (action.meets_totals)
-    totals_.Add(record, {names.numbers, names.binding, captured, names.context});
-
-  bool entered = false;
-  std::uint32_t index = 0;
-  for (const Emission& output : action.outputs) {
-    const std::uint32_t own = index++;
-    if (!output.wanted || output.clock || (weighs_means && output.is_mean)) continue;
-    if (!std::exchange(entered, true)) samples.block.Enter(stream.scopes.context());
-    if (output.is_computed) {
-      samples.Add(record, output, own);
-    } else if (const Decimal* value = evaluator_.Checked(record.numbers[output.number].get(),
-                                                         output, *record.binding, record.line)) {
-      samples.block.Add({record.binding, value, record.line, 1, 1, own});
-    }
-  }
-}
-
 void RuleRunner::Check(const Record& record, const Environment& names) {
   const Action& action = *record.action;
   for (std::size_t i = 0; i < action.warnings.size(); ++i) {
@@ -262,66 +138,59 @@ void RuleRunner::Check(const Record& record, const Environment& names) {
   }
 }
 
-[[gnu::always_inline]] inline void RuleRunner::Conclude(const Record& record, LogStream& stream,
-                                                        const Environment& names,
-                                                        Variable* variables) {
-  const Action& action = *record.action;
-  Scopes& scopes = stream.scopes;
-  if (!action.warnings.empty()) Check(record, names);
-  if (action.check && !action.has_means && stream.last_means != nullptr) {
-    if (const auto total = EvidenceOf(action, names)) stream.last_means->second.AddStated(*total);
-  }
-  for (std::uint64_t unmet = action.meets & ~stream.expectations_met; unmet != 0;
-       unmet &= unmet - 1) {
-    const Symbol phase = action.owner->parser->expectations[std::countr_zero(unmet)].phase;
-    if (!phase || phase == scopes.phase()) stream.expectations_met |= unmet & -unmet;
-  }
-  Symbol run;
-  for (const Assignment& assignment : action.assignments) {
-    const Value value =
-        assignment.constant ? *assignment.constant : evaluator_.Evaluate(assignment.value, names);
-    if (!assignment.label) {
-      variables[assignment.variable].Set(value);
-    } else if (assignment.label == key::kRun && scopes.context().ordered) {
-      run = value.ToLabel();
-    } else {
-      scopes.Set(assignment.label, value.ToLabel());
-    }
-  }
-  if (action.closes_after) {
-    if (scopes.steps() == 0) stream.closes_after = evaluator_.Count(action.closes_after, 0, names);
-    scopes.CountStep(stream.closes_after);
-  }
-  if (action.scope == ScopeAction::kCloseBatch) scopes.CloseBatch();
-  if (action.scope == ScopeAction::kLeaveBatch) scopes.LeaveBatch();
-  if (run && run != stream.run) streams_.EnterRun(stream, run, true);
-}
-
-bool RuleRunner::Apply(const Record& record) {
+RuleRunner::Verdict RuleRunner::Admit(const Record& record) {
   const Action& action = *record.action;
   const RuleLabels& labels = record.binding->labels();
   outlet_.place.line = record.line;
-  LogStream* stream = &StreamOf(record);
-  if (const Symbol run = labels.scope[kRunInScope];
-      run && run != stream->run && stream->scopes.context().ordered)
-    stream = &streams_.EnterRun(*stream, run, action.scope != ScopeAction::kOpenRun);
+  stream_ = &StreamOf(record);
+  if (labels.run && labels.run != stream_->run && stream_->scopes.context().ordered)
+    stream_ = &streams_.EnterRun(*stream_, labels.run, action.scope != ScopeAction::kOpenRun);
+  LogStream& stream = *stream_;
+  rank_ = record.rank;
+  variables_ = stream.variables.data();
 
-  Variable* variables = stream->variables.data();
-  Environment names{record.numbers, record.binding, variables, &stream->scopes.context()};
-  if (!action.per.empty()) names.variables = variables = VariablesPer(action, *stream, names);
-  if (action.when && !evaluator_.Holds(*action.when, names)) return false;
+  if (action.is_judged_singly) block().ChangeSerial();
+  if (!action.per.empty()) variables_ = VariablesPer(action, stream, NamesOf(record));
+  if (action.when && !evaluator_.Holds(*action.when, NamesOf(record))) return Verdict::kNotTaken;
   if (labels.wrong_unit) RefuseUnit(outlet_.place, labels);
-  stream->used = true;
-  if (action.digests && IsRepeat(record, *stream)) return true;
+  stream.used = true;
+  if (action.digests && IsRepeat(record, stream)) return Verdict::kRepeat;
 
-  EnterScopes(record, *stream);
+  EnterScopes(record, stream);
+  for (std::uint64_t unmet = action.meets & ~stream.expectations_met; unmet != 0;
+       unmet &= unmet - 1) {
+    const Symbol phase = action.owner->parser->expectations[std::countr_zero(unmet)].phase;
+    if (!phase || phase == stream.scopes.phase()) stream.expectations_met |= unmet & -unmet;
+  }
+  if (action.is_judged_singly) Examine(record, stream);
+  block().Enter(stream.scopes.context());
+  if (!action.is_judged_singly) labels.admitted_in = block().segment_serial();
+  return Verdict::kCounts;
+}
+
+/// All else that a record may need in file order.
+inline void RuleRunner::Examine(const Record& record, LogStream& stream) {
+  const Action& action = *record.action;
+  const Environment names = NamesOf(record);
   if (steps_ != nullptr && (action.batch || action.scope == ScopeAction::kOpenBatch))
-    NoteStep(record, *stream);
-  if (action.has_means) stream->repeated_means.Entered(stream->scopes.changes());
-  if (action.measures) stream->scopes.CountRecord();
-  Emit(record, *stream, names);
-  Conclude(record, *stream, names, variables);
-  return true;
+    NoteStep(record, stream);
+  if (action.has_means) stream.repeated_means.Entered(stream.scopes.changes());
+  if (action.has_means || action.has_clocks || action.covers_batches || action.check)
+    spanning_.Add(record, stream, names);
+  if (action.meets_totals && record.binding->labels().wanted)
+    totals_.Add(record, {names.numbers, names.binding, outlet_.samples->Capture(action, variables_),
+                         names.context});
+  if (!action.warnings.empty()) Check(record, names);
+}
+
+void RuleRunner::SetLabel(Symbol name, Symbol value, std::int64_t line) {
+  outlet_.place.line = line;
+  block().ChangeSerial();
+  if (name == key::kRun && stream_->scopes.context().ordered) {
+    if (value && value != stream_->run) streams_.EnterRun(*stream_, value, true);
+  } else {
+    stream_->scopes.Set(name, value);
+  }
 }
 
 void RuleRunner::Flush() {

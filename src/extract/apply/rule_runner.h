@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "extract/apply/spanning_samples.h"
 #include "extract/apply/stated_totals.h"
 #include "extract/apply/streams.h"
 #include "extract/step_line.h"
@@ -32,7 +33,15 @@ class RuleRunner {
 
   /// False if the rule's `when` does not hold. What the record points to must last as long as the
   /// block(); see SampleBlock::Keep.
-  bool Apply(const Record& record);
+  [[gnu::always_inline]] bool Apply(const Record& record) {
+    if (record.binding->labels().admitted_in != block().segment_serial() || record.rank != rank_) {
+      if (const Verdict verdict = Admit(record); verdict != Verdict::kCounts)
+        return verdict == Verdict::kRepeat;
+    }
+    AddSamples(record);
+    Conclude(record);
+    return true;
+  }
   /// The one that the record's rank is in at present.
   LogStream& StreamOf(const Record& record) {
     const Symbol named = record.binding->labels().rank;
@@ -52,21 +61,62 @@ class RuleRunner {
     std::int64_t batch = 0;
   };
 
+  enum class Verdict : std::uint8_t { kNotTaken, kRepeat, kCounts };
+
+  /// Finds the record's stream and enters its scopes. Unless the action `is_judged_singly`, that
+  /// holds for all records with the same RuleLabels until the block's serial changes. So whatever
+  /// changes a stream's scopes otherwise must change that serial.
+  Verdict Admit(const Record& record);
+
+  [[gnu::always_inline]] Environment NamesOf(const Record& record) const {
+    return {record.numbers, record.binding, variables_, &stream_->scopes.context()};
+  }
+
+  [[gnu::always_inline]] void AddSamples(const Record& record) {
+    const Action& action = *record.action;
+    if (action.measures) stream_->scopes.CountRecord();
+    if (!record.binding->labels().wanted) return;
+    if (!action.captured.empty()) outlet_.samples->Capture(action, variables_);
+    for (const std::uint32_t output : action.direct_outputs)
+      outlet_.samples->Add(record, output, evaluator_);
+  }
+
+  /// What a record does for the lines after it.
+  [[gnu::always_inline]] void Conclude(const Record& record) {
+    const Action& action = *record.action;
+    for (const Assignment& assignment : action.assignments) {
+      if (assignment.constant) {
+        variables_[assignment.variable].Set(*assignment.constant);
+      } else if (const Value value = evaluator_.Evaluate(assignment.value, NamesOf(record));
+                 assignment.label) {
+        SetLabel(assignment.label, value.ToLabel(), record.line);
+      } else {
+        variables_[assignment.variable].Set(value);
+      }
+    }
+    Scopes& scopes = stream_->scopes;
+    bool closes = action.scope == ScopeAction::kCloseBatch;
+    if (action.closes_after) {
+      const std::int64_t steps = scopes.CountStep();
+      if (steps == 1)
+        stream_->closes_after = evaluator_.Count(action.closes_after, 0, NamesOf(record));
+      closes |= steps == stream_->closes_after;
+    }
+    if (closes) {
+      scopes.CloseBatch();
+      block().ChangeSerial();
+    }
+    if (action.scope == ScopeAction::kLeaveBatch) scopes.LeaveBatch();
+  }
+
   std::optional<std::int64_t> BatchOf(const Record& record) const;
   bool IsRepeat(const Record& record, LogStream& stream);
   void EnterScopes(const Record& record, LogStream& stream);
   void NoteStep(const Record& record, const LogStream& stream);
   void FollowMarks(LogStream& stream);
-  void Emit(const Record& record, LogStream& stream, const Environment& names);
-  std::optional<Evidence> EvidenceOf(const Action& action, const Environment& names);
-  void CoverBatches(const Action& action, Scopes& scopes, const Environment& captured);
-  void EmitMeans(const Record& record, LogStream& stream, const Environment& names,
-                 const Environment& captured);
-  void ReadClocks(const Record& record, LogStream& stream, const Environment& captured);
-  const ReadySeries* SeriesOf(const Record& record, std::uint32_t output);
+  void Examine(const Record& record, LogStream& stream);
   void Check(const Record& record, const Environment& names);
-  void Conclude(const Record& record, LogStream& stream, const Environment& names,
-                Variable* variables);
+  void SetLabel(Symbol name, Symbol value, std::int64_t line);
   void WarnOfMissing(const Parser& parser);
 
   const Destination& destination_;
@@ -75,10 +125,15 @@ class RuleRunner {
   RuleOutlet outlet_;
   Evaluator evaluator_;
   LogStreams streams_;
+  SpanningSamples spanning_;
   StatedTotals totals_;
   HashMap<Symbol, Marks> marks_;  // By rank.
   std::vector<StepLine>* steps_ = nullptr;
-  HashMap<Digest, const ReadySeries*> series_of_means_;
+
+  // Of the record that was admitted last.
+  LogStream* stream_ = nullptr;
+  Variable* variables_ = nullptr;
+  Symbol rank_;
 };
 
 }  // namespace batchtime

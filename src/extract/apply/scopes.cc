@@ -36,8 +36,7 @@ void Scopes::Relabel(Symbol name, Symbol value) {
     phase_ = &phases_[phase_name_];
   }
   context_.labels = std::move(labels);
-  entered_ = {};
-  entered_resets_ = 0;
+  entered_ = 0;
 }
 
 inline void Scopes::EndBatch(bool may_be_cut) {
@@ -124,7 +123,8 @@ void Scopes::Set(Symbol name, Symbol value) {
   if (name == key::kPhase && IsEvaluation(value)) phase_->in_stretch = false;
 }
 
-void Scopes::SetAll(const ScopeLabels& labels, unsigned resets) {
+void Scopes::SetAll(const RuleLabels& rule_labels, unsigned resets) {
+  const ScopeLabels& labels = rule_labels.scope;
   for (std::size_t i = 0; i < labels.size(); ++i) {
     const Symbol name = kScopeKeys[i];
     if (name == key::kRun && context_.ordered) continue;  // It has chosen the stream.
@@ -135,8 +135,7 @@ void Scopes::SetAll(const ScopeLabels& labels, unsigned resets) {
       Relabel(name, base_.Get(name));
     }
   }
-  entered_ = labels;
-  entered_resets_ = resets;
+  entered_ = rule_labels.scope_digest;
 }
 
 /// Whether it is the number that was missing between the last two, as when two lines are swapped.

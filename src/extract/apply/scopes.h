@@ -44,8 +44,8 @@ class Scopes {
   void Set(Symbol name, Symbol value);
   /// Sets the labels that are given. Those in `resets`, a bit for each, go back to the stream's own
   /// where they are not.
-  [[gnu::always_inline]] void Enter(const ScopeLabels& labels, unsigned resets) {
-    if (labels != entered_ || resets != entered_resets_) SetAll(labels, resets);
+  [[gnu::always_inline]] void Enter(const RuleLabels& labels, unsigned resets) {
+    if (labels.scope_digest != 0 && labels.scope_digest != entered_) SetAll(labels, resets);
   }
 
   /// The batch is complete, though lines that trail it still belong to it.
@@ -59,11 +59,9 @@ class Scopes {
     ++records_;
     run_used_ = true;
   }
-  /// Closes the batch at its `last` step.
-  void CountStep(std::int64_t last) {
-    if (++steps_ == last) CloseBatch();
-  }
-  std::int64_t steps() const { return steps_; }
+  /// How many records of rules with `closes_after` the batch now has.
+  std::int64_t CountStep() { return ++steps_; }
+
   bool run_used() const { return run_used_; }
 
   /// After the current stretch has come to cover earlier batches.
@@ -84,7 +82,7 @@ class Scopes {
     std::int64_t prints = 0;
   };
 
-  void SetAll(const ScopeLabels& labels, unsigned resets);
+  void SetAll(const RuleLabels& labels, unsigned resets);
   void Relabel(Symbol name, Symbol value);
   void StartNextRun();
   bool IsLate(std::int64_t batch) const;
@@ -98,8 +96,7 @@ class Scopes {
   const RuleOutlet& outlet_;
   Context context_;
   Symbol phase_name_;
-  ScopeLabels entered_ = {};  // Known to be in force, with these resets.
-  unsigned entered_resets_ = 0;
+  std::uint64_t entered_ = 0;  // The digest of scope labels that are known to be in force.
   std::int64_t changes_ = 0;
 
   std::int64_t run_ = 1;

@@ -62,12 +62,16 @@ class ActionBuilder {
         action_.assignments.push_back({{}, *VariableIndex(name), Bind(value), value.Constant()});
       }
     }
+    // The run comes last, so that a new one inherits the rest.
+    std::ranges::stable_partition(action_.assignments,
+                                  [](const Assignment& one) { return one.label != key::kRun; });
     for (const auto& [condition, message] : rule_.warnings)
       action_.warnings.push_back(Bind(condition));
     if (!rule_.per.empty()) BindPer();
     if (rule_.table) AddTable(*rule_.table);
     for (Emission& output : action_.outputs) TieToTotals(output);
     ChooseResets();
+    ChooseDirectOutputs();
     ChooseLabelsToRead();
   }
 
@@ -135,6 +139,18 @@ class ActionBuilder {
     for (std::size_t i = 0; i < kScopeKeys.size(); ++i)
       action_.resets |= resets(kScopeKeys[i]) ? 1U << i : 0;
     action_.resets_batch = resets(key::kBatch) && action_.scope < ScopeAction::kOpenBatch;
+  }
+
+  void ChooseDirectOutputs() {
+    for (std::uint32_t i = 0; i < action_.outputs.size(); ++i) {
+      const Emission& output = action_.outputs[i];
+      if (output.wanted && !output.is_mean && !output.clock) action_.direct_outputs.push_back(i);
+    }
+    const bool stays_in_batch = !action_.batch && (action_.scope == ScopeAction::kNone ||
+                                                   action_.scope == ScopeAction::kContinueBatch);
+    action_.is_judged_singly = !stays_in_batch || !action_.per.empty() || action_.when ||
+                               action_.digests || action_.check || !action_.warnings.empty() ||
+                               action_.has_clocks || action_.covers_batches || action_.meets_totals;
   }
 
   void ChooseLabelsToRead() {

@@ -45,6 +45,8 @@ struct BoundClock {
 struct Emission {
   Symbol metric;
   Symbol dimension;
+
+  bool is_computed = false;
   std::size_t number = 0;  ///< Among the record's numbers, unless there is a `value`.
   std::optional<BoundExpression> value = {};
   std::optional<BoundExpression> when = {};
@@ -54,7 +56,6 @@ struct Emission {
   Labels labels = {};
   std::optional<BoundClock> clock = {};  ///< Set where the value is the reading of a clock.
   bool wanted = true;  ///< A mean is read in any case, since those of a line are cut alike.
-  bool is_computed = false;
   bool is_mean = false;
   std::optional<std::size_t> last = {};  ///< The number that holds the latest batch's own value.
   bool takes_row_unit = true;
@@ -122,6 +123,8 @@ struct Action {
   std::optional<BoundExpression> window = {};
   std::optional<BoundCheck> check = {};
   std::vector<Emission> outputs = {};
+  /// Those that are wanted, and that need nothing from the lines before or after.
+  std::vector<std::uint32_t> direct_outputs = {};
   std::vector<Assignment> assignments = {};
   std::vector<BoundExpression> warnings = {};
   std::vector<BoundSum> sums = {};
@@ -129,6 +132,9 @@ struct Action {
   std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
   bool reads_unit = false;
   bool has_clocks = false;
+  /// Whether a record's numbers or text have a say in whether or where it counts. Otherwise all
+  /// records with the same RuleLabels are admitted alike, as those of frequent lines mostly are.
+  bool is_judged_singly = false;
   bool has_means = false;
   bool covers_batches = false;  ///< Whether an output says how many batches it is of.
   bool measures = false;        ///< Whether the rule has samples, wanted or not.

@@ -1,21 +1,23 @@
 #include "extract/compile/literal_set.h"
 
-#ifdef BATCHTIME_VECTORSCAN
-#include <hs.h>
-#endif
-
 #include <algorithm>
-#include <exception>
+#include <cstring>
+#include <numeric>
 
 #include "base/text.h"
-#include "batchtime/error.h"
+#include "extract/fields/byte_vectors.h"
 
 namespace batchtime {
-
 namespace {
 
-/// Vectorscan picks its candidates by the last four bytes of a literal.
-constexpr std::size_t kStretch = 4;
+constexpr unsigned kHashBits = 15;
+constexpr unsigned kChainBits = 11;
+constexpr std::size_t kStride = 4;
+constexpr std::size_t kStretchWidth = 5;
+constexpr std::size_t kShortestLong = kStride + kStretchWidth - 1;
+constexpr std::size_t kPiece = 4096;
+// Setting this bit makes the two cases of a letter alike.
+constexpr unsigned char kCaseBit = 0x20;
 
 /// A rough rank of how often a byte occurs in prose, paths and hashes.
 std::size_t Commonness(char byte) {
@@ -23,137 +25,142 @@ std::size_t Commonness(char byte) {
   return kRising.find(byte) + 1;
 }
 
-/// Where the least common `width` bytes end.
-std::size_t EndOfRarest(std::string_view text, std::size_t width) {
-  std::pair<std::size_t, std::size_t> best(SIZE_MAX, text.size());
-  for (std::size_t end = width; end <= text.size(); ++end) {
+/// Where the least common `width` bytes start.
+std::size_t StartOfRarest(std::string_view text, std::size_t width) {
+  std::pair<std::size_t, std::size_t> best(SIZE_MAX, 0);
+  for (std::size_t start = 0; start + width <= text.size(); ++start) {
     std::size_t commonness = 0;
-    for (const char byte : text.substr(end - width, width)) commonness += Commonness(byte);
-    best = std::min(best, {commonness, end});
+    for (const char byte : text.substr(start, width)) commonness += Commonness(LowerOf(byte));
+    best = std::min(best, {commonness, start});
   }
   return best.second;
 }
 
-}  // namespace
-
-void LiteralSet::Add(std::string_view text, bool ignores_case, unsigned id) {
-  const std::string kept = ignores_case ? ToLower(text) : std::string(text);
-  longest_ = std::max(longest_, text.size());
-  literals_.push_back(
-      {kept, ignores_case, id, EndOfRarest(kept, 1) - 1, EndOfRarest(kept, kStretch)});
+std::uint32_t HashOfStretch(const char* bytes) {
+  // The shift of the factor drops the bytes past the stretch.
+  constexpr std::uint64_t kFactor = std::uint64_t{0x9E37'79B9'7F4A'7C15}
+                                    << (64 - 8 * kStretchWidth);
+  return static_cast<std::uint32_t>((Load8(bytes) | 0x0101'0101'0101'0101 * kCaseBit) * kFactor >>
+                                    (64 - kHashBits));
 }
 
-bool LiteralSet::Literal::IsAt(std::string_view searched, std::size_t at, std::size_t own) const {
-  if (at < own) return false;
-  const std::string_view there = searched.substr(at - own, text.size());
+/// Whether any of `size` positions has `a` at `first` and `b` at `second`, once `fold` is set.
+BATCHTIME_VECTOR_VARIANTS bool HasPair(const char* first, const char* second, std::size_t size,
+                                       char a, char b, char fold) {
+  unsigned char any = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    any |= static_cast<unsigned char>(static_cast<char>(first[i] | fold) == a ? 1 : 0) &
+           static_cast<unsigned char>(static_cast<char>(second[i] | fold) == b ? 1 : 0);
+  }
+  return any != 0;
+}
+
+}  // namespace
+
+bool LiteralSet::Literal::StartsAt(std::string_view searched, std::size_t at) const {
+  if (at >= searched.size()) return false;
+  const std::string_view there = searched.substr(at, text.size());
   return ignores_case ? std::ranges::equal(there, text, {}, LowerOf) : there == text;
 }
 
-void LiteralSearch::Scan(std::string_view text, const Found& found) {
-  // In pieces, since the search often ends at its first find.
-  constexpr std::size_t kPiece = 4096;
-  if (set_.literals_.empty()) return;
-  for (std::size_t from = 0; from < text.size(); from += kPiece) {
-    if (ScanCompiled(text, from, found)) return;
-    FindOneByOne(text, from, std::min(from + kPiece, text.size()));
-    for (const auto& [at, id] : finds_) {
+void LiteralSet::AddLong(std::uint32_t index) {
+  has_stretch_.resize(1U << kHashBits);
+  first_stretches_.resize(1U << kChainBits);
+  const std::string& text = literals_[index].text;
+  const std::string padded = text + std::string(sizeof(std::uint64_t), '\0');
+  const auto start = static_cast<std::uint32_t>(StartOfRarest(text, kShortestLong));
+  for (std::uint32_t offset = start; offset < start + kStride; ++offset) {
+    const std::uint32_t hash = HashOfStretch(&padded[offset]);
+    has_stretch_[hash] = 1;
+    std::uint32_t& first = first_stretches_[hash >> (kHashBits - kChainBits)];
+    stretches_.push_back({index, offset, first});
+    first = static_cast<std::uint32_t>(stretches_.size());
+  }
+}
+
+void LiteralSet::AddShort(std::uint32_t index) {
+  const std::string& text = literals_[index].text;
+  std::vector<std::uint32_t> offsets(text.size());
+  std::iota(offsets.begin(), offsets.end(), 0);
+  std::ranges::stable_sort(offsets, {}, [&](std::uint32_t at) { return Commonness(text[at]); });
+  shorts_.push_back({index, {offsets[0], offsets[offsets.size() > 1 ? 1 : 0]}});
+}
+
+void LiteralSet::Add(std::string_view text, bool ignores_case, unsigned id) {
+  const auto index = static_cast<std::uint32_t>(literals_.size());
+  literals_.push_back({ignores_case ? ToLower(text) : std::string(text), ignores_case, id});
+  text.size() >= kShortestLong ? AddLong(index) : AddShort(index);
+}
+
+void LiteralSet::FindLong(std::string_view text, std::size_t from, std::size_t to,
+                          Finds& finds) const {
+  if (stretches_.empty()) return;
+  constexpr std::size_t kGroup = 8 * kStride;
+  const std::uint8_t* const has_stretch = has_stretch_.data();
+  for (std::size_t group = from; group < to; group += kGroup) {
+    std::uint8_t any = 0;
+    for (std::size_t at = 0; at < kGroup; at += kStride)
+      any |= has_stretch[HashOfStretch(text.data() + group + at)];
+    if (any != 0) [[unlikely]]
+      CheckStretches(text, group, group + kGroup, finds);
+  }
+}
+
+[[gnu::noinline]] void LiteralSet::CheckStretches(std::string_view text, std::size_t from,
+                                                  std::size_t to, Finds& finds) const {
+  for (std::size_t at = from; at < to; at += kStride) {
+    const std::uint32_t hash = HashOfStretch(text.data() + at);
+    if (has_stretch_[hash] == 0) continue;
+    for (std::uint32_t next = first_stretches_[hash >> (kHashBits - kChainBits)]; next != 0;) {
+      const Stretch& stretch = stretches_[next - 1];
+      const Literal& literal = literals_[stretch.literal];
+      if (literal.StartsAt(text, at - stretch.offset))
+        finds.emplace_back(at - stretch.offset, literal.id);
+      next = stretch.next;
+    }
+  }
+}
+
+void LiteralSet::FindShort(std::string_view text, std::size_t from, std::size_t to,
+                           Finds& finds) const {
+  constexpr std::size_t kBlock = 1024;
+  for (const auto& [index, rarest] : shorts_) {
+    const Literal& literal = literals_[index];
+    const char fold = literal.ignores_case ? kCaseBit : 0;
+    const auto a = static_cast<char>(literal.text[rarest[0]] | fold);
+    const auto b = static_cast<char>(literal.text[rarest[1]] | fold);
+    const char* const first = text.data() + rarest[0];
+    const char* const second = text.data() + rarest[1];
+    for (std::size_t block = from; block < to; block += kBlock) {
+      const std::size_t end = std::min(block + kBlock, to);
+      if (!HasPair(first + block, second + block, end - block, a, b, fold)) continue;
+      for (std::size_t at = block; at < end;) {
+        const std::size_t skipped =
+            FirstSet(Bytes16((Load16(first + at) | Splat(fold)) == Splat(a)) &
+                     Bytes16((Load16(second + at) | Splat(fold)) == Splat(b)));
+        at += skipped;
+        if (skipped == sizeof(Bytes16)) continue;
+        if (at < end && literal.StartsAt(text, at)) finds.emplace_back(at, literal.id);
+        ++at;
+      }
+    }
+  }
+}
+
+void LiteralSet::Scan(std::string_view text, const Found& found) const {
+  // In pieces, since the search often ends at its first find. A literal never spans lines, so
+  // one that is seen in a later piece cannot lie in an earlier line.
+  Finds finds;
+  for (std::size_t from = 0; from < text.size() && !literals_.empty(); from += kPiece) {
+    const std::size_t to = std::min(from + kPiece, text.size());
+    finds.clear();
+    FindLong(text, from, to, finds);
+    FindShort(text, from, to, finds);
+    std::ranges::sort(finds);
+    for (const auto& [at, id] : finds) {
       if (!found(id, at)) return;
     }
   }
 }
-
-void LiteralSearch::FindOneByOne(std::string_view text, std::size_t from, std::size_t to) {
-  constexpr std::size_t kBytesPerStep = 256;
-  const std::string_view so_far = text.substr(0, to);
-  finds_.clear();
-  for (const LiteralSet::Literal& literal : set_.literals_) {
-    const auto look_around = [&](char byte) {
-      steps_ += 1 + (to - from) / kBytesPerStep;
-      for (std::size_t at = from; (at = so_far.find(byte, at)) != std::string_view::npos;
-           ++at, ++steps_) {
-        if (literal.IsAt(text, at, literal.rarest_byte)) finds_.emplace_back(at, literal.id);
-      }
-    };
-    const char rarest = literal.text[literal.rarest_byte];
-    look_around(rarest);
-    if (literal.ignores_case && IsLower(rarest)) look_around(static_cast<char>(rarest - 'a' + 'A'));
-  }
-  std::ranges::sort(finds_);
-}
-
-#ifdef BATCHTIME_VECTORSCAN
-
-const hs_database* LiteralSet::Compiled() const {
-  std::call_once(once_, [&] {
-    std::vector<const char*> texts;
-    std::vector<std::size_t> sizes;
-    std::vector<unsigned> flags;
-    std::vector<unsigned> ids;
-    for (const Literal& literal : literals_) {
-      sizes.push_back(std::min(literal.rarest_end, kStretch + 1));
-      texts.push_back(&literal.text[literal.rarest_end - sizes.back()]);
-      flags.push_back(literal.ignores_case ? HS_FLAG_CASELESS : 0);
-      ids.push_back(static_cast<unsigned>(ids.size()));
-    }
-    hs_database_t* database = nullptr;
-    hs_compile_error_t* error = nullptr;
-    if (hs_compile_lit_multi(texts.data(), flags.data(), ids.data(), sizes.data(),
-                             static_cast<unsigned>(texts.size()), HS_MODE_BLOCK, nullptr, &database,
-                             &error) != HS_SUCCESS) {
-      const std::string message = error->message;
-      hs_free_compile_error(error);
-      throw Error("cannot search for the patterns' literal text: " + message);
-    }
-    database_.reset(database, hs_free_database);
-  });
-  return database_.get();
-}
-
-bool LiteralSearch::ScanCompiled(std::string_view text, std::size_t from, const Found& found) {
-  constexpr std::size_t kStepsOfCompiling = 100'000;
-  if (steps_ < kStepsOfCompiling) return false;
-  if (!scratch_) {
-    hs_scratch_t* scratch = nullptr;
-    if (hs_alloc_scratch(set_.Compiled(), &scratch) != HS_SUCCESS) throw std::bad_alloc();
-    scratch_.reset(scratch, hs_free_scratch);
-  }
-  struct Call {
-    const std::vector<LiteralSet::Literal>& literals;
-    std::string_view text;
-    std::size_t start;  // Early enough for a literal that lies across `from`.
-    const Found& found;
-    std::exception_ptr failure;
-  } call{set_.literals_, text, from - std::min(from, set_.longest_), found, nullptr};
-  const auto relay = [](unsigned index, unsigned long long /*from*/, unsigned long long to,
-                        unsigned /*flags*/, void* context) {
-    auto& caller = *static_cast<Call*>(context);
-    const LiteralSet::Literal& literal = caller.literals[index];
-    try {
-      const bool whole = literal.IsAt(caller.text, caller.start + to, literal.rarest_end);
-      return !whole || caller.found(literal.id, caller.start + to - 1) ? 0 : 1;
-    } catch (...) {  // Must not pass through C.
-      caller.failure = std::current_exception();
-      return 1;
-    }
-  };
-  const hs_error_t status =
-      hs_scan(set_.database_.get(), &text[call.start],
-              static_cast<unsigned>(text.size() - call.start), 0, scratch_.get(), relay, &call);
-  if (call.failure) std::rethrow_exception(call.failure);
-  if (status != HS_SUCCESS && status != HS_SCAN_TERMINATED) {
-    throw Error("the literal search failed with status " + std::to_string(status));
-  }
-  return true;
-}
-
-#else
-
-// NOLINTNEXTLINE(readability-convert-member-functions-to-static)
-bool LiteralSearch::ScanCompiled(std::string_view /*text*/, std::size_t /*from*/,
-                                 const Found& /*found*/) {
-  return false;
-}
-
-#endif
 
 }  // namespace batchtime

@@ -1,67 +1,65 @@
 #pragma once
 
-#include <cstddef>
+#include <array>
+#include <cstdint>
 #include <functional>
-#include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
-struct hs_database;
-struct hs_scratch;
+// The search for the literal text that a pattern needs, which spares most lines the pattern.
+// Building it costs microseconds, so it suits a small log as well as a large one.
 
 namespace batchtime {
 
 /// Texts to search for together. Threads share it.
 class LiteralSet {
  public:
+  /// Gets a literal's id and its offset; false ends the search.
+  using Found = std::function<bool(unsigned, std::size_t)>;
+
+  /// `text` is not empty.
   void Add(std::string_view text, bool ignores_case, unsigned id);
 
- private:
-  friend class LiteralSearch;
+  /// Reports the finds of an earlier line before those of a later one. It may read up to 64 bytes
+  /// past the text.
+  void Scan(std::string_view text, const Found& found) const;
 
+ private:
   struct Literal {
     std::string text;  // In lower case if it ignores case.
     bool ignores_case;
     unsigned id;
-    std::size_t rarest_byte;
-    std::size_t rarest_end;  // Of its least common stretch.
 
-    /// Whether it stands in `searched` so that its byte `own` is at `at`.
-    bool IsAt(std::string_view searched, std::size_t at, std::size_t own) const;
+    bool StartsAt(std::string_view searched, std::size_t at) const;
+  };
+  using Finds = std::vector<std::pair<std::size_t, unsigned>>;
+
+  /// Long literals, however many, are found by looking at every kStride-th position only: wherever
+  /// one stands, one of kStride neighbouring stretches in it starts at such a position.
+  struct Stretch {
+    std::uint32_t literal;
+    std::uint32_t offset;
+    std::uint32_t next;  // With a similar hash, from 1.
   };
 
-  const hs_database* Compiled() const;
+  void AddLong(std::uint32_t index);
+  void AddShort(std::uint32_t index);
+  /// These add the finds that they see from the positions `from` to `to`.
+  void FindLong(std::string_view text, std::size_t from, std::size_t to, Finds& finds) const;
+  void CheckStretches(std::string_view text, std::size_t from, std::size_t to, Finds& finds) const;
+  void FindShort(std::string_view text, std::size_t from, std::size_t to, Finds& finds) const;
 
   std::vector<Literal> literals_;
-  std::size_t longest_ = 0;
-  mutable std::once_flag once_;
-  mutable std::shared_ptr<hs_database> database_;
-};
-
-/// One thread's search for a set. Vectorscan does it in one pass, but takes longer to compile than
-/// a small log takes to read, so the literals are first looked for one by one.
-class LiteralSearch {
- public:
-  /// Gets a literal's id and the offset of one of its bytes; false ends the search.
-  using Found = std::function<bool(unsigned, std::size_t)>;
-
-  explicit LiteralSearch(const LiteralSet& set) : set_(set) {}
-
-  /// Line by line, and perhaps twice for one place.
-  void Scan(std::string_view text, const Found& found);
-
- private:
-  /// Fills `finds_` with those whose rarest byte is in that range.
-  void FindOneByOne(std::string_view text, std::size_t from, std::size_t to);
-  /// False, having done nothing, while compiling would not pay.
-  bool ScanCompiled(std::string_view text, std::size_t from, const Found& found);
-
-  const LiteralSet& set_;
-  std::vector<std::pair<std::size_t, unsigned>> finds_;
-  std::size_t steps_ = 0;  // Spent on searching one by one.
-  std::shared_ptr<hs_scratch> scratch_;
+  std::vector<Stretch> stretches_;
+  std::vector<std::uint8_t> has_stretch_;       // By hash.
+  std::vector<std::uint32_t> first_stretches_;  // By the hash's top bits, from 1.
+  /// A literal that is too short for that. Two of its bytes are compared at every position.
+  struct Short {
+    std::uint32_t literal;
+    std::array<std::uint32_t, 2> rarest;  // The offsets of two of its bytes.
+  };
+  std::vector<Short> shorts_;
 };
 
 }  // namespace batchtime

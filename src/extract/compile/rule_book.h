@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -65,12 +66,23 @@ struct Program {
   bool HasRowsOf(const Rule& rule) const;
 };
 
+/// How many lines each of the matcher's short cuts has spared RE2.
+struct ShortCutCounts {
+  std::atomic<std::int64_t> without_literal = 0;
+  std::atomic<std::int64_t> by_shape = 0;
+  std::atomic<std::int64_t> by_telling_digits = 0;
+  std::atomic<std::int64_t> with_ids_blanked = 0;
+  std::atomic<std::int64_t> predicted = 0;
+};
+
 struct ExtractOptions {
   std::string prefix = "auto";
   std::string batch_marker;
   DecimalMark mark = DecimalMark::kEither;
   std::size_t chunk_size = kDefaultChunkSize;
-  bool plain = false;  ///< Run RE2 on every line. Tests compare the fast path with this.
+  // For tests, which compare the short cuts with RE2 on every line.
+  bool short_cuts = true;
+  ShortCutCounts* counts = nullptr;
 };
 
 /// Compiles parsers for one query as they are needed. All files and threads share it, and what it

@@ -7,6 +7,14 @@
 
 // Sixteen bytes at a time, which every x86-64 and Arm processor can do. Each function may read
 // up to that many bytes past the text that it is about.
+// The loader picks the variant for the processor. Sanitizers start too late for that.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define BATCHTIME_VECTOR_VARIANTS __attribute__((target_clones("avx2", "default")))
+#else
+#define BATCHTIME_VECTOR_VARIANTS
+#endif
+
 namespace batchtime {
 
 static_assert(std::endian::native == std::endian::little);
@@ -19,6 +27,8 @@ inline Bytes16 Load16(const char* bytes) {
   std::memcpy(&loaded, bytes, sizeof loaded);
   return loaded;
 }
+
+inline Bytes16 Splat(char byte) { return Bytes16{} + static_cast<unsigned char>(byte); }
 
 /// The position of the first byte that is not zero; 16 if there is none.
 inline std::size_t FirstSet(Bytes16 bytes) {

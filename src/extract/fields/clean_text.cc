@@ -6,14 +6,6 @@
 #include "base/text.h"
 #include "extract/fields/byte_vectors.h"
 
-// The loader picks the variant for the processor. Sanitizers start too late for that.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && \
-    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-#define BATCHTIME_VECTOR_VARIANTS __attribute__((target_clones("avx2", "default")))
-#else
-#define BATCHTIME_VECTOR_VARIANTS
-#endif
-
 namespace batchtime {
 namespace {
 

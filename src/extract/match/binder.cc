@@ -1,6 +1,7 @@
 #include "extract/match/binder.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/spelling.h"
 #include "sample/vocabulary.h"
@@ -9,12 +10,16 @@ namespace batchtime {
 
 const RuleLabels& Binder::Learn(const Action& action, const std::string_view* texts) {
   const Schema& schema = *action.owner->parser->schema;
-  RuleLabels labels{ReadLabels(action, texts, &action.names_read)};
-  const Labels& all = labels.all;
+  RuleLabels labels;
+  const Labels& all = labels.all = ReadLabels(action, texts, &action.names_read);
+  labels.run = all.Get(key::kRun);
   labels.rank = all.Get(key::kRank);
   std::ranges::transform(kScopeKeys, labels.scope.begin(),
                          [&](Symbol name) { return all.Get(name); });
-  labels.has_scope = labels.scope != ScopeLabels();
+  if (labels.scope != ScopeLabels() || action.resets != 0) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof(ScopeLabels)>>(labels.scope);
+    labels.scope_digest = Digest{action.resets}.Then({bytes.data(), bytes.size()}).low;
+  }
   labels.identity = hash_value(all) + action.rule_index;
   labels.series_identity = hash_value(all.WithKeys([](Symbol name) {
                              return IsSeriesKey(name) || name == key::kMetric;
@@ -46,6 +51,7 @@ const RuleLabels& Binder::Learn(const Action& action, const std::string_view* te
 
 void Binder::Clear() {
   labels_.clear();
+  lasting_.clear();
   store_ = std::make_shared<RecordStore>();
 }
 

@@ -35,7 +35,11 @@ class Binder {
   /// A binding that depends on nothing but store().
   template <typename TextOf>
   const Binding& BindForLong(const Action& action, const TextOf& text_of) {
-    return store_->Keep(Bind(action, text_of, *store_));
+    scratch_.Clear();
+    const Binding& binding = Bind(action, text_of, scratch_);
+    const Binding*& kept = lasting_[binding.DigestOf(0)];
+    if (kept == nullptr) kept = &store_->Keep(binding);
+    return *kept;
   }
 
   /// Whoever uses a binding after the next Clear must share this.
@@ -51,6 +55,8 @@ class Binder {
   SeriesPool& pool_;
   std::shared_ptr<RecordStore> store_ = std::make_shared<RecordStore>();
   HashMap<Digest, const RuleLabels*> labels_;
+  HashMap<Digest, const Binding*> lasting_;
+  RecordStore scratch_;
 };
 
 }  // namespace batchtime

@@ -13,10 +13,10 @@ namespace batchtime {
 /// What a thread has learnt about the lines that one program meets. None of it changes a result.
 struct Matcher::Memory {
   Memory(const Program& program, RuleBook& book)
-      : resolver(program, book), search(program.literals), binder(book.series()), cache(binder) {}
+      : resolver(program, book), binder(book.series()), cache(binder) {}
 
   LineResolver resolver;
-  LiteralSearch search;
+
   Binder binder;
   ShapeCache cache;
   LineHistory history;
@@ -35,17 +35,19 @@ class Matcher::Pass {
         out_(out),
         writer_(text, memory.binder, from > 0, out),
         shape_(matcher.shape_.data()),
-        plain_(matcher.book_.options().plain),
-        every_line_(plain_ || memory.tactics.dense() || !out.program->unfiltered.empty()),
-        uses_shapes_(!plain_ && memory.tactics.shapes()),
-        masks_(!plain_ && memory.tactics.masks()),
-        guesses_(!plain_ && every_line_ && memory.tactics.guesses()) {}
+        options_(matcher.book_.options()),
+        every_line_(!options_.short_cuts || memory.tactics.dense() ||
+                    !out.program->unfiltered.empty()),
+        uses_shapes_(options_.short_cuts && memory.tactics.shapes()),
+        masks_(options_.short_cuts && memory.tactics.masks()),
+        guesses_(options_.short_cuts && every_line_ && memory.tactics.guesses()) {}
 
   void Run(std::size_t from) {
     out_.end = every_line_ ? WalkEveryLine(from) : WalkCandidates(from);
 
     tally_.bytes = out_.end - from;
     tally_.tried_guesses = guesses_;
+    if (options_.counts != nullptr) Count(*options_.counts);
     memory_.tactics.Adapt(tally_, memory_.cache.full());
     if (!memory_.cache.full()) return;
     memory_.cache.Clear();
@@ -53,6 +55,15 @@ class Matcher::Pass {
   }
 
  private:
+  void Count(ShortCutCounts& counts) const {
+    const auto count = [](std::size_t lines) { return static_cast<std::int64_t>(lines); };
+    if (!every_line_)
+      counts.without_literal += std::max<std::int64_t>(0, out_.lines - count(tally_.looked_up));
+    (masks_ ? counts.with_ids_blanked : counts.by_shape) += count(tally_.found_shapes);
+    counts.by_telling_digits += count(tally_.found_variants);
+    counts.predicted += count(tally_.guessed);
+  }
+
   /// Past the end of the line at `end`, which may be the NUL after the text.
   const char* SkipLineEnd(const char* end) {
     const bool crlf = end[0] == '\r' && end[1] == '\n';
@@ -80,11 +91,14 @@ class Matcher::Pass {
   }
 
   ShapeText ShapeOf(const char* line) {
-    return masks_ ? memory_.masks.CopyMaskedShape(line, shape_) : CopyShape(line, shape_);
+    if (!masks_) return CopyShape(line, shape_);
+    const ShapeText guess = memory_.masks.CopyWithLastMask(line, shape_);
+    return memory_.cache.Knows(guess) ? guess : memory_.masks.CopyMaskedShape(line, shape_);
   }
 
   /// Resolves a line whose shape is new, and keeps what it can for the next such line.
   const Resolution& Learn(std::string_view line, ShapeText text) {
+    if (masks_) text = memory_.masks.CopyMaskedShape(line.data(), shape_);
     const Leeway wished{{},
                         masks_ ? IdMasks::Suspects(line, text) : std::vector<std::string_view>()};
     if (memory_.cache.full() || (!wished.ids.empty() && !memory_.tactics.TakeProbe()))
@@ -92,7 +106,7 @@ class Matcher::Pass {
     const Resolution& resolution = memory_.resolver.Resolve(line, wished);
     if (resolution.leeway && !resolution.leeway->ids.empty()) {
       memory_.masks.Learn(line, resolution.leeway->ids);
-      text = ShapeOf(line.data());
+      text = memory_.masks.CopyMaskedShape(line.data(), shape_);
     }
     if (memory_.cache.FindShape(text, line.data()) == nullptr)
       memory_.cache.AddShape(text, line, resolution);
@@ -118,7 +132,7 @@ class Matcher::Pass {
   std::size_t WalkCandidates(std::size_t from) {
     std::size_t counted = from;
     std::optional<std::size_t> stop;
-    memory_.search.Scan(text_.substr(from), [&](unsigned /*id*/, std::size_t offset) {
+    out_.program->literals.Scan(text_.substr(from), [&](unsigned /*id*/, std::size_t offset) {
       std::size_t start = from + offset;
       if (start < counted || EndsLine(text_[start])) return true;
       while (start > counted && !EndsLine(text_[start - 1])) --start;
@@ -149,6 +163,8 @@ class Matcher::Pass {
       tally_.candidate_bytes += resolution.candidate ? size : 0;
       return writer_.Write(resolution, line);
     }
+    ++tally_.found_shapes;
+    tally_.found_variants += shape->is_variant ? 1 : 0;
     known = guesses_ ? memory_.cache.FindOrAddLine(*shape, rest) : nullptr;
     tally_.candidate_bytes += shape->plan.candidate ? size : 0;
     known != nullptr ? writer_.Write(*known, line.data()) : writer_.Write(*shape, line);
@@ -161,7 +177,7 @@ class Matcher::Pass {
   Matches& out_;
   HitWriter writer_;
   char* shape_;
-  bool plain_;
+  const ExtractOptions& options_;
   bool every_line_;
   bool uses_shapes_;
   bool masks_;

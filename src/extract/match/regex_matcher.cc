@@ -8,18 +8,18 @@
 namespace batchtime {
 
 LineResolver::LineResolver(const Program& program, const RuleBook& book)
-    : program_(program), book_(book), search_(program.literals) {}
+    : program_(program), book_(book) {}
 
 void LineResolver::FindCandidates(std::string_view line) {
   candidates_ = program_.unfiltered;
-  search_.Scan(line, [&](unsigned id, std::size_t /*offset*/) {
+  program_.literals.Scan(line, [&](unsigned id, std::size_t /*offset*/) {
     AddUnique(candidates_, id);
     return true;
   });
   std::ranges::sort(candidates_);
   resolution_.candidate = !candidates_.empty();
   // In another line, an ID could spell any trigger's literal.
-  if (book_.options().plain || (resolution_.leeway && !resolution_.leeway->ids.empty())) {
+  if (!book_.options().short_cuts || (resolution_.leeway && !resolution_.leeway->ids.empty())) {
     candidates_.resize(program_.triggers.size());
     std::iota(candidates_.begin(), candidates_.end(), 0);
   }

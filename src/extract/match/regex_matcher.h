@@ -49,7 +49,7 @@ class LineResolver {
 
   const Program& program_;
   const RuleBook& book_;
-  LiteralSearch search_;
+
   std::vector<unsigned> candidates_;
   std::optional<std::string_view> body_;
   Resolution resolution_;

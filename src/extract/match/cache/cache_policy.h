@@ -12,9 +12,11 @@ class Tactics {
   struct Tally {
     std::size_t bytes = 0;
     std::size_t candidate_bytes = 0;  ///< In lines that have a trigger's literal.
-    std::size_t guessed = 0;          ///< These three count lines.
+    std::size_t guessed = 0;          ///< The rest count lines.
     std::size_t looked_up = 0;
     std::size_t new_shapes = 0;
+    std::size_t found_shapes = 0;
+    std::size_t found_variants = 0;
     bool tried_guesses = false;
   };
 

@@ -21,9 +21,15 @@ ShapeText IdMasks::CopyMaskedShape(const char* line, char* shape) {
   const auto found = masks_.find(latest_.hash);
   if (found == masks_.end() || found->second.size() != latest_.padded_size())
     return CopyShape(line, shape);
-  return CopyShape(line, shape, [mask = found->second.data()](Bytes16 bytes, std::size_t offset) {
-    return Blank(bytes, Load16(mask + offset));
-  });
+  last_mask_ = found->second;
+  return CopyWithLastMask(line, shape);
+}
+
+ShapeText IdMasks::CopyWithLastMask(const char* line, char* shape) const {
+  return CopyShape(
+      line, shape, [mask = std::string_view(last_mask_)](Bytes16 bytes, std::size_t offset) {
+        return offset < mask.size() ? Blank(bytes, Load16(&mask[offset])) : WithDigitsAlike(bytes);
+      });
 }
 
 std::vector<std::string_view> IdMasks::Suspects(std::string_view line, const ShapeText& shape) {

@@ -20,14 +20,18 @@ class IdMasks {
   /// CopyShape, with the known IDs blanked.
   ShapeText CopyMaskedShape(const char* line, char* shape);
 
+  /// The same with the mask that was used last, which takes half the time and is mostly right.
+  ShapeText CopyWithLastMask(const char* line, char* shape) const;
+
   /// The words of the line that are blanked in its shape, or have both letters and digits.
   static std::vector<std::string_view> Suspects(std::string_view line, const ShapeText& shape);
-  /// For the line that was copied last.
+  /// For the line that CopyMaskedShape had last.
   void Learn(std::string_view line, const std::vector<std::string_view>& ids);
 
  private:
   HashMap<std::uint64_t, std::string> masks_;  // By the hash of a line's punctuation.
   ShapeText latest_{};
+  std::string last_mask_;
 };
 
 }  // namespace batchtime

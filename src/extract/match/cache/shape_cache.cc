@@ -35,6 +35,7 @@ void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
   if (shape.telling_digits.empty()) return Plan(shape, line, resolution);
   if (shape.telling_digits.size() > kMostTellingDigits) return shape.telling_digits.clear();
   Shape& variant = NewShape(text);
+  variant.is_variant = true;
   variant.fixed_digits = shape.telling_digits;
   variants_.emplace(VariantOf(shape, line.data()), &variant);
   Plan(variant, line, resolution);

@@ -21,6 +21,7 @@ struct Shape {
   std::string text;  ///< Padded.
   std::size_t size = 0;
   bool reusable = false;  ///< If not, each line must be resolved.
+  bool is_variant = false;
   std::vector<std::uint16_t> telling_digits;
   LinePlan plan;
   std::vector<std::vector<Span>> fields;    ///< For each hit.
@@ -45,6 +46,7 @@ class ShapeCache {
     const auto variant = variants_.find(VariantOf(shape, line));
     return variant == variants_.end() ? nullptr : variant->second;
   }
+  bool Knows(const ShapeText& text) const { return by_hash_.contains(text.hash); }
   /// After FindShape gave null. The IDs in the leeway are blanked in `text`.
   void AddShape(const ShapeText& text, std::string_view line, const Resolution& resolution);
   /// For the line that `text` starts with, which has this reusable shape. May be null.

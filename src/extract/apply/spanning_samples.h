@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "extract/apply/streams.h"
+#include "sample/series_pool.h"
+
+// Samples that cover several batches: printed means, clocks, and totals with `batches`. What they
+// cover depends on the lines around them, so they are worked out in file order.
+
+namespace batchtime {
+
+class SpanningSamples {
+ public:
+  SpanningSamples(SeriesPool& pool, const RuleOutlet& outlet, Evaluator& evaluator)
+      : pool_(pool), outlet_(outlet), evaluator_(evaluator) {}
+
+  /// The record has entered its scopes.
+  void Add(const Record& record, LogStream& stream, const Environment& names);
+
+ private:
+  void AddMeans(const Record& record, LogStream& stream, const Environment& names,
+                const Environment& captured);
+  void AddMeansAsTheyAre(const Record& record, const LogStream& stream);
+  void ReadClocks(const Record& record, LogStream& stream, const Environment& captured);
+  void CoverBatches(const Action& action, Scopes& scopes, const Environment& captured);
+  std::optional<Evidence> EvidenceOf(const Action& action, const Environment& names);
+  /// Null if it is not wanted.
+  const ReadySeries* SeriesOf(const Record& record, std::uint32_t output);
+
+  SeriesPool& pool_;
+  const RuleOutlet& outlet_;
+  Evaluator& evaluator_;
+  // For each action and series identity, one for each output.
+  using SeriesKey = std::pair<const Action*, std::size_t>;
+  std::map<SeriesKey, std::vector<const ReadySeries*>> series_;
+  const decltype(series_)::value_type* last_series_ = nullptr;
+  MeanLine line_;  // Kept for its memory.
+};
+
+}  // namespace batchtime
