@@ -6,7 +6,7 @@ target_include_directories(batchtime_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_
 target_link_libraries(batchtime_test_support PUBLIC batchtime batchtime_internals)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.cc)
-add_executable(unit_tests ${unit_tests})
+add_executable(unit_tests unit/engine.cc ${unit_tests})
 target_link_libraries(unit_tests PRIVATE batchtime_test_support GTest::gtest_main SQLite::SQLite3)
 target_compile_definitions(unit_tests PRIVATE BATCHTIME_ROOT="${PROJECT_SOURCE_DIR}")
 set_target_properties(batchtime_test_support unit_tests PROPERTIES UNITY_BUILD ${BATCHTIME_UNITY}

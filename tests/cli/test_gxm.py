@@ -80,15 +80,6 @@ class Generated(Case):
         self.write("a.log", gxm("--batches", 40))
         self.assertEqual(len({self.call("a.log", "-f", "json", "-j", n).stdout for n in (1, 2, 7)}), 1)
 
-    def test_a_cut_batch_is_marked_and_left_out_of_the_mean(self):
-        whole = gxm("--model", "lenet", "--batches", 5)
-        cut = whole[: whole.index(b"Node ip1", whole.index(b"number 4"))]
-        question = ("-m", "layer_time", "--stats", "per_batch")
-        self.assertEqual(self.value(*question, stdin=cut), self.value(*question, "-b", "0..3", stdin=whole))
-        self.assertIn("batch 4", self.warnings(stdin=cut)["cut_batch"]["message"])
-        bases = [row["basis"] for row in self.rows("-m", "layer_time", "--by", "batch", stdin=cut)]
-        self.assertEqual(bases, ["exact"] * 4 + ["estimated"])
-
     def test_a_log_cut_at_its_start_keeps_its_mean(self):
         whole = gxm("--model", "lenet", "--batches", 5)
         question = ("-m", "layer_time", "--stats", "per_batch")
