@@ -117,10 +117,10 @@ Signature ReadSignature(std::string_view text, const std::string& file) {
 Parser ReadParser(std::string_view text, const std::string& file, Checking checking) {
   const bool compile = checking == Checking::kCompileNow;
   const Settings settings = Settings::Parse(text, file);
-  settings.Allow({"name",    "description", "priority", "reads",     "detect",
-                  "include", "restart",     "ordered",  "partition", "compare_means",
-                  "keys",    "refuse",      "let",      "rule",      "classify",
-                  "words",   "metric",      "section",  "expect",    "test"});
+  settings.Allow({"name",    "description", "priority",  "reads",         "detect", "include",
+                  "restart", "ordered",     "partition", "compare_means", "keys",   "optional",
+                  "refuse",  "let",         "rule",      "classify",      "words",  "metric",
+                  "section", "expect",      "test"});
   Parser parser;
   parser.signature = SignatureOf(settings, compile);
   parser.restart = settings.Choice<Restart>("restart", {"run", "epoch", "never"});
@@ -145,6 +145,7 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
 
   auto schema = std::make_shared<Schema>();
   schema->parser = parser.signature.name;
+  schema->optional = settings.Symbols("optional");
   schema->partition = settings.Symbols("partition");
   schema->compares_means = settings.Flag("compare_means");
   std::vector<Metric> declared = Vocabulary();

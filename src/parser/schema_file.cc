@@ -124,6 +124,7 @@ std::string WriteSchema(const Schema& schema) {
   TomlWriter out;
   out.Put("name", schema.parser.str());
   out.Put("keys", ToStrings(schema.keys));
+  if (!schema.optional.empty()) out.Put("optional", ToStrings(schema.optional));
   out.Put("partition", ToStrings(schema.partition));
   out.PutScalar("open", schema.open);
   if (schema.aside) out.PutScalar("aside", true);
@@ -167,6 +168,7 @@ Schema ReadSchema(const std::string& text, const std::string& file) {
   Schema schema;
   schema.parser = Symbol(settings.Text("name"));
   schema.keys = settings.Symbols("keys");
+  schema.optional = settings.Symbols("optional");
   schema.partition = settings.Symbols("partition");
   schema.open = settings.Flag("open");
   schema.aside = settings.Flag("aside");

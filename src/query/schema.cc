@@ -16,6 +16,12 @@ std::vector<Symbol> Schema::InputsOf(Symbol name) const {
   return metric != nullptr && metric->formula ? metric->formula->names() : std::vector{name};
 }
 
+std::vector<Symbol> Schema::UsualKeys() const {
+  std::vector<Symbol> usual = keys;
+  std::erase_if(usual, [&](Symbol name) { return Contains(optional, name); });
+  return usual;
+}
+
 std::vector<Symbol> Schema::PartitionOf(Symbol name) const {
   std::vector<Symbol> result = partition;
   for (const Symbol input : InputsOf(name)) {

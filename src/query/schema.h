@@ -30,6 +30,7 @@ struct Metric {
 struct Schema {
   Symbol parser;
   std::vector<Symbol> keys;
+  std::vector<Symbol> optional;   ///< Keys that get a column only where the input has them.
   std::vector<Symbol> partition;  ///< For all of its metrics.
   std::vector<Metric> metrics;
   std::vector<View> sections;
@@ -39,6 +40,8 @@ struct Schema {
   /// of its metrics.
   bool aside = false;
 
+  /// The keys that get a column whatever the input has.
+  std::vector<Symbol> UsualKeys() const;
   const Metric* FindMetric(Symbol name) const;
   /// The measured metrics that `name` is made of: itself unless it is derived.
   std::vector<Symbol> InputsOf(Symbol name) const;

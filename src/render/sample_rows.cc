@@ -21,7 +21,7 @@ SampleColumns::SampleColumns(Format format, const Schema& schema, const Context&
                              const Series& series)
     : format_(format), keys_{key::kSource, kLineKey,    key::kRank, key::kRun,
                              key::kEpoch,  key::kPhase, key::kBatch} {
-  AddAllUnique(keys_, schema.keys);
+  AddAllUnique(keys_, schema.UsualKeys());
   for (const Labels* labels : {context.labels.get(), &series.labels}) {
     for (const auto& [name, value] : *labels) AddUnique(keys_, name.Kept());
   }

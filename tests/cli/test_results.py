@@ -80,6 +80,7 @@ class Documents(Case):
     def test_hyperfine(self):
         results = json.loads((SAMPLES / "hyperfine.json").read_text(), parse_float=Decimal)["results"]
         rows = self.rows(SAMPLES / "hyperfine.json", "-m", "wall_time")
+        self.assertNotIn("parameters", rows[0])
         self.assertEqual(
             {row["command"]: Decimal(row["sum"]) for row in rows}, {r["command"]: sum(r["times"]) for r in results}
         )

@@ -145,7 +145,7 @@ KeyLayout LayOutKeys(const Summary& summary, const Query& query, const Question&
                         Contains(query.extra_keys, name) ||
                         (name == key::kSource && query.extra_keys.empty());
     const bool declared = std::ranges::any_of(
-        schemas, [&](const Schema* schema) { return Contains(schema->keys, name); });
+        schemas, [&](const Schema* schema) { return Contains(schema->UsualKeys(), name); });
     if (!always && !declared && (name != key::kParser || summary.Formats().size() <= 1))
       layout.optional.push_back(name);
   }
