@@ -19,7 +19,11 @@ constexpr double kPreciseEnough = 0.02;
 constexpr double kUsualOverhead = 0.005;  // A loop's time outside its steps, as for printing.
 constexpr double kContradiction = 0.05;
 
-Decimal InMicroseconds(double seconds) { return Decimal::Approximate(seconds).WithDecimals(6); }
+Decimal InMicroseconds(double seconds) {
+  constexpr double kFitsAWord = 1e12;
+  return std::abs(seconds) < kFitsAWord ? Decimal(std::llrint(seconds * 1e6), -6)
+                                        : Decimal::Approximate(seconds).WithDecimals(6);
+}
 
 }  // namespace
 
