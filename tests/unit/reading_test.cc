@@ -107,6 +107,19 @@ TEST(FastPath, GivesWhatPlainRe2GivesWhereEachLineHasAnId) {
   EXPECT_GT(counts.with_ids_blanked, 1000);
 }
 
+TEST(FastPath, ReadsClocksAsPlainRe2Does) {
+  std::mt19937 random(5);
+  Request request{.text = "", .patterns = {"at %{duration:t}"}};
+  for (int line = 0; line < 400; ++line) {
+    *request.text +=
+        fmt::format("at {}:{:02}:{:02}{}\n", random() % 120, random() % 70, random() % 70,
+                    line % 2 == 0 ? "" : fmt::format(".{}", random() % 2000));
+  }
+  const Extraction wanted = ExtractWith(request, kReference);
+  ASSERT_GT(wanted.samples.size(), 200U) << wanted.error;
+  EXPECT_TRUE(ExtractWith(request, {1 << 18, 1, false}) == wanted);
+}
+
 TEST(FastPath, ReadsEveryParsersTestsAlikeInAnyChunks) {
   for (const auto& known : Catalogue::Everything().parsers) {
     for (const ParserTest& test : known->parser().tests) {

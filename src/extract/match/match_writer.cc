@@ -30,7 +30,14 @@ void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line
   const std::string_view text = number.span.In(line);
   if (number.form == NumberPlan::Form::kAbsent) {
     out_.numbers.emplace_back().fault = NumeralFault::kAbsent;
-
+  } else if (const std::string_view rest = text.substr(number.whole_digits);
+             number.form == NumberPlan::Form::kClock && rest[1] < '6' && rest[4] < '6') {
+    const std::uint64_t minutes =
+        AppendDigits(0, text.data(), number.whole_digits) * 60 + AppendDigits(0, &rest[1], 2);
+    const std::uint64_t seconds = minutes * 60 + AppendDigits(0, &rest[4], 2);
+    out_.numbers.emplace_back(
+        AppendDigits(seconds, rest.data() + kMinutesAndSeconds.size() + 1, number.decimals),
+        number.exponent);
   } else if (number.form == NumberPlan::Form::kLong) {
     const unsigned decimals = number.decimals - kTailDigits;
     const Decimal::Int128 head = ValueWithoutPoint(text.data(), number.whole_digits, decimals);

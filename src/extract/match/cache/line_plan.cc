@@ -8,6 +8,13 @@
 namespace batchtime {
 namespace {
 
+/// For `1:02:03` or `1:02:03.456`, how many decimals there are.
+std::optional<std::size_t> DecimalsOfClock(std::string_view text) {
+  static const Regex kClock(R"(\d{1,4}:\d\d:\d\d(?:\.\d{1,9})?)");
+  if (text.find(':') == std::string_view::npos || !kClock.MatchesWhole(text)) return std::nullopt;
+  return text.size() - std::min(text.find('.'), text.size() - 1) - 1;
+}
+
 NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view text,
                       std::string_view line) {
   constexpr std::size_t kMostDigits = 19;  // In one word.
@@ -16,6 +23,15 @@ NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view 
   if (text.empty() && field.Read(text, action.mark).fault == NumeralFault::kAbsent)
     plan.form = NumberPlan::Form::kAbsent;
   const std::size_t whole = std::min(text.find_first_not_of(kDigits), text.size());
+  if (const auto decimals =
+          field.type == FieldType::kDuration ? DecimalsOfClock(text) : std::nullopt) {
+    return {plan.span,
+            plan.field,
+            NumberPlan::Form::kClock,
+            static_cast<std::uint8_t>(whole),
+            static_cast<std::uint8_t>(*decimals),
+            -static_cast<std::int32_t>(*decimals)};
+  }
   const bool has_point = text.substr(whole).starts_with('.');
   const std::size_t end =
       has_point ? std::min(text.find_first_not_of(kDigits, whole + 1), text.size()) : whole;

@@ -20,11 +20,14 @@ struct Span {
 /// The last decimals of a number that is too long for one word.
 inline constexpr std::size_t kTailDigits = 8;
 
+/// What follows the hours in `1:02:03`.
+inline constexpr std::string_view kMinutesAndSeconds = ":00:00";
+
 /// Where a number stands in a line, and how to read it.
 struct NumberPlan {
   Span span;
   std::uint16_t field = 0;
-  enum class Form : std::uint8_t { kShort, kLong, kAbsent, kOther };
+  enum class Form : std::uint8_t { kShort, kLong, kClock, kAbsent, kOther };
   Form form = Form::kOther;  ///< The first two are plain digits, perhaps with a point.
   std::uint8_t whole_digits = 0;
   std::uint8_t decimals = 0;
