@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "base/text.h"
 #include "extract/fields/byte_vectors.h"
@@ -10,11 +11,10 @@
 namespace batchtime {
 namespace {
 
-constexpr unsigned kHashBits = 15;
+constexpr unsigned kHashBits = 16;
 constexpr unsigned kChainBits = 11;
-constexpr std::size_t kStride = 4;
-constexpr std::size_t kStretchWidth = 5;
-constexpr std::size_t kShortestLong = kStride + kStretchWidth - 1;
+constexpr std::size_t kQuickStride = 4;
+constexpr std::size_t kSlowStride = 2;
 constexpr std::size_t kPiece = 4096;
 // Setting this bit makes the two cases of a letter alike.
 constexpr unsigned char kCaseBit = 0x20;
@@ -36,11 +36,14 @@ std::size_t StartOfRarest(std::string_view text, std::size_t width) {
   return best.second;
 }
 
-std::uint32_t HashOfStretch(const char* bytes) {
+constexpr std::size_t StretchWidth(std::size_t stride) { return stride == kQuickStride ? 5 : 4; }
+constexpr std::size_t ShortestLong(std::size_t stride) { return stride + StretchWidth(stride) - 1; }
+
+[[gnu::always_inline]] inline std::uint32_t HashOfStretch(const char* bytes, std::size_t stride) {
   // The shift of the factor drops the bytes past the stretch.
-  constexpr std::uint64_t kFactor = std::uint64_t{0x9E37'79B9'7F4A'7C15}
-                                    << (64 - 8 * kStretchWidth);
-  return static_cast<std::uint32_t>((Load8(bytes) | 0x0101'0101'0101'0101 * kCaseBit) * kFactor >>
+  const std::uint64_t factor = std::uint64_t{0x9E37'79B9'7F4A'7C15}
+                               << (64 - 8 * StretchWidth(stride));
+  return static_cast<std::uint32_t>((Load8(bytes) | 0x0101'0101'0101'0101 * kCaseBit) * factor >>
                                     (64 - kHashBits));
 }
 
@@ -58,7 +61,7 @@ BATCHTIME_VECTOR_VARIANTS bool HasPair(const char* first, const char* second, st
 }  // namespace
 
 bool LiteralSet::Literal::StartsAt(std::string_view searched, std::size_t at) const {
-  if (at >= searched.size()) return false;
+  if (at >= searched.size() || (searched[at] | kCaseBit) != (text[0] | kCaseBit)) return false;
   const std::string_view there = searched.substr(at, text.size());
   return ignores_case ? std::ranges::equal(there, text, {}, LowerOf) : there == text;
 }
@@ -68,9 +71,9 @@ void LiteralSet::AddLong(std::uint32_t index) {
   first_stretches_.resize(1U << kChainBits);
   const std::string& text = literals_[index].text;
   const std::string padded = text + std::string(sizeof(std::uint64_t), '\0');
-  const auto start = static_cast<std::uint32_t>(StartOfRarest(text, kShortestLong));
-  for (std::uint32_t offset = start; offset < start + kStride; ++offset) {
-    const std::uint32_t hash = HashOfStretch(&padded[offset]);
+  const auto start = static_cast<std::uint32_t>(StartOfRarest(text, ShortestLong(stride_)));
+  for (std::uint32_t offset = start; offset < start + stride_; ++offset) {
+    const std::uint32_t hash = HashOfStretch(&padded[offset], stride_);
     has_stretch_[hash] = 1;
     std::uint32_t& first = first_stretches_[hash >> (kHashBits - kChainBits)];
     stretches_.push_back({index, offset, first});
@@ -86,21 +89,31 @@ void LiteralSet::AddShort(std::uint32_t index) {
   shorts_.push_back({index, {offsets[0], offsets[offsets.size() > 1 ? 1 : 0]}});
 }
 
-void LiteralSet::Add(std::string_view text, bool ignores_case, unsigned id) {
-  const auto index = static_cast<std::uint32_t>(literals_.size());
-  literals_.push_back({ignores_case ? ToLower(text) : std::string(text), ignores_case, id});
-  text.size() >= kShortestLong ? AddLong(index) : AddShort(index);
+LiteralSet::LiteralSet(std::vector<Literal> literals) : literals_(std::move(literals)) {
+  // Each short literal costs a pass, and so many cost as much as halving the stride.
+  constexpr std::ptrdiff_t kMostShort = 5;
+  const auto would_be_long = std::ranges::count_if(literals_, [](const Literal& literal) {
+    return literal.text.size() < ShortestLong(kQuickStride) &&
+           literal.text.size() >= ShortestLong(kSlowStride);
+  });
+  stride_ = would_be_long > kMostShort ? kSlowStride : kQuickStride;
+  for (std::uint32_t index = 0; index < literals_.size(); ++index) {
+    Literal& literal = literals_[index];
+    if (literal.ignores_case) literal.text = ToLower(literal.text);
+    literal.text.size() >= ShortestLong(stride_) ? AddLong(index) : AddShort(index);
+  }
 }
 
+template <std::size_t Stride>
 void LiteralSet::FindLong(std::string_view text, std::size_t from, std::size_t to,
                           Finds& finds) const {
   if (stretches_.empty()) return;
-  constexpr std::size_t kGroup = 8 * kStride;
+  constexpr std::size_t kGroup = 8 * Stride;
   const std::uint8_t* const has_stretch = has_stretch_.data();
   for (std::size_t group = from; group < to; group += kGroup) {
     std::uint8_t any = 0;
-    for (std::size_t at = 0; at < kGroup; at += kStride)
-      any |= has_stretch[HashOfStretch(text.data() + group + at)];
+    for (std::size_t at = 0; at < kGroup; at += Stride)
+      any |= has_stretch[HashOfStretch(text.data() + group + at, Stride)];
     if (any != 0) [[unlikely]]
       CheckStretches(text, group, group + kGroup, finds);
   }
@@ -108,8 +121,8 @@ void LiteralSet::FindLong(std::string_view text, std::size_t from, std::size_t t
 
 [[gnu::noinline]] void LiteralSet::CheckStretches(std::string_view text, std::size_t from,
                                                   std::size_t to, Finds& finds) const {
-  for (std::size_t at = from; at < to; at += kStride) {
-    const std::uint32_t hash = HashOfStretch(text.data() + at);
+  for (std::size_t at = from; at < to; at += stride_) {
+    const std::uint32_t hash = HashOfStretch(text.data() + at, stride_);
     if (has_stretch_[hash] == 0) continue;
     for (std::uint32_t next = first_stretches_[hash >> (kHashBits - kChainBits)]; next != 0;) {
       const Stretch& stretch = stretches_[next - 1];
@@ -154,7 +167,8 @@ void LiteralSet::Scan(std::string_view text, const Found& found) const {
   for (std::size_t from = 0; from < text.size() && !literals_.empty(); from += kPiece) {
     const std::size_t to = std::min(from + kPiece, text.size());
     finds.clear();
-    FindLong(text, from, to, finds);
+    stride_ == kQuickStride ? FindLong<kQuickStride>(text, from, to, finds)
+                            : FindLong<kSlowStride>(text, from, to, finds);
     FindShort(text, from, to, finds);
     std::ranges::sort(finds);
     for (const auto& [at, id] : finds) {

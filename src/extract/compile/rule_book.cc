@@ -27,6 +27,7 @@ class MarkerReader : public RecordReader {
 };
 
 void IndexLiterals(Program& program) {
+  std::vector<LiteralSet::Literal> literals;
   for (unsigned id = 0; id < program.triggers.size(); ++id) {
     const Pattern* gate = program.triggers[id]->reader->gate();
     if (gate == nullptr || gate->literals().empty()) {
@@ -34,8 +35,9 @@ void IndexLiterals(Program& program) {
       continue;
     }
     for (const std::string& text : gate->literals())
-      program.literals.Add(text, gate->ignores_case(), id);
+      literals.push_back({text, gate->ignores_case(), id});
   }
+  program.literals = LiteralSet(std::move(literals));
 }
 
 }  // namespace
