@@ -59,10 +59,15 @@ MeanPiece SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after
       total = overlaps ? WithoutOverlap(*mean, i, line.window, span) : *mean * Decimal(span);
     }
     if (mean && i == 0) piece.rounding = Decimal(span, mean->exponent()).ToDouble() / 2;
-    point.totals.push_back(total ? before + *total : before);
+    if (line.window > 0) point.totals.push_back(total ? before + *total : before);
     piece.totals.push_back({line.means[i].series, std::move(total)});
   }
 
+  if (line.window == 0) {  // Nothing overlaps a window of unknown size.
+    points_.resize(1);
+    points_[0].batches = point.batches;
+    return piece;
+  }
   points_.push_back(std::move(point));
   const auto inside = std::ranges::upper_bound(points_, before_window, {}, &Point::batches);
   if (inside > points_.begin()) points_.erase(points_.begin(), inside - 1);
