@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
 
@@ -49,9 +50,12 @@ def sparse(rng: random.Random) -> Text:
 
 
 def training_text(rng: random.Random) -> Text:
+    now = datetime(2027, 1, 2, 10)
     for step in count(1):
-        yield (f"01/02 10:{step // 60 % 60:02}:{step % 60:02} - mmengine - INFO - Iter(train) [{step}/9000000] "
-               f"lr: {rng.random() / 100:.4e} eta: 1:02:03 time: {rng.uniform(0.2, 0.4):.4f} "
+        seconds = round(rng.uniform(0.2, 0.4), 4)
+        now += timedelta(seconds=seconds)
+        yield (f"{now:%m/%d %H:%M:%S} - mmengine - INFO - Iter(train) [{step}/9000000] "
+               f"lr: {rng.random() / 100:.4e} eta: 1:02:03 time: {seconds:.4f} "
                f"data_time: {rng.random() / 50:.4f} memory: 4120 loss: {rng.uniform(0, 5):.4f}\n")
 
 
