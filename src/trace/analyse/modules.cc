@@ -1,7 +1,7 @@
 #include "trace/analyse/modules.h"
 
+#include <array>
 #include <map>
-#include <tuple>
 
 #include "sample/vocabulary.h"
 #include "trace/analyse/call_tree.h"
@@ -40,7 +40,7 @@ class ModuleWalker {
     for (const Stream& stream : trace_.streams) {
       for (const Work& work : stream.work) AddWork(work, stream.device);
     }
-    EmitInclusive();
+    for (const auto& [step, self_times] : self_times_) EmitInclusive(step, self_times);
   }
 
  private:
@@ -66,6 +66,11 @@ class ModuleWalker {
     Nanoseconds start = std::numeric_limits<Nanoseconds>::min();
     std::uint32_t node = 0;
   };
+  struct SelfTime {
+    std::uint32_t node;
+    std::uint32_t labels;  // In labels_.
+    Nanoseconds time;
+  };
   using Frame = Nesting<State>::Frame;
 
   void Enter(Frame& frame) {
@@ -80,6 +85,7 @@ class ModuleWalker {
       // The engine may be entered again for the modules that a checkpoint has just recomputed.
       const bool reentered = state.in_backward && nesting_[state.reporter].state.in_checkpoint;
       state.in_checkpoint = false;
+      // The engine's slice and the node inside it have one number.
       const bool repeats_parent =
           state.in_backward && !reentered && nesting_[state.reporter].slice.id == frame.slice.id;
       if (!repeats_parent)
@@ -140,8 +146,9 @@ class ModuleWalker {
 
   void Add(const Owner& owner, std::uint32_t step, Nanoseconds time, Symbol side, Symbol device) {
     Emit(module_time_, modules_[owner.node], owner.pass, step, time, side, device);
-    if (module_inclusive_ || class_inclusive_)
-      totals_[{owner.node, step, owner.pass, side, device}] += time;
+    if (!module_inclusive_ && !class_inclusive_) return;
+    const auto labels = static_cast<std::uint32_t>(AddUnique(labels_, {owner.pass, side, device}));
+    self_times_[step].push_back({owner.node, labels, time});
   }
 
   void Emit(const Emitter::Channel& channel, const Module& module, Symbol pass, std::uint32_t step,
@@ -155,25 +162,19 @@ class ModuleWalker {
   }
 
   /// Children come before their parents, to which they hand their totals.
-  void EmitInclusive() {
-    for (const auto& [place, time] : totals_) {
-      const auto [node, step, pass, side, device] = place;
+  void EmitInclusive(std::uint32_t step, const std::vector<SelfTime>& self_times) {
+    std::map<std::pair<std::uint32_t, std::uint32_t>, WideSum, std::greater<>> totals;
+    for (const SelfTime& part : self_times) totals[{part.node, part.labels}] += part.time;
+    for (const auto& [place, time] : totals) {
+      const auto [node, labels] = place;
       if (node == 0) break;
-      totals_[{tree_[node].parent, step, pass, side, device}] += time;
-    }
-    std::vector<std::pair<Place, WideSum>> by_step(totals_.begin(), totals_.end());
-    std::ranges::stable_sort(by_step, {},
-                             [](const auto& total) { return std::get<1>(total.first); });
-    for (const auto& [place, time] : by_step) {
-      const auto [node, step, pass, side, device] = place;
+      totals[{tree_[node].parent, labels}] += time;
+      const auto [pass, side, device] = labels_[labels];
       const Module& module = modules_[node];
       if (module.first_of_name) Emit(module_inclusive_, module, pass, step, time, side, device);
       if (module.first_of_class) Emit(class_inclusive_, module, pass, step, time, side, device);
     }
   }
-
-  // A node, step, pass, side and device.
-  using Place = std::tuple<std::uint32_t, std::uint32_t, Symbol, Symbol, Symbol>;
 
   const Trace& trace_;
   Emitter& out_;
@@ -185,7 +186,8 @@ class ModuleWalker {
   HashMap<std::pair<Symbol, std::uint32_t>, ForwardOperator> forward_;  // By process and number.
   HashMap<std::uint32_t, std::uint32_t> recomputed_;  // The engine's thread numbers its own.
   std::vector<Owner> owners_;                         // Of each launch.
-  std::map<Place, WideSum, std::greater<>> totals_;
+  std::vector<std::array<Symbol, 3>> labels_;         // A pass, side and device.
+  std::map<std::uint32_t, std::vector<SelfTime>> self_times_;  // By step.
   Emitter::Channel module_time_ = out_.Open("module_time");
   Emitter::Channel module_inclusive_ = out_.Open("module_inclusive");
   Emitter::Channel class_inclusive_ = out_.Open("class_inclusive");
