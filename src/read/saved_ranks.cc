@@ -38,12 +38,11 @@ void CompareSavedRanks(Summary& summary, const Query& query, Keep least) {
                         [](const Summary::UsedParser& used) { return used.schema->parser; });
   if (parser == summary.parsers.end()) return;
   ForgetComparison(summary);
-  const Summary::UsedParser used = *parser;
-  const Needs needs = query.NeedsOf(*used.schema);
+  const Needs needs = query.NeedsOf(*parser->schema);
   SeriesPool pool;
   Aggregator aggregator(
-      query, least, [&](Symbol /*name*/) { return used; }, 1);
-  trace::CompareRanks(summary.collectives, {*used.schema, needs, pool, aggregator},
+      query, least, [&](Symbol /*name*/) { return *parser; }, 1);
+  trace::CompareRanks(summary.collectives, {*parser->schema, needs, pool, aggregator},
                       summary.diagnostics);
   summary.Absorb(std::move(aggregator.summary()));
 }

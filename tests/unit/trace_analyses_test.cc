@@ -286,8 +286,9 @@ TEST(TracePath, AddsUpToItsLengthForAnyTrace) {
       if (random() % 4 == 0)
         trace.Host("cuda_runtime", "cudaStreamSynchronize", time, free[stream]);
     }
-    const std::string length = std::to_string(std::max({200, free[0], free[1]}));
-    EXPECT_EQ(Sums(trace.str(), "path_time,bound_time", ""), length + ", " + length) << trace.str();
+    const int length = std::max({200, free[0], free[1]});
+    EXPECT_EQ(Sums(trace.str(), "path_time,bound_time", ""), fmt::format("{0}, {0}", length))
+        << trace.str();
   }
 }
 

@@ -15,9 +15,10 @@ const Symbol kStackKey("stack");
 Symbol SpellStack(const Trace& trace, const CallTree& tree, std::uint32_t node) {
   std::vector<std::uint32_t> types;
   for (; node != 0; node = tree[node].parent) types.push_back(tree[node].type);
+  std::ranges::reverse(types);
   std::string stack;
-  for (auto type = types.rbegin(); type != types.rend(); ++type) {
-    std::string name = trace.types[*type].name.str();
+  for (const std::uint32_t type : types) {
+    std::string name = trace.types[type].name.str();
     std::ranges::replace(name, ';', ':');
     stack += stack.empty() ? name : ";" + name;
   }

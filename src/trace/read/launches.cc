@@ -19,7 +19,8 @@ class LaunchIndex {
       }
     }
     if (!std::ranges::is_sorted(correlations_)) std::ranges::stable_sort(correlations_);
-    correlations_.erase(std::ranges::unique(correlations_).begin(), correlations_.end());
+    correlations_.erase(std::unique(correlations_.begin(), correlations_.end()),
+                        correlations_.end());
     launches_.resize(correlations_.size(), kNoIndex);
   }
 

@@ -74,7 +74,7 @@ class Database {
 /// and a missing column no values.
 class TableRows {
  public:
-  TableRows(const Database& database, const char* table, std::vector<const char*> columns)
+  TableRows(const Database& database, const char* table, const std::vector<const char*>& columns)
       : database_(database) {
     const auto exists = [&](const char* column) {
       const int status = sqlite3_table_column_metadata(database.handle(), "main", table, column,
