@@ -58,6 +58,6 @@ class Docs(Case):
         for parser in json.loads(self.call("parsers", "list", "-f", "json").stdout)["sections"][0]["rows"]:
             row = re.search(rf"^\| `{parser['name']}` .*", formats, re.M)
             self.assertTrue(row, parser["name"])
-            where = formats if parser["name"] == "kineto" else row[0]
+            where = (ROOT / "docs/traces.md").read_text() if parser["name"] == "kineto" else row[0]
             for metric in re.findall(r"\w+", "" if "(" in parser["metrics"] else parser["metrics"]):
                 self.assertIn(f"`{metric}`", where, parser["name"])
