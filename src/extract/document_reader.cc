@@ -17,21 +17,41 @@ namespace batchtime {
 namespace {
 
 using Node = JsonTree::Node;
+using Actions = std::vector<const Action*>;
 
 constexpr std::size_t kSamplesInBlock = 2048;
 
-/// Makes a record at each end of a rule's `each` path. The nth array of any path takes the index
-/// that the nth array of `each` is at, so parents and parallel arrays line up.
+/// Rules that follow one another with the same `each` take each record in turn, as rules take
+/// lines.
+std::vector<Actions> GroupByPath(const std::deque<Action>& actions) {
+  const auto same_step = [](const JsonPath::Step& a, const JsonPath::Step& b) {
+    return a.key == b.key && a.is_array == b.is_array && a.index_name == b.index_name;
+  };
+  std::vector<Actions> groups;
+  for (const Action& action : actions) {
+    if (groups.empty() || !std::ranges::equal(action.rule->each->steps,
+                                              groups.back().front()->rule->each->steps, same_step))
+      groups.emplace_back();
+    groups.back().push_back(&action);
+  }
+  return groups;
+}
+
+/// Makes a record for each rule at each end of their common `each` path. The nth array of any path
+/// takes the index that the nth array of `each` is at, so parents and parallel arrays line up.
 class DocumentWalker {
  public:
-  DocumentWalker(const JsonTree& tree, const Action& action, Binder& binder, RecordStore& store,
+  DocumentWalker(const JsonTree& tree, const Actions& actions, Binder& binder, RecordStore& store,
                  std::function<void(Record&)> apply)
-      : tree_(tree), action_(action), binder_(binder), store_(store), apply_(std::move(apply)) {}
+      : tree_(tree), actions_(actions), binder_(binder), store_(store), apply_(std::move(apply)) {}
 
   void Walk(const Node* node, std::size_t step) {
-    const std::vector<JsonPath::Step>& steps = action_.rule->each->steps;
+    const std::vector<JsonPath::Step>& steps = actions_.front()->rule->each->steps;
     if (node == nullptr) return;
-    if (step == steps.size()) return MakeRecord(node);
+    if (step == steps.size()) {
+      for (const Action* action : actions_) MakeRecord(*action, node);
+      return;
+    }
     if (!steps[step].is_array) return Walk(tree_.Member(node, steps[step].key), step + 1);
     const std::size_t count = node->kind == Node::Kind::kArray ? node->child_count : 1;
     for (std::size_t index = 0; index < count; ++index) {
@@ -74,30 +94,30 @@ class DocumentWalker {
     return text;
   }
 
-  void MakeRecord(const Node* node) {
-    const auto& paths = action_.rule->json;
+  void MakeRecord(const Action& action, const Node* node) {
+    const auto& paths = action.rule->json;
     pairs_.clear();
     texts_.assign(paths.size(), {});
     texts_.insert(texts_.end(), named_indexes_.begin(), named_indexes_.end());
-    for (const auto* used : {&action_.texts, &action_.numbers}) {
+    for (const auto* used : {&action.texts, &action.numbers}) {
       for (const std::size_t field : *used) {
         const Node* value = field < paths.size() ? NodeAt(paths[field].first, node) : nullptr;
         if (value == nullptr) continue;
-        const bool pairs = value->kind == Node::Kind::kObject && used == &action_.texts;
+        const bool pairs = value->kind == Node::Kind::kObject && used == &action.texts;
         texts_[field] = pairs ? PairsOf(*value) : value->text;
       }
     }
     const Binding& binding = store_.Keep(binder_.Bind(
-        action_, [&](std::size_t i) { return texts_[i]; }, store_));
+        action, [&](std::size_t i) { return texts_[i]; }, store_));
     numbers_.clear();
-    for (const std::size_t field : action_.numbers)
-      numbers_.push_back(ReadField(action_, binding, field, texts_[field]));
-    Record record{&action_, &binding, store_.Keep(numbers_), {}, 0, 0};
+    for (const std::size_t field : action.numbers)
+      numbers_.push_back(ReadField(action, binding, field, texts_[field]));
+    Record record{&action, &binding, store_.Keep(numbers_), {}, 0, 0};
     apply_(record);
   }
 
   const JsonTree& tree_;
-  const Action& action_;
+  const Actions& actions_;
   Binder& binder_;
   RecordStore& store_;
   std::function<void(Record&)> apply_;
@@ -130,9 +150,22 @@ std::string_view LeadingDocument(std::string_view text) {
 std::vector<const Parser*> ReadDocuments(std::string_view& text, std::size_t parser, RuleBook& book,
                                          const Destination& destination, LogObserver* observer) {
   const RuleBook::Compiled& compiled = book.Compile(parser);
+  const std::vector<Actions> groups = GroupByPath(compiled.document_actions);
   RuleRunner runner(destination, book.series());
   Binder binder(book.series());
   RecordStore store;
+  const auto apply = [&](Record& record) {
+    if (!runner.Apply(record)) return;
+    const auto faulty = [](const Numeral& numeral) {
+      return numeral.fault > NumeralFault::kAbsent;
+    };
+    if (std::any_of(record.numbers, record.numbers + record.action->numbers.size(), faulty))
+      ReportFaults(record, "", destination);
+    if (observer != nullptr) observer->Took(*compiled.plan.parser, *record.action->rule, 0, "");
+    if (runner.block().samples().size() < kSamplesInBlock) return;
+    runner.Flush();
+    store.Clear();
+  };
   thread_local JsonTree tree;
   const Signature& signature = compiled.plan.parser->signature;
   const bool leaves_text = book.catalogue().ReadsLines();
@@ -152,21 +185,8 @@ std::vector<const Parser*> ReadDocuments(std::string_view& text, std::size_t par
     if (const auto fault = tree.Parse(text.substr(at, *length))) {
       throw InvalidJson(destination.source, text, at + fault->offset, fault->cause);
     }
-    for (const Action& action : compiled.document_actions) {
-      const auto apply = [&](Record& record) {
-        if (!runner.Apply(record)) return;
-        const auto faulty = [](const Numeral& numeral) {
-          return numeral.fault > NumeralFault::kAbsent;
-        };
-        if (std::any_of(record.numbers, record.numbers + action.numbers.size(), faulty))
-          ReportFaults(record, "", destination);
-        if (observer != nullptr) observer->Took(*compiled.plan.parser, *action.rule, 0, "");
-        if (runner.block().samples().size() < kSamplesInBlock) return;
-        runner.Flush();
-        store.Clear();
-      };
-      DocumentWalker(tree, action, binder, store, apply).Walk(&tree.root(), 0);
-    }
+    for (const Actions& group : groups)
+      DocumentWalker(tree, group, binder, store, apply).Walk(&tree.root(), 0);
     at += *length;
   }
   text.remove_prefix(leaves_text ? at : text.size());
