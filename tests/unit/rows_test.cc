@@ -88,6 +88,13 @@ TEST(Rows, ListEveryRankForSeveralStatistics) {
   EXPECT_NE(table.find("\n11 "), std::string::npos);
 }
 
+TEST(Sweep, ShowsPeopleTheSpeedupOfADerivedMetric) {
+  Request request = RequestOf(
+      R"(-e '(?P<workers>\d) %{ms:step_time} %{ms:data_time}' -m data_share --by workers --stats mean,speedup)");
+  request.text = "1 10 5\n2 10 2\n";
+  EXPECT_NE(Summarize(request).Render().find("20.0%      2.5\n"), std::string::npos);
+}
+
 TEST(Sweep, HasOneRowForEachValue) {
   const ScratchFolder folder;
   WriteFile("a", "threads 16 took 2\n");

@@ -88,10 +88,10 @@ void SpellOutHeadings(Symbol pivot, Grid& grid) {
 void AddLongColumns(const RowSet& set, const View& view, Audience audience, Grid& grid) {
   grid.label_columns = KeyColumns(set.keys, view);
   grid.label_columns.push_back({"metric", set.rows.size() > 1});
-  const bool all_derived = audience != Audience::kPrograms && !set.metrics.empty() &&
-                           std::ranges::all_of(set.metrics, [](const Metric& metric) {
-                             return metric.formula.has_value();
-                           });
+  const bool all_derived =
+      audience != Audience::kPrograms && !view.AsksForScaling() && !set.metrics.empty() &&
+      std::ranges::all_of(set.metrics,
+                          [](const Metric& metric) { return metric.formula.has_value(); });
   for (std::size_t stat = 0; stat < (all_derived ? 1 : set.shown_stats); ++stat) {
     grid.figure_columns.push_back(
         StatColumn(set.stats[stat], all_derived ? "value" : set.stats[stat].spelling));
