@@ -73,7 +73,10 @@ std::vector<double> CentresOf(const Chart& chart) {
     const Figure number = chart.kind == Kind::kScaling ? ParseDecimal(position) : Figure();
     values.push_back(number ? number->ToDouble() : static_cast<double>(values.size()));
   }
-  if (count < 2 || values.back() <= values.front()) return std::vector(count, 0.5);
+  if (count < 2 || values.back() <= values.front()) {
+    std::ranges::fill(values, 0.5);
+    return values;
+  }
   const double middle = (values[(count - 1) / 2] + values[count / 2]) / 2;
   if (values.front() > 0 && middle - values.front() < 0.36 * (values.back() - values.front()))
     std::ranges::transform(values, values.begin(), [](double value) { return std::log(value); });

@@ -209,8 +209,8 @@ Document MakeDiff(const Comparison& comparison, Audience audience) {
     if (auto chart = ChartOf(comparison, table)) document.charts.push_back(*std::move(chart));
   }
   // One pair of bars says little, so it does not come first.
-  std::ranges::stable_partition(document.charts,
-                                [](const Chart& chart) { return chart.positions.size() > 1; });
+  std::stable_partition(document.charts.begin(), document.charts.end(),
+                        [](const Chart& chart) { return chart.positions.size() > 1; });
   return document;
 }
 

@@ -7,6 +7,7 @@
 #include "base/containers.h"
 #include "sample/symbol.h"
 
+// How many batches stand behind each row.
 namespace batchtime {
 
 /// The divisors of `per_batch`. A pool is the scopes that fall into one row; its batches count

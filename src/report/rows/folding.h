@@ -5,6 +5,7 @@
 #include "query/view.h"
 #include "report/rows/rows.h"
 
+// Taking keys out of a set of rows.
 namespace batchtime {
 
 /// `--across`: rows that differ only in `keys` become one, and those columns go.

@@ -7,7 +7,8 @@
 namespace batchtime {
 namespace {
 
-/// A line is the rows that stand side by side under a pivot, and a family the lines that compete.
+/// Ranks the lines of a table: a line is one row or, under a pivot, the rows that stand side by
+/// side. The lines of one partition and metric are a family, and are ranked among themselves.
 class Ranking {
  public:
   Ranking(RowSet& set, const View& view)

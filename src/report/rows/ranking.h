@@ -5,6 +5,7 @@
 #include "query/view.h"
 #include "report/rows/rows.h"
 
+// `--sort` and `--top`
 namespace batchtime {
 
 /// The label of the row that `--top` folds the others into.

@@ -168,9 +168,8 @@ Chart ChartOf(const Histories& histories, const History& history) {
                                                   : std::nullopt);
   }
   for (const Step& step : history.steps)
-    chart.marks.push_back(
-        {step.run,
-         SayStepSize(step) + (step.causes.empty() ? "" : ": " + step.causes.front().name)});
+    chart.marks.emplace_back(
+        step.run, SayStepSize(step) + (step.causes.empty() ? "" : ": " + step.causes.front().name));
   return chart;
 }
 
