@@ -40,7 +40,7 @@ def stall(factor: float) -> Change:
 
     def change(run: Run, rng: random.Random) -> None:
         stalled = rng.sample(run[1:], max(1, len(run) // 20))
-        wait = (factor - 1) * sum(map(sum, run[1:])) / len(stalled)
+        wait = (factor - 1) * sum(ms for batch in run[1:] for ms in batch) / len(stalled)
         for batch in stalled:
             batch[0] += wait
 
