@@ -248,8 +248,8 @@ class Painter {
     for (std::size_t i = 0; i < count_; ++i) {
       if (!series.values[i]) continue;
       const double y = Y(*series.values[i]);
-      path +=
-          fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', steps ? Edge(i) : Centre(i), y);
+      const bool starts = path.empty() || (steps && !series.values[i - 1]);
+      path += fmt::format("{}{:.1f} {:.1f}", starts ? 'M' : 'L', steps ? Edge(i) : Centre(i), y);
       if (steps) path += fmt::format("H{:.1f}", Edge(i + 1));
       constexpr std::size_t kMostDots = 100;
       if (of_runs && !series.is_outline && count_ <= kMostDots)

@@ -52,7 +52,17 @@ class ChartMaker {
       stat_ = scaling - shown.begin();
     } else if (view_.stats.empty() && sweep_ && (sweep_->is_setting || !sweep_->repeats.empty())) {
       stat_ = *set_.IndexOf(Stat::Kind::kMean);  // The runs of a sweep may differ in length.
+    } else if (view_.stats.empty() && Contains(view_.by, key::kBatch) && HasMeansOfSteps()) {
+      stat_ = *set_.IndexOf(Stat::Kind::kMean);  // A line's sum covers all steps since the last.
     }
+  }
+
+  bool HasMeansOfSteps() const {
+    return std::ranges::any_of(set_.rows, [&](const Row& row) {
+      const Metric& metric = set_.metrics[row.metric];
+      return !metric.formula && row.inputs[0]->averaged &&
+             (metric.name == metric::kStepTime || metric.name == metric::kDataTime);
+    });
   }
 
   void ChooseRows() {
