@@ -15,6 +15,7 @@ constexpr double kFalseDiscoveryRate = 0.01;  // In each direction, over all tab
 constexpr std::size_t kFewestTested = 3;
 constexpr std::size_t kFewestApart = 4;  // Five batches, less the warm-up.
 constexpr double kClearGap = 5;          // Standard errors.
+constexpr double kEnoughForScatter = 10;
 constexpr double kClearStall = 4;
 constexpr double kLargeStall = 0.2;  // Of the whole.
 constexpr double kNearlyDouble = 1.75;
@@ -88,12 +89,16 @@ class Test {
 
   /// One-sided. Welch's test sees stalls, and the rank test sees a shift that stalls would hide.
   double P(double usual_deviation) const {
-    // Equal values in a few batches are the log's rounding, and no proof that there is no scatter.
-    const auto variance = [&](const Scatter& side) {
-      return side.variance > 0 ? side.variance : side.VarianceWith(usual_deviation);
+    // A few batches may lie close together by chance or by the log's rounding. That is no proof
+    // that they scatter less than a much longer run, or not at all.
+    const auto variance = [&](const Scatter& side, const Scatter& other) {
+      const bool is_short =
+          side.values.size() < kEnoughForScatter && other.values.size() > 2 * side.values.size();
+      const double own = side.variance > 0 ? side.variance : side.VarianceWith(usual_deviation);
+      return is_short ? std::max(own, side.VarianceWith(other.Deviation())) : own;
     };
-    const double left = variance(before_);
-    const double right = variance(after_);
+    const double left = variance(before_, after_);
+    const double right = variance(after_, before_);
     if (difference_ == 0 || left + right == 0) return difference_ == 0 ? 1 : 0;
     const double freedom = Squared(left + right) / (Squared(left) / (before_.values.size() - 1) +
                                                     Squared(right) / (after_.values.size() - 1));
