@@ -30,8 +30,9 @@ struct Inference {
   /// were inferred from different files fit into one report. Empty where `toml` has the same
   /// anyway.
   std::string schema = {};
-  std::size_t records = 0;  ///< The lines that it goes by.
-  bool has_bars = false;    ///< Bars fill megabytes before training starts.
+  std::size_t records = 0;     ///< The lines that it goes by.
+  bool awaits_epochs = false;  ///< Steps are counted within an epoch whose end has not been seen.
+  bool has_bars = false;       ///< Bars fill megabytes before training starts.
 };
 
 }  // namespace batchtime

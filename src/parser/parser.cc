@@ -88,6 +88,7 @@ std::vector<const Expression*> Rule::Expressions() const {
     add(sample.clock->counter);
     add(sample.clock->total);
     add(sample.clock->pace);
+    add(sample.clock->pauses);
   }
   if (table) {
     for (const TableSum& sum : table->sums) all.push_back(&sum.value);

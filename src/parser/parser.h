@@ -55,6 +55,7 @@ struct ClockSpec {
   std::optional<Expression> counter;  ///< Without it, each reading is one more.
   std::optional<Expression> total;    ///< Makes the sample the time in which a bar fills.
   std::optional<Expression> pace;     ///< A bar's own seconds for an item.
+  std::optional<Expression> pauses;   ///< Changes whenever other work has come between readings.
   bool from_zero = false;             ///< Whether the clock starts when the counter does.
   bool opens = false;                 ///< Whether a line comes before what it counts.
 };

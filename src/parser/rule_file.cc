@@ -110,8 +110,8 @@ CheckSpec ReadCheck(const Settings& table, const Rule& rule, const ExpressionRea
 }
 
 ComputedSample ReadClockSample(const Settings& table, const ExpressionReader& expressions) {
-  table.Allow(
-      {"metric", "clock", "counter", "total", "pace", "from_zero", "opens", "when", "labels"});
+  table.Allow({"metric", "clock", "counter", "total", "pace", "pauses", "from_zero", "opens",
+               "when", "labels"});
   ComputedSample sample{Symbol(table.Text("metric")),
                         expressions.Required(table, "clock"),
                         expressions.Optional(table, "when"),
@@ -119,8 +119,11 @@ ComputedSample ReadClockSample(const Settings& table, const ExpressionReader& ex
                         {},
                         {},
                         table.LabelsAt("labels")};
-  sample.clock = {expressions.Optional(table, "counter"), expressions.Optional(table, "total"),
-                  expressions.Optional(table, "pace"), table.Flag("from_zero"),
+  sample.clock = {expressions.Optional(table, "counter"),
+                  expressions.Optional(table, "total"),
+                  expressions.Optional(table, "pace"),
+                  expressions.Optional(table, "pauses"),
+                  table.Flag("from_zero"),
                   table.Flag("opens")};
   for (const std::string_view key : {"total", "pace"}) {
     if (table.Has(key) && !sample.clock->from_zero) table.Fail(key, "needs from_zero = true");

@@ -122,7 +122,7 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
       continue;
     }
     constexpr std::size_t kEnough = 100;
-    if (whole || inference.records >= kEnough ||
+    if (whole || (inference.records >= kEnough && !inference.awaits_epochs) ||
         size >= (found || inference.has_bars ? kLongestSample : kLongestFruitlessSample))
       return inference;
     size *= 4;

@@ -90,6 +90,7 @@ void SpanningSamples::ReadClocks(const Record& record, LogStream& stream,
     Stopwatch& stopwatch = stream.StopwatchOf(*clock.spec, *series, outlet_);
     reading.count =
         clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch.NextCount();
+    reading.pauses = evaluator_.Count(clock.pauses, 0, captured);
     reading.total = evaluator_.Count(clock.total, 0, captured);
     if (const Decimal* pace =
             clock.pace ? evaluator_.Evaluate(*clock.pace, captured).number : nullptr)

@@ -40,7 +40,8 @@ void Stopwatch::Add(Reading reading) {
   const bool new_epoch = changed(key::kEpoch);
   if (!last_ || StartsOver(reading, changed(key::kRun), new_epoch)) {
     EndPass(true);
-    if (spec_.from_zero && reading.count > 0) AddInterval({{}, reading.line}, reading, false);
+    if (spec_.from_zero && reading.count > 0)
+      AddInterval({.seconds = {}, .line = reading.line, .pauses = reading.pauses}, reading, false);
   } else if (reading.count == last_->count) {
     last_->line = reading.line;
     if (reading.seconds == last_->seconds) last_->pace = reading.pace;
@@ -67,7 +68,7 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
   open_.context = spec_.opens ? from.context : to.context;
   open_.line = to.line;
   open_.most_lines = std::max(open_.most_lines, to.line - from.line);
-  open_.crosses_epochs |= new_epoch;
+  open_.has_break |= (new_epoch && !spec_.from_zero) || to.pauses != from.pauses;
   fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
   const Decimal long_enough(10, std::min(to.seconds.exponent(), from.seconds.exponent()));
   if (open_.seconds < long_enough) return;
@@ -117,16 +118,16 @@ void Stopwatch::EndPass(bool another_follows) {
 }
 
 bool Stopwatch::IsInterrupted(const Lap& lap) const {
-  return !spec_.from_zero && !of_epochs_ && (lap.crosses_epochs || lap.most_lines > fewest_lines_);
+  const bool goes_by_lines = !spec_.pauses && !spec_.from_zero;
+  return !of_epochs_ && (lap.has_break || (goes_by_lines && lap.most_lines > fewest_lines_));
 }
 
 /// Validation and checkpoints print lines of their own. A job that stood still for long need not.
 bool Stopwatch::IsPause(const Lap& lap) const {
   constexpr std::int64_t kLongSilence = 300;  // Seconds.
   const bool interrupted = IsInterrupted(lap);
-  if (spec_.from_zero || usual_paces_.empty() ||
-      (!interrupted && lap.seconds < Decimal(kLongSilence)))
-    return false;
+  const bool silent = !spec_.from_zero && lap.seconds >= Decimal(kLongSilence);
+  if (usual_paces_.empty() || !(interrupted || silent)) return false;
   std::vector<double> paces(usual_paces_.begin(), usual_paces_.end());
   const auto middle = paces.begin() + (std::ssize(paces) - 1) / 2;
   std::ranges::nth_element(paces, middle);

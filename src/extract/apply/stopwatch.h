@@ -19,6 +19,7 @@ class Stopwatch {
     std::int64_t count = 0;
     std::int64_t total = 0;  ///< The count at which a bar is full; zero if unknown.
     Decimal pace = {};       ///< Zero if unknown.
+    std::int64_t pauses = 0;
     Context context = {};
   };
 
@@ -38,7 +39,7 @@ class Stopwatch {
     Context context;
     std::int64_t line = 0;
     std::int64_t most_lines = 0;  // From one reading to the next.
-    bool crosses_epochs = false;
+    bool has_break = false;       // A new epoch, or a pause that the parser counted.
 
     double pace() const { return seconds.ToDouble() / static_cast<double>(count); }
   };

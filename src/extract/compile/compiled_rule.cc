@@ -280,7 +280,7 @@ class ActionBuilder {
     if (sample.clock) {
       const ClockSpec& clock = *sample.clock;
       output->clock = {&clock, BindCaptured(clock.counter), BindCaptured(clock.total),
-                       BindCaptured(clock.pace)};
+                       BindCaptured(clock.pace), BindCaptured(clock.pauses)};
       output->is_mean = false;
       action_.has_clocks = true;
     }

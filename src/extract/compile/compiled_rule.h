@@ -39,6 +39,7 @@ struct BoundClock {
   std::optional<BoundExpression> counter;
   std::optional<BoundExpression> total;
   std::optional<BoundExpression> pace;
+  std::optional<BoundExpression> pauses;
 };
 
 /// One sample that a record can yield. Its expressions read the action's `captured` variables.

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <map>
 
+#include "parser/toml_table.h"
+
 namespace batchtime::infer {
 namespace {
 
@@ -96,6 +98,12 @@ Inference Draft::Finish() const {
   for (const RuleText& rule : rules) {
     inference.toml += "\n" + rule.Toml();
     for (const LogLine& line : rule.Examples()) examples[line.text.data()] = line.text;
+  }
+  if (counts_pauses) {
+    inference.toml +=
+        fmt::format("\n[[rule]]\nmatch = {}\nset = {{ _pauses = \"(_pauses or 0) + 1\" }}\n",
+                    QuoteToml(PausePattern()));
+    inference.example += "validation\n";
   }
   for (const std::string& metric : computed_times)
     inference.toml += fmt::format("\n[metric.{}]\nunit = \"s\"\n", metric);

@@ -36,6 +36,7 @@ struct Draft {
   std::deque<RuleText> rules;
   std::vector<const Rate*> rates;
   std::vector<std::string> computed_times;  ///< Metrics whose unit must be declared.
+  bool counts_pauses = false;  ///< Whether `_pauses` must count the lines of validation and saving.
   bool has_parts = false;
   bool restart_is_epoch = false;     ///< What a step number that goes back begins.
   std::vector<std::string> account;  ///< A clause for each main metric.

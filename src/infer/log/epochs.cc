@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 
@@ -70,6 +71,40 @@ std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey&
              : std::nullopt;
 }
 
+/// Whether `opening` and `closing` frame the training of each epoch, and validation follows.
+bool FrameTraining(const Progress& opening, const Progress& closing, const Survey& survey) {
+  const Family& opens = *opening.family;
+  const Family& closes = *closing.family;
+  if (opens.size() < 2 || closes.size() + 1 < opens.size() || closes.size() > opens.size())
+    return false;
+  const std::size_t i = (opens.size() - 1) / 2 - (opens.size() % 2 == 1 ? 1 : 0);
+  const std::size_t start = opens.records[i].order;
+  const std::size_t end = closes.records[i].order;
+  const std::size_t next = opens.records[i + 1].order;
+  const double trained = closes.columns[0].values[i] - opens.columns[0].values[i];
+  const double whole = opens.columns[0].values[i + 1] - opens.columns[0].values[i];
+  return start < end && end < next && !survey.EvaluatesBetween(start, end) &&
+         survey.EvaluatesBetween(end, next) && trained > 0.2 * whole;
+}
+
+/// The lines from whose timestamps the training of an epoch can be told apart from its validation.
+std::optional<EpochLines> FindFrame(const std::vector<EpochLines>& clocks, const Survey& survey) {
+  const auto is_stamped_once = [](const EpochLines& lines) {
+    const Family& family = *lines.progress.family;
+    return family.columns[0].first.form == Form::kTimestamp &&
+           lines.timing.column == &family.columns.front() && lines.progress.repeats == 0 &&
+           lines.progress.stride == 1 && !family.Has(sense::kEvaluation);
+  };
+  for (const EpochLines& opening : clocks | std::views::filter(is_stamped_once)) {
+    for (const EpochLines& closing : clocks | std::views::filter(is_stamped_once)) {
+      if (closing.progress.family->Has(sense::kScore) &&
+          FrameTraining(opening.progress, closing.progress, survey))
+        return EpochLines{opening.progress, opening.timing, closing.progress};
+    }
+  }
+  return std::nullopt;
+}
+
 auto MeritOf(const EpochLines& lines) {
   const Progress& progress = lines.progress;
   const Family& family = *progress.family;
@@ -82,7 +117,53 @@ auto MeritOf(const EpochLines& lines) {
                     progress.intervals.size(), stated ? lines.timing.pace : 0);
 }
 
-void WriteLines(const EpochLines& lines, const StepLines& steps, Draft& draft) {
+/// Whether a stated time of an epoch is that of its steps alone: by its name, or since no
+/// validation comes between the last step and it.
+bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Survey& survey) {
+  const Family& family = *lines.progress.family;
+  if (lines.timing.column->name().Has(sense::kTrain)) return true;
+  if (family.Has(sense::kEvaluation)) return false;
+  const std::size_t end = family.records[0].order;
+  const auto next = std::ranges::upper_bound(steps.family->records, end, {}, &Record::order);
+  if (next == steps.family->records.begin()) return false;
+  return std::none_of(
+      &survey.lines[next[-1].order + 1], &survey.lines[end], [](const Survey::Sign& sign) {
+        return sign.evaluates || sign.is_bar || HasAny(SensesOf(sign.text), sense::kEvaluation);
+      });
+}
+
+/// For steps that are counted but not timed.
+void ShareAmongSteps(const std::string& seconds, RuleText& rule, const StepLines& steps,
+                     Draft& draft) {
+  RuleText& of_steps = draft.RuleFor(*steps.family);
+  of_steps.Integer(*steps.counter_in_epoch, "batch");
+  of_steps.Set("_steps", of_steps.Total(*steps.counter_in_epoch));
+  rule.AddSample(fmt::format(
+      R"(metric = "step_time", value = "{}", batches = "_steps", when = "_steps > 0", estimated = "1")",
+      seconds));
+  draft.account.emplace_back("step_time is an epoch's time over its steps");
+  draft.doubt.reset();
+}
+
+void WriteFrame(const EpochLines& lines, const StepLines& steps, Draft& draft) {
+  RuleText& opening = draft.RuleFor(*lines.progress.family);
+  if (!steps.numbers_epochs) {
+    opening.Integer(*lines.progress.counter, "epoch");
+    draft.restart_is_epoch = false;
+  }
+  opening.Set("_start", draft.ClockIn(opening, lines.timing));
+  const Family& closes = *lines.closing->family;
+  RuleText& closing = draft.RuleFor(closes);
+  closing.Seconds(closes.columns[0], 1, "_now");
+  closing.AddSample(R"(metric = "epoch_time", value = "_now - _start", when = "_now > _start")");
+  closing.Set("_start", "none");
+  draft.account.emplace_back("epoch_time is from the timestamps, without validation");
+  draft.reasons.push_back(fmt::format("Epochs start in {}, and their training ends in {}.",
+                                      lines.progress.family->Describe(), closes.Describe()));
+}
+
+void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& survey,
+                Draft& draft) {
   const Progress& progress = lines.progress;
   const Family& family = *progress.family;
   const Timing& timing = lines.timing;
@@ -112,6 +193,9 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, Draft& draft) {
     rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{}")",
                                rule.Seconds(*timing.column, timing.scale, "_seconds")));
     draft.account.push_back(fmt::format("epoch_time is {}", timing.Title()));
+    if (!steps.timed && steps.counter_in_epoch != nullptr && steps.family != &family &&
+        IsOfStepsAlone(lines, steps, survey))
+      ShareAmongSteps(rule.Seconds(*timing.column, timing.scale, "_seconds"), rule, steps, draft);
     draft.reasons.push_back(fmt::format("{} in {} comes once in an epoch{}{}.", timing.Title(),
                                         family.Describe(), timing.evidence.empty() ? "" : ", and ",
                                         timing.evidence));
@@ -131,7 +215,10 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, Draft& draft) {
 std::optional<EpochLines> FindEpochLines(const Survey& survey) {
   std::optional<EpochLines> best;
   std::optional<Timing> clock;
+  std::vector<EpochLines> clocks;
   const auto offer = [&](const std::optional<EpochLines>& lines) {
+    if (lines && lines->timing.kind == kClock && lines->progress.counter != nullptr)
+      clocks.push_back(*lines);
     if (lines && (!best || MeritOf(*lines) > MeritOf(*best))) best = lines;
   };
   for (const Family& family : survey.families) {
@@ -147,16 +234,20 @@ std::optional<EpochLines> FindEpochLines(const Survey& survey) {
     if (!family.bar && FindEpochColumn(family, nullptr) == nullptr)
       offer(WithoutEpochNumber(family, survey, clock));
   }
-  return best;
+  if (!best || best->timing.kind != kClock) return best;
+  const std::optional<EpochLines> framed = FindFrame(clocks, survey);
+  return framed && 2 * framed->progress.intervals.size() > best->progress.intervals.size() ? framed
+                                                                                           : best;
 }
 
 void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bars,
                  const Survey& survey, const StepLines& steps, Draft& draft) {
-  if (lines && lines->timing.kind != kClock) return WriteLines(*lines, steps, draft);
+  if (lines && lines->timing.kind != kClock) return WriteLines(*lines, steps, survey, draft);
   const std::optional<BarSeries>& bar = bars.within_epoch;
-  const bool fills_in_epoch = bar && bar->total > 0 && bar->StartsAtZero() &&
-                              (bar->FillsInEachEpoch() ||
-                               ((survey.has_epochs || bars.over_epochs) && bar->passes.size() > 1));
+  const bool fills_in_epoch =
+      bar && bar->total > 0 && bar->StartsAtZero() &&
+      (bar->FillsInEachEpoch() ||
+       bar->passes.size() > (survey.has_epochs || bars.over_epochs ? 1 : 2));
   // Where lines count the steps, a bar's counters would get in the way of theirs.
   if (fills_in_epoch && (steps.family == nullptr || steps.family == bar->family)) {
     RuleText& rule = RuleForBar(*bar, draft);
@@ -177,8 +268,10 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
         "epoch_time is a progress bar's elapsed time over its count of epochs");
     draft.reasons.push_back(
         fmt::format("The bar of {} is of training: {}.", over.family->Describe(), over.evidence));
+  } else if (lines && lines->closing) {
+    WriteFrame(*lines, steps, draft);
   } else if (lines) {
-    WriteLines(*lines, steps, draft);
+    WriteLines(*lines, steps, survey, draft);
   }
 }
 

@@ -11,6 +11,8 @@ namespace batchtime::infer {
 struct EpochLines {
   Progress progress;
   Timing timing;
+  /// Where these lines open an epoch: those that close its training, before validation.
+  std::optional<Progress> closing = {};
 };
 
 std::optional<EpochLines> FindEpochLines(const Survey& survey);

@@ -17,6 +17,10 @@ Inference InferLog(infer::Survey survey, bool with_epochs) {
   Inference inference = draft.Finish();
   if (!inference.toml.empty())
     inference.records = std::max(steps.records, epochs ? epochs->progress.intervals.size() : 0);
+  const bool times_epochs = inference.toml.find("epoch_time") != std::string::npos;
+  inference.awaits_epochs =
+      with_epochs && !times_epochs && steps.family != nullptr &&
+      (steps.family->bar || steps.numbers_epochs || steps.counter_in_epoch != nullptr);
   inference.has_bars = std::ranges::any_of(
       survey.families, [](const infer::Family& family) { return family.bar.has_value(); });
   return inference;

@@ -70,7 +70,8 @@ void TakeValue(Cursor& cursor, Number& number) {
     return cursor.Peek() == ':' && IsDigit(cursor.Peek(1)) && cursor.Peek(1) < '6' &&
            IsDigit(cursor.Peek(2)) && !IsDigit(cursor.Peek(3));
   };
-  while (!number.IsNamedCounter() && at_sixtieths()) {
+  const bool counts = number.IsNamedCounter() && !number.name.Has(sense::kTime);
+  while (!counts && at_sixtieths()) {
     cursor.Skip(1);
     number.value = number.value * 60 + ValueOf(cursor.TakeDigits());
     number.form = Form::kDuration;
@@ -213,6 +214,8 @@ class Cutter {
     while (!cursor.rest().empty() && line_.numbers.size() < kMostNumbers) {
       if (cursor.Peek() == '.' && IsDigit(cursor.Peek(1)) && cursor.Peek(2) == 'f') {
         cursor.Skip(3);  // A format in source code.
+      } else if (cursor.Take("0x")) {
+        cursor.TakeAny("0123456789abcdefABCDEF");
       } else if (IsDigit(cursor.Peek())) {
         TakeNumber(cursor);
       } else if (LetterSize(cursor.rest()) > 0) {
@@ -416,7 +419,7 @@ std::string_view CutLine(std::string_view text, Line& line) {
 std::size_t DrawingSize(std::string_view text) {
   constexpr std::size_t kShortest = 3;
   Cursor cursor(text);
-  while (!cursor.TakeAny("=>.-#*_~").empty() || cursor.Peek() == '\xE2') {
+  while (!cursor.TakeAny("=>.-#*_~|").empty() || cursor.Peek() == '\xE2') {
     if (cursor.Peek() == '\xE2') cursor.Skip(3);
   }
   const std::size_t size = text.size() - cursor.rest().size();

@@ -134,6 +134,13 @@ std::string RuleText::Total(const Column& column) {
   return "_total";
 }
 
+void RuleText::FindAnywhere(std::string_view lead, const Column& counter) {
+  loose_pattern_ = R"(%{timestamp:_now}.*?\b)";
+  AppendLead(loose_pattern_, lead);
+  loose_pattern_ += "%{int:batch}";
+  Integer(counter, "batch");
+}
+
 std::string RuleText::PaceOfBar() {
   reads_bar_rate_ = true;
   return "_pace or 1 / _rate";
@@ -188,6 +195,7 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
 }
 
 std::string RuleText::PatternText() const {
+  if (!loose_pattern_.empty()) return loose_pattern_;
   Line line;
   CutLine(family_->records[Model()].text, line);
   const std::vector<std::uint64_t> identities = ColumnIdentities(line);

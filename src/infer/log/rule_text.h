@@ -28,6 +28,8 @@ class RuleText {
   /// The seconds for an item by a bar's own rate.
   std::string PaceOfBar();
 
+  /// Makes the pattern a timestamp and, anywhere behind it, `lead` and the number of the batch.
+  void FindAnywhere(std::string_view lead, const Column& counter);
   /// Makes a label of the first word after the head.
   void CaptureFirstWord(const std::string& key) { first_word_key_ = key; }
 
@@ -68,6 +70,7 @@ class RuleText {
   std::vector<Capture> captures_;
   const Column* total_of_ = nullptr;
   bool reads_bar_rate_ = false;
+  std::string loose_pattern_;
   std::string first_word_key_;
   std::vector<std::size_t> examples_;
   std::vector<std::string> samples_;

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
-#include "parser/toml_table.h"
+#include "pattern/regex.h"
 
 namespace batchtime::infer {
 namespace {
@@ -16,6 +17,7 @@ struct Candidate {
   Progress progress;
   std::optional<Timing> timing;
   std::vector<double> other_totals = {};
+  std::size_t interrupted = 0;  // The intervals that hold validation or a new epoch.
 
   const Family& family() const { return *progress.family; }
   bool IsTimed() const { return timing && timing->kind != kDoubtful; }
@@ -97,6 +99,15 @@ std::optional<Candidate> WithoutCounter(const Family& family, const Survey& surv
   return Candidate{progress, JudgeSteps(progress, {})};
 }
 
+std::size_t CountInterrupted(const Progress& progress, const Survey& survey) {
+  const std::vector<Record>& records = progress.family->records;
+  return std::ranges::count_if(progress.intervals, [&](const Interval& at) {
+    return survey.EvaluatesBetween(records[at.from].order, records[at.to].order) ||
+           (progress.epoch != nullptr &&
+            progress.epoch->values[at.from] != progress.epoch->values[at.to]);
+  });
+}
+
 std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hints,
                                   double epoch_pace) {
   std::optional<Progress> progress = FindSteps(family, survey.batch_size);
@@ -111,6 +122,8 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   if (epoch_pace > 0 &&
       (progress->falls > 0 || (progress->epoch != nullptr && counter.first.total > 0)))
     hints.paces.push_back(epoch_pace / std::max(counter.first.total, 2 * Median(counter.values)));
+  const std::size_t interrupted = CountInterrupted(*progress, survey);
+  hints.always_interrupted = interrupted == progress->intervals.size();
   if (progress->per_step != 1) {  // A stated time may prove that it counts steps after all.
     const Progress of_steps = Follow({&family, &counter, progress->epoch});
     const std::optional<Timing> stated = JudgeSteps(of_steps, hints);
@@ -119,7 +132,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   std::optional<Timing> timing = JudgeSteps(*progress, hints);
   if (timing && timing->kind == kRunningMean && progress->per_step == 1)
     progress = FindSteps(family, survey.batch_size, true);
-  return Candidate{*progress, timing, std::move(others)};
+  return Candidate{*progress, timing, std::move(others), interrupted};
 }
 
 /// Of the lines that count steps, training's own are frequent, and show a loss or a time.
@@ -127,6 +140,8 @@ double Merit(const Candidate& candidate) {
   const Family& family = candidate.family();
   double merit = static_cast<double>(candidate.progress.intervals.size()) + 0.5;
   if (!candidate.IsTimed()) merit /= 1000;
+  if (candidate.IsTimed() && candidate.timing->kind == kClock)
+    merit -= 0.98 * std::min(merit, static_cast<double>(candidate.interrupted));
   if (candidate.IsTimed() && candidate.timing->kind != kClock) merit *= 2;
   if (candidate.progress.counter == nullptr) merit /= 3;
   if (family.Has(sense::kScore)) merit *= 2;
@@ -149,6 +164,35 @@ bool RestartsEvenly(const Progress& progress) {
   return !peaks.empty() && 10 * std::ranges::count(peaks, Median(peaks)) >= 7 * std::ssize(peaks);
 }
 
+bool CountsThroughEpoch(const Progress& progress) {
+  if (progress.counter == nullptr || progress.per_step != 1 || progress.spans_epochs) return false;
+  const double total = progress.counter->first.total;
+  return total > 0 && (progress.epoch != nullptr || progress.falls > 0) &&
+         std::ranges::all_of(progress.counter->values,
+                             [&](double step) { return !(step > total); });
+}
+
+/// Slow intervals with more lines than others usually hold validation. But some logs print notes as
+/// they train, and then only words can tell.
+bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Survey& survey) {
+  if (clock.column == nullptr) return false;
+  const Regex pause{std::string(PausePattern())};
+  const std::vector<Record>& records = progress.family->records;
+  std::size_t unexplained = 0;
+  for (const Interval& at : progress.intervals) {
+    const double seconds =
+        (clock.column->values[at.to] - clock.column->values[at.from]) * clock.scale;
+    if (seconds < 1.25 * clock.pace * at.count + clock.column->resolution) continue;
+    const std::span between(survey.lines.data() + records[at.from].order + 1,
+                            survey.lines.data() + records[at.to].order);
+    const auto explains = [&](const Survey::Sign& sign) {
+      return sign.has_score || pause.Matches(sign.text);
+    };
+    unexplained += !between.empty() && std::ranges::none_of(between, explains) ? 1 : 0;
+  }
+  return 10 * unexplained > progress.intervals.size() && !pause.Matches(records[0].text);
+}
+
 class StepWriter {
  public:
   StepWriter(const Candidate& chosen, Draft& draft)
@@ -159,15 +203,17 @@ class StepWriter {
         numbered_(progress_.counter != nullptr && progress_.per_step == 1 &&
                   !(chosen.timing && chosen.timing->kind == kUnnumbered)) {}
 
-  void WriteStepTime() {
+  void WriteStepTime(const Survey& survey) {
     const Timing& timing = *chosen_.timing;
     std::string meaning = "one step each";
     if (timing.kind == kClock) {
       RuleText& rule = Rule("");
       const std::string counter = Counter(rule);
-      rule.AddSample(
-          fmt::format(R"(metric = "step_time", clock = "{}"{})", draft_.ClockIn(rule, timing),
-                      counter.empty() ? "" : fmt::format(R"(, counter = "{}")", counter)));
+      std::string keys =
+          fmt::format(R"(metric = "step_time", clock = "{}")", draft_.ClockIn(rule, timing));
+      if (!counter.empty()) keys += fmt::format(R"(, counter = "{}")", counter);
+      draft_.counts_pauses = HasRoutineOutput(progress_, timing, survey);
+      rule.AddSample(draft_.counts_pauses ? keys + R"(, pauses = "_pauses")" : keys);
       draft_.account.push_back(
           fmt::format("step_time is from {} over {}", timing.Title(),
                       counter.empty() ? "the lines, one for each step" : CounterTitle()));
@@ -234,8 +280,8 @@ class StepWriter {
       return !column->name().Has(sense::kMean | sense::kPart);
     };
     for (const Column& column : family_.columns) {
-      if (column.name().quantity == quantity && family_.IsUsual(column) &&
-          !column.name().Has(sense::kEvaluation | sense::kExtreme) &&
+      if (column.name().quantity == quantity && column.first.total == 0 &&
+          family_.IsUsual(column) && !column.name().Has(sense::kEvaluation | sense::kExtreme) &&
           (rate == nullptr || (merit(&column) && !merit(rate))))
         rate = &column;
     }
@@ -369,10 +415,28 @@ bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
          (bar.FillsInEachEpoch() && !tell_more && ratio > 0.7 && ratio < 1.3);
 }
 
-StepLines WriteBar(const BarSeries& bar, Draft& draft) {
+/// A bar for a whole run stands still during each validation. Their lines may be written much
+/// later.
+std::string PausesOf(const BarSeries& bar, const Survey& survey, RuleText& rule, Draft& draft) {
+  const std::vector<Record>& records = bar.family->records;
+  const BarSeries::Pass pass = bar.passes.front();
+  if (bar.passes.size() > 1 || bar.FillsInEachEpoch() ||
+      !survey.EvaluatesBetween(records[pass.first].order, records[pass.last].order))
+    return "";
+  rule.Set("_last_elapsed", "_elapsed");
+  rule.Set("_last_batch", "batch");
+  draft.reasons.emplace_back(
+      "Validation runs under the bar, so the times at which it stands still are left out.");
+  return fmt::format(
+      R"x(, pauses = "if(_elapsed - _last_elapsed > 3 + {:.3f} * (batch - _last_batch), batch, 0)")x",
+      2 * bar.Pace());
+}
+
+StepLines WriteBar(const BarSeries& bar, const Survey& survey, Draft& draft) {
   RuleText& rule = RuleForBar(bar, draft);
-  rule.AddSample(fmt::format(R"(metric = "step_time", clock = "_elapsed", counter = "batch"{})",
-                             bar.StartsAtZero() ? FromZero(bar, rule) : ""));
+  const std::string from_zero = bar.StartsAtZero() ? FromZero(bar, rule) : "";
+  rule.AddSample(R"(metric = "step_time", clock = "_elapsed", counter = "batch")" + from_zero +
+                 PausesOf(bar, survey, rule, draft));
   draft.account.emplace_back("step_time is a progress bar's elapsed time over its count");
   draft.reasons.push_back(
       fmt::format("The bar of {} is of training: {}.", bar.family->Describe(), bar.evidence));
@@ -418,7 +482,11 @@ StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace
     std::optional<Candidate> candidate = Consider(family, survey, hints, epoch_pace);
     if (candidate && (!best || Merit(*candidate) > Merit(*best))) best = std::move(candidate);
   }
-  if (bar != nullptr && PrefersBar(best, *bar)) return WriteBar(*bar, draft);
+  if (bar != nullptr && PrefersBar(best, *bar)) return WriteBar(*bar, survey, draft);
+  if (!best || !best->timing) {
+    if (const StepLines scattered = DraftScatteredSteps(survey, draft); scattered.timed)
+      return scattered;
+  }
   if (!best) return {};
 
   const Progress& progress = best->progress;
@@ -427,16 +495,17 @@ StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace
     draft.reasons.push_back(fmt::format("Steps are counted by {} in {}, usually {} at a time.",
                                         writer.CounterTitle(), best->family().Describe(),
                                         progress.stride));
-  if (best->IsTimed()) writer.WriteStepTime();
+  if (best->IsTimed()) writer.WriteStepTime(survey);
   if (best->timing && !best->IsTimed()) writer.WriteDoubt();
   writer.WriteParts();
   for (const Rate& rate : kRates) writer.WriteRate(rate);
-  if (progress.epoch != nullptr && epoch_pace > 0)
+  if ((progress.epoch != nullptr || CountsThroughEpoch(progress)) && epoch_pace > 0)
     writer.Rule("");  // It tells epochs and runs apart.
   draft.restart_is_epoch =
       progress.epoch == nullptr && progress.counter != nullptr && RestartsEvenly(progress);
   return {draft.rules.empty() ? nullptr : &best->family(), progress.epoch != nullptr,
-          best->IsTimed(), best->family().size()};
+          best->IsTimed(), best->family().size(),
+          CountsThroughEpoch(progress) ? progress.counter : nullptr};
 }
 
 }  // namespace batchtime::infer

@@ -14,10 +14,15 @@ struct StepLines {
   bool numbers_epochs = false;
   bool timed = false;
   std::size_t records = 0;
+  /// The counter, where it starts again in each epoch and says how far it will go.
+  const Column* counter_in_epoch = nullptr;
 };
 
 /// `epoch_pace` is the usual time of an epoch, or zero. May drop records of the chosen family.
 StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace, Draft& draft);
+
+/// For logs in which no one kind of line shows the counter rise, but several together do.
+StepLines DraftScatteredSteps(Survey& survey, Draft& draft);
 
 /// The rule for a bar within an epoch, with its counters.
 RuleText& RuleForBar(const BarSeries& bar, Draft& draft);

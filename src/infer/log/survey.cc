@@ -76,6 +76,8 @@ std::string Column::Title() const {
     key.remove_suffix(1);
   if (const std::size_t colon = key.rfind(": "); colon != std::string_view::npos)
     key = Trim(key.substr(colon + 1));
+  if (const std::size_t bracket = key.rfind("] "); bracket != std::string_view::npos)
+    key = Trim(key.substr(bracket + 1));
   if (first.bracketed) return "the figure in brackets";
   if (!key.empty()) return fmt::format("`{}`", key);
   return fmt::format("the figure like `{}{}`", first.text, first.after);
@@ -136,7 +138,8 @@ Survey::Survey(std::string_view text, char newline, const Prefix& prefix,
 }
 
 void Survey::Add(const LogLine& line) {
-  if (line.text.size() > kLongestLine) return;
+  const bool is_comment = line.text.starts_with("//");
+  if (line.text.size() > kLongestLine || is_comment) return;
   // A launcher's prefix may hold the timestamp.
   const bool stamped = std::ranges::count(line.text.begin(), line.body.begin(), ':') >= 2;
   std::string_view text = stamped ? line.text : line.body;
@@ -205,7 +208,7 @@ void Survey::AddNumbers(Family& family) {
 }
 
 void Survey::NoteSigns(const Family* family) {
-  Sign& sign = lines.emplace_back(Sign{cut_.bar.has_value()});
+  Sign& sign = lines.emplace_back(Sign{cut_.text, cut_.bar.has_value()});
   constexpr std::size_t kLongestTitle = 60;
   sign.evaluates = family != nullptr
                        ? family->evaluates
@@ -230,6 +233,10 @@ void Survey::NoteSigns(const Family* family) {
 }
 
 void Survey::Finish() {
+  std::size_t evaluations = 0;
+  for (const Sign& sign : lines)
+    evaluations_before_.push_back(
+        std::exchange(evaluations, evaluations + (sign.evaluates ? 1 : 0)));
   for (Family& family : families) {
     for (Column& column : family.columns) {
       column.values.resize(family.size(), NAN);

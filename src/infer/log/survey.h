@@ -82,6 +82,7 @@ class Survey {
  public:
   /// What a line shows to the lines around it.
   struct Sign {
+    std::string_view text;
     bool is_bar = false;
     bool has_score = false;
     bool evaluates = false;
@@ -92,6 +93,11 @@ class Survey {
 
   /// `text` is whole lines without colour codes, and must outlive the survey.
   Survey(std::string_view text, char newline, const Prefix& prefix, const LineTest& left_out = {});
+
+  /// Whether a line of evaluation stands between two lines, given by their order.
+  bool EvaluatesBetween(std::size_t from, std::size_t to) const {
+    return evaluations_before_[to] > evaluations_before_[std::min(from + 1, to)];
+  }
 
   std::deque<Family> families;
   std::vector<Sign> lines;
@@ -109,6 +115,7 @@ class Survey {
   void AddNumbers(Family& family);
   void NoteSigns(const Family* family);
 
+  std::vector<std::size_t> evaluations_before_;  // For each line.
   Line cut_;
   std::string key_;
   TextMap<Family*> by_key_;

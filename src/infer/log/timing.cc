@@ -283,6 +283,20 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
   return std::nullopt;
 }
 
+std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& hints) {
+  std::optional<Timing> stated = JudgeByWords(progress, hints);
+  if (progress.per_step == 0) {
+    if (!stated || (stated->kind != kEach && stated->kind != kRunningMean)) return std::nullopt;
+    stated->kind = kUnnumbered;
+  }
+  if (stated && stated->kind != kDoubtful) return stated;
+  for (const Column& column : progress.family->columns) {
+    if (column.name().quantity == Quantity::kStepRate && progress.family->IsUsual(column))
+      return Timing{kRate, &column, 1, 1 / Median(column.values), "its unit says so"};
+  }
+  return stated;
+}
+
 }  // namespace
 
 std::string Timing::Title() const {
@@ -398,22 +412,13 @@ std::optional<Timing> FindClock(const Progress& progress) {
 }
 
 std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints) {
-  const bool counts_steps = progress.per_step > 0;
-  if (const auto clock = counts_steps ? FindClock(progress) : std::nullopt)
-    return progress.counter != nullptr ? HoldAgainstClock(progress, *clock) : clock;
-  if (progress.counter == nullptr) return std::nullopt;
-  std::optional<Timing> stated = JudgeByWords(progress, hints);
-  if (stated && !counts_steps) {
-    if (stated->kind != kEach && stated->kind != kRunningMean) return std::nullopt;
-    stated->kind = kUnnumbered;
-  }
-  if (stated && stated->kind != kDoubtful) return stated;
-  for (const Column& column : progress.family->columns) {
-    if (column.name().quantity == Quantity::kStepRate && counts_steps &&
-        progress.family->IsUsual(column))
-      return Timing{kRate, &column, 1, 1 / Median(column.values), "its unit says so"};
-  }
-  return stated;
+  std::optional<Timing> clock = progress.per_step > 0 ? FindClock(progress) : std::nullopt;
+  if (progress.counter == nullptr) return clock;
+  if (clock) clock = HoldAgainstClock(progress, *clock);
+  if (clock && (clock->confirmed || !hints.always_interrupted)) return clock;
+  std::optional<Timing> stated = JudgeWithoutClock(progress, hints);
+  const bool sure = stated && stated->kind != kDoubtful;
+  return clock && !(sure && stated->pace < clock->pace) ? clock : stated;
 }
 
 std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<Timing>& clock) {

@@ -37,6 +37,7 @@ struct Timing {
 struct Hints {
   std::vector<double> paces;
   double batch_size = 0;
+  bool always_interrupted = false;  ///< A clock would count validation in each interval.
 };
 
 /// A timestamp or a running total that keeps up with the counter.

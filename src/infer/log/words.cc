@@ -178,6 +178,11 @@ Words WordsOf(std::string_view text) {
   return words;
 }
 
+std::string_view PausePattern() {
+  static const std::string kPattern = SharedPart("training-words").Text("pause");
+  return kPattern;
+}
+
 Senses SensesOf(std::string_view text) {
   Senses senses = 0;
   for (const Word& word : WordsOf(text)) senses |= word.senses;

@@ -56,6 +56,9 @@ std::size_t LetterSize(std::string_view text);
 Words WordsOf(std::string_view text);
 Senses SensesOf(std::string_view text);
 
+/// A pattern for the lines of validation and of saving.
+std::string_view PausePattern();
+
 enum class Quantity : std::uint8_t {
   kOther,
   kMaybeTime,  ///< Its name allows a time, but does not prove it.
