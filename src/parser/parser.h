@@ -53,7 +53,7 @@ struct JsonPath {
 /// Says that a sample's value is the reading of a clock, and that the time between readings counts.
 struct ClockSpec {
   std::optional<Expression> counter;  ///< Without it, each reading is one more.
-  std::optional<Expression> total;    ///< Makes the sample the time in which a bar fills.
+  std::optional<Expression> total;    ///< Makes the sample the time of so many counts.
   std::optional<Expression> pace;     ///< A bar's own seconds for an item.
   std::optional<Expression> pauses;   ///< Changes whenever other work has come between readings.
   bool from_zero = false;             ///< Whether the clock starts when the counter does.

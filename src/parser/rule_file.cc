@@ -125,9 +125,7 @@ ComputedSample ReadClockSample(const Settings& table, const ExpressionReader& ex
                   expressions.Optional(table, "pauses"),
                   table.Flag("from_zero"),
                   table.Flag("opens")};
-  for (const std::string_view key : {"total", "pace"}) {
-    if (table.Has(key) && !sample.clock->from_zero) table.Fail(key, "needs from_zero = true");
-  }
+  if (sample.clock->pace && !sample.clock->from_zero) table.Fail("pace", "needs from_zero = true");
   return sample;
 }
 

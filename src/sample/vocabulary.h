@@ -53,6 +53,8 @@ inline const Symbol kLayerTime("layer_time");
 inline const Symbol kStepTime("step_time");
 inline const Symbol kDataTime("data_time");
 inline const Symbol kEpochTime("epoch_time");
+inline const std::array kOfTraining = {kStepTime, kDataTime, kEpochTime, Symbol("throughput"),
+                                       Symbol("token_throughput")};
 }  // namespace metric
 
 namespace dimension {

@@ -23,7 +23,8 @@ Stopwatch::Stopwatch(const ClockSpec& spec, const ReadySeries& series, const Rul
 
 bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch) const {
   if (reading.count < last_->count || new_run) return true;
-  if (!spec_.from_zero) return reading.count == last_->count && new_epoch && !of_epochs_;
+  if (!spec_.from_zero)
+    return reading.count == last_->count && new_epoch && (!of_epochs_ || spec_.total);
   if (reading.seconds < last_->seconds) return true;
   if (reading.count > last_->count) return false;
   // A bar is redrawn when it closes, and when its title changes. But some logs keep only the last
@@ -54,7 +55,6 @@ void Stopwatch::Add(Reading reading) {
 }
 
 void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epoch) {
-  if (spec_.total) return;
   Decimal seconds = to.seconds - from.seconds;
   // A time of day without a date starts again at midnight; a running total that was reset does not.
   const bool past_midnight = seconds < Decimal(-kSecondsPerDay / 2) &&
@@ -70,6 +70,14 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
   open_.most_lines = std::max(open_.most_lines, to.line - from.line);
   open_.has_break |= (new_epoch && !spec_.from_zero) || to.pauses != from.pauses;
   fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
+  if (spec_.total) {
+    const Lap interval = std::exchange(open_, {});
+    if (IsInterrupted(interval)) return;
+    uninterrupted_.seconds += interval.seconds;
+    uninterrupted_.count += interval.count;
+    stride_ = interval.count;
+    return;
+  }
   const Decimal long_enough(10, std::min(to.seconds.exponent(), from.seconds.exponent()));
   if (open_.seconds < long_enough) return;
   CloseLap();
@@ -85,13 +93,17 @@ void Stopwatch::CloseLap() {
   ++laps_;
 }
 
-void Stopwatch::EmitFullBar(const Decimal& seconds, bool another_follows) const {
-  if (last_->count == last_->total) return Emit(last_->context, {seconds, 1, 1, last_->line});
-  // A bar that is wiped when it closes never shows its last few items.
-  if (!another_follows || last_->count > last_->total || 10 * last_->count < 9 * last_->total)
-    return;
-  const Decimal whole = (seconds * Decimal(last_->total)).DividedBy(Decimal(last_->count));
-  Emit(last_->context, {whole.WithDecimals(1), 1, 1, last_->line, true});
+void Stopwatch::EmitTotal(const Lap& seen, bool another_follows) const {
+  const std::int64_t total = last_->total;
+  if (seen.count == total) return Emit(last_->context, {seen.seconds, 1, 1, last_->line});
+  // Lines, and bars that are wiped when they close, need not show the last few steps.
+  const std::int64_t unseen = total - last_->count;
+  const bool ended =
+      unseen <= 1 ||
+      (another_follows && (10 * unseen <= total || (!spec_.from_zero && unseen <= stride_)));
+  if (!ended || unseen < 0 || 3 * seen.count < total) return;
+  const Decimal whole = (seen.seconds * Decimal(total)).DividedBy(Decimal(seen.count));
+  Emit(last_->context, {whole.WithDecimals(3), 1, 1, last_->line, true});
 }
 
 void Stopwatch::EndPass(bool another_follows) {
@@ -101,7 +113,9 @@ void Stopwatch::EndPass(bool another_follows) {
       std::clamp((last_->pace * Decimal(last_->count)).WithDecimals(3) - last_->seconds, Decimal(),
                  Decimal(1));
   if (spec_.total) {
-    EmitFullBar(last_->seconds + fraction, another_follows);
+    uninterrupted_.seconds += fraction;
+    if (last_->total > 0) EmitTotal(uninterrupted_, another_follows);
+    uninterrupted_ = {};
   } else if (open_.count > 0 || (held_is_of_pass_ && !held_.empty())) {
     (open_.count > 0 ? open_ : held_.back()).seconds += fraction;
   }
@@ -119,7 +133,8 @@ void Stopwatch::EndPass(bool another_follows) {
 
 bool Stopwatch::IsInterrupted(const Lap& lap) const {
   const bool goes_by_lines = !spec_.pauses && !spec_.from_zero;
-  return !of_epochs_ && (lap.has_break || (goes_by_lines && lap.most_lines > fewest_lines_));
+  return (!of_epochs_ || spec_.total) &&
+         (lap.has_break || (goes_by_lines && lap.most_lines > fewest_lines_));
 }
 
 /// Validation and checkpoints print lines of their own. A job that stood still for long need not.

@@ -17,7 +17,7 @@ class Stopwatch {
     Decimal seconds;
     std::int64_t line = 0;
     std::int64_t count = 0;
-    std::int64_t total = 0;  ///< The count at which a bar is full; zero if unknown.
+    std::int64_t total = 0;  ///< The count at which an epoch ends; zero if unknown.
     Decimal pace = {};       ///< Zero if unknown.
     std::int64_t pauses = 0;
     Context context = {};
@@ -47,7 +47,7 @@ class Stopwatch {
   bool StartsOver(const Reading& reading, bool new_run, bool new_epoch) const;
   void EndPass(bool another_follows);
   void AddInterval(const Reading& from, const Reading& to, bool new_epoch);
-  void EmitFullBar(const Decimal& seconds, bool another_follows) const;
+  void EmitTotal(const Lap& seen, bool another_follows) const;
   void CloseLap();
   bool IsInterrupted(const Lap& lap) const;
   bool IsPause(const Lap& lap) const;
@@ -62,6 +62,8 @@ class Stopwatch {
   std::optional<Reading> last_;
   std::int64_t readings_in_pass_ = 0;
   Lap open_;
+  Lap uninterrupted_;        // Of the current pass, for a `total`.
+  std::int64_t stride_ = 0;  // The count of its last interval.
   std::deque<Lap> held_;
   bool held_is_of_pass_ = false;  // Whether the last held lap is of the current pass.
   std::size_t laps_ = 0;

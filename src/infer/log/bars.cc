@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <span>
 
 #include "infer/log/progress.h"
 
@@ -51,6 +52,7 @@ struct Surroundings {
 
 Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>& lines) {
   constexpr std::size_t kNear = 4;
+  constexpr std::size_t kLongestTitle = 60;
   const auto trains = [](const Survey::Sign& sign) {
     return sign.has_score && !sign.evaluates && !sign.is_bar;
   };
@@ -67,7 +69,13 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
     if (first != lines.begin() && first[-1].evaluates && !first[-1].has_score && !first[-1].is_bar)
       ++found.announced_as_evaluation;
     if (std::any_of(first, last, trains)) ++found.scored_within;
-    if (std::any_of(before, after, names_epoch) || std::any_of(last, after, trains))
+    const bool announced =
+        first != lines.begin() && !first[-1].is_bar && first[-1].text.size() < kLongestTitle &&
+        (SensesOf(first[-1].text) & (sense::kPhase | sense::kChore | sense::kData | sense::kSample |
+                                     sense::kSize)) == sense::kTrain &&
+        first[-1].text.find_first_of("0123456789") == std::string_view::npos;
+    if ((announced && series.passes.size() > 1) || std::any_of(before, after, names_epoch) ||
+        std::any_of(last, after, trains))
       ++found.beside_training;
   }
   return found;
@@ -93,7 +101,7 @@ int Confidence(BarSeries& series, const Survey& survey) {
   if (HasAny(title, sense::kTrain) &&
       (scores || plain_title || HasAny(title, sense::kCounter) || around.beside_training > 0))
     return with(4, "its title says that it trains");
-  if (2 * around.announced_as_evaluation > passes && !HasAny(title, sense::kEpoch)) return 0;
+  if (3 * around.announced_as_evaluation > passes && !HasAny(title, sense::kEpoch)) return 0;
   if (scores) return with(3, "it shows a loss or another score");
   if (HasAny(title, sense::kEpoch)) return with(3, "its title names the epoch");
   if (family.head > 2 && FindEpochColumn(family, &series.count()) != nullptr)
@@ -133,6 +141,22 @@ bool IsOverEpochs(const BarSeries& series, const std::vector<BarSeries>& all,
            return inner.passes.size() > 1 &&
                   std::abs(static_cast<double>(inner.passes.size()) - count) <= 1;
          });
+}
+
+/// Whether lines of evaluation, or another bar at work, come between two of its states.
+bool HoldsValidation(const BarSeries& series, const Survey& survey) {
+  for (const BarSeries::Pass& pass : series.passes) {
+    for (std::size_t from = pass.first, to = from + 1; to <= pass.last; ++to) {
+      if (series.count().totals[to] != series.total) continue;
+      const std::span between(survey.lines.data() + OrderOf(series, from) + 1,
+                              survey.lines.data() + OrderOf(series, to));
+      const bool other_work = survey.EvaluatesBetween(OrderOf(series, from), OrderOf(series, to)) ||
+                              std::ranges::count(between, true, &Survey::Sign::is_bar) >= 3;
+      if (other_work && series.count().values[from] < series.total) return true;
+      from = to;
+    }
+  }
+  return false;
 }
 
 /// Under a telling title, another total is another batch size or run, unless the two take turns.
@@ -229,7 +253,9 @@ TrainingBars FindTrainingBars(const Survey& survey) {
     best = merit;
     (over_epochs ? bars.over_epochs : bars.within_epoch) = series;
   }
-  if (bars.within_epoch) NoteOtherTotals(*bars.within_epoch, all);
+  if (!bars.within_epoch) return bars;
+  NoteOtherTotals(*bars.within_epoch, all);
+  bars.within_epoch->holds_validation = HoldsValidation(*bars.within_epoch, survey);
   return bars;
 }
 

@@ -20,6 +20,7 @@ struct BarSeries {
   double total;
   std::vector<Pass> passes = {};
   std::string evidence = {};
+  bool holds_validation = false;
   /// Bars with this title but one of these totals are something else. Absent if all others are.
   std::optional<std::vector<double>> other_totals = {};
 

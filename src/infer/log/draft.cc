@@ -60,15 +60,18 @@ match = '%{int:epoch} %{int:batch} %{int:rank} (?P<phase>.) (?P<name>.) %{s:step
 
 }  // namespace
 
+RuleText& Draft::RuleFor(const Family& family) {
+  const auto found =
+      std::ranges::find(rules, &family, [](const RuleText& rule) { return &rule.family(); });
+  return found != rules.end() ? *found : rules.emplace_back(family, "train");
+}
+
 RuleText& Draft::RuleFor(const Family& family, const std::string& mean) {
-  for (RuleText& rule : rules) {
-    if (&rule.family() != &family) continue;
-    if (!mean.empty() && rule.Key("mean").empty()) rule.AddKey("mean", mean);
-    if (mean.empty() || rule.Key("mean") == mean) return rule;
-  }
-  RuleText& rule = rules.emplace_back(family);
-  rule.AddKey("labels", R"({ phase = "train" })");
-  if (!mean.empty()) rule.AddKey("mean", mean);
+  auto found = std::ranges::find_if(rules, [&](const RuleText& rule) {
+    return &rule.family() == &family && rule.mean.value_or(mean) == mean;
+  });
+  RuleText& rule = found != rules.end() ? *found : rules.emplace_back(family, "train");
+  rule.mean = mean;
   return rule;
 }
 

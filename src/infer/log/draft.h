@@ -25,9 +25,10 @@ inline constexpr std::array<Rate, 2> kRates = {{
 }};
 
 struct Draft {
-  /// The rule for a family. Means that are weighted differently need a rule each, so a `mean`,
-  /// in TOML, may give another one.
-  RuleText& RuleFor(const Family& family, const std::string& mean = "");
+  /// A rule for the family's counters and clocks, which no `mean` affects.
+  RuleText& RuleFor(const Family& family);
+  /// The rule for its values with that `mean`, in TOML; empty for values that are no means.
+  RuleText& RuleFor(const Family& family, const std::string& mean);
   /// An expression for the reading of a kClock, in `rule`.
   std::string ClockIn(RuleText& rule, const Timing& clock);
   /// Without a parser unless each rule reads its lines as the survey did.

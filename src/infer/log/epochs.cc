@@ -153,7 +153,7 @@ void WriteFrame(const EpochLines& lines, const StepLines& steps, Draft& draft) {
   }
   opening.Set("_start", draft.ClockIn(opening, lines.timing));
   const Family& closes = *lines.closing->family;
-  RuleText& closing = draft.RuleFor(closes);
+  RuleText& closing = draft.RuleFor(closes, "");
   closing.Seconds(closes.columns[0], 1, "_now");
   closing.AddSample(R"(metric = "epoch_time", value = "_now - _start", when = "_now > _start")");
   closing.Set("_start", "none");
@@ -167,7 +167,7 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
   const Progress& progress = lines.progress;
   const Family& family = *progress.family;
   const Timing& timing = lines.timing;
-  RuleText& rule = draft.RuleFor(family);
+  RuleText& rule = timing.kind == kClock ? draft.RuleFor(family) : draft.RuleFor(family, "");
   // Two kinds of line may number the same epoch differently, so only one gives the label.
   const bool labels =
       progress.counter != nullptr && (!steps.numbers_epochs || steps.family == &family);
@@ -253,7 +253,7 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
     RuleText& rule = RuleForBar(*bar, draft);
     rule.AddSample(
         R"(metric = "epoch_time", clock = "_elapsed", counter = "batch", total = "_total")" +
-        FromZero(*bar, rule));
+        ClockKeysOf(*bar, rule));
     draft.account.emplace_back("epoch_time is the time of a full bar");
   } else if (bars.over_epochs) {
     const BarSeries& over = *bars.over_epochs;
@@ -262,14 +262,20 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
       rule.AddCondition(fmt::format("{} == {}", rule.Total(over.count()), over.total));
     rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}"{})",
                                rule.Seconds(over.elapsed(), 1, "_elapsed"),
-                               rule.Integer(over.count(), "_epochs"),
-                               over.StartsAtZero() ? FromZero(over, rule) : ""));
+                               rule.Integer(over.count(), "_epochs"), ClockKeysOf(over, rule)));
     draft.account.emplace_back(
         "epoch_time is a progress bar's elapsed time over its count of epochs");
     draft.reasons.push_back(
         fmt::format("The bar of {} is of training: {}.", over.family->Describe(), over.evidence));
   } else if (lines && lines->closing) {
     WriteFrame(*lines, steps, draft);
+  } else if (steps.timed && steps.counter_in_epoch != nullptr && steps.timestamp != nullptr) {
+    RuleText& rule = draft.RuleFor(*steps.family);
+    rule.AddSample(fmt::format(
+        R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "{}"{})",
+        rule.Seconds(*steps.timestamp, 1, "_now"), rule.Integer(*steps.counter_in_epoch, "batch"),
+        rule.Total(*steps.counter_in_epoch), draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
+    draft.account.emplace_back("epoch_time is that of all its steps, without validation");
   } else if (lines) {
     WriteLines(*lines, steps, survey, draft);
   }

@@ -182,7 +182,7 @@ void TakeUnit(Cursor& cursor, const Number& number) {
   ratio.TakeAny("[#(");
   const bool counts = !number.IsNamedCounter() && !IsDigit(ratio.Peek()) &&
                       HasAny(SensesOf(word), sense::kCounter) && number.form == Form::kInteger &&
-                      (!apart || !IsLetter(ratio.Peek()));
+                      (!apart || (!IsLetter(ratio.Peek()) && ahead.Peek() != '-'));
   const bool abbreviates = WordsOf(word).size() == 3 && word.size() == 3;  // Such as `fps`.
   if (apart ? (counts || abbreviates) && !IsNextKey(ahead, number) : counts || word.size() <= 3)
     cursor = ahead;

@@ -142,6 +142,7 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
   std::optional<Progress> best;
   const auto merit = [&](const Progress& progress) {
     return std::tuple(restarting && (progress.falls > 0 || progress.counter->first.total > 0),
+                      progress.counter->first.after.empty() || progress.counter->first.total > 0,
                       progress.intervals.size(), IsNamed(*progress.counter, sense::kStep));
   };
   for (const Column& column : family.columns) {

@@ -76,7 +76,8 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
 
 }  // namespace
 
-RuleText::RuleText(const Family& family) : family_(&family) {
+RuleText::RuleText(const Family& family, std::string phase)
+    : family_(&family), phase_(std::move(phase)) {
   if (family.rank != nullptr) Integer(*family.rank, "rank");
   if (family.loss != nullptr) Add({family.loss, "", ""});
 }
@@ -100,7 +101,8 @@ std::string RuleText::Plain(const Column& column, const std::string& name) {
   return Add({&column, fmt::format("%{{number:{}}}", name), name, name});
 }
 
-std::string RuleText::Seconds(const Column& column, double scale, const std::string& name) {
+std::string RuleText::Seconds(const Column& column, double scale, std::string name) {
+  while (std::ranges::count(captures_, name, &Capture::name) > 0) name += '_';
   const Number& first = column.first;
   const auto as = [&](std::string_view type) {
     return Add({&column, fmt::format("%{{{}:{}}}", type, name), name, name, scale});
@@ -271,7 +273,8 @@ bool RuleText::Works() const {
 std::string RuleText::Toml() const {
   std::string text = fmt::format("[[rule]]\nmatch = {}\n", QuoteToml(PatternText()));
   if (!conditions_.empty()) text += fmt::format("when = \"{}\"\n", fmt::join(conditions_, " and "));
-  for (const auto& [key, value] : keys_) text += fmt::format("{} = {}\n", key, value);
+  if (!phase_.empty()) text += fmt::format("labels = {{ phase = \"{}\" }}\n", phase_);
+  if (mean && !mean->empty()) text += fmt::format("mean = {}\n", *mean);
   if (samples_.size() == 1) text += fmt::format("samples = [{{ {} }}]\n", samples_[0]);
   if (samples_.size() > 1)
     text += fmt::format("samples = [\n  {{ {} }},\n]\n", fmt::join(samples_, " },\n  { "));

@@ -13,7 +13,7 @@ namespace batchtime::infer {
 
 class RuleText {
  public:
-  explicit RuleText(const Family& family);
+  explicit RuleText(const Family& family, std::string phase = "");
 
   const Family& family() const { return *family_; }
 
@@ -22,7 +22,7 @@ class RuleText {
   std::string Integer(const Column& column, const std::string& name);
   std::string Plain(const Column& column, const std::string& name);
   /// `scale` is the seconds in a unit of the column.
-  std::string Seconds(const Column& column, double scale, const std::string& name);
+  std::string Seconds(const Column& column, double scale, std::string name);
   /// The 50 of `3/50`.
   std::string Total(const Column& column);
   /// The seconds for an item by a bar's own rate.
@@ -35,11 +35,9 @@ class RuleText {
 
   /// Makes the column a sample of `metric`.
   void Measure(const Column& column, double scale, const std::string& metric);
-  /// Each takes TOML.
+  /// `keys` are those of an inline table.
   void AddSample(const std::string& keys) { samples_.push_back(keys); }
-  void AddKey(const std::string& key, const std::string& value) { keys_[key] = value; }
   bool has_samples() const { return !samples_.empty(); }
-  std::string Key(const std::string& key) const { return keys_.contains(key) ? keys_.at(key) : ""; }
   /// Each takes an expression.
   void AddCondition(const std::string& condition) { AddUnique(conditions_, condition); }
   void Set(const std::string& name, const std::string& value) { assignments_[name] = value; }
@@ -51,6 +49,8 @@ class RuleText {
   /// A few lines that show what the rule does.
   std::vector<LogLine> Examples() const;
   void AddExample(std::size_t record) { examples_.push_back(record); }
+
+  std::optional<std::string> mean;  ///< In TOML. Absent while the rule has no values.
 
  private:
   struct Capture {
@@ -67,6 +67,7 @@ class RuleText {
   std::string Spell(const Number& number, std::uint64_t identity) const;
 
   const Family* family_;
+  std::string phase_;
   std::vector<Capture> captures_;
   const Column* total_of_ = nullptr;
   bool reads_bar_rate_ = false;
@@ -75,7 +76,6 @@ class RuleText {
   std::vector<std::size_t> examples_;
   std::vector<std::string> samples_;
   std::vector<std::string> conditions_;
-  std::map<std::string, std::string> keys_;
   std::map<std::string, std::string> assignments_;
 };
 

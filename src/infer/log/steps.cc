@@ -193,6 +193,18 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
   return 10 * unexplained > progress.intervals.size() && !pause.Matches(records[0].text);
 }
 
+const Column* TimestampAroundValidation(const Progress& progress, const Survey& survey) {
+  const Family& family = *progress.family;
+  if (progress.counter == nullptr || family.columns[0].first.form != Form::kTimestamp)
+    return nullptr;
+  for (std::size_t i = 1; i < family.size(); ++i) {
+    if (progress.counter->values[i] < progress.counter->values[i - 1] &&
+        survey.EvaluatesBetween(family.records[i - 1].order, family.records[i].order))
+      return progress.intervals.size() >= 2 * progress.falls ? &family.columns.front() : nullptr;
+  }
+  return nullptr;
+}
+
 class StepWriter {
  public:
   StepWriter(const Candidate& chosen, Draft& draft)
@@ -207,7 +219,7 @@ class StepWriter {
     const Timing& timing = *chosen_.timing;
     std::string meaning = "one step each";
     if (timing.kind == kClock) {
-      RuleText& rule = Rule("");
+      RuleText& rule = WithCounters(draft_.RuleFor(family_));
       const std::string counter = Counter(rule);
       std::string keys =
           fmt::format(R"(metric = "step_time", clock = "{}")", draft_.ClockIn(rule, timing));
@@ -320,9 +332,9 @@ class StepWriter {
          {fmt::format("{} steps", progress_.stride), option("interval_time")}}};
   }
 
-  /// The rule with that `mean`, which captures the counters.
-  RuleText& Rule(const std::string& mean) {
-    RuleText& rule = draft_.RuleFor(family_, mean);
+  RuleText& Rule(const std::string& mean) { return WithCounters(draft_.RuleFor(family_, mean)); }
+
+  RuleText& WithCounters(RuleText& rule) const {
     if (progress_.epoch != nullptr) rule.Integer(*progress_.epoch, "epoch");
     if (numbered_) rule.Integer(*progress_.counter, "batch");
     for (const double total : chosen_.other_totals)
@@ -406,7 +418,9 @@ bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
   if (!lines || !lines->IsTimed()) return true;
   const double ratio = lines->timing->pace / bar.Pace();
   const bool sparse = lines->progress.intervals.size() < 3 && lines->family().size() > 1;
-  if (sparse || lines->progress.counter == nullptr) return true;
+  const bool holds_validation =
+      lines->timing->kind == kClock && 2 * lines->interrupted > lines->progress.intervals.size();
+  if (sparse || holds_validation || lines->progress.counter == nullptr) return true;
   if (lines->timing->kind != kClock)
     return !lines->timing->confirmed && bar.StartsAtZero() && ratio < 0.7;
   // Unlike one for a whole run, the bar of an epoch holds no validation.
@@ -415,28 +429,13 @@ bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
          (bar.FillsInEachEpoch() && !tell_more && ratio > 0.7 && ratio < 1.3);
 }
 
-/// A bar for a whole run stands still during each validation. Their lines may be written much
-/// later.
-std::string PausesOf(const BarSeries& bar, const Survey& survey, RuleText& rule, Draft& draft) {
-  const std::vector<Record>& records = bar.family->records;
-  const BarSeries::Pass pass = bar.passes.front();
-  if (bar.passes.size() > 1 || bar.FillsInEachEpoch() ||
-      !survey.EvaluatesBetween(records[pass.first].order, records[pass.last].order))
-    return "";
-  rule.Set("_last_elapsed", "_elapsed");
-  rule.Set("_last_batch", "batch");
-  draft.reasons.emplace_back(
-      "Validation runs under the bar, so the times at which it stands still are left out.");
-  return fmt::format(
-      R"x(, pauses = "if(_elapsed - _last_elapsed > 3 + {:.3f} * (batch - _last_batch), batch, 0)")x",
-      2 * bar.Pace());
-}
-
-StepLines WriteBar(const BarSeries& bar, const Survey& survey, Draft& draft) {
+StepLines WriteBar(const BarSeries& bar, Draft& draft) {
   RuleText& rule = RuleForBar(bar, draft);
-  const std::string from_zero = bar.StartsAtZero() ? FromZero(bar, rule) : "";
-  rule.AddSample(R"(metric = "step_time", clock = "_elapsed", counter = "batch")" + from_zero +
-                 PausesOf(bar, survey, rule, draft));
+  rule.AddSample(R"(metric = "step_time", clock = "_elapsed", counter = "batch")" +
+                 ClockKeysOf(bar, rule));
+  if (bar.holds_validation)
+    draft.reasons.emplace_back(
+        "Validation runs under the bar, so the times at which it stands still are left out.");
   draft.account.emplace_back("step_time is a progress bar's elapsed time over its count");
   draft.reasons.push_back(
       fmt::format("The bar of {} is of training: {}.", bar.family->Describe(), bar.evidence));
@@ -446,10 +445,19 @@ StepLines WriteBar(const BarSeries& bar, const Survey& survey, Draft& draft) {
 
 }  // namespace
 
-std::string FromZero(const BarSeries& bar, RuleText& rule) {
+std::string ClockKeysOf(const BarSeries& bar, RuleText& rule) {
   constexpr double kLongEnough = 60;  // For a fraction of a second not to matter.
-  if (bar.LongestPass() >= kLongEnough) return ", from_zero = true";
-  return fmt::format(R"(, from_zero = true, pace = "{}")", rule.PaceOfBar());
+  std::string keys = bar.StartsAtZero() ? ", from_zero = true" : "";
+  if (!keys.empty() && bar.LongestPass() < kLongEnough)
+    keys += fmt::format(R"(, pace = "{}")", rule.PaceOfBar());
+  if (!bar.holds_validation) return keys;
+  // The lines of validation may be written much later, so it shows only in the bar standing still.
+  rule.Set("_last_elapsed", "_elapsed");
+  rule.Set("_last_batch", "batch");
+  return keys +
+         fmt::format(
+             R"x(, pauses = "if(batch > _last_batch and _elapsed - _last_elapsed > 3 + {:.3f} * (batch - _last_batch), batch, 0)")x",
+             2 * bar.Pace());
 }
 
 RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
@@ -482,7 +490,7 @@ StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace
     std::optional<Candidate> candidate = Consider(family, survey, hints, epoch_pace);
     if (candidate && (!best || Merit(*candidate) > Merit(*best))) best = std::move(candidate);
   }
-  if (bar != nullptr && PrefersBar(best, *bar)) return WriteBar(*bar, survey, draft);
+  if (bar != nullptr && PrefersBar(best, *bar)) return WriteBar(*bar, draft);
   if (!best || !best->timing) {
     if (const StepLines scattered = DraftScatteredSteps(survey, draft); scattered.timed)
       return scattered;
@@ -500,12 +508,15 @@ StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace
   writer.WriteParts();
   for (const Rate& rate : kRates) writer.WriteRate(rate);
   if ((progress.epoch != nullptr || CountsThroughEpoch(progress)) && epoch_pace > 0)
-    writer.Rule("");  // It tells epochs and runs apart.
+    writer.WithCounters(draft.RuleFor(best->family()));  // It tells epochs and runs apart.
   draft.restart_is_epoch =
       progress.epoch == nullptr && progress.counter != nullptr && RestartsEvenly(progress);
-  return {draft.rules.empty() ? nullptr : &best->family(), progress.epoch != nullptr,
-          best->IsTimed(), best->family().size(),
-          CountsThroughEpoch(progress) ? progress.counter : nullptr};
+  return {draft.rules.empty() ? nullptr : &best->family(),
+          progress.epoch != nullptr,
+          best->IsTimed(),
+          best->family().size(),
+          CountsThroughEpoch(progress) ? progress.counter : nullptr,
+          TimestampAroundValidation(progress, survey)};
 }
 
 }  // namespace batchtime::infer

@@ -16,6 +16,8 @@ struct StepLines {
   std::size_t records = 0;
   /// The counter, where it starts again in each epoch and says how far it will go.
   const Column* counter_in_epoch = nullptr;
+  const Column* timestamp =
+      nullptr;  ///< Set if validation comes between the epochs of these lines.
 };
 
 /// `epoch_pace` is the usual time of an epoch, or zero. May drop records of the chosen family.
@@ -26,7 +28,7 @@ StepLines DraftScatteredSteps(Survey& survey, Draft& draft);
 
 /// The rule for a bar within an epoch, with its counters.
 RuleText& RuleForBar(const BarSeries& bar, Draft& draft);
-/// The keys that say, for a sample in `rule`, that the bar's clock starts with its count.
-std::string FromZero(const BarSeries& bar, RuleText& rule);
+/// The further keys of a sample in `rule` that has the bar as its clock.
+std::string ClockKeysOf(const BarSeries& bar, RuleText& rule);
 
 }  // namespace batchtime::infer

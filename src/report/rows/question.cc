@@ -51,6 +51,10 @@ void CheckQuery(const Summary& summary, const Query& query) {
   found.keys = query.extra_keys;
   AddAllUnique(found.keys, summary.offered.keys);
   for (const Symbol metric : summary.offered.metrics) found.metrics.push_back({metric, {}});
+  // Any training log might have these, so their absence is no mistake in the request.
+  for (const Symbol asked : query.view.metrics) {
+    if (Contains(metric::kOfTraining, asked)) found.metrics.push_back({asked, {}});
+  }
   schemas.push_back(&found);
 
   View named = query.view;
