@@ -88,7 +88,7 @@ class Drafts(Case):
 
     def test_coloured_bars(self):
         sums = self.sums(SAMPLES / "custom-loop.log", "-m", "step_time,data_time")
-        self.assertEqual(sums, {row["metric"]: row["sum"] for row in self.rows(SAMPLES / "custom-loop.log", "-m", "step_time,data_time")})
+        self.assertEqual(sums, {"step_time": "0.943", "data_time": "0.0655"})
 
     def test_a_running_total_is_not_summed(self):
         log = "".join(f"chunk {chunk} copied, elapsed {3 * chunk}.0 s\n" for chunk in range(1, 11))

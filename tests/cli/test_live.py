@@ -37,6 +37,12 @@ class Live(Case):
         self.addCleanup(os.close, theirs)
         return ours, theirs
 
+    def test_a_parser_is_inferred_while_the_log_grows(self):
+        run = self.start("extract")
+        for step in range(1, 9):
+            run.stdin.write(b"step=%d loss=0.5 step_ms=%d.0\n" % (step, 9 - step))
+        self.expect(run.stdout.fileno(), b"step_time,0.001,")
+
     def test_extract_writes_rows_without_delay(self):
         run = self.start("extract")
         for number in range(2):

@@ -92,6 +92,7 @@ TEST(Inference, ReadsStatedTimes) {
            500, 100,
            [](int i) { return fmt::format("iter {} loss 0.3 time {:.1f}s", i, 7 + 0.3 * i); }),
        kMeanStep, 0.3},
+      {"validation that is timed with a step", LinesUpTo(300, 10, [](int i) { return fmt::format("iter {}: loss 0.3, time {}ms", i, i % 100 == 0 ? 9000 : 50); }), kMeanStep, 0.05},
       {"steps per second",
        LinesUpTo(30, 10,
                  [](int i) {
@@ -128,6 +129,17 @@ TEST(Inference, ReadsTimestamps) {
       {"samples are no steps", stamped(by_samples), kMeanStep, std::nullopt},
       {"unless the size of a batch is told", "batch_size=64\n" + stamped(by_samples), kMeanStep,
        0.5},
+      {"a counter that runs on through the epochs",
+       stamped([](int i) { return fmt::format("epoch: {}, iter: {}/200, loss 0.3", i / 40, i); }),
+       kMeanEpoch + std::string(" --where epoch=2"), 20},
+      {"an epoch without its validation",
+       LinesUpTo(4, 1,
+                 [](int i) {
+                   return fmt::format("{} Epoch {}\n{} mean loss 0.3\n{} test accuracy 0.9",
+                                      StampAt(100 * i), i, StampAt(100 * i + 70),
+                                      StampAt(100 * i + 99));
+                 }),
+       kMeanEpoch, 70},
       {"epochs alone", stamped([](int i) { return fmt::format("Epoch {}: loss 0.3", i / 20); }),
        kMeanEpoch, 10},
   });
@@ -153,6 +165,8 @@ TEST(Inference, ReadsBars) {
 
 TEST(Inference, AbstainsWhereThereIsNoTraining) {
   CheckInferences({
+      {"a total of many epochs", "loss 0.5\n100 epochs completed in 5.0 hours.\n", kMeanEpoch,
+       std::nullopt},
       {"a download", BarAt("Downloading shards: ", 3, 4, 70) + "\n", kMeanStep, std::nullopt},
       {"a build",
        LinesUpTo(30, 1,

@@ -52,7 +52,13 @@ struct Surroundings {
 
 Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>& lines) {
   constexpr std::size_t kNear = 4;
-  constexpr std::size_t kLongestTitle = 60;
+  const auto announces = [](const Survey::Sign& sign) {
+    constexpr Senses kTelling = sense::kPhase | sense::kChore | sense::kData | sense::kSample |
+                                sense::kSize | sense::kStart;
+    return !sign.is_bar && (SensesOf(sign.text) & kTelling) == (sense::kTrain | sense::kStart);
+  };
+  constexpr double kMostEpochs = 1000;  // A single short bar could as well count those.
+  const bool may_be_announced = series.passes.size() > 1 || series.total > kMostEpochs;
   const auto trains = [](const Survey::Sign& sign) {
     return sign.has_score && !sign.evaluates && !sign.is_bar;
   };
@@ -69,13 +75,8 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
     if (first != lines.begin() && first[-1].evaluates && !first[-1].has_score && !first[-1].is_bar)
       ++found.announced_as_evaluation;
     if (std::any_of(first, last, trains)) ++found.scored_within;
-    const bool announced =
-        first != lines.begin() && !first[-1].is_bar && first[-1].text.size() < kLongestTitle &&
-        (SensesOf(first[-1].text) & (sense::kPhase | sense::kChore | sense::kData | sense::kSample |
-                                     sense::kSize)) == sense::kTrain &&
-        first[-1].text.find_first_of("0123456789") == std::string_view::npos;
-    if ((announced && series.passes.size() > 1) || std::any_of(before, after, names_epoch) ||
-        std::any_of(last, after, trains))
+    if ((may_be_announced && std::any_of(before, first, announces)) ||
+        std::any_of(before, after, names_epoch) || std::any_of(last, after, trains))
       ++found.beside_training;
   }
   return found;
@@ -85,7 +86,13 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
 int Confidence(BarSeries& series, const Survey& survey) {
   const Family& family = *series.family;
   const Senses title = family.head_senses;
-  const bool scores = family.Has(sense::kScore);
+  const auto measures = [](const Column& column) {
+    return column.in_head && column.first.form == Form::kReal && !column.first.key.empty() &&
+           column.values.front() != column.values.back();
+  };
+  const bool scores =
+      family.Has(sense::kScore) ||
+      (!HasAny(title, sense::kChore) && std::ranges::count_if(family.columns, measures) >= 2);
   const Senses unit = family.bar->unit;
   const bool odd_unit = unit != 0 && !HasAny(unit, sense::kCounter);
   const bool chore = HasAny(title, sense::kChore | sense::kData);

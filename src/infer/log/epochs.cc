@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/text.h"
 
@@ -71,35 +70,42 @@ std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey&
              : std::nullopt;
 }
 
-/// Whether `opening` and `closing` frame the training of each epoch, and validation follows.
-bool FrameTraining(const Progress& opening, const Progress& closing, const Survey& survey) {
-  const Family& opens = *opening.family;
-  const Family& closes = *closing.family;
-  if (opens.size() < 2 || closes.size() + 1 < opens.size() || closes.size() > opens.size())
-    return false;
-  const std::size_t i = (opens.size() - 1) / 2 - (opens.size() % 2 == 1 ? 1 : 0);
-  const std::size_t start = opens.records[i].order;
-  const std::size_t end = closes.records[i].order;
-  const std::size_t next = opens.records[i + 1].order;
-  const double trained = closes.columns[0].values[i] - opens.columns[0].values[i];
-  const double whole = opens.columns[0].values[i + 1] - opens.columns[0].values[i];
-  return start < end && end < next && !survey.EvaluatesBetween(start, end) &&
-         survey.EvaluatesBetween(end, next) && trained > 0.2 * whole;
+bool IsStampedTraining(const Family& family) {
+  return !family.bar && family.columns[0].first.form == Form::kTimestamp &&
+         !family.Has(sense::kEvaluation);
+}
+
+/// Whether the two frame the training of each epoch, and validation follows at least some.
+bool FrameTraining(const Family& opens, const Family& closes, const Survey& survey) {
+  if (closes.size() > opens.size()) return false;
+  std::size_t framed = 0;
+  bool validates = false;
+  for (std::size_t i = 0, j = 0; i + 1 < opens.size(); ++i) {
+    const std::size_t start = opens.records[i].order;
+    const std::size_t next = opens.records[i + 1].order;
+    while (j < closes.size() && closes.records[j].order <= start) ++j;
+    if (j == closes.size() || closes.records[j].order >= next) continue;
+    const double trained = closes.columns[0].values[j] - opens.columns[0].values[i];
+    const double whole = opens.columns[0].values[i + 1] - opens.columns[0].values[i];
+    if (survey.EvaluatesBetween(start, closes.records[j].order) || trained < 0.2 * whole) continue;
+    ++framed;
+    validates |= survey.EvaluatesBetween(closes.records[j].order, next);
+  }
+  return validates && 10 * framed >= 7 * (opens.size() - 1);
 }
 
 /// The lines from whose timestamps the training of an epoch can be told apart from its validation.
 std::optional<EpochLines> FindFrame(const std::vector<EpochLines>& clocks, const Survey& survey) {
-  const auto is_stamped_once = [](const EpochLines& lines) {
-    const Family& family = *lines.progress.family;
-    return family.columns[0].first.form == Form::kTimestamp &&
-           lines.timing.column == &family.columns.front() && lines.progress.repeats == 0 &&
-           lines.progress.stride == 1 && !family.Has(sense::kEvaluation);
-  };
-  for (const EpochLines& opening : clocks | std::views::filter(is_stamped_once)) {
-    for (const EpochLines& closing : clocks | std::views::filter(is_stamped_once)) {
-      if (closing.progress.family->Has(sense::kScore) &&
-          FrameTraining(opening.progress, closing.progress, survey))
-        return EpochLines{opening.progress, opening.timing, closing.progress};
+  for (const EpochLines& opening : clocks) {
+    const Family& opens = *opening.progress.family;
+    if (!IsStampedTraining(opens) || opening.timing.column != &opens.columns.front() ||
+        opening.progress.stride != 1 || 10 * opening.progress.repeats > opens.size())
+      continue;
+    for (const Family& closes : survey.families) {
+      const bool may_close = closes.Has(sense::kScore) && IsStampedTraining(closes) &&
+                             2 * closes.size() >= opens.size();
+      if (may_close && FrameTraining(opens, closes, survey))
+        return EpochLines{opening.progress, opening.timing, &closes};
     }
   }
   return std::nullopt;
@@ -152,7 +158,7 @@ void WriteFrame(const EpochLines& lines, const StepLines& steps, Draft& draft) {
     draft.restart_is_epoch = false;
   }
   opening.Set("_start", draft.ClockIn(opening, lines.timing));
-  const Family& closes = *lines.closing->family;
+  const Family& closes = *lines.closing;
   RuleText& closing = draft.RuleFor(closes, "");
   closing.Seconds(closes.columns[0], 1, "_now");
   closing.AddSample(R"(metric = "epoch_time", value = "_now - _start", when = "_now > _start")");
@@ -267,7 +273,7 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
         "epoch_time is a progress bar's elapsed time over its count of epochs");
     draft.reasons.push_back(
         fmt::format("The bar of {} is of training: {}.", over.family->Describe(), over.evidence));
-  } else if (lines && lines->closing) {
+  } else if (lines && lines->closing != nullptr) {
     WriteFrame(*lines, steps, draft);
   } else if (steps.timed && steps.counter_in_epoch != nullptr && steps.timestamp != nullptr) {
     RuleText& rule = draft.RuleFor(*steps.family);

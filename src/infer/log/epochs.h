@@ -12,7 +12,7 @@ struct EpochLines {
   Progress progress;
   Timing timing;
   /// Where these lines open an epoch: those that close its training, before validation.
-  std::optional<Progress> closing = {};
+  const Family* closing = nullptr;
 };
 
 std::optional<EpochLines> FindEpochLines(const Survey& survey);

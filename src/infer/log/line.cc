@@ -13,7 +13,7 @@ namespace batchtime::infer {
 namespace {
 
 constexpr std::size_t kAbsent = std::string_view::npos;
-constexpr std::size_t kMostNumbers = 200;
+constexpr std::size_t kMostNumbers = 400;
 
 /// A position in a line, which moves on only over what it is asked for.
 class Cursor {

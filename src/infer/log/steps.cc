@@ -123,6 +123,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
       (progress->falls > 0 || (progress->epoch != nullptr && counter.first.total > 0)))
     hints.paces.push_back(epoch_pace / std::max(counter.first.total, 2 * Median(counter.values)));
   const std::size_t interrupted = CountInterrupted(*progress, survey);
+  hints.never_interrupted = interrupted == 0;
   hints.always_interrupted = interrupted == progress->intervals.size();
   if (progress->per_step != 1) {  // A stated time may prove that it counts steps after all.
     const Progress of_steps = Follow({&family, &counter, progress->epoch});
@@ -164,12 +165,17 @@ bool RestartsEvenly(const Progress& progress) {
   return !peaks.empty() && 10 * std::ranges::count(peaks, Median(peaks)) >= 7 * std::ssize(peaks);
 }
 
+/// Whether the counter runs up to its total in each epoch, and not once in the whole run.
 bool CountsThroughEpoch(const Progress& progress) {
   if (progress.counter == nullptr || progress.per_step != 1 || progress.spans_epochs) return false;
   const double total = progress.counter->first.total;
-  return total > 0 && (progress.epoch != nullptr || progress.falls > 0) &&
-         std::ranges::all_of(progress.counter->values,
-                             [&](double step) { return !(step > total); });
+  const auto crosses_epochs = [&](const Interval& at) {
+    return progress.epoch->values[at.from] != progress.epoch->values[at.to];
+  };
+  return total > 0 &&
+         (progress.epoch != nullptr ? std::ranges::none_of(progress.intervals, crosses_epochs)
+                                    : RestartsEvenly(progress)) &&
+         std::ranges::none_of(progress.counter->values, [&](double step) { return step > total; });
 }
 
 /// Slow intervals with more lines than others usually hold validation. But some logs print notes as
@@ -238,6 +244,10 @@ class StepWriter {
       rule.AddSample(fmt::format(R"(metric = "step_time", value = "1 / {}")",
                                  rule.Plain(*timing.column, "_rate")));
       meaning = "steps per second, inverted";
+    } else if (const std::int64_t period = timing.kind == kEach && numbered_ ? PeriodOfSpikes(progress_, *timing.column) : 0) {
+      RuleText& rule = Rule(IntervalMean());
+      rule.AddSample(fmt::format(R"(metric = "step_time", value = "{}", when = "batch % {} != 0")", rule.Seconds(*timing.column, timing.scale, "_step_time"), period));
+      meaning = fmt::format("one step each, without every {}th, which also holds other work", period);
     } else {
       Measure(*timing.column, timing.scale, timing.kind, "step_time");
       if (timing.kind == kRunningMean) meaning = "a running mean";
@@ -452,11 +462,11 @@ std::string ClockKeysOf(const BarSeries& bar, RuleText& rule) {
     keys += fmt::format(R"(, pace = "{}")", rule.PaceOfBar());
   if (!bar.holds_validation) return keys;
   // The lines of validation may be written much later, so it shows only in the bar standing still.
-  rule.Set("_last_elapsed", "_elapsed");
+  rule.Set("_arrived", "if(batch == _last_batch, _arrived, _elapsed)");
   rule.Set("_last_batch", "batch");
   return keys +
          fmt::format(
-             R"x(, pauses = "if(batch > _last_batch and _elapsed - _last_elapsed > 3 + {:.3f} * (batch - _last_batch), batch, 0)")x",
+             R"x(, pauses = "if(batch > _last_batch and _elapsed - _arrived > 3 + {:.3f} * (batch - _last_batch), batch, 0)")x",
              2 * bar.Pace());
 }
 
@@ -495,7 +505,7 @@ StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace
     if (const StepLines scattered = DraftScatteredSteps(survey, draft); scattered.timed)
       return scattered;
   }
-  if (!best) return {};
+  if (!best || (!best->IsTimed() && best->progress.intervals.empty())) return {};
 
   const Progress& progress = best->progress;
   StepWriter writer(*best, draft);

@@ -10,9 +10,9 @@
 namespace batchtime::infer {
 namespace {
 
-constexpr std::size_t kLongestLine = 16 << 10;
+constexpr std::size_t kLongestLine = 32 << 10;
 constexpr std::size_t kMostFamilies = 5000;
-constexpr std::size_t kMostColumns = 250;
+constexpr std::size_t kMostColumns = 450;
 
 /// Appends the text without what differs between lines of one kind: blanks, digits and drawings.
 void AppendSkeleton(std::string_view text, std::string& skeleton) {
@@ -222,8 +222,7 @@ void Survey::NoteSigns(const Family* family) {
         !name.Has(sense::kEvaluation))
       batch_size = number.value;
     if (!number.IsNamedCounter() || !HasAny(name.last, sense::kEpoch)) continue;
-    const std::string key = ToLower(number.key);
-    const bool is_setting = key.find("epochs") != std::string::npos || name.Has(sense::kExtreme);
+    const bool is_setting = name.Has(sense::kSeveral | sense::kExtreme) && number.total == 0;
     if (is_setting || number.total > 0)
       AddUnique(epoch_counts, is_setting ? number.value : number.total);
     if (!is_setting && std::isnan(sign.epoch)) sign.epoch = number.value;

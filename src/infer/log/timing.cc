@@ -107,6 +107,8 @@ int FitOf(const Column& column, Senses whole) {
       (sense::kCounter & ~whole) | sense::kData | sense::kEvaluation | sense::kChore;
   if (!IsSpentTime(column) || name.Has(others)) return 0;
   if (name.Has(sense::kPart)) return 0;
+  // `100 epochs took` is not the time of one.
+  if (name.Has(sense::kSeveral) && !name.Has(sense::kPer)) return whole == sense::kStep ? 1 : 0;
   if (name.Has(whole)) return 4;
   if (name.Has(sense::kTrain)) return 3;
   return name.Has(sense::kUnknown) ? 1 : 2;
@@ -142,8 +144,19 @@ Timing AsOneStep(const Progress& progress, const Column& column, double scale,
   return {IsRunningMean(progress, column) ? kRunningMean : kEach, &column, scale, pace, evidence};
 }
 
+/// A time that is usually right may still have the wrong sum: a mean over a window repeats the slow
+/// first steps, and a timer around the computation misses the waits for data.
+bool AddsUp(const Progress& progress, const Timing& stated, const Timing& clock,
+            const Hints& hints) {
+  if (progress.EveryOnePrinted() && stated.column->name().Has(sense::kMean)) return false;
+  if (clock.column == nullptr) return true;
+  const double share = stated.scale * WeightedMean(progress, *stated.column) /
+                       (clock.scale * PaceWithPauses(progress, *clock.column));
+  return share < 1.07 && (share > 0.75 || !hints.never_interrupted || !progress.EveryOnePrinted());
+}
+
 /// A stated time wins where the clock bears it out, since it has more digits and the first step.
-Timing HoldAgainstClock(const Progress& progress, const Timing& clock) {
+Timing HoldAgainstClock(const Progress& progress, const Timing& clock, const Hints& hints) {
   const std::vector<const Column*> candidates = CandidatesFor(progress, sense::kStep);
   for (const Column* column : candidates) {
     for (const double scale : ScalesOf(*column)) {
@@ -155,13 +168,7 @@ Timing HoldAgainstClock(const Progress& progress, const Timing& clock) {
                            clock.pace;
       const bool sure = column->name().quantity == Quantity::kTime;
       if (!Near(ratio, 1, !whole_record ? 1.05 : sure ? 1.25 : 1.1)) continue;
-      // A mean over a window repeats the slow first steps, which the clock does not show.
-      const bool smeared = stated.kind == kEach && clock.column != nullptr &&
-                           scale * WeightedMean(progress, *stated.column) >
-                               1.07 * clock.scale * PaceWithPauses(progress, *clock.column);
-      const bool smoothed =
-          stated.kind == kEach && progress.EveryOnePrinted() && column->name().Has(sense::kMean);
-      if (smeared || smoothed) continue;
+      if (stated.kind == kEach && !AddsUp(progress, stated, clock, hints)) continue;
       stated.evidence = Agreement(ratio, clock);
       stated.confirmed = true;
       return stated;
@@ -370,6 +377,26 @@ bool IsRunningMean(const Progress& progress, const Column& column) {
   return undone.size() >= 4 && spread(undone) < 0.8 * spread(ValuesAtEnds(progress, column));
 }
 
+std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column) {
+  constexpr double kSpike = 3;
+  const double usual = Median(column.values);
+  const auto number_at = [&](std::size_t record) {
+    const double number = progress.counter->values[record];
+    return number > 1 && number < 1e15 ? static_cast<std::int64_t>(number) : 0;
+  };
+  std::int64_t period = 0;
+  int spikes = 0;
+  for (std::size_t i = 0; i < column.values.size(); ++i) {
+    if (number_at(i) == 0 || !(column.values[i] > kSpike * usual)) continue;
+    period = std::gcd(period, number_at(i));
+    ++spikes;
+  }
+  if (spikes < 2 || period % 10 != 0 || static_cast<double>(period) <= progress.stride) return 0;
+  int multiples = 0;
+  for (std::size_t i = 0; i < column.values.size(); ++i) multiples += number_at(i) != 0 && number_at(i) % period == 0 ? 1 : 0;
+  return 10 * spikes >= 8 * multiples ? period : 0;
+}
+
 double ScaleOf(const Column& column, double otherwise) {
   if (column.first.form == Form::kDuration || column.first.form == Form::kTimestamp) return 1;
   return column.name().seconds > 0 ? column.name().seconds : otherwise;
@@ -414,7 +441,7 @@ std::optional<Timing> FindClock(const Progress& progress) {
 std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints) {
   std::optional<Timing> clock = progress.per_step > 0 ? FindClock(progress) : std::nullopt;
   if (progress.counter == nullptr) return clock;
-  if (clock) clock = HoldAgainstClock(progress, *clock);
+  if (clock) clock = HoldAgainstClock(progress, *clock, hints);
   if (clock && (clock->confirmed || !hints.always_interrupted)) return clock;
   std::optional<Timing> stated = JudgeWithoutClock(progress, hints);
   const bool sure = stated && stated->kind != kDoubtful;

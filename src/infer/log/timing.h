@@ -37,6 +37,7 @@ struct Timing {
 struct Hints {
   std::vector<double> paces;
   double batch_size = 0;
+  bool never_interrupted = false;   ///< So whatever a clock shows is the steps' own time.
   bool always_interrupted = false;  ///< A clock would count validation in each interval.
 };
 
@@ -53,6 +54,9 @@ bool IsSpentTime(const Column& column);
 bool NamesOneStep(const Column& column);
 bool IsRunningTotal(const Progress& progress, const Column& column);
 bool IsRunningMean(const Progress& progress, const Column& column);
+/// N, if the time of each Nth step is far too long, as it is where validation is timed with the step
+/// that follows it. Otherwise zero.
+std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column);
 /// The seconds in the unit that it names, or else `otherwise`.
 double ScaleOf(const Column& column, double otherwise = 1);
 /// The mean in brackets behind it, if there is one.

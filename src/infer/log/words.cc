@@ -14,10 +14,10 @@ namespace batchtime::infer {
 namespace {
 
 /// In the order of the bits of Senses.
-constexpr std::array<std::string_view, 22> kWordLists = {
+constexpr std::array<std::string_view, 24> kWordLists = {
     "step",     "epoch",   "rank",  "filler", "time",   "maybe_time", "running",    "mean",
     "forecast", "extreme", "per",   "data",   "part",   "train",      "evaluation", "chore",
-    "score",    "sample",  "token", "size",   "logger", "loss"};
+    "score",    "sample",  "token", "size",   "logger", "loss",       "several",    "start"};
 
 bool IsAscii(char c) { return (c & 0x80) == 0; }
 

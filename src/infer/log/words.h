@@ -34,7 +34,9 @@ enum : Senses {
   kSize = 1U << 19U,
   kLogger = 1U << 20U,
   kLoss = 1U << 21U,
-  kUnknown = 1U << 22U,  ///< A word that is in no list.
+  kSeveral = 1U << 22U,
+  kStart = 1U << 23U,
+  kUnknown = 1U << 24U,  ///< A word that is in no list.
   kCounter = kStep | kEpoch,
   kPhase = kTrain | kEvaluation,
 };
