@@ -30,7 +30,7 @@ OWNERS = {
     "timm": "timm",
     "torch-profiler": "torch-profiler",
     "torch-trace": "kineto",
-    "tqdm": "",
+    "tqdm": "inferred",
     "trtexec": "trtexec",
 }
 

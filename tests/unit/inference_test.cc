@@ -92,7 +92,12 @@ TEST(Inference, ReadsStatedTimes) {
            500, 100,
            [](int i) { return fmt::format("iter {} loss 0.3 time {:.1f}s", i, 7 + 0.3 * i); }),
        kMeanStep, 0.3},
-      {"validation that is timed with a step", LinesUpTo(300, 10, [](int i) { return fmt::format("iter {}: loss 0.3, time {}ms", i, i % 100 == 0 ? 9000 : 50); }), kMeanStep, 0.05},
+      {"validation that is timed with a step",
+       LinesUpTo(300, 10,
+                 [](int i) {
+                   return fmt::format("iter {}: loss 0.3, time {}ms", i, i % 100 == 0 ? 9000 : 50);
+                 }),
+       kMeanStep, 0.05},
       {"steps per second",
        LinesUpTo(30, 10,
                  [](int i) {

@@ -30,6 +30,7 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
     passes.back().last = i;
   }
   std::vector<BarSeries> all;
+  all.reserve(by_total.size());
   for (auto& [total, series] : by_total) all.push_back(std::move(series));
   return all;
 }
@@ -67,16 +68,18 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
   };
   Surroundings found;
   for (const BarSeries::Pass& pass : series.passes) {
-    auto first = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.first));
-    const auto last = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.last));
-    if (first != lines.begin() && first[-1].is_bar) --first;  // Its state before the first item.
-    const auto before = first - std::min<std::ptrdiff_t>(kNear, first - lines.begin());
-    const auto after = last + std::min<std::ptrdiff_t>(kNear + 1, lines.end() - last);
-    if (first != lines.begin() && first[-1].evaluates && !first[-1].has_score && !first[-1].is_bar)
+    auto opening = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.first));
+    const auto closing = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.last));
+    if (opening != lines.begin() && opening[-1].is_bar)
+      --opening;  // Its state before the first item.
+    const auto before = opening - std::min<std::ptrdiff_t>(kNear, opening - lines.begin());
+    const auto after = closing + std::min<std::ptrdiff_t>(kNear + 1, lines.end() - closing);
+    if (opening != lines.begin() && opening[-1].evaluates && !opening[-1].has_score &&
+        !opening[-1].is_bar)
       ++found.announced_as_evaluation;
-    if (std::any_of(first, last, trains)) ++found.scored_within;
-    if ((may_be_announced && std::any_of(before, first, announces)) ||
-        std::any_of(before, after, names_epoch) || std::any_of(last, after, trains))
+    if (std::any_of(opening, closing, trains)) ++found.scored_within;
+    if ((may_be_announced && std::any_of(before, opening, announces)) ||
+        std::any_of(before, after, names_epoch) || std::any_of(closing, after, trains))
       ++found.beside_training;
   }
   return found;

@@ -12,7 +12,7 @@ namespace batchtime::infer {
 namespace {
 
 std::string Preamble() {
-  return fmt::format("name = \"{}\"\ninclude = [\"training-report\"]\n", kInferredName);
+  return fmt::format("name = \"{}\"\ninclude = [\"loop-report\"]\n", kInferredName);
 }
 
 std::string DeclareRate(const Rate& rate) {

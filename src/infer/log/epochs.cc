@@ -43,6 +43,8 @@ std::optional<EpochLines> WithCounter(const Family& family, const Column& counte
   const Progress progress = Follow({&family, &counter});
   if (progress.falls > progress.intervals.size()) return std::nullopt;
   const std::optional<Timing> clock = FindClock(progress);
+  constexpr double kShortestEpoch = 1e-3;  // Some logs count samples under that name.
+  if (clock && clock->pace < kShortestEpoch) return std::nullopt;
   const bool states = ComesOnce(progress) &&
                       !(HasAny(family.head_senses, sense::kChore) && !family.Has(sense::kScore));
   const std::optional<Timing> timing = states ? JudgeEpochs(progress, clock) : clock;

@@ -244,10 +244,14 @@ class StepWriter {
       rule.AddSample(fmt::format(R"(metric = "step_time", value = "1 / {}")",
                                  rule.Plain(*timing.column, "_rate")));
       meaning = "steps per second, inverted";
-    } else if (const std::int64_t period = timing.kind == kEach && numbered_ ? PeriodOfSpikes(progress_, *timing.column) : 0) {
+    } else if (const std::int64_t period = timing.kind == kEach && numbered_
+                                               ? PeriodOfSpikes(progress_, *timing.column)
+                                               : 0) {
       RuleText& rule = Rule(IntervalMean());
-      rule.AddSample(fmt::format(R"(metric = "step_time", value = "{}", when = "batch % {} != 0")", rule.Seconds(*timing.column, timing.scale, "_step_time"), period));
-      meaning = fmt::format("one step each, without every {}th, which also holds other work", period);
+      rule.AddSample(fmt::format(R"(metric = "step_time", value = "{}", when = "batch % {} != 0")",
+                                 rule.Seconds(*timing.column, timing.scale, "_step_time"), period));
+      meaning =
+          fmt::format("one step each, without every {}th, which also holds other work", period);
     } else {
       Measure(*timing.column, timing.scale, timing.kind, "step_time");
       if (timing.kind == kRunningMean) meaning = "a running mean";

@@ -83,6 +83,7 @@ std::optional<Timing> BorrowClock(const Progress& progress) {
   const Family* source = records[progress.intervals[progress.intervals.size() / 2].to].clock_family;
   if (source == nullptr) return std::nullopt;
   std::vector<double> clock;
+  clock.reserve(records.size());
   for (const Record& record : records)
     clock.push_back(record.clock_family == source ? record.clock : NAN);
   const double pace = PaceOf(progress, clock, source->columns[0].resolution);
@@ -132,7 +133,7 @@ std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole)
 
 /// Reads a column that is known to be of one step each.
 Timing AsOneStep(const Progress& progress, const Column& column, double scale,
-                 std::string evidence) {
+                 const std::string& evidence) {
   const double pace = UsualValue(progress, column) * scale;
   if (!progress.EveryOnePrinted()) {
     const Column* bracket = BracketAfter(*progress.family, column);
@@ -393,7 +394,8 @@ std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column) {
   }
   if (spikes < 2 || period % 10 != 0 || static_cast<double>(period) <= progress.stride) return 0;
   int multiples = 0;
-  for (std::size_t i = 0; i < column.values.size(); ++i) multiples += number_at(i) != 0 && number_at(i) % period == 0 ? 1 : 0;
+  for (std::size_t i = 0; i < column.values.size(); ++i)
+    multiples += number_at(i) != 0 && number_at(i) % period == 0 ? 1 : 0;
   return 10 * spikes >= 8 * multiples ? period : 0;
 }
 

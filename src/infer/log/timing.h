@@ -54,8 +54,8 @@ bool IsSpentTime(const Column& column);
 bool NamesOneStep(const Column& column);
 bool IsRunningTotal(const Progress& progress, const Column& column);
 bool IsRunningMean(const Progress& progress, const Column& column);
-/// N, if the time of each Nth step is far too long, as it is where validation is timed with the step
-/// that follows it. Otherwise zero.
+/// N, if the time of each Nth step is far too long, as it is where validation is timed with the
+/// step that follows it. Otherwise zero.
 std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column);
 /// The seconds in the unit that it names, or else `otherwise`.
 double ScaleOf(const Column& column, double otherwise = 1);
