@@ -98,6 +98,9 @@ TEST(Inference, ReadsStatedTimes) {
                    return fmt::format("iter {}: loss 0.3, time {}ms", i, i % 100 == 0 ? 9000 : 50);
                  }),
        kMeanStep, 0.05},
+      {"a rate with grouped digits",
+       LinesUpTo(3, 1, [](int i) { return fmt::format("step: {} loss: 0.3 tps: 6,500", i); }),
+       "-m token_throughput", 6500},
       {"steps per second",
        LinesUpTo(30, 10,
                  [](int i) {

@@ -98,7 +98,9 @@ std::string RuleText::Integer(const Column& column, const std::string& name) {
 }
 
 std::string RuleText::Plain(const Column& column, const std::string& name) {
-  return Add({&column, fmt::format("%{{number:{}}}", name), name, name});
+  // In a count, the comma of `6,697` cannot be a decimal mark.
+  return Add(
+      {&column, fmt::format("%{{{}:{}}}", column.whole ? "count" : "number", name), name, name});
 }
 
 std::string RuleText::Seconds(const Column& column, double scale, std::string name) {
