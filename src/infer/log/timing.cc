@@ -345,8 +345,10 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
     const auto [slowest, fastest] = std::ranges::minmax(paces, std::greater());
     return (named || paces.size() > 1) && Near(slowest, fastest, 2) && rise >= 0.3 * highest;
   }
-  // A time with few digits may stand still for long, and then rise once.
-  const bool keeps_rising = Median(paces) > 0 || rise >= 5 * column.resolution;
+  // A clock with few digits mostly stands still, but then it never jumps.
+  const bool creeps =
+      rise >= 5 * column.resolution && std::ranges::max(paces) <= 2 * column.resolution;
+  const bool keeps_rising = Median(paces) > 0 || creeps;
   return keeps_rising && rise >= (named ? 0.02 : 0.3) * highest;
 }
 
