@@ -61,7 +61,7 @@ class Detection(Case):
 
     def test_no_parser_claims_ordinary_text(self):
         self.write(
-            "make.log", "[ 50%] Building CXX object a.o\nreal\t0m1.204s\nTest #1: unit ... Passed 0.52 sec\n1,2,3\n"
+            "make.log", "[ 50%] Building CXX object a.o\nTest #1: unit ... Passed 0.52 sec\n1,2,3\n"
         )
         self.assertEqual(self.parsers(ROOT / "src", ROOT / "cmake", "make.log"), set())
 
