@@ -90,7 +90,8 @@ class ActionBuilder {
     for (std::size_t i = 0; i < parser_.variables.size(); ++i) {
       const auto keeps = [&](const Rule& rule) {
         return !rule.per.empty() && std::ranges::any_of(rule.set, [&](const auto& assignment) {
- return assignment.first == parser_.variables[i]; });
+          return assignment.first == parser_.variables[i];
+        });
       };
       if (std::ranges::none_of(parser_.rules, keeps)) action_.shared.push_back(i);
     }
