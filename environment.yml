@@ -16,6 +16,7 @@ dependencies:
   - isa-l
   - libarchive
   - libboost-devel
+  - liblzma-devel
   - libsqlite
   - mimalloc
   - re2

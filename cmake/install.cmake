@@ -11,7 +11,7 @@ function(install_generated what file destination)
     VERBATIM)
   add_custom_target(generate_${what} DEPENDS ${output})
   add_dependencies(program generate_${what})
-  install(FILES ${output} DESTINATION ${destination})
+  install(FILES ${output} DESTINATION ${destination} COMPONENT program)
 endfunction()
 
 # All that is installed, without the tests.
@@ -23,11 +23,11 @@ install_generated(zsh _batchtime ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/batchtime)
 set_target_properties(batchtime_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS batchtime_cli)
+install(TARGETS batchtime_cli COMPONENT program)
 install(TARGETS batchtime EXPORT batchtime-targets)
-install(PROGRAMS scripts/parse.sh scripts/batchtime-slurm TYPE BIN)
+install(PROGRAMS scripts/parse.sh scripts/batchtime-slurm TYPE BIN COMPONENT program)
 install(DIRECTORY include/batchtime TYPE INCLUDE)
-install(DIRECTORY docs/ TYPE DOC)
+install(DIRECTORY docs/ TYPE DOC COMPONENT program)
 install(EXPORT batchtime-targets NAMESPACE batchtime:: DESTINATION ${package_dir})
 write_basic_package_version_file(batchtime-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/batchtime-config.cmake cmake/dependencies.cmake
@@ -39,5 +39,5 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pkg-config, libarchive-dev, libfmt-dev, libre2-dev, \
-libisal-dev, libsimdjson-dev, libsqlite3-dev, libtomlplusplus-dev")
+libisal-dev, libsimdjson-dev, libsqlite3-dev, libtomlplusplus-dev, libzstd-dev")
 include(CPack)

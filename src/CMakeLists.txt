@@ -53,7 +53,8 @@ endif()
 # The program has no include path to the layers: it can do only what any user of the library can.
 add_executable(batchtime_cli)
 add_layer(batchtime_cli cli)
-target_link_libraries(batchtime_cli PRIVATE batchtime fmt::fmt)
+target_link_libraries(batchtime_cli PRIVATE batchtime ${static_libraries} fmt::fmt)
+target_link_options(batchtime_cli PRIVATE LINKER:--as-needed)
 if(NOT BATCHTIME_SANITIZE)  # Sanitizers bring their own allocator.
   target_link_libraries(batchtime_cli PRIVATE mimalloc)
   target_compile_definitions(batchtime_cli PRIVATE BATCHTIME_MIMALLOC)

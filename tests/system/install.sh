@@ -12,7 +12,7 @@ wanted=$("$root/build/batchtime" "${question[@]}")
 expect() { [[ $2 == "$wanted" ]] || { echo "$1 gave '$2', not $wanted" >&2; exit 1; }; }
 
 cpack --config "$root/build/CPackConfig.cmake" -B "$scratch" >/dev/null
-dpkg-deb --field batchtime_*.deb Depends | grep -q libre2
+dpkg-deb --field batchtime_*.deb Depends | grep -q libsimdjson
 dpkg-deb --extract batchtime_*.deb package
 expect "the package" "$(package/usr/bin/batchtime "${question[@]}")"
 [[ $(package/usr/bin/parse.sh train.log 1 | wc -l) == 51 ]]
@@ -29,6 +29,7 @@ cp -r "$root/tests/system/embedding" .
 cmake -S embedding -B embedding/build -G Ninja -DCMAKE_PREFIX_PATH="$scratch/prefix" >/dev/null
 cmake --build embedding/build >/dev/null
 expect "the embedding program" "$(embedding/build/conv_time train.log)"
+[[ $(embedding/build/slowest train.log) == *"conv: $wanted ms"* ]]
 
 if [[ ${1:-} == --clone ]]; then
   git clone -q "file://$root" clone
