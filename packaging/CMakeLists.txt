@@ -9,6 +9,7 @@ add_custom_target(archive
   COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix installed --component program --strip
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/make_archive.sh installed $<TARGET_FILE:launcher>
           ${PROJECT_BINARY_DIR}/batchtime-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}.tar.gz
-          ${static_libraries} ${Boost_INCLUDE_DIRS}/boost/version.hpp ${header_libraries}
+          ${static_libraries} $<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>/boost/version.hpp
+          ${header_libraries}
   VERBATIM)
 add_dependencies(archive program launcher)

@@ -41,7 +41,7 @@ Exit status: 0 done; 1 a check failed (--strict, --fail-above, a parser test);
 /// The option definitions, from which the help, the manual and the completions are all made.
 class CommandLine {
  public:
-  CommandLine() {
+  explicit CommandLine(std::vector<std::string> words) : words_(std::move(words)) {
     app_.footer(kExamples);
     app_.set_version_flag("--version", fmt::format("batchtime {}", Version()));
     app_.add_option("--generate", generated_,
@@ -72,6 +72,8 @@ class CommandLine {
     CLI::App& test = AddCommand(parsers, "test", Command::kTestParsers,
                                 "Run the tests of parser files; by default, of all");
 
+    DisableOtherCommands();
+
     for (CLI::App* command : {&app_, &extract, &correlate, &model})
       AddOperands(*command, "FILE", "Files, folders, archives or -; by default standard input");
     AddOperands(diff, "BASE_NEW", "The base, and one new run or more")->required();
@@ -81,14 +83,14 @@ class CommandLine {
     AddOperands(draft, "LOG", "A log; by default standard input");
     AddOperands(test, "FILE", "Parser files or names");
 
-    for (CLI::App* command : {&app_, &extract, &diff, &trend, &correlate, &model, &explain})
+    for (CLI::App* command : InUse({&app_, &extract, &diff, &trend, &correlate, &model, &explain}))
       AddReading(*command);
-    for (CLI::App* command : {&app_, &extract, &diff, &trend, &correlate, &model})
+    for (CLI::App* command : InUse({&app_, &extract, &diff, &trend, &correlate, &model}))
       AddSelecting(*command);
-    for (CLI::App* command : {&app_, &diff, &trend, &correlate, &model}) AddGrouping(*command);
-    for (CLI::App* command : {&app_, &extract, &diff, &trend, &correlate, &model, &explain, &list})
+    for (CLI::App* command : InUse({&app_, &diff, &trend, &correlate, &model})) AddGrouping(*command);
+    for (CLI::App* command : InUse({&app_, &extract, &diff, &trend, &correlate, &model, &explain, &list}))
       AddOutput(*command);
-    for (CLI::App* command : {&app_, &extract, &diff, &trend, &correlate, &model})
+    for (CLI::App* command : InUse({&app_, &extract, &diff, &trend, &correlate, &model}))
       AddManyFiles(*command);
     for (CLI::App* command : {&app_, &extract}) {
       command
@@ -119,20 +121,11 @@ class CommandLine {
       Add(*command, "Options", "-o,--output", "FILE", arguments_.output, "Write to FILE");
   }
 
-  Arguments Parse(std::vector<std::string> words) {
-    // Only the first word can be a command, so that a file may be called `diff`.
-    const bool has_command = !words.empty() && Contains(command_names_, words.front());
-    for (CLI::App* command : app_.get_subcommands([](CLI::App* /*any*/) { return true; })) {
-      command->disabled(has_command ? command->get_name() != words.front()
-                                    : !Contains(words, "--help") && !Contains(words, "-h") &&
-                                          !Contains(words, "--generate"));
-    }
-    const std::vector<std::string> typed = words;
-    std::ranges::reverse(words);
+  Arguments Parse() {
     try {
-      app_.parse(words);
+      app_.parse(std::vector(words_.rbegin(), words_.rend()));
     } catch (const CLI::ExtrasError& error) {
-      throw Error(Unexpected(typed, error.what()));
+      throw Error(Unexpected(words_, error.what()));
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() != 0) throw Error(fmt::format("{}; see --help", error.what()));
       std::ostringstream text;
@@ -146,6 +139,22 @@ class CommandLine {
 
  private:
   Request& request() { return arguments_.request; }
+
+  /// Only the first word can be a command, so that a file may be called `diff`.
+  void DisableOtherCommands() {
+    const bool has_command = !words_.empty() && Contains(command_names_, words_.front());
+    const bool describes = std::ranges::any_of(words_, [](const std::string& word) {
+      return word == "--help" || word == "-h" || word.starts_with("--generate");
+    });
+    for (CLI::App* command : app_.get_subcommands([](CLI::App* /*any*/) { return true; }))
+      command->disabled(has_command ? command->get_name() != words_.front() : !describes);
+  }
+
+  /// Setting up the options of every command would take as long as reading a small log.
+  static std::vector<CLI::App*> InUse(std::vector<CLI::App*> commands) {
+    std::erase_if(commands, [](const CLI::App* command) { return command->get_disabled(); });
+    return commands;
+  }
 
   static Arguments Printing(std::string text) {
     Arguments arguments;
@@ -365,6 +374,7 @@ class CommandLine {
   CLI::App app_{
       "Says where the time of an ML or HPC run went, from its logs, traces and result files",
       "batchtime"};
+  std::vector<std::string> words_;
   Arguments arguments_;
   std::vector<std::string> command_names_;
   std::string format_;
@@ -402,7 +412,7 @@ std::vector<std::string> SplitWords(const std::string& line) {
 Arguments ParseArguments(std::vector<std::string> words) {
   Dictionary names;  // For the units that are checked.
   const Dictionary::Use use(names);
-  return CommandLine().Parse(std::move(words));
+  return CommandLine(std::move(words)).Parse();
 }
 
 Arguments ParseArguments(const std::string& line) { return ParseArguments(SplitWords(line)); }

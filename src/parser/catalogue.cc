@@ -11,6 +11,7 @@
 #include "input/file_list.h"
 #include "input/file_source.h"
 #include "parser/embedded_files.h"
+#include "parser/lean_text.h"
 #include "parser/parser_file.h"
 
 namespace batchtime {
@@ -56,7 +57,7 @@ KnownParser::KnownParser(Parser parser, std::string text, std::string file)
 
 const Parser& KnownParser::parser() const {
   std::call_once(loaded_, [&] {
-    if (!parser_) parser_ = ReadParser(text_, file_, Checking::kCompileWhenUsed);
+    if (!parser_) parser_ = ReadParser(LeanText(text_), file_, Checking::kCompileWhenUsed);
   });
   return *parser_;
 }

@@ -7,6 +7,7 @@
 #include "base/blame.h"
 #include "base/spelling.h"
 #include "parser/classifier_file.h"
+#include "parser/lean_text.h"
 #include "parser/rule_file.h"
 #include "parser/schema_builder.h"
 #include "parser/schema_file.h"
@@ -111,7 +112,7 @@ void ReadSections(const Settings& file, std::span<const Settings> shared, Schema
 }  // namespace
 
 Signature ReadSignature(std::string_view text, const std::string& file) {
-  return SignatureOf(Settings::Parse(text.substr(0, text.find("\n[")), file), false);
+  return SignatureOf(Settings::Parse(LeanText(text.substr(0, text.find("\n["))), file), false);
 }
 
 Parser ReadParser(std::string_view text, const std::string& file, Checking checking) {

@@ -89,6 +89,16 @@ PatternToken NextToken(std::string_view text) {
   return {Kind::kLiteral, text.substr(0, 1)};
 }
 
+/// A range that holds some digits and not others has a digit at one end, in some spelling. Seeing
+/// that there is none, `0-9` aside, spares most patterns a call of RE2.
+bool TreatsDigitsAlike(std::string_view token) {
+  const std::size_t first = token.find_first_of(kDigits);
+  if (first == std::string_view::npos) return true;
+  return token.starts_with('[') && token.substr(first).starts_with("0-9") &&
+         token[first - 1] != '-' && token[first - 1] != '\\' &&
+         token.find_first_of(kDigits, first + 3) == std::string_view::npos;
+}
+
 using Literals = std::vector<std::string>;
 
 /// The length of the shortest text, which is the one that lets most lines through.
@@ -140,7 +150,8 @@ class LiteralFinder {
         run += c;
         continue;
       }
-      offer({std::exchange(run, "")});
+      if (run.size() > Strength(best)) best = {run};
+      run.clear();
       if (!repeated) offer(inside);
     }
     offer({run});
@@ -155,6 +166,7 @@ class LiteralFinder {
 
 std::vector<PatternToken> Tokenize(std::string_view pattern) {
   std::vector<PatternToken> tokens;
+  tokens.reserve(pattern.size());
   for (; !pattern.empty(); pattern.remove_prefix(tokens.back().text.size())) {
     tokens.push_back(NextToken(pattern));
   }
@@ -168,10 +180,7 @@ bool PatternToken::may_be_long() const {
 bool TellsApart(const PatternToken& token, std::string_view alphabet) {
   if (token.kind == Kind::kLiteral)
     return alphabet.find(token.text.back()) != std::string_view::npos;
-  // A range that holds some digits and not others has a digit at one end, in some spelling. That
-  // spares most patterns RE2 here.
-  if (token.kind != Kind::kOther ||
-      (alphabet == kDigits && std::ranges::none_of(token.text, IsDigit)))
+  if (token.kind != Kind::kOther || (alphabet == kDigits && TreatsDigitsAlike(token.text)))
     return false;
   if (token.may_be_long()) return true;
   const Regex set{std::string(token.text)};

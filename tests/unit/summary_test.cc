@@ -6,6 +6,8 @@
 #include "batchtime/arguments.h"
 #include "batchtime/batchtime.h"
 #include "parser/catalogue.h"
+#include "parser/lean_text.h"
+#include "parser/parser_file.h"
 #include "read/scan_alike.h"
 
 namespace batchtime {
@@ -111,6 +113,16 @@ TEST(Fingerprint, GoesByWhatAParserSays) {
   EXPECT_EQ(of(rule), of("[[rule]]\nmatch=\"(?P<layer>.+) %{ms:layer_time}\"  # So.\n"));
   EXPECT_NE(of(rule), of(rule + "once = true\n"));
   EXPECT_NE(of(rule), of("include = 'layer-kinds'\n" + rule));
+}
+
+TEST(Fingerprint, ShowsThatLeanTextLosesNothing) {
+  for (const auto& known : Catalogue::Everything().parsers) {
+    const Parser whole = ReadParser(known->text(), known->file(), Checking::kCompileWhenUsed);
+    EXPECT_EQ(known->parser().fingerprint, whole.fingerprint) << known->file();
+    EXPECT_TRUE(known->parser().tests.empty()) << known->file();
+  }
+  EXPECT_EQ(LeanText("# a\nb = '''\n# c\n'''\n[[test]]\ni = '''\n[d]\n'''\n[e]\n"),
+            "\nb = '''\n# c\n'''\n\n\n\n\n[e]\n");
 }
 
 }  // namespace
