@@ -4,6 +4,7 @@
 
 #include "clock/names.h"
 #include "parser/embedded_files.h"
+#include "parser/lean_text.h"
 #include "parser/schema_file.h"
 
 namespace batchtime::clock {
@@ -11,8 +12,8 @@ namespace {
 
 constexpr const char* kFile = "shared/wall-clock.toml";
 
-std::string_view FileText() {
-  return std::ranges::find(SharedParts(), kParserName.text(), &EmbeddedFile::name)->text;
+std::string FileText() {
+  return LeanText(std::ranges::find(SharedParts(), kParserName.text(), &EmbeddedFile::name)->text);
 }
 
 }  // namespace
@@ -22,6 +23,6 @@ const CueWords& BuiltInWords() {
   return kWords;
 }
 
-Schema LoadSchema() { return ReadSchema(std::string(FileText()), kFile); }
+Schema LoadSchema() { return ReadSchema(FileText(), kFile); }
 
 }  // namespace batchtime::clock

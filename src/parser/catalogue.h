@@ -18,6 +18,7 @@ class KnownParser {
   KnownParser(Parser parser, std::string text, std::string file);
 
   const Signature& signature() const { return signature_; }
+  /// A built-in is read without its tests; LoadParser gives those.
   const Parser& parser() const;
   const std::string& text() const { return text_; }
   const std::string& file() const { return file_; }

@@ -27,6 +27,8 @@ wanted=$(cd "$empty" && "$built" logs -j 2 --strict -f csv)
 chroot "$empty" /link logs -o report.html
 [[ -s $empty/report.html ]]
 
+mv "$folder" "$empty/moved"
+folder=$empty/moved
 [[ $("$folder/bin/parse.sh" "$log" 1 | wc -l) == 51 ]]
 for file in man/man1/batchtime.1 bash-completion/completions/batchtime zsh/vendor-completions/_batchtime \
   doc/batchtime/guide.md doc/batchtime/notices/{libc6,libre2-dev,libcli11-dev,common-licenses/LGPL-2.1}; do

@@ -122,7 +122,8 @@ TEST(FastPath, ReadsClocksAsPlainRe2Does) {
 
 TEST(FastPath, ReadsEveryParsersTestsAlikeInAnyChunks) {
   for (const auto& known : Catalogue::Everything().parsers) {
-    for (const ParserTest& test : known->parser().tests) {
+    const auto whole = LoadParser(known->text(), known->file());
+    for (const ParserTest& test : whole->parser().tests) {
       Request request;
       request.text = test.input + (known->signature().reads == Reads::kLines ? test.input : "");
       if (known->signature().name.text() == "csv") request.parsers = {"csv"};
