@@ -104,8 +104,9 @@ std::optional<PartUnit> PartUnitAt(std::string_view text) {
   if (seconds == nullptr) return std::nullopt;
   std::string_view rest(end, text.end());
   const std::size_t size = text.size() - rest.size();
-  for (const std::string_view link : {",", " ", "and "}) {
-    if (rest.starts_with(link)) rest.remove_prefix(link.size());
+  for (const std::string_view link : {"(s)", ".", ",", ":", " ", " ", "and "}) {
+    const bool starts_decimals = link == "." && !rest.starts_with(". ");
+    if (rest.starts_with(link) && !starts_decimals) rest.remove_prefix(link.size());
   }
   return PartUnit{seconds, size, text.size() - rest.size()};
 }
@@ -114,7 +115,8 @@ Numeral ReadDuration(std::string_view text, DecimalMark mark) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   if (std::ranges::none_of(text, IsDigit)) return ReadWithoutDigits(text);
-  const bool is_clock = text.find(':') != std::string_view::npos;
+  const std::size_t colon = text.find(':');  // One after a letter links parts, as in `1h:02m`.
+  const bool is_clock = colon != std::string_view::npos && colon > 0 && IsDigit(text[colon - 1]);
   Numeral duration = is_clock ? ReadDaysAndClock(text) : ReadParts(text, mark);
   if (negative) duration.value = -duration.value;
   return duration;

@@ -11,8 +11,9 @@ namespace batchtime {
 /// The unit of one part of a duration, and what leads over to the next part.
 struct PartUnit {
   const Decimal* seconds;
-  std::size_t size;       ///< With the blanks before it.
-  std::size_t with_link;  ///< The same, with a following `, `, ` and ` or blank.
+  std::size_t size;  ///< With the blanks before it.
+  std::size_t
+      with_link;  ///< The same, with what follows it of `(s)`, `.`, `,`, `:`, blanks and `and`.
 };
 
 /// The unit that `text` starts with. Here `w`, `d` and `m` are weeks, days and minutes.

@@ -87,8 +87,10 @@ class CommandLine {
       AddReading(*command);
     for (CLI::App* command : InUse({&app_, &extract, &diff, &trend, &correlate, &model}))
       AddSelecting(*command);
-    for (CLI::App* command : InUse({&app_, &diff, &trend, &correlate, &model})) AddGrouping(*command);
-    for (CLI::App* command : InUse({&app_, &extract, &diff, &trend, &correlate, &model, &explain, &list}))
+    for (CLI::App* command : InUse({&app_, &diff, &trend, &correlate, &model}))
+      AddGrouping(*command);
+    for (CLI::App* command :
+         InUse({&app_, &extract, &diff, &trend, &correlate, &model, &explain, &list}))
       AddOutput(*command);
     for (CLI::App* command : InUse({&app_, &extract, &diff, &trend, &correlate, &model}))
       AddManyFiles(*command);

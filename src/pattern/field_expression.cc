@@ -19,12 +19,14 @@ std::string FiniteExpression(bool with_commas, std::string_view exponent) {
 std::string DurationExpression(bool with_commas) {
   using fmt::literals::operator""_a;
   const std::string_view link = with_commas ? ",? ?(?:and )?" : " ?(?:and )?";
-  const auto part = [&](std::string_view unit) { return fmt::format(R"(\d+ ?{}{})", unit, link); };
+  const auto part = [&](std::string_view unit) {
+    return fmt::format(R"(\d+(?:\.\d+)? ?{}{})", unit, link);
+  };
   constexpr std::string_view kHour = "h(?:(?:ou)?rs?)?";
   constexpr std::string_view kMinute = "m(?:in(?:ute)?s?)?";
   constexpr std::string_view kSecond = "s(?:ec(?:ond)?s?)?";
   return fmt::format(
-      R"((?:\d+(?:-| days?,? ))?\d+:\d\d(?::\d\d)?(?:[.,]\d+)?|(?:)"
+      R"((?:\d+(?:-|d | days?,? ))?\d+:(?:\d\d?:\d\d?|\d\d)(?:[.,]\d+)?|(?:)"
       R"((?:{days})?(?:{hours})?(?:{minutes})?{last}{second}|(?:{days})?{hours}{last}{minute}|)"
       R"({days}{last}{hour}|(?:{finite}|{not_finite})[ \t]*(?:(?:nano|micro|milli)seconds?|)"
       R"([numµμ]s(?:ecs?)?|{second}|min(?:ute)?s?|{hour}|days?))\b)",

@@ -176,7 +176,9 @@ void Pattern::Widen(std::size_t index, std::string_view line,
     if (capture.wildcard_before) text = WholeTimestamp(text, room);
     return;
   }
-  const std::string_view whole = WholeValue(text, room, capture.syntax);
+  ValueSyntax syntax = capture.syntax;
+  syntax.takes_sign |= text.begin() == match.begin();
+  const std::string_view whole = WholeValue(text, room, syntax);
   // A label such as `(?P<name>.*)` gives back what it took of the value.
   for (std::string_view& label : groups.subspan(1, index)) {
     if (label.data() != nullptr && label.begin() <= whole.begin() && label.end() > whole.begin() &&

@@ -22,7 +22,8 @@ std::size_t DigitsAfter(std::string_view text, std::string_view start) {
 
 bool StartsWithClock(std::string_view text) {
   const std::size_t digits = LeadingDigits(text);
-  return digits > 0 && DigitsAfter(text.substr(digits), ":") == 2;
+  const std::size_t second = digits > 0 ? DigitsAfter(text.substr(digits), ":") : 0;
+  return second == 2 || (second == 1 && DigitsAfter(text.substr(digits + 2), ":") > 0);
 }
 
 bool IsWordCharacter(char c) { return IsAlphanumeric(c) || c == '_'; }
@@ -36,6 +37,10 @@ std::size_t JointInNumber(std::string_view digits, std::string_view rest, ValueS
   }
   if (syntax.kind == ValueKind::kLabel) return 0;
   if (DigitsAfter(rest, ".") > 0 || DigitsAfter(rest, "_") == 3) return 1;
+  // Fortran leaves out the letter before an exponent of three digits.
+  if (digits.find('.') != std::string_view::npos &&
+      (DigitsAfter(rest, "-") == 3 || DigitsAfter(rest, "+") == 3))
+    return 1;
   const std::size_t point = rest.starts_with('.') ? 1 : 0;
   const bool exponent = StartsExponent(point > 0 ? "." : digits, rest.substr(point));
   return exponent ? rest.find_first_of(kDigits) : 0;
@@ -67,11 +72,14 @@ std::size_t ClockLength(std::string_view text, ValueSyntax syntax) {
     size = text.substr(size).starts_with('-') ? size + 1 : 0;
   }
   if (!StartsWithClock(text.substr(size))) return 0;
-  while (StartsWithClock(text.substr(size))) size += LeadingDigits(text.substr(size)) + 1;
+  int colons = 0;
+  for (; DigitsAfter(text.substr(size + LeadingDigits(text.substr(size))), ":") > 0; ++colons)
+    size += LeadingDigits(text.substr(size)) + 1;
   size += NumberLength(text.substr(size), syntax);
   const std::optional<PartUnit> unit = PartUnitAt(text.substr(size));
-  const bool is_no_clock = unit && *unit->seconds < Decimal(1);  // As in `rank 0:12 ms`.
-  return is_no_clock ? 0 : size;
+  if (!unit || colons > 1) return size;
+  if (*unit->seconds < Decimal(1)) return 0;                          // As in `rank 0:12 ms`.
+  return *unit->seconds == Decimal(3600) ? size + unit->size : size;  // `2:30 h` is not 150 s.
 }
 
 /// The end of the part that follows a part whose `unit` starts at `at`; zero if there is none.
@@ -86,17 +94,19 @@ std::size_t EndOfNextPart(std::string_view text, std::size_t at, const PartUnit&
   if (!next || *next->seconds >= *unit.seconds) return 0;
   const std::string_view after = text.substr(end + next->size);
   const bool is_rate = after.starts_with('/') || after.starts_with(" per ");  // `5s 12ms/step`
-  const bool in_list = text.substr(at + unit.size).starts_with(',');
+  const std::string_view link = text.substr(at + unit.size, unit.with_link - unit.size);
   const bool fine = *next->seconds < Decimal(1);
-  if (is_rate || after.starts_with('_') || (in_list && (fine || !syntax.with_commas))) return 0;
-  return fine && digits > 3 ? 0 : end;
+  if (is_rate || after.starts_with('_') || (link.starts_with(',') && !syntax.with_commas)) return 0;
+  return fine && (digits > 3 || !(link.empty() || link == " " || link == " and ")) ? 0 : end;
 }
 
 std::size_t ValueLength(std::string_view text, ValueSyntax syntax) {
   std::size_t size = NumberLength(text, syntax);
   if (syntax.kind != ValueKind::kMeasure) return size;
   if (const std::size_t clock = ClockLength(text, syntax); clock > 0) return clock;
-  if (size != LeadingDigits(text)) return size;  // Only the last part has decimals.
+  // Python's divmod gives `1.0 min 3.5 s`, but nothing follows seconds that have decimals.
+  const std::optional<PartUnit> first = PartUnitAt(text.substr(size));
+  if (!first || (size != LeadingDigits(text) && *first->seconds <= Decimal(1))) return size;
   for (std::size_t at = size; const std::optional<PartUnit> unit = PartUnitAt(text.substr(at));) {
     if (at > size) size = at + unit->size;
     at = EndOfNextPart(text, at, *unit, syntax);

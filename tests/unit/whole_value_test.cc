@@ -40,6 +40,12 @@ TEST(WholeValue, ACaptureTakesAllOfAValue) {
       {R"(%{int:batch}\D*%{s:t})", "7 t = -.5", "7|-.5"},
       {".*%{int:rank}", "rank 123", "123"},
       {"t=%{s:t}", "t=1_000", "1_000"},
+      {"took %{duration:t} in all", "took 1.0m 3.5s in all", "1.0m 3.5s"},
+      {"took %{duration:t}", "took 1h:02m:03s", "1h:02m:03s"},
+      {"took %{duration:t}", "took 1 min.  3 sec.", "1 min.  3 sec"},
+      {"took %{duration:t}", "took 1 minute(s) 3 second(s)", "1 minute(s) 3 second"},
+      {"took %{duration:t}", "took 1d 2:3:4", "1d 2:3:4"},
+      {"%{duration:t}", "took -0:01:00", "-0:01:00"},
       // These are then counted as unreadable.
       {"t=%{s:t}", "t=12:30", "12:30"},
       {"t=%{s:t}", "t=1-02:03:04", "1-02:03:04"},
@@ -47,6 +53,9 @@ TEST(WholeValue, ACaptureTakesAllOfAValue) {
       {"real.*%{s:t}s", "real\t2m1.234s", "2m1.234s"},
       {"%{s:t}s", "2m1.234s", "2m1.234s"},
       {"t=%{duration:t}", "t=1:02:03:04", "1:02:03:04"},
+      {"t=%{duration:t}", "t=0:01:02:500", "0:01:02:500"},
+      {"t=%{duration:t}", "t=2:30 h", "2:30 h"},
+      {"t=%{s:t}", "t=0.125-100", "0.125-100"},
       {"t=%{number:t}", "t=0x1F", "0x1F"},
       {"step %{int:batch}", "step 1.5k", "1.5"},
   });
