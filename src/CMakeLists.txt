@@ -45,10 +45,6 @@ target_link_libraries(batchtime PRIVATE
   $<BUILD_INTERFACE:batchtime_internals> fmt::fmt simdjson::simdjson tomlplusplus::tomlplusplus
   LibArchive::LibArchive PkgConfig::ZSTD PkgConfig::ISAL PkgConfig::RE2 SQLite::SQLite3
   Threads::Threads $<BUILD_INTERFACE:Eigen3::Eigen>)
-if(VECTORSCAN_FOUND)
-  target_link_libraries(batchtime PRIVATE PkgConfig::VECTORSCAN)
-  target_compile_definitions(batchtime PRIVATE BATCHTIME_VECTORSCAN)
-endif()
 
 # The program has no include path to the layers: it can do only what any user of the library can.
 add_executable(batchtime_cli)
