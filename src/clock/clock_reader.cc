@@ -74,9 +74,7 @@ void ClockReader::Scan(const FollowedChunk& chunk, std::size_t thread) {
   if (!finders_[thread]) finders_[thread] = std::make_unique<StampFinder>(BuiltInWords);
   const bool impatient = !options_.asked && chunk.first_line == 1;
   finders_[thread]->Find(
-      chunk.text, chunk.newline, lines,
-      impatient ? kMostLinesBeforeStamp : std::numeric_limits<std::int64_t>::max(),
-      chunk.first_line > 1);
+      chunk, impatient ? kMostLinesBeforeStamp : std::numeric_limits<std::int64_t>::max(), lines);
 }
 
 void ClockReader::Follow(const FollowedChunk& chunk) {

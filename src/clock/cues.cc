@@ -15,16 +15,18 @@ enum WordList : std::uint16_t {
   kTraining = 1 << 4,
   kLoss = 1 << 5,
   kScore = 1 << 6,
-  kCounter = 1 << 7,
+  kStep = 1 << 7,
   kSetup = 1 << 8,
   kResume = 1 << 9,
   kBegins = 1 << 10,
   kEnds = 1 << 11,
   kLevel = 1 << 12,
+  kEpoch = 1 << 13,
+  kFigure = 1 << 14,
 };
-constexpr std::array<std::string_view, 13> kWordListNames = {
-    "evaluation", "evaluating", "checkpoint", "saving", "training", "loss", "score",
-    "counter",    "setup",      "resume",     "begins", "ends",     "level"};
+constexpr auto kWordListNames = std::to_array<std::string_view>(
+    {"evaluation", "evaluating", "checkpoint", "saving", "training", "loss", "score", "step",
+     "setup", "resume", "begins", "ends", "level", "epoch", "figure"});
 
 /// A level that comes later than this is part of the message.
 constexpr std::size_t kLongestLoggerName = 140;
@@ -69,16 +71,29 @@ std::size_t WordLength(std::string_view text) {
   return length;
 }
 
+/// Notes where the number is, if the word that ends at `end` is a counter and one follows it.
+void FindCounter(std::string_view message, std::size_t end, unsigned word, unsigned earlier,
+                 Cues& cues) {
+  const std::size_t number = message.find_first_not_of(" :=[(#", end);
+  if (number > UINT8_MAX || !IsDigit(message[number])) return;
+  const std::size_t after = std::min(message.find_first_not_of(kDigits, number), message.size());
+  if (HasDecimal(message.substr(after - 1, 3))) return;
+  if ((word & kEpoch) != 0 && cues.epoch_at == 0) cues.epoch_at = static_cast<std::uint8_t>(number);
+  if ((word & kStep) != 0 && cues.step_at == 0 && (earlier & (kEvaluation | kEvaluating)) == 0)
+    cues.step_at = static_cast<std::uint8_t>(number);
+}
+
 void Conclude(unsigned found, bool has_decimal, Cues& cues) {
   const auto has = [&](unsigned lists) { return (found & lists) != 0; };
   const bool has_result = has_decimal && has(kLoss | kScore);
-  cues.counts = has(kCounter);
+  cues.counts = has(kStep | kEpoch);
   cues.resumes = has(kResume) || (has(kSetup) && has(kCheckpoint) && !has(kSaving));
   cues.sets_up = has(kSetup | kResume) && !has_result;
   cues.reports_score = has_decimal && has(kScore);
   cues.reports_loss =
       has_decimal && has(kLoss) && (has(kTraining) || !has(kEvaluation | kEvaluating));
   cues.begins_training = has(kTraining) && has(kBegins) && !has(kEnds) && !has_decimal;
+  if (cues.sets_up || !has_decimal || !has(kLoss | kScore | kFigure)) cues.step_at = 0;
   if (cues.sets_up) return;
 
   if (has(kEvaluation | kEvaluating)) {
@@ -130,9 +145,10 @@ Cues CueWords::Read(std::string_view line) const {
       const bool is_level =
           (lists & kLevel) != 0 && (IsUpper(line[end - 1]) || rest.starts_with(']'));
       if (is_level && cues.message_start == 0 && end < kLongestLoggerName) {
-        cues.message_start = static_cast<std::uint16_t>(end);
+        cues = {.message_start = static_cast<std::uint16_t>(end)};
         found = 0;
       } else if (!is_name) {
+        FindCounter(line.substr(cues.message_start), end - cues.message_start, lists, found, cues);
         found |= lists;
       }
     }

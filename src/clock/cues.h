@@ -20,9 +20,12 @@ struct Cues {
   std::uint32_t wording = 0;
   /// Where the message begins, after the logger's name and level.
   std::uint16_t message_start = 0;
-  std::optional<Activity> before;  ///< What the line reports the end of.
-  std::optional<Activity> after;   ///< What it announces.
-  bool reports_loss : 1 = false;   ///< As a line of training does.
+  /// Where the numbers are in the message of what looks like a step; zero where there is none.
+  std::uint8_t step_at = 0;
+  std::uint8_t epoch_at = 0;
+  std::optional<Activity> before = {};  ///< What the line reports the end of.
+  std::optional<Activity> after = {};   ///< What it announces.
+  bool reports_loss : 1 = false;        ///< As a line of training does.
   bool reports_score : 1 = false;
   bool counts : 1 = false;  ///< It names an epoch or a step, and so may recur within a run.
   bool sets_up : 1 = false;

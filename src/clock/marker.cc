@@ -26,7 +26,29 @@ bool GoesAhead(const Mark& mark) {
   return mark.training && mark.training->turn == Turn::kAhead && SaysNothing(mark);
 }
 
+/// For a log whose steps no parser reads.
+StepLine GuessedStep(const StampedLine& line) {
+  const auto number_at = [&](std::size_t at) {
+    const std::string_view rest = line.message.substr(at, 15);
+    const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789,"));
+    const Numeral grouped = ReadCount(digits);
+    return grouped.ok() && grouped.value.exponent() == 0
+               ? grouped.value.ToInteger()
+               : ParseInteger(rest.substr(0, rest.find_first_not_of(kDigits)));
+  };
+  const Cues& cues = line.cues;
+  return {line.number, number_at(cues.step_at).value_or(0),
+          cues.epoch_at == 0 ? std::nullopt : number_at(cues.epoch_at)};
+}
+
 }  // namespace
+
+/// Forgets what only looked like steps.
+void Marker::PreferParser() {
+  if (std::exchange(parser_counts_, true)) return;
+  position_.reset();
+  stream_.reset();
+}
 
 /// Another rank or parser takes over only once the followed one has fallen silent.
 bool Marker::Follows(const StepLine& step) {
@@ -60,9 +82,10 @@ std::optional<Progress> Marker::Advance(const StepLine& step) {
 void Marker::AddUnstamped(const StepLine& step) {
   if (step.evaluates) {
     unstamped_activity_ = Activity::kEval;
-  } else if (Follows(step)) {
-    unstamped_ = step;
+    return;
   }
+  PreferParser();
+  if (Follows(step)) unstamped_ = step;
 }
 
 void Marker::AddUnstamped(const Cues& cues) {
@@ -172,12 +195,20 @@ void Marker::Add(ClockTime time, const StampedLine& line, const StepLine* step) 
   mark.text_size =
       static_cast<std::uint8_t>(line.message.copy(mark.text_bytes.data(), Mark::kKeptText));
 
-  if (step != nullptr) TakeStep(*step, mark);
-  if (unstamped_ && step == nullptr) {
-    mark.training = Advance(*unstamped_);
-    if (mark.training) mark.training->unstamped = true;
+  if (step != nullptr) {
+    if (!step->evaluates) PreferParser();
+    TakeStep(*step, mark);
+  } else if (!parser_counts_ && line.cues.step_at != 0) {
+    TakeStep(GuessedStep(line), mark);
   }
-  if (!position_ && mark.cues.reports_loss) TakeUncounted(mark);
+  if (unstamped_ && !mark.training && (step == nullptr || step->stream != stream_)) {
+    mark.training = Advance(*unstamped_);
+    if (mark.training) mark.training->unstamped = step == nullptr;
+  } else if (unstamped_ && mark.training && mark.training->counts_on()) {
+    mark.training->stride = std::clamp<std::int64_t>(
+        mark.training->position.batch - unstamped_->batch, 1, mark.training->steps);
+  }
+  if (!position_ && !unstamped_ && mark.cues.reports_loss) TakeUncounted(mark);
   training_lines_ += mark.training ? 1 : 0;
   CompareWithOpening(mark);
   if (unstamped_activity_ && !unstamped_ && !mark.cues.before && mark.like_opening_line == 0)

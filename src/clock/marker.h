@@ -29,6 +29,7 @@ class Marker {
   bool has_long_opening() const { return opening_.size() > 1; }
 
  private:
+  void PreferParser();
   bool Follows(const StepLine& step);
   std::optional<Progress> Advance(const StepLine& step);
   void TakeStep(const StepLine& step, Mark& mark);
@@ -39,6 +40,7 @@ class Marker {
   std::vector<Mark> marks_;
   std::int64_t training_lines_ = 0;
 
+  bool parser_counts_ = false;           // Until then, steps are guessed from their words.
   std::optional<std::uint32_t> stream_;  // The one that is followed.
   std::uint32_t streams_ = 0;
   std::int64_t others_in_a_row_ = 0;

@@ -84,13 +84,16 @@ std::optional<std::size_t> ByResuming(Stretch stretch) {
 }
 
 std::optional<std::size_t> ByCounter(Stretch stretch, const RestartEvidence& evidence) {
-  if (!Falls(stretch)) return std::nullopt;
+  const bool uncounted =
+      stretch.front().training && stretch.back().training && stretch.back().training->uncounted;
+  if (!Falls(stretch) && !uncounted) return std::nullopt;
   const Habits& habits = evidence.habits;
   const Position from = stretch.front().training->position;
   const Position to = stretch.back().training->position;
   const std::size_t start = AfterLongestGap(stretch, stretch.size() - 1);
   const ClockTime gap = GapBefore(stretch, start);
   if (gap >= kSilenceWithinCount && LooksLikeStartup(stretch.subspan(start))) return start;
+  if (uncounted) return std::nullopt;
 
   const ClockTime silence = gap - habits.TimeOf(2 * habits.stride);
   const bool like_new_epoch = to.epoch == from.epoch && to.batch <= 2 * habits.stride;

@@ -12,6 +12,10 @@ namespace {
 /// How much of a line's text is read for cues.
 constexpr std::size_t kLongestCueText = 208;
 constexpr std::size_t kRemembered = 1024;
+/// In a long log, most lines are steps that say nothing new. Past so many lines, only one in kHop
+/// is read while the pace stays even.
+constexpr std::int64_t kLinesReadInFull = 20'000;
+constexpr std::int64_t kHop = 16;
 
 /// Eight bytes with each digit made `0`.
 std::uint64_t WithDigitsAlike(std::uint64_t bytes) {
@@ -39,6 +43,26 @@ std::uint64_t ShapeOf(std::string_view text) {
   }
   mix(bytes);
   return hash;
+}
+
+std::string_view TakeLine(std::string_view& text, char newline) {
+  const std::string_view line = text.substr(0, text.find(newline));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+/// Whether each of these lines is a step of training in one epoch. Drops the steps before them.
+bool TrainsThroughout(std::span<const StepLine>& steps, std::int64_t first, std::int64_t last) {
+  while (!steps.empty() && steps.front().line < first) steps = steps.subspan(1);
+  std::int64_t next = first;
+  for (const StepLine& step : steps) {
+    if (step.line > next || step.evaluates || step.epoch != steps.front().epoch ||
+        step.batch < steps.front().batch)
+      return false;
+    if (step.line == last) return true;
+    next = step.line + 1;
+  }
+  return false;
 }
 
 }  // namespace
@@ -71,15 +95,49 @@ void StampFinder::Consider(std::string_view line, std::int64_t number, bool foll
   lines.push_back({found->stamp, cues, text.substr(cues.message_start), number, follows_bar});
 }
 
-void StampFinder::Find(std::string_view text, char newline, std::vector<StampedLine>& lines,
-                       std::int64_t patience, bool continues) {
+/// Takes only the last of the next kHop lines, if they took their usual time. Otherwise false.
+bool StampFinder::Hop(std::string_view& text, char newline, std::int64_t number,
+                      std::vector<StampedLine>& lines) {
+  std::string_view rest = text;
+  std::string_view line;
+  for (std::int64_t i = 0; i < kHop; ++i) line = TakeLine(rest, newline);
+  const std::size_t before = lines.size();
+  const std::int64_t last_stamped = last_stamped_;
+  Consider(line, number + kHop - 1, false, lines);
+  if (lines.size() > before && lines.back().has_stamp) {
+    const ClockTime took = lines.back().stamp.time_of_day - lines[before - 1].stamp.time_of_day;
+    const ClockTime allowed = usual_hop_ * 5 / 4 + std::chrono::seconds(1);
+    // After a stall the usual time grows no further than it is allowed to.
+    usual_hop_ = usual_hop_ == ClockTime(0) ? took : std::min(took, allowed);
+    if (took >= ClockTime(0) && took <= allowed &&
+        lines.back().stamp.date == lines[before - 1].stamp.date) {
+      text = rest;
+      return true;
+    }
+    usual_hop_ = std::max(usual_hop_, ClockTime(0));
+  }
+  lines.resize(before);
+  last_stamped_ = last_stamped;
+  return false;
+}
+
+void StampFinder::Find(const FollowedChunk& chunk, std::int64_t patience,
+                       std::vector<StampedLine>& lines) {
   lines.clear();
   any_stamped_ = false;
-  last_stamped_ = continues ? -1 : -kCueReach - 1;
-  const bool has_returns = newline != '\r' && text.find('\r') != std::string_view::npos;
+  usual_hop_ = {};
+  last_stamped_ = chunk.first_line > 1 ? -1 : -kCueReach - 1;
+  std::string_view text = chunk.text;
+  std::span<const StepLine> steps = chunk.steps;
+  const bool has_returns = chunk.newline != '\r' && text.find('\r') != std::string_view::npos;
   for (std::int64_t number = 0; !text.empty() && (number < patience || any_stamped_); ++number) {
-    std::string_view line = text.substr(0, text.find(newline));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (const std::int64_t at = chunk.first_line + number;
+        at > kLinesReadInFull && at % kHop == 0 && any_stamped_ && last_stamped_ == number - 1 &&
+        TrainsThroughout(steps, at - 1, at + kHop - 1) && Hop(text, chunk.newline, number, lines)) {
+      number += kHop - 1;
+      continue;
+    }
+    std::string_view line = TakeLine(text, chunk.newline);
     bool follows_bar = false;
     for (std::size_t end = 0; has_returns && (end = line.find('\r')) != std::string_view::npos;) {
       Consider(line.substr(0, end), number, follows_bar, lines);

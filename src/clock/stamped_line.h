@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "clock/cues.h"
+#include "extract/log_reader.h"
 #include "number/timestamp.h"
 
 namespace batchtime::clock {
@@ -30,12 +31,13 @@ class StampFinder {
   /// The words are fetched only once a line has a timestamp.
   explicit StampFinder(const CueWords& (*words)()) : words_(words) {}
 
-  /// Replaces `lines` with those of `text`, which they point into. Gives up if none of the first
-  /// `patience` lines has a timestamp. With `continues`, lines came before the text.
-  void Find(std::string_view text, char newline, std::vector<StampedLine>& lines,
-            std::int64_t patience, bool continues);
+  /// Replaces `lines` with those of the chunk, which they point into. Gives up if none of the first
+  /// `patience` lines has a timestamp.
+  void Find(const FollowedChunk& chunk, std::int64_t patience, std::vector<StampedLine>& lines);
 
  private:
+  bool Hop(std::string_view& text, char newline, std::int64_t number,
+           std::vector<StampedLine>& lines);
   void Consider(std::string_view line, std::int64_t number, bool follows_bar,
                 std::vector<StampedLine>& lines);
   const Cues& CuesOf(std::string_view text);
@@ -49,6 +51,7 @@ class StampFinder {
   std::vector<Remembered> remembered_;
   std::int64_t last_stamped_ = 0;  // The number of a line in the current text.
   bool any_stamped_ = false;
+  ClockTime usual_hop_{0};
 };
 
 }  // namespace batchtime::clock

@@ -365,7 +365,8 @@ std::string DrawChart(const Chart& chart, const FigureWriter& figures) {
   Canvas canvas(12);
   const double height = Painter(chart, figures, canvas).Draw(0, std::nullopt);
   return fmt::format(
-      "<h2>{0}</h2>\n<svg role=img aria-label=\"{0}\" viewBox=\"0 0 {1} {2:.0f}\">\n{3}</svg>\n",
+      "<h2>{0}</h2>\n<div class=scroll><svg role=img aria-label=\"{0}\" viewBox=\"0 0 {1} "
+      "{2:.0f}\">\n{3}</svg></div>\n",
       EscapeHtml(chart.title), kWidth, height, canvas.markup());
 }
 

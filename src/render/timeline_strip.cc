@@ -49,8 +49,11 @@ std::string DrawTimelineStrip(const Chart& chart) {
     length += TimeAt(chart, i);
   }
   std::string ticks = "<span>0</span>";
-  for (int i = 1; i <= kTicks; ++i)
-    ticks += fmt::format("<span>{}</span>", SayDuration(length * i / kTicks));
+  const Unit unit = UnitOfDuration(length);
+  for (int i = 1; i <= kTicks; ++i) {
+    const Decimal time = Decimal::Approximate(length * i / kTicks).DividedBy(unit.scale);
+    ticks += fmt::format("<span>{} {}</span>", time.WithSignificantDigits(3).ToString(), unit.name);
+  }
   return fmt::format(
       "<h2>{0} <small>{1}</small></h2>\n<div class=timeline><div class=legend>{2}</div>\n"
       "<div class=strip role=img aria-label=\"{0}\">\n{3}</div>\n<div "

@@ -59,10 +59,16 @@ class Job {
       std::size_t end = 0;
       for (std::int64_t i = 0; i < part_size && end < rest.size(); ++i)
         end = rest.find('\n', end) + 1;
-      finder.Find(rest.substr(0, end), '\n', lines, part_size, first > 1);
-      account.Add(lines, first,
-                  {std::ranges::lower_bound(steps, first, {}, &StepLine::line),
-                   std::ranges::lower_bound(steps, first + part_size, {}, &StepLine::line)});
+      const FollowedChunk chunk{
+          0,
+          rest.substr(0, end),
+          '\n',
+          first,
+          first + part_size,
+          {std::ranges::lower_bound(steps, first, {}, &StepLine::line),
+           std::ranges::lower_bound(steps, first + part_size, {}, &StepLine::line)}};
+      finder.Find(chunk, part_size, lines);
+      account.Add(lines, first, chunk.steps);
       rest.remove_prefix(end);
     }
     silences = account.Finish().silences();
@@ -233,6 +239,13 @@ TEST(WallClock, TellsEachActivity) {
   }
 }
 
+TEST(WallClock, FindsTheCounterWhereNoParserDoes) {
+  Job job;
+  kJobScripts.at("two crashes")(job);
+  job.steps.clear();
+  ExpectTruth(job, "");
+}
+
 TEST(WallClock, TakesTheRestOfAnEpochFromItsLength) {
   Job job;
   job.Start();
@@ -253,7 +266,7 @@ TEST(WallClock, ListsTheLineBeforeAStall) {
   EXPECT_EQ(job.silences[0].after.text(), " fetching shard 7");
 }
 
-/// The longest have more marks than are judged at once.
+/// The longest has more marks than are judged at once, and more lines than are read in full.
 TEST(WallClock, FollowsRandomJobs) {
   for (unsigned seed = 0; seed < 12; ++seed) {
     std::mt19937 random(seed);
@@ -264,7 +277,7 @@ TEST(WallClock, FollowsRandomJobs) {
     Job job;
     job.Start();
     const std::int64_t every = std::array{1, 10, 25}[seed % 3];
-    for (std::int64_t batch = 0; batch < (seed == 0 ? 10'000 : 1500); batch += 100) {
+    for (std::int64_t batch = 0; batch < (seed == 0 ? 24'000 : 1500); batch += 100) {
       job.Train(batch, batch + 100, every);
       switch (random() % 6) {
         case 0: job.Say("validating").Spend(kEval, seconds(5, 90)).Say("val loss 0.3"); break;
@@ -275,7 +288,7 @@ TEST(WallClock, FollowsRandomJobs) {
           break;
         default: break;
       }
-      if (batch + 100 >= (seed == 0 ? 10'000 : 1500)) job.Train(batch + 100, batch + 200, every);
+      if (batch + 100 >= (seed == 0 ? 24'000 : 1500)) job.Train(batch + 100, batch + 200, every);
     }
     ExpectTruth(job, std::to_string(seed), 10ms);
   }

@@ -281,8 +281,11 @@ std::vector<Finding> UsualStep(const std::vector<RunTimelines>& runs) {
     const double sum = steps->sum.ToDouble();
     return Finding{
         sum,
-        fmt::format("The {} take {}, {} each", SayCount(steps->count, "step", "steps"),
-                    SayDuration(sum), SayDuration(sum / static_cast<double>(steps->count))),
+        fmt::format(
+            "The {} take {}, {} each",
+            SayCount(steps->count, "step",
+                     IsEvaluation(run.labels.Get(key::kPhase)) ? "steps of evaluation" : "steps"),
+            SayDuration(sum), SayDuration(sum / static_cast<double>(steps->count))),
         "", false};
   });
   return longest ? std::vector{*longest} : std::vector<Finding>();

@@ -86,6 +86,7 @@ Finding Overview(std::vector<ClockSample> parts, const std::string& where) {
   const std::string clock_time =
       fmt::format("the {} on the wall clock{}", SayDuration(whole.ToDouble()), where);
   Finding finding{(whole - training).ToDouble(), "", "", !healthy && !training.is_zero()};
+  if (finding.stands_out) finding.more = fmt::format("--section {}", clock::kTimelineSection);
   if (training.is_zero()) {
     finding.sentence =
         fmt::format("Of {}, {}; no training steps were found", clock_time, fmt::join(others, ", "));
@@ -133,6 +134,20 @@ Chart TimelineOf(const std::vector<ClockSample>& samples, const std::string& whe
   return chart;
 }
 
+/// So that a narrow screen cuts off the log's text, and not the figure.
+void PutTextLast(Grid& grid) {
+  const auto text =
+      std::ranges::find(grid.label_columns, clock::kAfterKey.text(), &Grid::LabelColumn::name);
+  if (text == grid.label_columns.end() || !grid.remark_columns.empty()) return;
+  const std::ptrdiff_t column = text - grid.label_columns.begin();
+  grid.remark_columns = {"after the line"};
+  grid.label_columns.erase(text);
+  for (Grid::Line& line : grid.lines) {
+    line.remarks = {line.labels[column]};
+    line.labels.erase(line.labels.begin() + column);
+  }
+}
+
 }  // namespace
 
 std::vector<Finding> ClockFindings(const Summary& summary) {
@@ -172,9 +187,11 @@ void TidyClockTable(Grid& grid) {
   }
   if (grid.remark_columns.empty() || grid.remark_columns.back() != "basis") return;
   grid.remark_columns.pop_back();
-  if (grid.name == clock::kAccountSection && !grid.lines.empty())
+  if (grid.name == clock::kSilencesSection) PutTextLast(grid);
+  if (grid.name == clock::kAccountSection && !grid.lines.empty()) {
     grid.notes.emplace_back(
         "The total is exact. The parts are estimated from the log's words and its usual pace.");
+  }
 }
 
 }  // namespace batchtime
