@@ -64,6 +64,9 @@ std::vector<Question> QuestionsWithTables(const Summary& summary, const Query& q
   std::erase_if(questions, [&](const Question& question) {
     const std::string& name = question.view.name;
     if (!query.uses_sections() || !question.schemas[0]->aside) return false;
+    if (name == clock::kSilencesSection && audience == Audience::kPrograms &&
+        query.sections.empty())
+      return true;  // Its columns would burden every other row.
     return one_table || (name == clock::kTimelineSection && !Contains(query.sections, name));
   });
   return questions;
