@@ -15,6 +15,8 @@ namespace {
 // searched any further: at its start, and later.
 constexpr std::int64_t kMostLinesBeforeStamp = 3000;
 constexpr std::int64_t kMostLinesBetweenStamps = 50'000;
+/// Nor is one in which no parser has read a step by then.
+constexpr std::int64_t kMostLinesBeforeStep = 20'000;
 
 /// But for stalls, a silence is listed only if it is at least one in so many of the whole.
 constexpr int kSmallestSilenceShare = 500;
@@ -86,6 +88,9 @@ void ClockReader::Follow(const FollowedChunk& chunk) {
   const std::int64_t last = account_.last_stamped_line();
   given_up_ = !options_.asked &&
               next - last > (last == 0 ? kMostLinesBeforeStamp : kMostLinesBetweenStamps);
+  has_read_steps_ |= !chunk.steps.empty();
+  if (!options_.asked && !has_read_steps_ && chunk.first_line > kMostLinesBeforeStep)
+    given_up_ = true;
   account_.Add(lines, chunk.first_line, chunk.steps);
 }
 

@@ -36,6 +36,7 @@ class ClockReader : public LogFollower {
   Options options_;
   std::vector<std::unique_ptr<StampFinder>> finders_;  // By thread.
   std::vector<std::vector<StampedLine>> lines_;        // By slot.
+  bool has_read_steps_ = false;
   std::atomic<bool> given_up_ = false;
   Account account_;
 };

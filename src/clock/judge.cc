@@ -1,7 +1,6 @@
 #include "clock/judge.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "clock/restarts.h"
 
@@ -29,9 +28,9 @@ ClockTime Undecided(const Gaps& gaps, std::optional<Activity> activity) {
 
 /// Gives `amount` of the gaps that words call `from` to `to`, the latest first. Returns the rest.
 ClockTime Give(Gaps& gaps, std::optional<Activity> from, Activity to, ClockTime amount) {
-  for (Gap& gap : gaps | std::views::reverse) {
+  std::for_each(gaps.rbegin(), gaps.rend(), [&](Gap& gap) {
     if (gap.activity == from && !gap.enclosed) amount -= gap.Give(to, amount);
-  }
+  });
   return amount;
 }
 
@@ -70,8 +69,8 @@ void Judge::DecideStartup(Stretch stretch, Gaps& gaps) const {
     const ClockTime training =
         first->unstamped ? ClockTime::max() : habits_.TimeOf(FirstSteps(*first));
     if (!gaps.back().activity) gaps.back().Give(Activity::kTrain, training);
-    const auto begins = std::ranges::find_if(
-        stretch | std::views::reverse, [](const Mark& mark) { return mark.cues.begins_training; });
+    const auto begins = std::find_if(stretch.rbegin(), stretch.rend(),
+                                     [](const Mark& mark) { return mark.cues.begins_training; });
     // Once training has been announced, a long silence is a hang.
     for (auto i = begins.base() - stretch.begin(); i > 0 && i <= std::ssize(gaps); ++i) {
       Gap& gap = gaps[i - 1];

@@ -49,15 +49,9 @@ Gaps GapsOf(Stretch stretch) {
     Gap& gap = gaps.emplace_back(Gap{to.time - stretch[i].time});
     if (from.after || from.before || from.begins_training || from.counts)
       evaluating = from.after == Activity::kEval;
-    if (from.after == Activity::kCheckpoint && EvaluatesAfterSaving(stretch, i)) {
-      gap.activity = Activity::kEval;
-    } else if (from.after) {
-      gap.activity = from.after;
-    } else if (evaluating) {
-      gap.activity = Activity::kEval;
-    } else if (to.cues.before) {
-      gap.activity = to.cues.before;
-    } else if (stretch[i].evaluates && !to.training) {
+    gap.activity = from.after ? from.after : to.cues.before;
+    if (evaluating || (from.after == Activity::kCheckpoint && EvaluatesAfterSaving(stretch, i)) ||
+        (!gap.activity && stretch[i].evaluates && !to.training)) {
       gap.activity = Activity::kEval;
     }
   }
