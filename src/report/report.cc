@@ -13,6 +13,7 @@
 #include "clock/names.h"
 #include "report/insight/charts.h"
 #include "report/insight/findings.h"
+#include "report/insight/largest_part.h"
 #include "report/insight/phrases.h"
 #include "report/insight/wall_clock.h"
 #include "report/layout/layout.h"
@@ -69,6 +70,9 @@ std::vector<Question> QuestionsWithTables(const Summary& summary, const Query& q
       return true;  // Its columns would burden every other row.
     return one_table || (name == clock::kTimelineSection && !Contains(query.sections, name));
   });
+  if (audience != Audience::kPrograms && query.uses_sections() && query.sections.empty()) {
+    for (Question& question : questions) LeaveOutDataWait(summary, question);
+  }
   return questions;
 }
 

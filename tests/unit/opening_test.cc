@@ -78,6 +78,17 @@ TEST(Opening, NamesTimeThatIsInNoLayer) {
             std::string::npos);
 }
 
+TEST(Opening, GivesTheWaitForDataOneShare) {
+  Request request;
+  request.text = R"({"traceEvents": [
+    {"ph": "X", "cat": "user_annotation", "name": "ProfilerStep#1", "pid": 1, "tid": 1, "ts": 10, "dur": 100},
+    {"ph": "X", "cat": "user_annotation", "name": "enumerate(DataLoader)#next", "pid": 1, "tid": 1, "ts": 10, "dur": 30},
+    {"ph": "X", "cat": "cpu_op", "name": "aten::conv2d", "pid": 1, "tid": 1, "ts": 50, "dur": 50}]})";
+  const std::string report = Summarize(request).Render();
+  EXPECT_NE(report.find("without the wait for data"), std::string::npos) << report;
+  EXPECT_EQ(report.find("37.5%"), std::string::npos) << report;
+}
+
 TEST(Opening, DrawsNothingFromTwoBatches) {
   const std::string report =
       ReportOn({.steps = 2,

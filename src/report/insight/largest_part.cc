@@ -92,9 +92,27 @@ std::string CloserLook(const Question& question) {
 
 }  // namespace
 
+void LeaveOutDataWait(const Summary& summary, Question& question) {
+  View& view = question.view;
+  const auto has = [&](Symbol metric, std::string_view kind) {
+    return std::ranges::any_of(summary.cells, [&](const Summary::Cell& cell) {
+      return cell.parser == question.schemas[0]->parser && cell.metric == metric &&
+             cell.labels.Get(key::kKind).text() == kind;
+    });
+  };
+  if (view.metrics.size() != 1 || view.metrics[0] != metric::kLayerTime ||
+      !Contains(view.by, key::kKind) || !has(metric::kDataTime, "") ||
+      !has(metric::kStepTime, "") || !has(metric::kLayerTime, "data")) {
+    return;
+  }
+  view.where.push_back(Filter::Parse("kind!=data"));
+  view.title += ", without the wait for data";
+}
+
 std::vector<Finding> LargestPart(const Summary& summary, const Query& query) {
-  for (const Question& question : QuestionsFor(summary, query)) {
+  for (Question& question : QuestionsFor(summary, query)) {
     if (!BreaksTimeDown(question.view) || question.schemas[0]->aside) continue;
+    LeaveOutDataWait(summary, question);
     const RowSet set = Grouping(summary, query, question).ToRows();
     if (std::optional<Finding> finding = LargestIn(summary, set, question.view)) {
       finding->more = CloserLook(question);

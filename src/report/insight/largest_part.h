@@ -4,10 +4,15 @@
 
 #include "aggregate/summary.h"
 #include "report/insight/finding.h"
+#include "report/rows/question.h"
 
 namespace batchtime {
 
 /// Names the top row of the first section that breaks a time down into parts, if there is one.
 std::vector<Finding> LargestPart(const Summary& summary, const Query& query);
+
+/// For people, takes data loading out of a table of kinds if the report gives its share of the
+/// step. Its share of the kinds would be a second figure for the same thing.
+void LeaveOutDataWait(const Summary& summary, Question& question);
 
 }  // namespace batchtime
