@@ -140,6 +140,16 @@ const Program& RuleBook::ProgramFor(const ProgramKey& key) {
 }
 
 const Trigger* RuleBook::RowsUnder(const Trigger& header, const HeaderLine& line) {
+  if (!IsLaidOutByHeader(*header.rule->table, line.body)) return LayOutRows(header, line);
+  constexpr std::size_t kHeadersKept = 64;
+  const std::lock_guard lock(mutex_);
+  if (rows_by_header_.size() > kHeadersKept) rows_by_header_.clear();
+  const auto [known, is_new] = rows_by_header_.try_emplace({header.rule, std::string(line.body)});
+  if (is_new) known->second = LayOutRows(header, line);
+  return known->second;
+}
+
+const Trigger* RuleBook::LayOutRows(const Trigger& header, const HeaderLine& line) {
   const PlannedParser& plan = Compile(header.parser).plan;
   std::optional<TableLayout> layout = LayOutTable(*header.rule->table, line, plan.needs);
   if (!layout) return nullptr;

@@ -111,6 +111,7 @@ class RuleBook {
 
  private:
   void AddTriggers(Compiled& compiled, const Rule& rule) const;
+  const Trigger* LayOutRows(const Trigger& header, const HeaderLine& line);
 
   Catalogue catalogue_;
   ExtractOptions options_;
@@ -126,6 +127,7 @@ class RuleBook {
   std::map<std::size_t, Compiled> compiled_;
   std::map<ProgramKey, Program> programs_;
   std::map<std::pair<const Rule*, std::string>, Trigger> rows_;
+  std::map<std::pair<const Rule*, std::string>, const Trigger*> rows_by_header_;
 };
 
 }  // namespace batchtime

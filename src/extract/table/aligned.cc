@@ -8,6 +8,7 @@
 
 #include "base/spelling.h"
 #include "base/text.h"
+#include "extract/fields/byte_vectors.h"
 
 namespace batchtime {
 namespace {
@@ -15,6 +16,17 @@ namespace {
 /// The size of the box-drawing character at `at` (U+2500 to U+257F), or zero.
 std::size_t BoxDrawingAt(const char* at, const char* end) {
   return at[0] == '\xE2' && end - at > 2 && (at[1] == '\x94' || at[1] == '\x95') ? 3 : 0;
+}
+
+/// The first byte from `at` on for which `stops` holds, or `end`. It gets a byte or a vector.
+template <typename Stops>
+[[gnu::always_inline]] inline const char* FindByte(const char* at, const char* end, const Stops& stops) {
+  for (; end - at >= std::ptrdiff_t{sizeof(Bytes16)}; at += sizeof(Bytes16)) {
+    const std::size_t found = FirstSet(Bytes16(stops(Load16(at))));
+    if (found < sizeof(Bytes16)) return at + found;
+  }
+  while (at != end && !stops(static_cast<unsigned char>(*at))) ++at;
+  return at;
 }
 
 /// Tells whether a text can be a cell of one column.
@@ -217,19 +229,22 @@ class AlignedReader : public RecordReader {
 
 void SplitWords(std::string_view line, std::vector<RowWord>& words) {
   const char* const end = line.data() + line.size();
+  const auto is_text = [](auto bytes) { return (bytes != ' ') & (bytes != '\t'); };
+  const auto may_end_word = [](auto bytes) {
+    return (bytes == ' ') | (bytes == '\t') | (bytes == 0xE2);
+  };
   const char* word_end = nullptr;
-  for (const char* at = line.data(); at != end;) {
-    if (IsBlank(*at)) {
-      ++at;
-    } else if (const std::size_t size = BoxDrawingAt(at, end)) {
+  for (const char* at = line.data(); (at = FindByte(at, end, is_text)) != end;) {
+    if (const std::size_t size = BoxDrawingAt(at, end)) {
       at += size;
-    } else {
-      const char* const start = at;
-      while (at != end && !IsBlank(*at) && BoxDrawingAt(at, end) == 0) ++at;
-      words.push_back(
-          {{start, at}, word_end == nullptr || start - word_end > 1 || *word_end != ' '});
-      word_end = at;
+      continue;
     }
+    const char* const start = at;
+    do {
+      at = FindByte(at + 1, end, may_end_word);
+    } while (at != end && !IsBlank(*at) && BoxDrawingAt(at, end) == 0);
+    words.push_back({{start, at}, word_end == nullptr || start - word_end > 1 || *word_end != ' '});
+    word_end = at;
   }
 }
 

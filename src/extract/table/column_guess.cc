@@ -26,7 +26,8 @@ std::vector<Field> GuessColumn(std::string_view text, const SampleRows& sample, 
   const bool durations = !numbers && MostCells(sample.rows, column, IsDurationCell);
   if (key::IsPartition(name) || name == key::kEpoch || (!numbers && !durations)) return {label};
 
-  Heading heading = durations ? Heading{text, FindUnit("s")} : ReadHeading(text);
+  Heading heading = ReadHeading(text);
+  if (durations) heading.unit = FindUnit("s");
   if (!heading.unit && !sample.units.empty()) heading.unit = UnitInCell(sample.units[column]);
   Field metric{Symbol(ToIdentifier(heading.name)),
                durations ? FieldType::kDuration : FieldType::kNumber,

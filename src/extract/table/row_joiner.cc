@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <iterator>
+#include <utility>
 
 #include "extract/fields/clean_text.h"
 #include "pattern/regex.h"
@@ -17,10 +17,12 @@ constexpr std::size_t kLongestJoinedRow = std::size_t{256} << 10;
 
 /// The end of the first line with an odd number of quotes, or of the text.
 std::size_t FirstBreakInQuotes(std::string_view text) {
-  bool quoted = false;
-  for (std::size_t at = text.find('"'); at < text.size(); ++at) {
-    quoted = quoted != (text[at] == '"');
-    if (text[at] <= '\r' && quoted && EndsLine(text[at])) return at;
+  for (std::size_t open = text.find('"'); open != std::string_view::npos;) {
+    const std::size_t close = text.find('"', open + 1);
+    const std::string_view quoted = text.substr(open, close - open);
+    const auto* const line_end = std::ranges::find_if(quoted, EndsLine);
+    if (line_end != quoted.end()) return line_end - text.begin();
+    open = close == std::string_view::npos ? close : text.find('"', close + 1);
   }
   return text.size();
 }
@@ -72,9 +74,11 @@ bool RowJoiner::TakeRows(std::string_view& text) {
 void RowJoiner::Refill() {
   constexpr std::size_t kBlock = std::size_t{64} << 10;
   const std::size_t kept = raw_.size();
-  raw_.resize(kept + kBlock);
-  raw_.resize(kept + inner_.Read(&raw_[kept], kBlock));
-  ended_ = raw_.size() == kept;
+  if (!std::exchange(unexamined_, false)) {
+    raw_.resize(kept + kBlock);
+    raw_.resize(kept + inner_.Read(&raw_[kept], kBlock));
+    ended_ = raw_.size() == kept;
+  }
   joined_.clear();
   std::string_view rest = raw_;
   while (TakeRows(rest)) {
@@ -83,7 +87,22 @@ void RowJoiner::Refill() {
   unread_ = joined_;
 }
 
+std::size_t RowJoiner::ReadUnbroken(char* out, std::size_t capacity) {
+  const std::size_t kept = raw_.copy(out, capacity);
+  const std::string_view text(out, kept + inner_.Read(out + kept, capacity - kept));
+  ended_ = text.size() == kept;
+  const std::size_t broken = FirstBreakInQuotes(text);
+  const std::size_t size = ended_ ? 0 : LineFraming().last_end(text.substr(0, broken));
+  raw_ = text.substr(size);
+  unexamined_ = ended_ || broken < text.size();
+  if (ended_) Refill();
+  return size;
+}
+
 std::size_t RowJoiner::Read(char* out, std::size_t capacity) {
+  if (unread_.empty() && !ended_ && !unexamined_ && 2 * raw_.size() < capacity) {
+    if (const std::size_t size = ReadUnbroken(out, capacity)) return size;
+  }
   while (unread_.empty() && !ended_) Refill();
   const std::size_t size = unread_.copy(out, capacity);
   unread_.remove_prefix(size);
@@ -91,7 +110,7 @@ std::size_t RowJoiner::Read(char* out, std::size_t capacity) {
 }
 
 bool RowJoiner::Ready(std::chrono::milliseconds patience) {
-  if (unread_.empty() && !ended_ && inner_.Ready(patience)) Refill();
+  if (unread_.empty() && !ended_ && (unexamined_ || inner_.Ready(patience))) Refill();
   return !unread_.empty() || ended_;
 }
 

@@ -17,6 +17,8 @@ class RowJoiner : public ByteSource {
   bool Ready(std::chrono::milliseconds patience) override;
 
  private:
+  /// Reads straight into `out` the whole lines before the first break in quotes, as most are.
+  std::size_t ReadUnbroken(char* out, std::size_t capacity);
   void Refill();
   /// Moves whole rows from the start of `text` to joined_. False if it must wait for more.
   bool TakeRows(std::string_view& text);
@@ -26,6 +28,7 @@ class RowJoiner : public ByteSource {
   std::string raw_;
   std::string joined_;
   std::string_view unread_;  // Of joined_.
+  bool unexamined_ = false;  // Whether raw_ may hold whole rows.
   bool ended_ = false;
 };
 

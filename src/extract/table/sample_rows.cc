@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "extract/fields/clean_text.h"
 #include "extract/table/aligned.h"
 #include "extract/table/delimited.h"
 #include "extract/table/heading.h"
@@ -106,7 +107,9 @@ SampleRows TakeSampleRows(std::string_view following, char separator, FieldTexts
                           std::size_t most_rows) {
   SampleRows sample;
   std::vector<FieldTexts> longer;
-  for (const std::string_view line : SplitKeepingBlanks(following, "\r\n")) {
+  while (!following.empty()) {
+    const std::string_view line(following.begin(), std::ranges::find_if(following, EndsLine));
+    following.remove_prefix(std::min(following.size(), line.size() + 1));
     FieldTexts row;
     if (IsRuler(line) || !SplitCells(line, separator, row)) continue;
     if (!sample.rows.empty() && IsAnotherHeader(row, headings.front())) break;

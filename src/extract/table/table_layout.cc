@@ -200,6 +200,12 @@ bool TakesAnyHeader(const Table& table) {
   });
 }
 
+bool IsLaidOutByHeader(const Table& table, std::string_view body) {
+  return !TakesAnyHeader(table) &&
+         (table.separator ? *table.separator == ' '
+                          : body.find_first_of(kCellSeparators) == std::string_view::npos);
+}
+
 std::optional<TableLayout> LayOutTable(const Table& table, const HeaderLine& header,
                                        const Needs& needs) {
   std::optional<TableLayout> best;

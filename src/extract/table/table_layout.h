@@ -36,6 +36,9 @@ struct HeaderLine {
 /// Whether the rule takes any header, and so must tell one from the rows under it.
 bool TakesAnyHeader(const Table& table);
 
+/// Whether the header's body alone decides the layout, whatever rows follow.
+bool IsLaidOutByHeader(const Table& table, std::string_view body);
+
 /// Nothing if the line turns out to be no header of this table. Throws Error past kMaxColumns.
 std::optional<TableLayout> LayOutTable(const Table& table, const HeaderLine& header,
                                        const Needs& needs);
