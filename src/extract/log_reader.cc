@@ -385,6 +385,11 @@ std::vector<const Parser*> ReadLines(Input& input, Crew& crew, const Destination
 /// Only then are quotes those of cells. In a log they are just text.
 bool ExpectsAnyTable(const Catalogue& catalogue) {
   const auto any_table = [](const Rule& rule) { return rule.table && TakesAnyHeader(*rule.table); };
+  const auto has_quotes = [](const Rule& rule) {
+    return rule.table && (rule.table->separator == ',' || rule.table->separator == ';');
+  };
+  if (catalogue.inferred)
+    return std::ranges::any_of(catalogue.inferred->parser().rules, has_quotes);
   return !catalogue.detects && std::ranges::any_of(catalogue.parsers, [&](const auto& known) {
     return std::ranges::any_of(known->parser().rules, any_table);
   });

@@ -30,6 +30,9 @@ struct Inference {
   /// were inferred from different files fit into one report. Empty where `toml` has the same
   /// anyway.
   std::string schema = {};
+  /// Of a table: what its rows are, such as `layers`. Tables of one family fit into one report.
+  std::string family = {};
+  bool fills_input = false;    ///< Whether the input is that table and little else.
   std::size_t records = 0;     ///< The lines that it goes by.
   bool awaits_epochs = false;  ///< Steps are counted within an epoch whose end has not been seen.
   bool has_bars = false;       ///< Bars fill megabytes before training starts.

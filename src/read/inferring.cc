@@ -1,11 +1,16 @@
 #include "read/inferring.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <filesystem>
 
 #include "batchtime/error.h"
 #include "extract/fields/clean_text.h"
 #include "infer/log/infer_log.h"
+#include "infer/table/infer_table.h"
 #include "parser/parser_file.h"
+#include "parser/toml_table.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -17,6 +22,10 @@ constexpr std::size_t kGlance = std::size_t{16} << 10;
 constexpr std::size_t kFirstSample = std::size_t{256} << 10;
 constexpr std::size_t kLongestFruitlessSample = std::size_t{1} << 20;
 constexpr std::size_t kLongestSample = std::size_t{4} << 20;
+constexpr std::size_t kEnoughWhenLive = 5;  // Records.
+
+const Symbol kElapsedTime("elapsed_time");
+const Symbol kTimerTime("timer_time");
 
 Needs NeedsOfTrial(const Schema& /*schema*/) {
   return {{{metric::kStepTime, {key::kPhase}}, {metric::kEpochTime, {}}}, {}};
@@ -34,8 +43,11 @@ struct Inferrer::Trial : LogObserver, SimpleSink {
     text += chunk;
     newline = line_end;
   }
-  void Took(const Parser& /*parser*/, const Rule& /*rule*/, std::int64_t line,
+  void Took(const Parser& parser, const Rule& /*rule*/, std::int64_t line,
             std::string_view whole) override {
+    const bool times_process = parser.schema->FindMetric(kElapsedTime) != nullptr &&
+                               parser.schema->FindMetric(kTimerTime) == nullptr;
+    rows_read += times_process ? 0 : 1;
     if (!whole.empty() && taken.insert(IdentityOfLine(whole, line)).second)
       bytes_taken += whole.size();
   }
@@ -61,6 +73,7 @@ struct Inferrer::Trial : LogObserver, SimpleSink {
   char newline = '\n';
   HashSet<std::uint64_t> taken;
   std::size_t bytes_taken = 0;
+  std::size_t rows_read = 0;  // Lines taken by parsers that time more than a whole process.
   bool has_steps = false;
   bool has_epochs = false;
   bool failed = false;
@@ -94,16 +107,29 @@ Inferrer::Trial Inferrer::TryKnownParsers(const Input& input, std::string_view h
   return trial;
 }
 
+Inference Inferrer::Named(Inference table, const Input& input) const {
+  const Request& request = checked_.request;
+  const bool alone = !input.in_archive && request.files_from.empty() &&
+                     request.inputs.size() <= 1 &&
+                     (request.inputs.empty() || !std::filesystem::is_directory(request.inputs[0]));
+  if (!alone) {
+    table.toml.replace(0, table.toml.find('\n'),
+                       "name = " + QuoteToml(fmt::format("{}-{}", kInferredName, table.family)));
+  }
+  return table;
+}
+
 std::optional<Inference> Inferrer::Infer(Input& input) {
   if (!checked_.catalogue.infers) return std::nullopt;
   const bool live = input.control.live;
   bool ended = false;
   for (std::size_t size = kGlance;;) {
-    std::string_view head = input.bytes.Peek(size, live);
-    const std::size_t arrived = head.size();
+    const std::string_view sample = input.bytes.Peek(size, live);
+    const std::size_t arrived = sample.size();
     const bool paused = live && arrived < size && !ended;
     const bool whole = arrived < size && !paused;
-    if (!whole) head = head.substr(0, head.find_last_of("\r\n") + 1);
+    const std::string_view head =
+        whole ? sample : sample.substr(0, sample.find_last_of("\r\n") + 1);
 
     const Trial trial = TryKnownParsers(input, head);
     if (trial.Suffices()) return std::nullopt;
@@ -113,9 +139,15 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
     }
     Inference inference = InferLog(trial.SurveyOfRest(trial_book_.prefix()), !trial.has_epochs);
     const bool found = !inference.toml.empty();
+    if (!paused || input.control.follow) {
+      // Beside a known profile, a table is another view of the same time.
+      Inference table = InferTable(sample, whole);
+      if (table.records > 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0) &&
+          (!found || table.fills_input || table.records > 3 * inference.records))
+        return Named(std::move(table), input);
+    }
     if (paused) {
       // Whoever watches a live log should not wait for long, least of all for a known parser.
-      constexpr std::size_t kEnoughWhenLive = 5;
       if (inference.records >= kEnoughWhenLive || !trial.taken.empty()) return inference;
       const std::size_t more = arrived + (arrived < kFirstSample ? 1 : arrived / 16);
       ended = input.bytes.Peek(std::min(more, size), false).size() == arrived;
@@ -137,14 +169,15 @@ RuleBook& Inferrer::BookWith(const Inference& inference) {
   // Reports and saved summaries know one schema for each name.
   const auto [used, is_first] = parsers_.try_emplace(parser.signature.name);
   const std::string& schema = inference.schema.empty() ? inference.toml : inference.schema;
+  const std::uint64_t fingerprint = HashBytes(inference.family.empty() ? schema : inference.family);
   if (is_first) {
     used->second = {inference.schema.empty()
                         ? parser.schema
                         : ReadParser(schema, file, Checking::kCompileWhenUsed).schema,
-                    HashBytes(schema)};
+                    fingerprint};
   }
   if (!inference.schema.empty()) parser.schema = used->second.schema;
-  parser.fingerprint = HashBytes(schema);
+  parser.fingerprint = fingerprint;
 
   Catalogue catalogue = checked_.catalogue;
   catalogue.inferred = std::make_shared<KnownParser>(std::move(parser), inference.toml, file);

@@ -32,6 +32,9 @@ class Inferrer {
 
  private:
   struct Trial;
+  /// A report knows one schema for each name, so among several files a table is named by its
+  /// family.
+  Inference Named(Inference table, const Input& input) const;
   Trial TryKnownParsers(const Input& input, std::string_view head);
 
   const CheckedRequest& checked_;

@@ -98,8 +98,16 @@ std::vector<const Parser*> Reading::ReadLogWithInference(Input& input, Crew& cre
   if (!inference || inference->toml.empty())
     return ReadLog(input, crew, destination, observer_, follower);
   Crew own(inferrer_.BookWith(*inference), crew.matchers.size());
-  std::vector<const Parser*> used = ReadLog(input, own, destination, observer_, follower);
-  if (Contains(used, &own.book.catalogue().inferred->parser())) {
+  const Catalogue& catalogue = own.book.catalogue();
+  const auto read_log = [&](Input& log) {
+    return ReadLog(log, own, destination, observer_, follower);
+  };
+  std::vector<const Parser*> used =
+      catalogue.inferred->signature().reads == Reads::kJson
+          ? ReadDocumentsThenLog(input, catalogue.parsers.size() - 1, own.book, destination,
+                                 observer_, read_log)
+          : read_log(input);
+  if (Contains(used, &catalogue.inferred->parser())) {
     const std::lock_guard lock(mutex_);
     outcome.how_read.emplace(destination.source, inference->how);
   }
@@ -248,7 +256,7 @@ void RequireRecognised(const Summary& summary, const CheckedRequest& checked) {
           ? "  `batchtime explain FILE` lists the lines that look like timings.\n"
             "  Describe one with -e, as in -e 'time: %{duration:t}', or draft a parser with "
             "`batchtime parsers new FILE`.\n"
-            "  A table with a header needs -p csv."
+            "  A table without a column of times needs -p csv."
           : "  `batchtime explain FILE`, with the same -e or -p, lists the timings that it missed.";
   RethrowWithWarnings(
       Error(fmt::format("nothing recognised{}.\n{}", where, remedy), Status::kNothingFound),

@@ -20,7 +20,8 @@ std::size_t BoxDrawingAt(const char* at, const char* end) {
 
 /// The first byte from `at` on for which `stops` holds, or `end`. It gets a byte or a vector.
 template <typename Stops>
-[[gnu::always_inline]] inline const char* FindByte(const char* at, const char* end, const Stops& stops) {
+[[gnu::always_inline]] inline const char* FindByte(const char* at, const char* end,
+                                                   const Stops& stops) {
   for (; end - at >= std::ptrdiff_t{sizeof(Bytes16)}; at += sizeof(Bytes16)) {
     const std::size_t found = FirstSet(Bytes16(stops(Load16(at))));
     if (found < sizeof(Bytes16)) return at + found;

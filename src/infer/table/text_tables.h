@@ -1,0 +1,29 @@
+// Finds the tables with a header among the lines of a text.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "infer/table/found_table.h"
+
+namespace batchtime::infer::table {
+
+/// Owns the text that its tables point into.
+class TextTables {
+ public:
+  explicit TextTables(std::string_view sample);
+  TextTables(const TextTables&) = delete;
+  TextTables& operator=(const TextTables&) = delete;
+
+  const std::vector<FoundTable>& tables() const { return tables_; }
+  const FieldTexts& bare_lines() const { return bare_lines_; }
+
+ private:
+  std::string whole_;
+  std::string bare_;  // The same, with blanks in place of launchers' and loggers' prefixes.
+  FieldTexts bare_lines_;
+  std::vector<FoundTable> tables_;
+};
+
+}  // namespace batchtime::infer::table

@@ -1,0 +1,19 @@
+// Finds lines that give the time of one layer each, such as `conv1 took 2.5 ms`.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "infer/table/column_meaning.h"
+
+namespace batchtime::infer::table {
+
+/// The lines that differ only in a name and in their numbers, as a table of names and times.
+/// Of several such sets, the one with the most time, since the others may be its parts.
+std::optional<FoundTable> FindTimingLines(const FieldTexts& lines, const Glossary& glossary);
+
+/// A pattern for the text with any numbers and any padding.
+std::string PatternLike(std::string_view text);
+
+}  // namespace batchtime::infer::table
