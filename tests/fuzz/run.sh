@@ -15,6 +15,5 @@ flock "$build" cmake --build "$build" --target fuzzer
 corpus=$build/corpus/$target
 mkdir -p "$corpus" "$here/findings/$target"
 python3 -B "$here/seed.py" "$target" "$corpus"
-# Names are interned for the life of a process, so memory grows with the inputs tried.
 FUZZ_TARGET=$target exec "$build/tests/fuzzer" -max_total_time="${2:-600}" -max_len=8192 -timeout=20 \
   -rss_limit_mb=8000 -print_final_stats=1 -artifact_prefix="$here/findings/$target/" "$corpus"

@@ -10,6 +10,14 @@ ROOT = Path(__file__).resolve().parents[2]
 PARSERS = [tomllib.loads(path.read_text()) for path in sorted((ROOT / "parsers").glob("*.toml"))]
 RULES = [(parser, rule) for parser in PARSERS for rule in parser.get("rule", [])]
 LOGS = [test["input"] for parser in PARSERS for test in parser["test"]]
+LOOPS = [
+    "@ INFO step # loss 0.#\n",
+    "@ epoch 1 iter #0/500 time 0.2# (0.25) data 0.01\n@ saving checkpoint\n",
+    "Epoch 1: #%|##  | #/100 [00:1#<01:00,  3.40it/s, loss=0.5]\r",
+    '{"step": #, "step_time": 0.5, "samples_per_sec": 6#.0}\n',
+    "@ Epoch #/24 train loss 0.3 took 2.#s\n@ evaluating\n@ val acc 0.#\n",
+    "step:#/1500 train_time:#00ms | tok/sec: 6800\n",
+]
 
 
 def matched_lines():
@@ -47,6 +55,8 @@ SEEDS = {
     "expressions": expressions,
     "tables": lambda: [log for log in LOGS if ";" in log or "source,line" in log] + ["a,time_ms\nx,1.5\ny,2\n"],
     "logs": lambda: LOGS,
+    "inference": lambda: LOOPS,
+    "wall-clock": lambda: LOOPS,
     "traces": traces,
     "rocprof": lambda: [unit_test_text('"rocprofiler-sdk-tool":[')],
     "databases": databases,

@@ -155,6 +155,32 @@ void RenderTrace(const std::string& text) {
   RenderAll(request);
 }
 
+/// The input many times over, with the round for each `#` and a rising timestamp for each `@`.
+/// A fuzzer would hardly find a counter or a clock by itself.
+std::string AsLoop(std::string_view input) {
+  constexpr int kRounds = 24;
+  constexpr std::size_t kLongest = 600;
+  std::string log;
+  unsigned seconds = 0;
+  for (int round = 1; round <= kRounds; ++round) {
+    for (const char c : input.substr(0, kLongest)) {
+      if (c == '@') seconds += round == kRounds / 2 ? 900 : 3;
+      log += c == '#'   ? std::to_string(round)
+             : c == '@' ? fmt::format("2027-01-02 {:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+                        : std::string(1, c);
+    }
+  }
+  return log;
+}
+
+void InferredLogs(std::string_view input) { RenderAll(RequestFor(AsLoop(input))); }
+
+void WallClocks(std::string_view input) {
+  Request request = RequestFor(AsLoop(input));
+  request.sections = {"wall-clock"};
+  RenderAll(request);
+}
+
 void Traces(std::string_view input) {
   Request request = RequestFor(fmt::format(R"({{"traceEvents": [{})", input));
   request.parsers = {"kineto"};
@@ -197,11 +223,11 @@ void FastPath(std::string_view input) {
 }  // namespace
 
 std::span<const FuzzTarget> FuzzTargets() {
-  static constexpr std::array<FuzzTarget, 10> kTargets = {{{"numbers", Numbers},
+  static constexpr std::array<FuzzTarget, 12> kTargets = {{{"numbers", Numbers},
                                                            {"patterns", Patterns},
                                                            {"expressions", Expressions},
                                                            {"tables", Tables},
-                                                           {"logs", Logs},
+                                                           {"logs", Logs}, {"inference", InferredLogs}, {"wall-clock", WallClocks},
                                                            {"traces", Traces},
                                                            {"rocprof", RocprofFiles},
                                                            {"databases", Databases},
