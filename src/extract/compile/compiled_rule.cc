@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <ranges>
 
 #include "sample/vocabulary.h"
 
@@ -63,8 +62,8 @@ class ActionBuilder {
       }
     }
     // The run comes last, so that a new one inherits the rest.
-    std::ranges::stable_partition(action_.assignments,
-                                  [](const Assignment& one) { return one.label != key::kRun; });
+    std::stable_partition(action_.assignments.begin(), action_.assignments.end(),
+                          [](const Assignment& one) { return one.label != key::kRun; });
     for (const auto& [condition, message] : rule_.warnings)
       action_.warnings.push_back(Bind(condition));
     if (!rule_.per.empty()) BindPer();
@@ -163,13 +162,13 @@ class ActionBuilder {
       if (!field.is_numeric() && (ComparesLabels() || field.type == FieldType::kPairs))
         AddUnique(names, field.name);
     }
-    for (const Classifier& classifier : parser_.classifiers | std::views::reverse) {
-      if (Contains(names, classifier.to)) AddUnique(names, classifier.from);
+    for (auto last = parser_.classifiers.rbegin(); last != parser_.classifiers.rend(); ++last) {
+      if (Contains(names, last->to)) AddUnique(names, last->from);
     }
-    const auto others = std::ranges::stable_partition(action_.texts, [&](std::size_t field) {
-      return Contains(names, action_.fields[field].name);
-    });
-    action_.texts_read = action_.texts.size() - others.size();
+    const auto others = std::stable_partition(
+        action_.texts.begin(), action_.texts.end(),
+        [&](std::size_t field) { return Contains(names, action_.fields[field].name); });
+    action_.texts_read = static_cast<std::size_t>(others - action_.texts.begin());
   }
 
   /// They may hold `apart`, which makes any other label a wanted one.
