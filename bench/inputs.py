@@ -194,7 +194,7 @@ DERIVED: dict[str, tuple[str, str]] = {
     "gxm.log": ("", f"{GXM} --batches 11700 --seed 11 > $OUT"),
     "hosts.log": ("", """seq 0 11999 | mawk '{printf "%d: host=n%d t=1\\n", $1, $1}' > $OUT"""),
     "ids.log": ("", "seq -f 'req=r%.0f t=1' 2000000 > $OUT"),
-    "steps.log": ("", """seq 2000000 | mawk '{printf "step %d t %d ms\\n", $1, $1 % 50 + 1}' > $OUT"""),
+    "batches.log": ("", """seq 2000000 | mawk '{printf "step %d t %d ms\\n", $1, $1 % 50 + 1}' > $OUT"""),
     "metrics.csv": ("", "{ echo metric,value; seq -f 'm%.0f,1' 200000; } > $OUT"),
     "gxm-100kb.log": ("", f"{GXM} --batches 2 > $OUT"),
     "gxm-prefix.log": ("gxm.log", "sed 's/^/[0] /' gxm.log > $OUT"),

@@ -40,23 +40,23 @@ KERNELS = (
     "WHERE cat = 'kernel' GROUP BY ALL"
 )
 
-JOBS = [
-    Job("GxM, per layer", f"batchtime gxm.log {LAYERS}", all_peers(GXM), 4, "sum", NO_SOLVER),
+COMMON_JOBS = [
+    Job("GxM, per layer", f"batchtime gxm.log {LAYERS}", all_peers(GXM), 7, "sum", NO_SOLVER),
     Job(
         "GxM, per batch",
         f"batchtime gxm.log {BATCHES}",
         all_peers(replace(GXM, keys=(4,), marker="Executing")),
-        4,
+        7,
         "sum",
         NO_SOLVER,
     ),
     Job("GxM, the floor", f"batchtime gxm.log {LAYERS}", {"wc -l": "wc -l gxm.log"}, 0),
-    Job("oneDNN, per layer", f"batchtime onednn.log {LAYERS}", all_peers(ONEDNN), 4, "sum"),
+    Job("oneDNN, per layer", f"batchtime onednn.log {LAYERS}", all_peers(ONEDNN), 7, "sum"),
     Job(
         "oneDNN, per batch",
         rf"batchtime onednn.log --batch-marker '^step,(\d+)' {BATCHES}",
         all_peers(replace(ONEDNN, keys=(8,), marker="step")),
-        4,
+        7,
         "sum",
     ),
     Job("Detection", f"batchtime gxm.log {LAYERS}", {"-p gxm": f"batchtime -p gxm gxm.log {LAYERS}"}, 1 / 1.15),
@@ -129,7 +129,7 @@ JOBS = [
         "A million labels in random order",
         r"batchtime requests.log -e 'user (?P<user>\w+) took %{ms:t}' --by user --unit ms -f csv",
         all_peers(replace(REQUESTS, keys=(5,))),
-        2,
+        1.5,
         "sum",
     ),
     Job(
@@ -146,7 +146,7 @@ JOBS = [
         "CSV, grouped and summed",
         "batchtime -p csv table.csv -m time --by host,stage --unit ms -f csv",
         {"DuckDB": duckdb_query("SELECT host, stage, sum(time_ms) FROM 'table.csv' GROUP BY ALL")},
-        1,
+        4,
         "sum",
     ),
     Job("10,000 DSA files", "batchtime dsa -m copy_time --by node --unit ns -f csv", {"jq": DSA_IN_JQ}, 10, "sum"),
@@ -158,13 +158,7 @@ JOBS = [
         "sum",
     ),
     Job("Trace, default report", "batchtime trace.json", GUNZIP, 1),
-    Job("Trace, gzip", "batchtime trace.json.gz", GUNZIP, 1),
-    *(
-        Job(f"Trace, {name}", f"batchtime trace.json.gz --section {name}", GUNZIP, 1 / 2)
-        for name in ("operators", "idle", "launches", "queue", "sequences")
-    ),
     Job("Trace of 5 GB, zstd", "batchtime trace-5gb.json.zst", {"zstd -dc": "zstd -dc trace-5gb.json.zst > /dev/null"}, 0),
-    Job("Default report", "batchtime gxm.log", {"wc -l": "wc -l gxm.log"}, 0),
     Job(
         "Default report of 5 GB, piped",
         f"cat{' gxm.log' * 10} | batchtime",
@@ -204,3 +198,7 @@ JOBS = [
         10,
     ),
 ]
+
+
+def jobs() -> list[Job]:
+    return COMMON_JOBS

@@ -21,8 +21,8 @@ def jobs() -> list[Job]:
         Job("extract of two million labels", f"batchtime extract {IDS}", without_labels, 0),
         Job(
             "--follow --by batch, two million batches",
-            f"cat steps.log | batchtime {STEPS}",
-            {"a tenth of them": f"head -n 200000 steps.log | batchtime {STEPS}"},
+            f"cat batches.log | batchtime {STEPS}",
+            {"a tenth of them": f"head -n 200000 batches.log | batchtime {STEPS}"},
             1 / 11,
         ),
         Job(

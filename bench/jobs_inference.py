@@ -3,7 +3,7 @@
 import random
 from itertools import count
 
-from inputs import Text
+from inputs import MB, Text, write_text
 from jobs import Job
 from peers import Split, all_peers
 
@@ -15,6 +15,9 @@ def own_loop(rng: random.Random) -> Text:
     for step in count(1):
         yield (f"INFO epoch {step // 5000} step {step} loss {round(rng.uniform(0, 12), 4)} "
                f"lr {rng.random() / 100:.3g} step_ms {round(rng.uniform(60, 140), 2)} ms\n")
+
+
+WRITERS = {"own-loop.log": lambda path: write_text(path, own_loop, 200 * MB)}
 
 
 def jobs() -> list[Job]:

@@ -29,7 +29,6 @@ def writer(lines: Callable[[], Iterable[str]]) -> Callable[[Path], None]:
 
 WRITERS = {
     "counters.csv": writer(counter_rows),
-    "names.csv": writer(lambda: ["metric,value\n", *(f"m{index},{index}\n" for index in range(40_000))]),
     "diagonal.log": writer(lambda: (f"step {index} a{index} t 1\n" for index in range(4000))),
     "steps.log": writer(lambda: (f"step {index} t {index % 50 + 1} u {index % 7}\n" for index in range(1_000_000))),
 }
@@ -42,7 +41,6 @@ def jobs() -> list[Job]:
         Job("trend of 1,000 summaries", "batchtime trend summaries", {"combining": "batchtime summaries -f csv"}, 0.7),
         Job("model of 100,000 rows by 40", f"{model} --using {','.join(COUNTERS)}", reading, 0.5),
         Job("model, choosing its terms", model, reading, 0),
-        Job("40,000 metric names", "batchtime names.csv -p csv -f csv", {"10 ms of sleep": "sleep 0.01"}, 0),
         Job(
             "Sparse pivot, 4,000 by 4,000",
             f"batchtime diagonal.log {LABELLED} --by batch --pivot name -f csv",

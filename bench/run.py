@@ -10,11 +10,19 @@ import sys
 import time
 from pathlib import Path
 
-from inputs import provide
-from jobs import JOBS, Job
+import inputs
+import jobs
+import jobs_engine
+import jobs_inference
+import jobs_runs
+import jobs_tables
+import jobs_traces
+import jobs_wall_clock
+from jobs import Job
 
 ROOT = Path(__file__).resolve().parents[1]
 OUTPUT = Path("output")
+TOPICS = (jobs, jobs_engine, jobs_inference, jobs_tables, jobs_wall_clock, jobs_traces, jobs_runs)
 
 
 def measure(command: str) -> tuple[float, int]:
@@ -36,7 +44,7 @@ def total(column: str) -> float:
 
 def compare(job: Job, rounds: int) -> str:
     for word in re.findall(r"[\w.-]+", " ".join((job.command, *job.rivals.values()))):
-        provide(word)
+        inputs.provide(word)
     measure(f"{job.command} {job.like_peers}")
     wanted = total(job.column) if job.column else None
     best, memory = measure(job.command)
@@ -68,7 +76,9 @@ def main() -> None:
     arguments.work.mkdir(parents=True, exist_ok=True)
     os.chdir(arguments.work)
     print("| Job | Seconds | MB | Beside | Seconds | Speed | Target |\n| --- | --: | --: | --- | --: | --: | --- |")
-    for job in JOBS:
+    for topic in TOPICS:
+        inputs.WRITERS.update(getattr(topic, "WRITERS", {}))
+    for job in (job for topic in TOPICS for job in topic.jobs()):
         if re.search(arguments.jobs, job.title):
             print(compare(job, arguments.rounds), flush=True)
 
