@@ -11,6 +11,8 @@ target_link_libraries(unit_tests PRIVATE batchtime_test_support GTest::gtest_mai
 target_compile_definitions(unit_tests PRIVATE BATCHTIME_ROOT="${PROJECT_SOURCE_DIR}")
 set_target_properties(batchtime_test_support unit_tests PROPERTIES UNITY_BUILD ${BATCHTIME_UNITY}
                                                                    UNITY_BUILD_BATCH_SIZE 0)
+# Optimising the tests themselves would take longer than running them.
+target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit_tests --gtest_brief=1)
 add_test(NAME parsers COMMAND batchtime_cli parsers test)
 

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # usage: tests/fuzz/run.sh TARGET [SECONDS]
 # Fuzzes one target of targets.cc. What breaks it lands in findings/TARGET, where the unit tests
-# replay it. Needs clang and its libFuzzer runtime.
+# replay it. Needs clang-16 and libclang-rt-16-dev.
 set -euo pipefail
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 build=$here/../../build-fuzz
 target=${1:?usage: run.sh TARGET [SECONDS]}
 
-[[ -f $build/build.ninja ]] || CC=clang CXX=clang++ cmake -S "$here/../.." -B "$build" -G Ninja \
+[[ -f $build/build.ninja ]] || CC=clang-16 CXX=clang++-16 cmake -S "$here/../.." -B "$build" -G Ninja \
   -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -gline-tables-only' \
   -DBATCHTIME_FUZZ=ON -DBATCHTIME_SANITIZE=address,undefined
 flock "$build" cmake --build "$build" --target fuzzer
