@@ -6,7 +6,7 @@
 #include "extract/match/cache/cache_policy.h"
 #include "extract/match/cache/id_masks.h"
 #include "extract/match/cache/shape_cache.h"
-#include "extract/match/match_writer.h"
+#include "extract/match/hit_writer.h"
 
 namespace batchtime {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "extract/compile/rule_book.h"
-#include "extract/match/match.h"
+#include "extract/match/hit.h"
 
 namespace batchtime {
 

@@ -1,4 +1,4 @@
-#include "extract/match/match_writer.h"
+#include "extract/match/hit_writer.h"
 
 #include <algorithm>
 

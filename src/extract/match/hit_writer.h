@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "extract/match/cache/shape_cache.h"
-#include "extract/match/match.h"
+#include "extract/match/hit.h"
 
 namespace batchtime {
 
