@@ -13,7 +13,7 @@ void Widen(Aggregate::Details& details, const Decimal& value) {
 
 }  // namespace
 
-void Keep::Include(const View& view) {
+void Retention::Include(const View& view) {
   std::vector<Stat> stats = view.stats;
   batches |= view.ComparesBatches();
   if (view.sort) stats.push_back(*view.sort);
@@ -30,7 +30,7 @@ Aggregate::Details& Aggregate::MakeDetails() {
   return *details;
 }
 
-void Aggregate::AddValue(const Decimal& total, std::int64_t events, const Keep& keep) {
+void Aggregate::AddValue(const Decimal& total, std::int64_t events, const Retention& keep) {
   Details& kept = MakeDetails();
   const Decimal value = events == 1 ? total : total.DividedBy(Decimal(events));
   if (keep.values) kept.values.Add(value, events);
@@ -41,8 +41,8 @@ void Aggregate::AddValue(const Decimal& total, std::int64_t events, const Keep& 
 }
 
 void Aggregate::SetAside(const Decimal& total, std::int64_t events) {
-  MakeDetails().loose_sum += total;
-  details->loose_count += events;
+  MakeDetails().unbatched_sum += total;
+  details->unbatched_count += events;
 }
 
 void Aggregate::Merge(const Aggregate& other) {
@@ -53,8 +53,8 @@ void Aggregate::Merge(const Aggregate& other) {
   if (!other.details) return;
   Details& kept = MakeDetails();
   const Details& more = *other.details;
-  kept.loose_sum += more.loose_sum;
-  kept.loose_count += more.loose_count;
+  kept.unbatched_sum += more.unbatched_sum;
+  kept.unbatched_count += more.unbatched_count;
   if (more.min) Widen(kept, *more.min);
   if (more.max) Widen(kept, *more.max);
   kept.squares += more.squares;
@@ -80,7 +80,8 @@ std::optional<Decimal> Aggregate::StandardDeviation() const {
 
 std::optional<Decimal> Aggregate::SumInBatches() const {
   if (!details) return sum;
-  return details->loose_count == count ? std::nullopt : std::optional(sum - details->loose_sum);
+  return details->unbatched_count == count ? std::nullopt
+                                           : std::optional(sum - details->unbatched_sum);
 }
 
 }  // namespace batchtime

@@ -11,7 +11,7 @@
 namespace batchtime {
 
 /// What is kept beyond sums and counts. Each part costs time, so it is kept only when asked for.
-struct Keep {
+struct Retention {
   bool spread = false;          ///< For min, max and stddev.
   bool values = false;          ///< For percentiles.
   bool batches = false;         ///< For per_batch; the three below need it too.
@@ -25,8 +25,8 @@ struct Keep {
 /// What a group's samples add up to. Merging is exact and does not depend on order.
 struct Aggregate {
   struct Details {
-    Decimal loose_sum;  ///< The part that lies in no complete batch.
-    std::int64_t loose_count = 0;
+    Decimal unbatched_sum;  ///< The part that lies in no complete batch.
+    std::int64_t unbatched_count = 0;
     std::optional<Decimal> min;
     std::optional<Decimal> max;
     Decimal squares;
@@ -40,7 +40,7 @@ struct Aggregate {
   std::int64_t count = 0;
   std::unique_ptr<Details> details;
 
-  void Add(const Decimal& total, std::int64_t events, const Keep& keep) {
+  void Add(const Decimal& total, std::int64_t events, const Retention& keep) {
     sum += total;
     count += events;
     if (events > 1) averaged = true;
@@ -56,7 +56,7 @@ struct Aggregate {
   std::optional<Decimal> SumInBatches() const;
 
  private:
-  void AddValue(const Decimal& total, std::int64_t events, const Keep& keep);
+  void AddValue(const Decimal& total, std::int64_t events, const Retention& keep);
 };
 
 }  // namespace batchtime

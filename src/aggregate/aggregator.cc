@@ -4,8 +4,8 @@
 
 namespace batchtime {
 
-Aggregator::Aggregator(const Query& query, Keep least, AggregationPlans::ParserNamed parser_named,
-                       std::size_t threads)
+Aggregator::Aggregator(const Query& query, Retention least,
+                       AggregationPlans::ParserNamed parser_named, std::size_t threads)
     : plans_(query, least, std::move(parser_named)), thread_tables_(threads) {}
 
 void Aggregator::Prepare(SampleBlock& block, std::size_t thread) {

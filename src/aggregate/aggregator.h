@@ -19,7 +19,7 @@ namespace batchtime {
 class Aggregator : public SampleSink {
  public:
   /// `least` is kept beyond what the query's statistics need.
-  Aggregator(const Query& query, Keep least, AggregationPlans::ParserNamed parser_named,
+  Aggregator(const Query& query, Retention least, AggregationPlans::ParserNamed parser_named,
              std::size_t threads);
 
   void Prepare(SampleBlock& block, std::size_t thread) override;

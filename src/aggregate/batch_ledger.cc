@@ -28,9 +28,9 @@ bool HasTimeline(const Series& series, const AggregationPlan& plan) {
 
 }  // namespace
 
-BatchLedger::Stream& BatchLedger::MoveTo(const Context& context) {
+BatchLedger::StreamState& BatchLedger::MoveTo(const Context& context) {
   if (context.stream >= streams_.size()) streams_.resize(context.stream + 1);
-  Stream& stream = streams_[context.stream];
+  StreamState& stream = streams_[context.stream];
   if (stream.labels == context.labels) return stream;
   const AggregationPlan& plan = *table_.MoveTo(context).plan;
   stream.labels = context.labels;
@@ -49,8 +49,8 @@ Track* BatchLedger::TimelineOf(Symbol metric, const Labels& labels) {
              &timelines.emplace_back(Summary::Timeline{metric, labels, {kTimelineBuckets}}).track;
 }
 
-BatchLedger::Account& BatchLedger::FindAccount(const Stream& stream, const AggregationPlan& plan,
-                                               const Sample* total) {
+BatchLedger::Account& BatchLedger::FindAccount(const StreamState& stream,
+                                               const AggregationPlan& plan, const Sample* total) {
   Account*& account = account_of_[{stream.run, total != nullptr ? total->digest() : Digest()}];
   if (account != nullptr) return *account;
   account = &accounts_.emplace_back(
@@ -68,7 +68,8 @@ BatchLedger::Account& BatchLedger::FindAccount(const Stream& stream, const Aggre
   return *account;
 }
 
-inline BatchLedger::Account& BatchLedger::AccountOf(Stream& stream, const AggregationPlan& plan,
+inline BatchLedger::Account& BatchLedger::AccountOf(StreamState& stream,
+                                                    const AggregationPlan& plan,
                                                     const Sample* total, std::size_t position) {
   if (position >= stream.recent.size()) stream.recent.resize(position + 1);
   auto& [source, account] = stream.recent[position];
@@ -122,7 +123,7 @@ void BatchLedger::Post(const Entry& entry, const Context& context) {
   if (unordered_.size() > kWorthSorting + 2 * sorted_) SortUnordered();
 }
 
-void BatchLedger::Settle(Stream& stream, bool complete) {
+void BatchLedger::Settle(StreamState& stream, bool complete) {
   for (Entry& entry : stream.entries) {
     entry.account->open = false;
     entry.total = entry.account->timeline != nullptr || entry.account->plan->keep.tracks
@@ -136,7 +137,7 @@ void BatchLedger::Settle(Stream& stream, bool complete) {
 void BatchLedger::Add(const SampleBlock& totals) {
   for (const SampleBlock::Segment& segment : totals.segments()) {
     const Context& context = segment.context;
-    Stream& stream = MoveTo(context);
+    StreamState& stream = MoveTo(context);
     GroupTable::Position& position = table_.MoveTo(context);
     std::size_t next = 1;
     const auto entry_of = [&](const Sample* total) {
@@ -177,7 +178,7 @@ void BatchLedger::Add(const SampleBlock& totals) {
 }
 
 std::vector<Context> BatchLedger::EndSource() {
-  for (Stream& stream : streams_) Settle(stream, true);
+  for (StreamState& stream : streams_) Settle(stream, true);
   SortUnordered();
   std::vector<BatchNumbering> numberings(runs_.size());
   for (const Entry& entry : unordered_) {

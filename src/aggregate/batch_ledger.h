@@ -40,11 +40,11 @@ class BatchLedger {
   struct Entry {
     Account* account;
     std::uint32_t scope;
-    Spot batch;
+    BatchId batch;
     std::int64_t span;
     double total;
   };
-  struct Stream {
+  struct StreamState {
     std::shared_ptr<const Labels> labels;
     std::uint32_t run = 0;
     Symbol epoch;
@@ -55,18 +55,18 @@ class BatchLedger {
     std::vector<std::pair<const SeriesSource*, Account*>> recent;
   };
 
-  Stream& MoveTo(const Context& context);
-  Account& AccountOf(Stream& stream, const AggregationPlan& plan, const Sample* total,
+  StreamState& MoveTo(const Context& context);
+  Account& AccountOf(StreamState& stream, const AggregationPlan& plan, const Sample* total,
                      std::size_t position);
-  Account& FindAccount(const Stream& stream, const AggregationPlan& plan, const Sample* total);
+  Account& FindAccount(const StreamState& stream, const AggregationPlan& plan, const Sample* total);
   Track* TimelineOf(Symbol metric, const Labels& labels);
-  void Settle(Stream& stream, bool complete);
+  void Settle(StreamState& stream, bool complete);
   void Post(const Entry& entry, const Context& context);
   void Count(const Entry& entry, std::int64_t ordinal);
   void SortUnordered();
 
   GroupTable& table_;
-  std::vector<Stream> streams_;
+  std::vector<StreamState> streams_;
   HashMap<Labels, std::uint32_t> runs_;
   std::deque<Account> accounts_;
   HashMap<std::pair<std::uint32_t, Digest>, Account*> account_of_;

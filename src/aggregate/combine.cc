@@ -143,8 +143,8 @@ void RequireKept(const Query& query, const Query& saved, const Schema& schema) {
         throw Error(fmt::format("{} by {}", wanted.metric.str(), name.str()));
     }
   }
-  Keep had;
-  Keep needed;
+  Retention had;
+  Retention needed;
   for (const View& view : saved.ViewsFor(schema)) had.Include(view);
   for (const View& view : query.ViewsFor(schema)) needed.Include(view);
   if (needed.values && !had.values) throw Error("percentiles or the median");
@@ -175,8 +175,8 @@ SavedSummary CombineSummaries(std::vector<SavedSummary> saved) {
       throw Error(fmt::format("{} and {} both hold {}, which would count twice", *entry->second,
                               one.file, source.str()));
     }
-    Blaming(one.file + " cannot be combined with " + saved.front().file,
-            [&] { all.summary.Absorb(std::move(one.summary)); });
+    WithCulprit(one.file + " cannot be combined with " + saved.front().file,
+                [&] { all.summary.Absorb(std::move(one.summary)); });
   }
   return all;
 }

@@ -127,7 +127,7 @@ void GroupTable::AddSamples(const SampleBlock::Segment& segment, Position& posit
                             SampleBlock& totals) {
   const Context& context = segment.context;
   const AggregationPlan& plan = *position.plan;
-  const Keep keep = plan.keep;
+  const Retention keep = plan.keep;
   const Selector::Filters failed = ~position.verdict.passed;
   const bool may_be_cut = CountsBatches && context.batch && context.ordered && !plan.by_batch &&
                           segment.end != BatchEnd::kComplete;
@@ -217,7 +217,7 @@ void GroupTable::Absorb(GroupTable& other) {
   other.SettleCutBatches();
   Summary& part = other.summary_;
   for (const Summary::UsedParser& parser : part.parsers) summary_.AddParser(parser);
-  summary_.offered.Merge(other.selector_.offered());
+  summary_.seen_values.Merge(other.selector_.seen_values());
   for (; !part.groups.empty(); part.groups.pop_front()) {
     const Summary::Group& group = part.groups.front();
     GroupOf(scopes_.Append({part.scopes[group.scope].labels}), part.cells[group.cell])
@@ -235,7 +235,7 @@ void GroupTable::ForgetIndex() {
 
 void GroupTable::EndSource() {
   SettleCutBatches();
-  summary_.offered.Merge(selector_.offered());
+  summary_.seen_values.Merge(selector_.seen_values());
   positions_.clear();
   ForgetIndex();  // The targets may stay: the next source has scopes of its own, all higher.
 }

@@ -14,7 +14,7 @@ namespace batchtime {
 struct AggregationPlan {
   Summary::UsedParser parser;
   Needs needs;
-  Keep keep;
+  Retention keep;
   bool by_batch = false;
   /// The keys that tell one run's batches from another's, beyond the standard partitions.
   std::vector<Symbol> further_partitions = {};
@@ -29,7 +29,7 @@ class AggregationPlans {
   using ParserNamed = std::function<Summary::UsedParser(Symbol)>;
 
   /// `least` is kept beyond what the query's statistics need.
-  AggregationPlans(const Query& query, Keep least, ParserNamed parser_named)
+  AggregationPlans(const Query& query, Retention least, ParserNamed parser_named)
       : query_(query), least_(least), parser_named_(std::move(parser_named)) {}
 
   const AggregationPlan& Of(Symbol parser);
@@ -37,7 +37,7 @@ class AggregationPlans {
 
  private:
   const Query& query_;
-  Keep least_;
+  Retention least_;
   ParserNamed parser_named_;
   std::mutex mutex_;
   std::map<Symbol, AggregationPlan> plans_;

@@ -4,7 +4,7 @@
 
 namespace batchtime {
 
-void Offered::Note(Symbol key, Symbol value) {
+void SeenValues::Note(Symbol key, Symbol value) {
   constexpr std::size_t kMostValues = 100;
   std::set<Symbol>& known = values[key];
   if (!value || (known.size() == kMostValues && value > *known.rbegin())) return;
@@ -12,12 +12,12 @@ void Offered::Note(Symbol key, Symbol value) {
   if (known.size() > kMostValues) known.erase(std::prev(known.end()));
 }
 
-void Offered::NoteBatches(std::int64_t first, std::int64_t last) {
+void SeenValues::NoteBatches(std::int64_t first, std::int64_t last) {
   batches = batches ? BatchRange{std::min(first, batches->first), std::max(last, batches->last)}
                     : BatchRange{first, last};
 }
 
-void Offered::Merge(const Offered& other) {
+void SeenValues::Merge(const SeenValues& other) {
   for (const auto& [key, known] : other.values) {
     for (const Symbol value : known) Note(key, value);
   }

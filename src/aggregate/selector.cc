@@ -66,7 +66,7 @@ std::optional<Selector::Filters> Selector::Judge(const Series& series) {
   bool accepted = true;
   for (std::size_t i = 0; i < filters_.size(); ++i) {
     const Symbol value = series.labels.Get(filters_[i].key);
-    offered_.Note(filters_[i].key, value);
+    seen_values_.Note(filters_[i].key, value);
     undecided |= value ? 0 : Filters{1} << i;
     accepted &= !value || filters_[i].Accepts(value);
   }
@@ -80,7 +80,7 @@ Selector::Verdict Selector::Judge(const Context& context) {
     const Symbol value = filter.key == key::kBatch && context.batch
                              ? Symbol::Integer(*context.batch)
                              : context.labels->Get(filter.key);
-    offered_.Note(filter.key, value);
+    seen_values_.Note(filter.key, value);
     const bool accepted = filter.Accepts(value);
     verdict.passed |= accepted ? Filters{1} << i : 0;
     verdict.contradicts |= value && !accepted;
@@ -98,7 +98,7 @@ bool Selector::Selects(const Context& context) const {
 /// A sample over several batches gives each selected range its share, which is an estimate.
 void Selector::ClipSample(const Context& context, const Sample& sample) {
   const std::int64_t last = *context.batch;
-  offered_.NoteBatches(last - sample.span + 1, last);
+  seen_values_.NoteBatches(last - sample.span + 1, last);
   std::int64_t first = last - sample.span + 1;
   if (skip_ > 0) first = std::max(first, last - (context.ordinal - skip_));
   for (const BatchRange& range : ranges_) {
@@ -125,7 +125,7 @@ void Selector::ClipAll(const SampleBlock& block) {
   for (const SampleBlock::Segment& segment : block.segments()) {
     const Context& context = segment.context;
     const bool selected = Selects(context);
-    if (context.batch) offered_.NoteBatches(*context.batch, *context.batch);
+    if (context.batch) seen_values_.NoteBatches(*context.batch, *context.batch);
     for (const Sample& sample : block.SamplesOf(segment)) {
       if (sample.span > 1 && context.batch && sample.total != nullptr) {
         ClipSample(context, sample);

@@ -43,7 +43,7 @@ class Selector {
   /// At the end of a source: the selected part of what Clip has held back.
   const SampleBlock& Release();
 
-  const Offered& offered() const { return offered_; }
+  const SeenValues& seen_values() const { return seen_values_; }
 
  private:
   /// False if the filter does not select ranges of batches.
@@ -60,7 +60,7 @@ class Selector {
   bool keeps_unbatched_;
   FirstBatches first_batches_;
   SampleBlock clipped_;
-  Offered offered_;
+  SeenValues seen_values_;
 };
 
 }  // namespace batchtime

@@ -59,7 +59,7 @@ void Summary::Absorb(Summary other) {
   std::ranges::move(other.collectives, std::back_inserter(collectives));
   how_read.merge(other.how_read);
   diagnostics.AddAll(other.diagnostics);
-  offered.Merge(other.offered);
+  seen_values.Merge(other.seen_values);
   if (scopes.empty() && cells.empty() && timelines.empty()) {
     scopes = std::move(other.scopes);
     cells = std::move(other.cells);

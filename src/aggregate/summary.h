@@ -90,7 +90,7 @@ struct Summary {
   std::optional<Shards> shards;
   std::vector<trace::RankCollectives> collectives;  ///< If the query compares ranks.
   Diagnostics diagnostics;
-  Offered offered;
+  SeenValues seen_values;
 
   /// Throws Error if another parser of that name is already in use.
   void AddParser(const UsedParser& parser);

@@ -116,8 +116,8 @@ Track TrackFrom(Item item) {
 
 void ReadDetails(Item item, Aggregate::Details& details) {
   if (const Item loose = item.Member("loose")) {
-    details.loose_sum = loose[0].Exact();
-    details.loose_count = loose[1].Count();
+    details.unbatched_sum = loose[0].Exact();
+    details.unbatched_count = loose[1].Count();
   }
   if (const Item spread = item.Member("spread")) {
     details.min = spread[0].Exact();
@@ -140,8 +140,9 @@ void ReadAggregates(Item body, Summary& summary) {
   });
   body.Member("cells").ForEach([&](Item item) {
     summary.cells.push_back({item[0].Name(), item[1].Name(), item[2].Name(), item[3].AsLabels()});
-    summary.offered.metrics.insert(summary.cells.back().metric);
-    for (const auto& [name, value] : summary.cells.back().labels) summary.offered.keys.insert(name);
+    summary.seen_values.metrics.insert(summary.cells.back().metric);
+    for (const auto& [name, value] : summary.cells.back().labels)
+      summary.seen_values.keys.insert(name);
   });
   body.Member("groups").ForEach([&](Item item) {
     Summary::Group group{static_cast<std::uint32_t>(item[0].Count(std::ssize(summary.scopes))),
@@ -213,7 +214,7 @@ SavedSummary SummaryReader::Read(std::string_view text, const std::string& file)
                     file, *version, kSummaryVersion));
   }
   SavedSummary saved{file, {}, {}};
-  Blaming(file + ": damaged summary", [&] {
+  WithCulprit(file + ": damaged summary", [&] {
     const std::vector<std::string_view> lines = Split(text, "\r\n");
     Require(version >= 1 && lines.size() == 2, "it is not a header line and a body line");
     thread_local JsonTree tree;

@@ -51,9 +51,9 @@ std::string TrackText(const Track& track, bool with_peaks) {
 
 std::string DetailsText(const Aggregate::Details& details) {
   std::vector<std::string> members;
-  if (details.loose_count > 0) {
-    members.push_back(
-        fmt::format(R"("loose":[{},{}])", DecimalText(details.loose_sum), details.loose_count));
+  if (details.unbatched_count > 0) {
+    members.push_back(fmt::format(R"("loose":[{},{}])", DecimalText(details.unbatched_sum),
+                                  details.unbatched_count));
   }
   if (details.min) {
     members.push_back(fmt::format(R"("spread":[{},{},{}])", DecimalText(*details.min),

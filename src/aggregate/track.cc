@@ -40,9 +40,9 @@ void Track::CoarsenTo(int new_shift) {
   shift = new_shift;
 }
 
-void Track::Add(std::int64_t ordinal, std::int64_t span, double total, const Spot& spot) {
+void Track::Add(std::int64_t ordinal, std::int64_t span, double total, const BatchId& batch_id) {
   if (ordinal == 0) {
-    first = {total + (first ? first->sum : 0), 0, 1, spot};
+    first = {total + (first ? first->sum : 0), 0, 1, batch_id};
     first->peak = first->sum;
     return;
   }
@@ -58,7 +58,7 @@ void Track::Add(std::int64_t ordinal, std::int64_t span, double total, const Spo
   const double each = shift == 0 ? bucket.sum : latest_total / static_cast<double>(span);
   if (each >= bucket.peak) {
     bucket.peak = each;
-    bucket.peak_at = spot;
+    bucket.peak_at = batch_id;
   }
 }
 

@@ -9,7 +9,7 @@
 namespace batchtime {
 
 /// A batch as the user knows it.
-struct Spot {
+struct BatchId {
   Symbol epoch;
   std::int64_t batch = 0;
 };
@@ -21,7 +21,7 @@ struct Track {
     double sum = 0;
     double peak = 0;  ///< The largest single batch.
     std::int64_t batches = 0;
-    Spot peak_at;
+    BatchId peak_at;
 
     double mean() const { return sum / static_cast<double>(batches); }
   };
@@ -33,7 +33,7 @@ struct Track {
   std::optional<Bucket> first = {};  ///< The run's first batch, apart since it is often warm-up.
 
   /// `total` is spread over the `span` batches that end at `ordinal`.
-  void Add(std::int64_t ordinal, std::int64_t span, double total, const Spot& spot);
+  void Add(std::int64_t ordinal, std::int64_t span, double total, const BatchId& batch_id);
   /// Adds another part of the same batches.
   void Merge(Track other);
   void CoarsenTo(int new_shift);

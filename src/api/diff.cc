@@ -34,8 +34,8 @@ void RequireCommonRows(const Comparison& comparison, std::span<const Scan> scans
       continue;
     for (const std::size_t side : {std::size_t{0}, run}) {
       if (!scans[side].summary.groups.empty()) continue;
-      Blaming(side == 0 ? comparison.base : comparison.new_runs[run - 1],
-              [&] { FailForNothingSelected(scans[side].summary, scans[side].query); });
+      WithCulprit(side == 0 ? comparison.base : comparison.new_runs[run - 1],
+                  [&] { FailForNothingSelected(scans[side].summary, scans[side].query); });
     }
     throw Error(
         fmt::format(

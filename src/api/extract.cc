@@ -24,7 +24,7 @@ class SampleCaller : public SampleSink {
   void Finish(const Diagnostics& /*diagnostics*/) {}
 
   bool has_rows() const { return has_rows_; }
-  Offered offered() { return selection_.selector().offered(); }
+  SeenValues seen_values() { return selection_.selector().seen_values(); }
 
  private:
   void FinishSource() override { Visit(selection_.selector().Release()); }
@@ -68,7 +68,7 @@ Report ListSamples(const Request& request, const MakeSink& make_sink) {
   Summary& outcome = reading.outcome;
   if (!reading.saved.empty())
     throw Error(reading.saved.front().file + ": a summary holds no single samples to extract");
-  outcome.offered.Merge(sink.offered());
+  outcome.seen_values.Merge(sink.seen_values());
   RequireRecognised(outcome, checked);
   CheckQuery(outcome, checked.query);
   try {

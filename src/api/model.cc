@@ -22,7 +22,7 @@ std::vector<Expression> ParseTerms(const std::vector<std::string>& lists) {
       if (at < list.size()) depth += list[at] == '(' ? 1 : list[at] == ')' ? -1 : 0;
       if (at < list.size() && (list[at] != ',' || depth > 0)) continue;
       const std::string_view term = Trim(list.substr(start, at - start));
-      terms.push_back(Blaming("--using " + Excerpt(term), [&] { return Expression(term); }));
+      terms.push_back(WithCulprit("--using " + Excerpt(term), [&] { return Expression(term); }));
       start = at + 1;
     }
   }

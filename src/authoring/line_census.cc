@@ -43,7 +43,7 @@ void LineCensus::Add(std::string_view line, std::int64_t number) {
   // Other shapes are remembered only to spare the test, and so give way first.
   const bool timing = LooksLikeTiming(shape);
   if (shapes_.size() < (timing ? kMostShapes : kMostShapes / 2))
-    shapes_.emplace(std::move(shape), Tally{timing, 1, number});
+    shapes_.emplace(std::move(shape), Occurrences{timing, 1, number});
 }
 
 void LineCensus::Remove(std::string_view line) {
@@ -52,8 +52,9 @@ void LineCensus::Remove(std::string_view line) {
 
 std::vector<LineCensus::Shape> LineCensus::MostFrequent(std::size_t most) const {
   std::vector<Shape> shapes;
-  for (const auto& [text, tally] : shapes_) {
-    if (tally.timing && tally.count > 0) shapes.push_back({text, tally.count, tally.first_line});
+  for (const auto& [text, occurrences] : shapes_) {
+    if (occurrences.timing && occurrences.count > 0)
+      shapes.push_back({text, occurrences.count, occurrences.first_line});
   }
   std::ranges::sort(shapes, {}, [](const Shape& shape) {
     return std::tuple(-shape.count, shape.first_line, shape.text);

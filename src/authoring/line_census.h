@@ -24,12 +24,12 @@ class LineCensus {
   std::vector<Shape> MostFrequent(std::size_t most) const;
 
  private:
-  struct Tally {
+  struct Occurrences {
     bool timing;
     std::int64_t count;
     std::int64_t first_line;
   };
-  TextMap<Tally> shapes_;
+  TextMap<Occurrences> shapes_;
 };
 
 }  // namespace batchtime

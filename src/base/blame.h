@@ -9,7 +9,7 @@ namespace batchtime {
 
 /// Calls `attempt`, and puts "`culprit`: " before the message of an Error from it.
 template <typename Attempt>
-auto Blaming(std::string_view culprit, const Attempt& attempt) {
+auto WithCulprit(std::string_view culprit, const Attempt& attempt) {
   try {
     return attempt();
   } catch (const Error& error) {

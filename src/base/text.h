@@ -44,8 +44,8 @@ inline std::string ToLower(std::string_view text) {
 }
 
 /// The pieces between separators, without the empty ones.
-inline std::vector<std::string_view> SplitKeepingBlanks(std::string_view text,
-                                                        std::string_view separators) {
+inline std::vector<std::string_view> SplitUntrimmed(std::string_view text,
+                                                    std::string_view separators) {
   std::vector<std::string_view> pieces;
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of(separators), text.size());
@@ -57,7 +57,7 @@ inline std::vector<std::string_view> SplitKeepingBlanks(std::string_view text,
 
 /// The same, trimmed.
 inline std::vector<std::string_view> Split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> pieces = SplitKeepingBlanks(text, separators);
+  std::vector<std::string_view> pieces = SplitUntrimmed(text, separators);
   std::ranges::transform(pieces, pieces.begin(), Trim);
   std::erase(pieces, "");
   return pieces;

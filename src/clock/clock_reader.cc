@@ -57,8 +57,8 @@ WallClock::WallClock(const Query& query, bool for_charts)
       wanted_(options_.asked ||
               (query.uses_sections() && query.sections.empty() && query.selection.str().empty())) {}
 
-std::unique_ptr<ClockReader> WallClock::Start(const Crew& crew) const {
-  return wanted_ ? std::make_unique<ClockReader>(options_, crew) : nullptr;
+std::unique_ptr<ClockReader> WallClock::Start(const Workers& workers) const {
+  return wanted_ ? std::make_unique<ClockReader>(options_, workers) : nullptr;
 }
 
 const std::shared_ptr<const Schema>& WallClock::schema() const {
@@ -66,8 +66,8 @@ const std::shared_ptr<const Schema>& WallClock::schema() const {
   return schema_;
 }
 
-ClockReader::ClockReader(Options options, const Crew& crew)
-    : options_(options), finders_(crew.matchers.size()), lines_(crew.slots.size()) {}
+ClockReader::ClockReader(Options options, const Workers& workers)
+    : options_(options), finders_(workers.matchers.size()), lines_(workers.slots.size()) {}
 
 void ClockReader::Scan(const FollowedChunk& chunk, std::size_t thread) {
   std::vector<StampedLine>& lines = lines_[chunk.slot];

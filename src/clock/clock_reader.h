@@ -24,7 +24,7 @@ class ClockReader : public LogFollower {
     bool asked = false;
     bool with_timeline = false;  ///< That is hundreds of samples.
   };
-  ClockReader(Options options, const Crew& crew);
+  ClockReader(Options options, const Workers& workers);
 
   void Scan(const FollowedChunk& chunk, std::size_t thread) override;
   void Follow(const FollowedChunk& chunk) override;
@@ -47,7 +47,7 @@ class WallClock {
   WallClock(const Query& query, bool for_charts);
 
   /// Null if the query has no use for an account.
-  std::unique_ptr<ClockReader> Start(const Crew& crew) const;
+  std::unique_ptr<ClockReader> Start(const Workers& workers) const;
   bool asked() const { return options_.asked; }
   /// The account's metrics and sections.
   const std::shared_ptr<const Schema>& schema() const;

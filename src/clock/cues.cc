@@ -113,7 +113,7 @@ void Conclude(unsigned found, bool has_decimal, Cues& cues) {
 
 }  // namespace
 
-CueWords::CueWords(const Settings& table) {
+CueWords::CueWords(const TomlTable& table) {
   table.Allow({kWordListNames.begin(), kWordListNames.end()});
   for (std::size_t list = 0; list < kWordListNames.size(); ++list) {
     const std::string words = table.Text(kWordListNames[list]);
@@ -131,7 +131,7 @@ Cues CueWords::Read(std::string_view line) const {
   Cues cues;
   unsigned found = 0;
   std::uint64_t wording = 0;
-  for (const std::string_view token : SplitKeepingBlanks(line, " \t")) {
+  for (const std::string_view token : SplitUntrimmed(line, " \t")) {
     const bool is_name = IsName(token);
     for (std::string_view rest = token; !rest.empty();) {
       const std::size_t length = WordLength(rest);

@@ -41,7 +41,7 @@ inline bool TellsOfTraining(const Cues& cues) {
 class CueWords {
  public:
   /// From the `[cues]` table. Throws Error.
-  explicit CueWords(const Settings& table);
+  explicit CueWords(const TomlTable& table);
 
   /// `line` is what follows the timestamp.
   Cues Read(std::string_view line) const;

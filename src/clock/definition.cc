@@ -19,7 +19,7 @@ std::string FileText() {
 }  // namespace
 
 const CueWords& BuiltInWords() {
-  static const CueWords kWords(*Settings::Parse(FileText(), kFile).Table("cues"));
+  static const CueWords kWords(*TomlTable::Parse(FileText(), kFile).Table("cues"));
   return kWords;
 }
 

@@ -98,19 +98,19 @@ void Judge::DecideTraining(Stretch stretch, Gaps& gaps) const {
   missing = Give(gaps, Activity::kEval, Activity::kTrain, missing);
   Give(gaps, Activity::kCheckpoint, Activity::kTrain, missing);
 
-  const ClockTime leeway =
+  const ClockTime variation =
       std::max(kShortestStall, (kStallFactor - 1) * habits_.TimeOf(steps.most));
   if (const ClockTime evaluated = Undecided(gaps, Activity::kEval);
       habits_.evaluation &&
-      evaluated > std::max<ClockTime>(leeway, 1min) + kStallFactor * *habits_.evaluation) {
+      evaluated > std::max<ClockTime>(variation, 1min) + kStallFactor * *habits_.evaluation) {
     GiveStall(gaps, Activity::kEval, evaluated - *habits_.evaluation);
   }
   const ClockTime excess = Undecided(gaps, std::nullopt);
-  if (excess <= leeway || !habits_.pace) return GiveRest(gaps, Activity::kTrain);
+  if (excess <= variation || !habits_.pace) return GiveRest(gaps, Activity::kTrain);
   if (!IsBreak(stretch, gaps)) {
     GiveStall(gaps, std::nullopt, excess);
-  } else if (excess >
-             leeway + (habits_.pause ? kStallFactor * *habits_.pause : kLongestUnexplainedWait)) {
+  } else if (excess > variation + (habits_.pause ? kStallFactor * *habits_.pause
+                                                 : kLongestUnexplainedWait)) {
     GiveStall(gaps, std::nullopt, excess - habits_.pause.value_or(0s));
   }
   GiveRest(gaps, Activity::kOther);

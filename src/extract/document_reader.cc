@@ -17,22 +17,22 @@ namespace batchtime {
 namespace {
 
 using Node = JsonTree::Node;
-using Actions = std::vector<const Action*>;
+using Actions = std::vector<const CompiledRule*>;
 
 constexpr std::size_t kSamplesInBlock = 2048;
 
 /// Rules that follow one another with the same `each` take each record in turn, as rules take
 /// lines.
-std::vector<Actions> GroupByPath(const std::deque<Action>& actions) {
+std::vector<Actions> GroupByPath(const std::deque<CompiledRule>& actions) {
   const auto same_step = [](const JsonPath::Step& a, const JsonPath::Step& b) {
     return a.key == b.key && a.is_array == b.is_array && a.index_name == b.index_name;
   };
   std::vector<Actions> groups;
-  for (const Action& action : actions) {
-    if (groups.empty() || !std::ranges::equal(action.rule->each->steps,
+  for (const CompiledRule& compiled : actions) {
+    if (groups.empty() || !std::ranges::equal(compiled.rule->each->steps,
                                               groups.back().front()->rule->each->steps, same_step))
       groups.emplace_back();
-    groups.back().push_back(&action);
+    groups.back().push_back(&compiled);
   }
   return groups;
 }
@@ -49,7 +49,7 @@ class DocumentWalker {
     const std::vector<JsonPath::Step>& steps = actions_.front()->rule->each->steps;
     if (node == nullptr) return;
     if (step == steps.size()) {
-      for (const Action* action : actions_) MakeRecord(*action, node);
+      for (const CompiledRule* compiled : actions_) MakeRecord(*compiled, node);
       return;
     }
     if (!steps[step].is_array) return Walk(tree_.Member(node, steps[step].key), step + 1);
@@ -94,25 +94,25 @@ class DocumentWalker {
     return text;
   }
 
-  void MakeRecord(const Action& action, const Node* node) {
-    const auto& paths = action.rule->json;
+  void MakeRecord(const CompiledRule& compiled, const Node* node) {
+    const auto& paths = compiled.rule->json;
     pairs_.clear();
     texts_.assign(paths.size(), {});
     texts_.insert(texts_.end(), named_indexes_.begin(), named_indexes_.end());
-    for (const auto* used : {&action.texts, &action.numbers}) {
+    for (const auto* used : {&compiled.texts, &compiled.numbers}) {
       for (const std::size_t field : *used) {
         const Node* value = field < paths.size() ? NodeAt(paths[field].first, node) : nullptr;
         if (value == nullptr) continue;
-        const bool pairs = value->kind == Node::Kind::kObject && used == &action.texts;
+        const bool pairs = value->kind == Node::Kind::kObject && used == &compiled.texts;
         texts_[field] = pairs ? PairsOf(*value) : value->text;
       }
     }
     const Binding& binding = store_.Keep(binder_.Bind(
-        action, [&](std::size_t i) { return texts_[i]; }, store_));
+        compiled, [&](std::size_t i) { return texts_[i]; }, store_));
     numbers_.clear();
-    for (const std::size_t field : action.numbers)
-      numbers_.push_back(ReadField(action, binding, field, texts_[field]));
-    Record record{&action, &binding, store_.Keep(numbers_), {}, 0, 0};
+    for (const std::size_t field : compiled.numbers)
+      numbers_.push_back(ReadField(compiled, binding, field, texts_[field]));
+    Record record{&compiled, &binding, store_.Keep(numbers_), {}, 0, 0};
     apply_(record);
   }
 
@@ -149,8 +149,8 @@ std::string_view LeadingDocument(std::string_view text) {
 
 std::vector<const Parser*> ReadDocuments(std::string_view& text, std::size_t parser, RuleBook& book,
                                          const Destination& destination, LogObserver* observer) {
-  const RuleBook::Compiled& compiled = book.Compile(parser);
-  const std::vector<Actions> groups = GroupByPath(compiled.document_actions);
+  const RuleBook::CompiledParser& compiled_parser = book.Compile(parser);
+  const std::vector<Actions> groups = GroupByPath(compiled_parser.document_rules);
   RuleRunner runner(destination, book.series());
   Binder binder(book.series());
   RecordStore store;
@@ -159,15 +159,16 @@ std::vector<const Parser*> ReadDocuments(std::string_view& text, std::size_t par
     const auto faulty = [](const Numeral& numeral) {
       return numeral.fault > NumeralFault::kAbsent;
     };
-    if (std::any_of(record.numbers, record.numbers + record.action->numbers.size(), faulty))
+    if (std::any_of(record.numbers, record.numbers + record.compiled->numbers.size(), faulty))
       ReportFaults(record, "", destination);
-    if (observer != nullptr) observer->Took(*compiled.plan.parser, *record.action->rule, 0, "");
+    if (observer != nullptr)
+      observer->Took(*compiled_parser.plan.parser, *record.compiled->rule, 0, "");
     if (runner.block().samples().size() < kSamplesInBlock) return;
     runner.Flush();
     store.Clear();
   };
   thread_local JsonTree tree;
-  const Signature& signature = compiled.plan.parser->signature;
+  const Signature& signature = compiled_parser.plan.parser->signature;
   const bool leaves_text = book.catalogue().ReadsLines();
   std::size_t at = 0;
   for (std::size_t skipped = 0;

@@ -40,9 +40,9 @@ char NewlineOf(std::string_view head) {
 
 class LogReader {
  public:
-  LogReader(Crew& crew, const Destination& destination, LogObserver* observer,
+  LogReader(Workers& workers, const Destination& destination, LogObserver* observer,
             std::string_view head)
-      : book_(crew.book),
+      : book_(workers.book),
         destination_(destination),
         observer_(observer),
         head_(head.substr(0, head.find_last_of("\r\n") + 1)),
@@ -58,7 +58,7 @@ class LogReader {
   }
 
   /// On any thread. If the program changes before the chunk's turn, Apply matches it again.
-  void Match(Crew::Slot& slot, Matcher& matcher) const {
+  void Match(Workers::Slot& slot, Matcher& matcher) const {
     Chunk& chunk = slot.chunk;
     chunk.Truncate(CleanText(chunk.data(), chunk.text().size()));
     slot.matches.program = nullptr;
@@ -70,7 +70,7 @@ class LogReader {
   }
 
   /// In file order.
-  void Apply(Crew::Slot& slot, Matcher& matcher) {
+  void Apply(Workers::Slot& slot, Matcher& matcher) {
     slot.samples.Clear();
     slot.further_matches.clear();
     slot.replayed.clear();
@@ -88,7 +88,7 @@ class LogReader {
   }
 
   /// Apply, which also describes the chunk for a LogFollower.
-  void ApplyAndDescribe(Crew::Slot& slot, Matcher& matcher) {
+  void ApplyAndDescribe(Workers::Slot& slot, Matcher& matcher) {
     FollowedChunk& chunk = slot.followed;
     chunk.text = slot.chunk.text();
     chunk.newline = newline_;
@@ -104,7 +104,7 @@ class LogReader {
   }
 
   /// On any thread.
-  void Evaluate(Crew::Slot& slot) const {
+  void Evaluate(Workers::Slot& slot) const {
     Evaluator evaluator(destination_.source, slot.diagnostics);
     slot.samples.Evaluate(evaluator);
   }
@@ -129,8 +129,8 @@ class LogReader {
     destination_.diagnostics.Add(problem, {destination_.source, line}, message);
   }
 
-  void WarnOfNotice(const Trigger& trigger, std::int64_t line) {
-    const LauncherNotice& notice = book_.prefix().notices()[trigger.parser];
+  void WarnOfNotice(const LineTest& test, std::int64_t line) {
+    const LauncherNotice& notice = book_.prefix().notices()[test.parser];
     Warn({notice.kind, notice.hint}, line, notice.message);
   }
 
@@ -170,7 +170,7 @@ class LogReader {
     }
   }
 
-  void Start(const Trigger& signature, std::string_view before, std::int64_t line,
+  void Start(const LineTest& signature, std::string_view before, std::int64_t line,
              Matcher& matcher) {
     if (observer_ != nullptr)
       observer_->Started(book_.catalogue().parsers[signature.parser]->signature().name,
@@ -195,13 +195,13 @@ class LogReader {
     const Hit* changed = nullptr;
     for (const Hit& hit : hits) {
       if (changed != nullptr && hit.line_start != changed->line_start) break;
-      if (hit.binding == nullptr && hit.trigger->kind == Trigger::Kind::kNotice) {
+      if (hit.binding == nullptr && hit.test->kind == LineTest::Kind::kNotice) {
         const bool follows_another = &hit != hits.data() && (&hit)[-1].line_start == hit.line_start;
-        if (follows_another) WarnOfNotice(*hit.trigger, first_line + hit.lines_before);
+        if (follows_another) WarnOfNotice(*hit.test, first_line + hit.lines_before);
         continue;
       }
       const bool line_is_taken = taken != nullptr && taken->line_start == hit.line_start;
-      if (line_is_taken && taken->trigger->parser != hit.trigger->parser) continue;
+      if (line_is_taken && taken->test->parser != hit.test->parser) continue;
       if (only && !IsReplayed(hit, hits, *only)) continue;
       const std::int64_t line = first_line + hit.lines_before;
       bool takes = false;
@@ -214,9 +214,8 @@ class LogReader {
       if (!takes) continue;
       taken = &hit;
       if (observer_ != nullptr) {
-        observer_->Took(book_.catalogue().parsers[hit.trigger->parser]->parser(),
-                        *hit.trigger->rule, line,
-                        line_is_taken ? "" : text.substr(hit.line_start, hit.line_size));
+        observer_->Took(book_.catalogue().parsers[hit.test->parser]->parser(), *hit.test->rule,
+                        line, line_is_taken ? "" : text.substr(hit.line_start, hit.line_size));
       }
     }
     return changed;
@@ -226,9 +225,9 @@ class LogReader {
   /// that another has had.
   static bool IsReplayed(const Hit& hit, std::span<const Hit> hits, std::size_t parser) {
     const auto is_others = [&](const Hit& other) {
-      return other.trigger->kind == Trigger::Kind::kRecord && other.trigger->parser != parser;
+      return other.test->kind == LineTest::Kind::kRecord && other.test->parser != parser;
     };
-    return hit.trigger->parser == parser && hit.trigger->kind != Trigger::Kind::kMarker &&
+    return hit.test->parser == parser && hit.test->kind != LineTest::Kind::kMarker &&
            std::ranges::none_of(
                std::ranges::equal_range(hits, hit.line_start, {}, &Hit::line_start), is_others);
   }
@@ -236,11 +235,11 @@ class LogReader {
   /// Whether the hit's parser takes the line.
   [[gnu::always_inline]] bool ApplyRecord(const Hit& hit, std::string_view text, std::int64_t line,
                                           const Matches& matches) {
-    const Trigger& trigger = *hit.trigger;
-    const bool row = trigger.kind == Trigger::Kind::kRow;
-    if (row && tables_.RowsOf(trigger.parser, hit.rank) != &trigger) return false;
-    const Record record{&*trigger.action, hit.binding, matches.numbers.data() + hit.first_number,
-                        hit.rank,         line,        hit.digest};
+    const LineTest& test = *hit.test;
+    const bool row = test.kind == LineTest::Kind::kRow;
+    if (row && tables_.RowsOf(test.parser, hit.rank) != &test) return false;
+    const Record record{&*test.compiled, hit.binding, matches.numbers.data() + hit.first_number,
+                        hit.rank,        line,        hit.digest};
     if (!(row ? tables_.AddRow(record) : runner_.Apply(record))) return false;
     const std::string_view whole(text.data() + hit.line_start, hit.line_size);
     if (hit.faulty) ReportFaults(record, whole, destination_);
@@ -255,32 +254,32 @@ class LogReader {
   /// The same for a hit that is no record.
   [[gnu::noinline]] bool Steer(const Hit& hit, std::string_view text, std::int64_t line,
                                const Matches& matches) {
-    const Trigger& trigger = *hit.trigger;
+    const LineTest& test = *hit.test;
     const Numeral* numbers = matches.numbers.data() + hit.first_number;
     const std::string_view whole(text.data() + hit.line_start, hit.line_size);
-    if (trigger.kind == Trigger::Kind::kMarker) {
+    if (test.kind == LineTest::Kind::kMarker) {
       marked_ = true;
       runner_.Mark(hit.rank, numbers->ok() ? numbers->value.ToInteger() : std::nullopt);
       return false;
     }
-    if (trigger.kind == Trigger::Kind::kHeader) return OpenTable(hit, text, line);
+    if (test.kind == LineTest::Kind::kHeader) return OpenTable(hit, text, line);
 
-    const Trigger* rows = tables_.RowsOf(trigger.parser, hit.rank);
-    if (trigger.rule->table && (rows == nullptr || rows->rule != trigger.rule)) return false;
-    if (trigger.kind == Trigger::Kind::kTableEnd) {
-      tables_.Close(trigger.parser, hit.rank, hit.digest);
+    const LineTest* rows = tables_.RowsOf(test.parser, hit.rank);
+    if (test.rule->table && (rows == nullptr || rows->rule != test.rule)) return false;
+    if (test.kind == LineTest::Kind::kTableEnd) {
+      tables_.Close(test.parser, hit.rank, hit.digest);
       return true;
     }
-    if (!trigger.rule->table) {
+    if (!test.rule->table) {
       Warn(kDamagedLine, line, "cannot read what looks like a timing in " + Excerpt(whole));
       return false;
     }
-    if (TakesAnyHeader(*trigger.rule->table) && OpenTable(hit, text, line)) return true;
+    if (TakesAnyHeader(*test.rule->table) && OpenTable(hit, text, line)) return true;
     if (std::ranges::any_of(whole, IsDigit)) WarnOfRow(*rows->reader, whole, line);
     return false;
   }
 
-  void WarnOfRow(const RecordReader& rows, std::string_view whole, std::int64_t line) {
+  void WarnOfRow(const FieldReader& rows, std::string_view whole, std::int64_t line) {
     const std::string_view row = rows.wants_whole_line() ? whole : book_.prefix().Split(whole).body;
     Warn(kBadRow, line,
          fmt::format("left out a row that does not fit its header, since {}: {}",
@@ -303,9 +302,9 @@ class LogReader {
     if (line == header_line_ && hit.line_start == header_start_) return false;
     const std::string_view whole = text.substr(hit.line_start, hit.line_size);
     const HeaderLine header{whole, book_.prefix().Split(whole).body, LinesAfter(whole, text),
-                            hit.trigger->kind != Trigger::Kind::kHeader};
-    const Trigger* rows = Blaming(Place{destination_.source, line}.str(),
-                                  [&] { return book_.RowsUnder(*hit.trigger, header); });
+                            hit.test->kind != LineTest::Kind::kHeader};
+    const LineTest* rows = WithCulprit(Place{destination_.source, line}.str(),
+                                       [&] { return book_.RowsUnder(*hit.test, header); });
     key_.seeks_any_header &= rows == nullptr && line < kMostTitleLines;
     if (rows != nullptr) {
       constexpr std::size_t kLayoutsKept = 8;
@@ -313,7 +312,7 @@ class LogReader {
       header_start_ = hit.line_start;
       tables_.Open(*rows, rows->reader->wants_whole_line() ? Symbol() : hit.rank);
       if (key_.rows.size() > kLayoutsKept) {
-        std::erase_if(key_.rows, [&](const Trigger* old) { return !tables_.IsOpen(old); });
+        std::erase_if(key_.rows, [&](const LineTest* old) { return !tables_.IsOpen(old); });
       }
       AddUnique(key_.rows, rows);
     }
@@ -330,7 +329,7 @@ class LogReader {
   OpenTables tables_;
   DocumentFinder documents_;
   bool marked_ = false;
-  Crew::Slot* slot_ = nullptr;  // The one that is being applied.
+  Workers::Slot* slot_ = nullptr;  // The one that is being applied.
   ProgramKey key_;
   std::atomic<const Program*> program_;
   std::int64_t line_ = 1;
@@ -339,45 +338,50 @@ class LogReader {
   std::uint32_t header_start_ = 0;
 };
 
-std::vector<const Parser*> ReadLines(Input& input, Crew& crew, const Destination& destination,
+std::vector<const Parser*> ReadLines(Input& input, Workers& workers, const Destination& destination,
                                      LogObserver* observer, LogFollower* follower) {
-  LogReader reader(crew, destination, observer, input.bytes.Peek(kReplayBytes, input.control.live));
+  LogReader reader(workers, destination, observer,
+                   input.bytes.Peek(kReplayBytes, input.control.live));
   const Framing framing = LineFraming();
-  ChunkReader chunks(input, framing, crew.book.options().chunk_size);
+  ChunkReader chunks(input, framing, workers.book.options().chunk_size);
 
   Pipeline pipeline;
   pipeline.read = [&](std::size_t slot) {
-    Chunk& chunk = crew.slots[slot].chunk;
+    Chunk& chunk = workers.slots[slot].chunk;
     if (!chunks.Next(chunk)) return false;
     if (chunk.last && input.broken_off()) chunk.Truncate(framing.last_end(chunk.text()));
     return true;
   };
   pipeline.ended = [&] { return chunks.ended(); };
-  const std::size_t threads = input.control.follow ? 1 : crew.matchers.size();
+  const std::size_t threads = input.control.follow ? 1 : workers.matchers.size();
   using enum Pipeline::Order;
-  pipeline.stages = {
-      {kAny, [&](std::size_t slot,
-                 std::size_t thread) { reader.Match(crew.slots[slot], crew.matchers[thread]); }},
-      {kAsRead,
-       [&](std::size_t slot, std::size_t thread) {
-         crew.slots[slot].followed.slot = slot;
-         follower != nullptr ? reader.ApplyAndDescribe(crew.slots[slot], crew.matchers[thread])
-                             : reader.Apply(crew.slots[slot], crew.matchers[thread]);
-       }},
-      {kAny,
-       [&](std::size_t slot, std::size_t thread) {
-         reader.Evaluate(crew.slots[slot]);
-         if (follower != nullptr) follower->Scan(crew.slots[slot].followed, thread);
-         // The last chunk, which is all of a small file, is not worth a table of the thread's own.
-         if (threads > 1 && !crew.slots[slot].chunk.last)
-           destination.sink.Prepare(crew.slots[slot].samples.block, thread);
-       }},
-      {kAsRead, [&](std::size_t slot, std::size_t /*thread*/) {
-         destination.sink.Commit(crew.slots[slot].samples.block);
-         if (follower != nullptr) follower->Follow(crew.slots[slot].followed);
-       }}};
+  pipeline.stages = {{kAny,
+                      [&](std::size_t slot, std::size_t thread) {
+                        reader.Match(workers.slots[slot], workers.matchers[thread]);
+                      }},
+                     {kAsRead,
+                      [&](std::size_t slot, std::size_t thread) {
+                        workers.slots[slot].followed.slot = slot;
+                        follower != nullptr
+                            ? reader.ApplyAndDescribe(workers.slots[slot], workers.matchers[thread])
+                            : reader.Apply(workers.slots[slot], workers.matchers[thread]);
+                      }},
+                     {kAny,
+                      [&](std::size_t slot, std::size_t thread) {
+                        reader.Evaluate(workers.slots[slot]);
+                        if (follower != nullptr)
+                          follower->Scan(workers.slots[slot].followed, thread);
+                        // The last chunk, which is all of a small file, is not worth a table of the
+                        // thread's own.
+                        if (threads > 1 && !workers.slots[slot].chunk.last)
+                          destination.sink.Prepare(workers.slots[slot].samples.block, thread);
+                      }},
+                     {kAsRead, [&](std::size_t slot, std::size_t /*thread*/) {
+                        destination.sink.Commit(workers.slots[slot].samples.block);
+                        if (follower != nullptr) follower->Follow(workers.slots[slot].followed);
+                      }}};
   RunPipeline(pipeline, threads);
-  for (Crew::Slot& slot : crew.slots)
+  for (Workers::Slot& slot : workers.slots)
     destination.diagnostics.AddAll(std::exchange(slot.diagnostics, {}));
   return reader.Finish();
 }
@@ -397,19 +401,19 @@ bool ExpectsAnyTable(const Catalogue& catalogue) {
 
 }  // namespace
 
-Crew::Crew(RuleBook& rule_book, std::size_t threads)
+Workers::Workers(RuleBook& rule_book, std::size_t threads)
     : book(rule_book), slots(kSlotsPerThread * threads) {
   for (std::size_t i = 0; i < threads; ++i) matchers.emplace_back(book);
 }
 
-std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
+std::vector<const Parser*> ReadLog(Input& input, Workers& workers, const Destination& destination,
                                    LogObserver* observer, LogFollower* follower) {
-  if (!ExpectsAnyTable(crew.book.catalogue()))
-    return ReadLines(input, crew, destination, observer, follower);
+  if (!ExpectsAnyTable(workers.book.catalogue()))
+    return ReadLines(input, workers, destination, observer, follower);
   RowJoiner joiner(input.bytes);
   PeekableSource joined(joiner);
   Input rows{input.name, input.in_archive, joined, input.control, input.cut_off};
-  return ReadLines(rows, crew, destination, observer, follower);
+  return ReadLines(rows, workers, destination, observer, follower);
 }
 
 }  // namespace batchtime

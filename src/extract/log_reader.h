@@ -45,8 +45,8 @@ class LogFollower {
 };
 
 /// The threads that read one file at a time, with what they have learnt from earlier files.
-struct Crew {
-  Crew(RuleBook& rule_book, std::size_t threads);
+struct Workers {
+  Workers(RuleBook& rule_book, std::size_t threads);
 
   struct Slot {
     Chunk chunk;
@@ -64,7 +64,7 @@ struct Crew {
 };
 
 /// Reads a log through the stages of docs/architecture.md. Returns the parsers that took a line.
-std::vector<const Parser*> ReadLog(Input& input, Crew& crew, const Destination& destination,
+std::vector<const Parser*> ReadLog(Input& input, Workers& workers, const Destination& destination,
                                    LogObserver* observer, LogFollower* follower = nullptr);
 
 }  // namespace batchtime

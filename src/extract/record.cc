@@ -31,20 +31,20 @@ Symbol LabelOf(const Field& field, std::string_view text) {
 
 }  // namespace
 
-Labels ReadLabels(const Action& action, const std::string_view* texts,
+Labels ReadLabels(const CompiledRule& compiled, const std::string_view* texts,
                   const std::vector<Symbol>* only) {
-  Labels labels = action.rule->labels;
-  for (std::size_t i = 0; i < action.texts.size(); ++i) {
-    const Field& field = action.fields[action.texts[i]];
+  Labels labels = compiled.rule->labels;
+  for (std::size_t i = 0; i < compiled.texts.size(); ++i) {
+    const Field& field = compiled.fields[compiled.texts[i]];
     if (only != nullptr && !Contains(*only, field.name)) continue;
-    const std::string text = Unquote(texts[i], action.quoting);
+    const std::string text = Unquote(texts[i], compiled.quoting);
     if (field.type == FieldType::kPairs) {
       SetPairs(text, labels);
     } else if (const Symbol value = LabelOf(field, text)) {
       labels.Set(field.name, value);
     }
   }
-  const PlannedParser& owner = *action.owner;
+  const PlannedParser& owner = *compiled.owner;
   for (const Classifier& classifier : owner.parser->classifiers) {
     if (Contains(only != nullptr ? *only : owner.live_names, classifier.to))
       classifier.Apply(labels);
@@ -53,14 +53,14 @@ Labels ReadLabels(const Action& action, const std::string_view* texts,
 }
 
 Series Binding::Make(std::uint32_t output) const {
-  const Emission& made = action_->outputs[output];
-  Labels labels = ReadLabels(*action_, texts_);
+  const RuleOutput& made = compiled_->outputs[output];
+  Labels labels = ReadLabels(*compiled_, texts_);
   labels.SetAll(made.labels);
   const Symbol apart = labels.Get(key::kApart);
   labels.KeepKeys([&](Symbol name) {
-    return IsSeriesKey(name) && (action_->owner->needs.Reads(name) || KeepsApart(apart, name));
+    return IsSeriesKey(name) && (compiled_->owner->needs.Reads(name) || KeepsApart(apart, name));
   });
-  return {action_->owner->parser->schema->parser, labels_->metric ? labels_->metric : made.metric,
+  return {compiled_->owner->parser->schema->parser, labels_->metric ? labels_->metric : made.metric,
           DimensionOf(made), std::move(labels)};
 }
 
@@ -69,7 +69,7 @@ const Numeral* RecordStore::Keep(std::span<const Numeral> numbers) {
 }
 
 const Binding& RecordStore::Keep(const Binding& binding) {
-  const std::size_t count = binding.action_->texts.size();
+  const std::size_t count = binding.compiled_->texts.size();
   auto* const texts = Allocate<std::string_view>(count + 1);
   for (std::size_t i = 0; i < count; ++i) {
     const std::string_view text = binding.texts_[i];
@@ -86,7 +86,7 @@ Record RecordStore::Keep(const Record& record) {
   binding.labels_ = &Keep(binding.labels());
   Record kept = record;
   kept.binding = &Keep(binding);
-  kept.numbers = Keep({record.numbers, record.action->numbers.size()});
+  kept.numbers = Keep({record.numbers, record.compiled->numbers.size()});
   return kept;
 }
 

@@ -24,8 +24,7 @@ struct RuleLabels {
   mutable std::uint64_t admitted_in = 0;
   Symbol rank;
   Symbol run;
-  std::uint64_t scope_digest =
-      0;  ///< Of `scope` and the action's resets; zero if there is neither.
+  std::uint64_t scope_digest = 0;  ///< Of `scope` and the rule's resets; zero if there is neither.
   bool wrong_unit = false;
   bool wanted = true;  ///< False if the query has no use for the metric that it names.
   ScopeLabels scope = {};
@@ -41,30 +40,30 @@ struct RuleLabels {
 /// A rule and the texts of a record's label fields. It makes one series for each output.
 class Binding final : public SeriesSource {
  public:
-  /// `texts` has one entry for each of the action's.
-  Binding(Digest digest, const Action& action, const RuleLabels& labels,
+  /// `texts` has one entry for each of the rule's.
+  Binding(Digest digest, const CompiledRule& compiled, const RuleLabels& labels,
           const std::string_view* texts)
-      : SeriesSource(digest), action_(&action), labels_(&labels), texts_(texts) {}
+      : SeriesSource(digest), compiled_(&compiled), labels_(&labels), texts_(texts) {}
 
   Series Make(std::uint32_t output) const override;
 
   const RuleLabels& labels() const { return *labels_; }
-  Symbol DimensionOf(const Emission& output) const {
+  Symbol DimensionOf(const RuleOutput& output) const {
     return output.dimension || !output.takes_row_unit ? output.dimension : labels_->dimension;
   }
 
  private:
   friend class RecordStore;
 
-  const Action* action_;
+  const CompiledRule* compiled_;
   const RuleLabels* labels_;
   const std::string_view* texts_;
 };
 
 struct Record {
-  const Action* action;
+  const CompiledRule* compiled;
   const Binding* binding;
-  const Numeral* numbers;  ///< One for each of the action's.
+  const Numeral* numbers;  ///< One for each of the rule's.
   Symbol rank;
   std::int64_t line;
   std::uint64_t digest;
@@ -99,15 +98,15 @@ class RecordStore {
 
 /// The labels of a record: the rule's own, those in `texts`, and the classifiers' of these.
 /// With `only`, just the ones of those names.
-Labels ReadLabels(const Action& action, const std::string_view* texts,
+Labels ReadLabels(const CompiledRule& compiled, const std::string_view* texts,
                   const std::vector<Symbol>* only = nullptr);
 
-/// Reads the action's field at `index`, in the unit that the record names if it has none.
-inline Numeral ReadField(const Action& action, const Binding& binding, std::size_t index,
+/// Reads the rule's field at `index`, in the unit that the record names if it has none.
+inline Numeral ReadField(const CompiledRule& compiled, const Binding& binding, std::size_t index,
                          std::string_view text) {
-  const Field& field = action.fields[index];
-  Numeral numeral = field.Read(text, action.mark);
-  if (action.reads_unit && binding.labels().unit_scale && field.type == FieldType::kNumber &&
+  const Field& field = compiled.fields[index];
+  Numeral numeral = field.Read(text, compiled.mark);
+  if (compiled.reads_unit && binding.labels().unit_scale && field.type == FieldType::kNumber &&
       field.unit.dimension.empty() && field.takes_row_unit) {
     numeral.value *= *binding.labels().unit_scale;
   }

@@ -12,14 +12,14 @@ namespace {
 
 using WordLists = std::map<std::string, std::shared_ptr<WordList>>;
 
-WordLists ReadWordLists(std::span<const Settings> parts) {
+WordLists ReadWordLists(std::span<const TomlTable> parts) {
   WordLists lists;
-  for (const Settings& part : parts) {
-    const std::optional<Settings> labels = part.Table("words");
+  for (const TomlTable& part : parts) {
+    const std::optional<TomlTable> labels = part.Table("words");
     if (!labels) continue;
     for (const std::string& label : labels->Keys()) {
       if (!lists.contains(label)) lists[label] = std::make_shared<WordList>();
-      const std::optional<Settings> values = labels->Table(label);
+      const std::optional<TomlTable> values = labels->Table(label);
       for (const std::string& value : values->Keys())
         lists[label]->Add(Symbol(value), values->Text(value));
     }
@@ -27,7 +27,7 @@ WordLists ReadWordLists(std::span<const Settings> parts) {
   return lists;
 }
 
-Classifier ReadClassifier(const Settings& table, const WordLists& lists, bool compile) {
+Classifier ReadClassifier(const TomlTable& table, const WordLists& lists, bool compile) {
   table.Allow({"from", "to", "part", "map", "cases", "words", "default", "copy"});
   Classifier classifier{Symbol(table.Text("from")), Symbol(table.Text("to"))};
   if (table.Has("part")) {
@@ -68,11 +68,11 @@ std::vector<Classifier> InputsFirst(std::vector<Classifier> waiting) {
 
 }  // namespace
 
-std::vector<Classifier> ReadClassifiers(std::span<const Settings> parts, bool compile) {
+std::vector<Classifier> ReadClassifiers(std::span<const TomlTable> parts, bool compile) {
   const WordLists lists = ReadWordLists(parts);
   std::vector<Classifier> classifiers;
-  for (const Settings& part : parts) {
-    for (const Settings& table : part.Tables("classify"))
+  for (const TomlTable& part : parts) {
+    for (const TomlTable& table : part.Tables("classify"))
       classifiers.push_back(ReadClassifier(table, lists, compile));
   }
   return InputsFirst(std::move(classifiers));

@@ -10,6 +10,6 @@
 namespace batchtime {
 
 /// The classifiers of a file and its shared parts, in the order in which they apply.
-std::vector<Classifier> ReadClassifiers(std::span<const Settings> parts, bool compile);
+std::vector<Classifier> ReadClassifiers(std::span<const TomlTable> parts, bool compile);
 
 }  // namespace batchtime

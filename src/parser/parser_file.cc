@@ -19,7 +19,7 @@
 namespace batchtime {
 namespace {
 
-Signature SignatureOf(const Settings& file, bool compile) {
+Signature SignatureOf(const TomlTable& file, bool compile) {
   Signature signature;
   signature.name = Symbol(file.Text("name"));
   if (!signature.name) file.Fail("name", "must not be empty");
@@ -44,18 +44,18 @@ std::vector<Metric> Vocabulary() {
 }
 
 /// Adds the shared parts that `file` includes, each once and after those that it includes itself.
-void AddIncluded(const Settings& file, std::vector<std::string>& names,
-                 std::vector<Settings>& parts) {
+void AddIncluded(const TomlTable& file, std::vector<std::string>& names,
+                 std::vector<TomlTable>& parts) {
   for (const std::string& name : file.Texts("include")) {
     if (Contains(names, name)) continue;
     names.push_back(name);
-    const Settings part = file.At("include", [&] { return SharedPart(name); });
+    const TomlTable part = file.At("include", [&] { return SharedPart(name); });
     AddIncluded(part, names, parts);
     parts.push_back(part);
   }
 }
 
-ParserTest ReadTest(const Settings& table) {
+ParserTest ReadTest(const TomlTable& table) {
   table.Allow({"name", "input", "want", "warnings"});
   ParserTest test{table.Text("name"), table.Origin(), table.Text("input"), table.Pairs("want"),
                   table.Texts("warnings")};
@@ -64,7 +64,7 @@ ParserTest ReadTest(const Settings& table) {
 }
 
 /// A trace's samples come from code, so its file lists their keys and metrics.
-void DescribeTrace(const Settings& file, const std::vector<Metric>& declared, Schema& schema) {
+void DescribeTrace(const TomlTable& file, const std::vector<Metric>& declared, Schema& schema) {
   schema.keys = file.Symbols("keys");
   schema.metrics = declared;
   std::erase_if(schema.metrics, [](const Metric& metric) {
@@ -72,9 +72,9 @@ void DescribeTrace(const Settings& file, const std::vector<Metric>& declared, Sc
   });
 }
 
-void CheckFormulas(const Settings& file, const std::vector<Metric>& declared,
+void CheckFormulas(const TomlTable& file, const std::vector<Metric>& declared,
                    const Schema& schema) {
-  const std::optional<Settings> tables = file.Table("metric");
+  const std::optional<TomlTable> tables = file.Table("metric");
   if (!tables) return;
   std::vector<std::string> measured;
   for (const Metric& metric : schema.metrics) {
@@ -92,15 +92,15 @@ void CheckFormulas(const Settings& file, const std::vector<Metric>& declared,
 
 /// Shared sections come first, and show those of their metrics that this parser has. The parser's
 /// own replace them by name.
-void ReadSections(const Settings& file, std::span<const Settings> shared, Schema& schema) {
-  for (const Settings& part : shared) {
-    for (const Settings& table : part.Tables("section")) {
+void ReadSections(const TomlTable& file, std::span<const TomlTable> shared, Schema& schema) {
+  for (const TomlTable& part : shared) {
+    for (const TomlTable& table : part.Tables("section")) {
       View view = ReadSection(table);
       std::erase_if(view.metrics, [&](Symbol name) { return schema.FindMetric(name) == nullptr; });
       if (!view.metrics.empty()) schema.sections.push_back(std::move(view));
     }
   }
-  for (const Settings& table : file.Tables("section")) {
+  for (const TomlTable& table : file.Tables("section")) {
     View view = ReadSection(table);
     if (view.name.empty()) table.Fail("name", "is required");
     table.At("name", [&] { CheckNames(view, {&schema}); });
@@ -112,12 +112,12 @@ void ReadSections(const Settings& file, std::span<const Settings> shared, Schema
 }  // namespace
 
 Signature ReadSignature(std::string_view text, const std::string& file) {
-  return SignatureOf(Settings::Parse(LeanText(text.substr(0, text.find("\n["))), file), false);
+  return SignatureOf(TomlTable::Parse(LeanText(text.substr(0, text.find("\n["))), file), false);
 }
 
 Parser ReadParser(std::string_view text, const std::string& file, Checking checking) {
   const bool compile = checking == Checking::kCompileNow;
-  const Settings settings = Settings::Parse(text, file);
+  const TomlTable settings = TomlTable::Parse(text, file);
   settings.Allow({"name",    "description", "priority",  "reads",         "detect", "include",
                   "restart", "ordered",     "partition", "compare_means", "keys",   "optional",
                   "refuse",  "let",         "rule",      "classify",      "words",  "metric",
@@ -130,18 +130,18 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
     settings.Fail("restart", "does not go with ordered = false");
   if (!parser.ordered) parser.restart = Restart::kNever;
   const Definitions let = ReadLet(settings, {}, compile);
-  for (const Settings& rule : settings.Tables("rule")) {
+  for (const TomlTable& rule : settings.Tables("rule")) {
     parser.rules.push_back(ReadRule(rule, parser.signature.reads, let, compile));
   }
   const bool trace = parser.signature.reads == Reads::kTrace;
   if (parser.rules.empty() && !trace) settings.Fail("rule", "a parser needs at least one [[rule]]");
 
-  std::vector<Settings> parts = {settings};
+  std::vector<TomlTable> parts = {settings};
   std::vector<std::string> included;
   AddIncluded(settings, included, parts);
   parser.classifiers = ReadClassifiers(parts, compile);
   std::string content;
-  for (const Settings& part : parts) part.AppendContent(content, {"description", "test"});
+  for (const TomlTable& part : parts) part.AppendContent(content, {"description", "test"});
   parser.fingerprint = HashBytes(content);
 
   auto schema = std::make_shared<Schema>();
@@ -156,7 +156,7 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
   ReadSections(settings, std::span(parts).subspan(1), *schema);
   parser.schema = std::move(schema);
 
-  for (const Settings& table : settings.Tables("expect")) {
+  for (const TomlTable& table : settings.Tables("expect")) {
     table.Allow({"metric", "phase", "hint"});
     if (parser.expectations.size() == kMaxExpectations)
       table.Fail("metric", "more than 64 [[expect]] tables");
@@ -166,7 +166,7 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
     parser.expectations.push_back(
         {view.metrics[0], Symbol(table.TextOr("phase", "")), table.Text("hint")});
   }
-  for (const Settings& table : settings.Tables("test")) parser.tests.push_back(ReadTest(table));
+  for (const TomlTable& table : settings.Tables("test")) parser.tests.push_back(ReadTest(table));
   return parser;
 }
 
@@ -178,7 +178,7 @@ Parser ParserFromPatterns(const std::vector<std::string>& patterns) {
   for (const std::string& text : patterns) {
     Rule& rule = parser.rules.emplace_back();
     rule.origin = "-e " + Excerpt(text);
-    Blaming(rule.origin, [&] { rule.match.emplace(text).Check(); });
+    WithCulprit(rule.origin, [&] { rule.match.emplace(text).Check(); });
     rule.resembles = ResemblanceOf(*rule.match);
     rule.seeks_splices = false;
     counts_batches |= std::ranges::count(rule.match->fields(), key::kBatch, &Field::name) > 0;

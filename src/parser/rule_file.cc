@@ -9,7 +9,7 @@
 namespace batchtime {
 namespace {
 
-std::optional<Pattern> OptionalPattern(const Settings& table, std::string_view key, bool compile) {
+std::optional<Pattern> OptionalPattern(const TomlTable& table, std::string_view key, bool compile) {
   if (!table.Has(key)) return std::nullopt;
   return ReadPattern<Pattern>(table, key, table.Text(key), compile);
 }
@@ -19,33 +19,33 @@ struct ExpressionReader {
   const Definitions& let;
   bool compile;
 
-  Expression Parse(const Settings& table, std::string_view key, std::string_view source) const {
+  Expression Parse(const TomlTable& table, std::string_view key, std::string_view source) const {
     return table.At(key, [&] {
       Expression expression(source, let);
       if (compile) expression.Check();
       return expression;
     });
   }
-  Expression Required(const Settings& table, std::string_view key) const {
+  Expression Required(const TomlTable& table, std::string_view key) const {
     return Parse(table, key, table.Text(key));
   }
-  std::optional<Expression> Optional(const Settings& table, std::string_view key) const {
+  std::optional<Expression> Optional(const TomlTable& table, std::string_view key) const {
     return table.Has(key) ? std::optional(Required(table, key)) : std::nullopt;
   }
 };
 
-Field ReadField(const Settings& table, std::string_view key) {
+Field ReadField(const TomlTable& table, std::string_view key) {
   return table.At(key, [&] { return Field::Parse(table.Text(key)); });
 }
 
-Table ReadTable(const Settings& rule, bool compile) {
+Table ReadTable(const TomlTable& rule, bool compile) {
   Table table{{}, OptionalPattern(rule, "end", compile)};
   if (rule.Has("separator")) {
     const std::string separator = rule.Text("separator");
     if (separator.size() != 1) rule.Fail("separator", "must be one ASCII character");
     table.separator = separator.front();
   }
-  for (const Settings& entry : rule.Tables("columns")) {
+  for (const TomlTable& entry : rule.Tables("columns")) {
     entry.Allow({"heading", "read", "cell"});
     Column column{
         ReadPattern<Regex>(entry, "heading", "(?i)" + entry.Text("heading"), compile), {}, {}};
@@ -61,7 +61,7 @@ Table ReadTable(const Settings& rule, bool compile) {
   return table;
 }
 
-void ReadJsonFields(const Settings& paths, Reads reads, Rule& rule) {
+void ReadJsonFields(const TomlTable& paths, Reads reads, Rule& rule) {
   for (const std::string& spelling : paths.Keys()) {
     JsonPath path = paths.At(spelling, [&] { return JsonPath::Parse(spelling); });
     if (reads == Reads::kLines && std::ranges::any_of(path.steps, &JsonPath::Step::is_array)) {
@@ -73,7 +73,7 @@ void ReadJsonFields(const Settings& paths, Reads reads, Rule& rule) {
   }
 }
 
-MeanSpec ReadMean(const Settings& table, const ExpressionReader& expressions) {
+MeanSpec ReadMean(const TomlTable& table, const ExpressionReader& expressions) {
   table.Allow({"over", "size", "across_epochs", "first", "of", "last"});
   MeanSpec mean;
   if (const auto window = ParseInteger(table.Text("over")); window && *window > 0) {
@@ -96,7 +96,7 @@ MeanSpec ReadMean(const Settings& table, const ExpressionReader& expressions) {
   return mean;
 }
 
-CheckSpec ReadCheck(const Settings& table, const Rule& rule, const ExpressionReader& expressions) {
+CheckSpec ReadCheck(const TomlTable& table, const Rule& rule, const ExpressionReader& expressions) {
   table.Allow({"clock", "seconds", "batches", "within"});
   const bool is_clock = table.Has("clock");
   const std::string_view key = is_clock ? "clock" : "seconds";
@@ -109,7 +109,7 @@ CheckSpec ReadCheck(const Settings& table, const Rule& rule, const ExpressionRea
           expressions.Optional(table, "within")};
 }
 
-ComputedSample ReadClockSample(const Settings& table, const ExpressionReader& expressions) {
+ComputedSample ReadClockSample(const TomlTable& table, const ExpressionReader& expressions) {
   table.Allow({"metric", "clock", "counter", "total", "pace", "pauses", "from_zero", "opens",
                "when", "labels"});
   ComputedSample sample{Symbol(table.Text("metric")),
@@ -129,7 +129,7 @@ ComputedSample ReadClockSample(const Settings& table, const ExpressionReader& ex
   return sample;
 }
 
-ComputedSample ReadSample(const Settings& table, const ExpressionReader& expressions) {
+ComputedSample ReadSample(const TomlTable& table, const ExpressionReader& expressions) {
   if (table.Has("clock")) return ReadClockSample(table, expressions);
   table.Allow({"metric", "value", "when", "count", "batches", "estimated", "labels"});
   return {Symbol(table.Text("metric")),
@@ -141,7 +141,7 @@ ComputedSample ReadSample(const Settings& table, const ExpressionReader& express
           table.LabelsAt("labels")};
 }
 
-std::vector<Symbol> ReadRowKey(const Settings& table, const Rule& rule) {
+std::vector<Symbol> ReadRowKey(const TomlTable& table, const Rule& rule) {
   std::vector<std::string> labels;
   for (const Field& field : rule.Fields()) {
     if (!field.is_numeric()) labels.push_back(field.name.str());
@@ -152,7 +152,7 @@ std::vector<Symbol> ReadRowKey(const Settings& table, const Rule& rule) {
   return table.Symbols("once");
 }
 
-void ReadSum(const Settings& sum, const ExpressionReader& expressions, Rule& rule) {
+void ReadSum(const TomlTable& sum, const ExpressionReader& expressions, Rule& rule) {
   sum.Allow({"name", "value", "per"});
   const Symbol name(sum.Text("name"));
   if (!rule.table || !rule.table->end) sum.Fail("name", "a sum needs a table with an 'end'");
@@ -161,7 +161,7 @@ void ReadSum(const Settings& sum, const ExpressionReader& expressions, Rule& rul
       {name, expressions.Required(sum, "value"), Symbol(sum.TextOr("per", ""))});
 }
 
-void ReadShape(const Settings& table, Reads reads, bool compile, Rule& rule) {
+void ReadShape(const TomlTable& table, Reads reads, bool compile, Rule& rule) {
   const auto refuse = [&](std::initializer_list<std::string_view> keys, std::string_view why) {
     for (const std::string_view key : keys) {
       if (table.Has(key)) table.Fail(key, why);
@@ -189,8 +189,8 @@ void ReadShape(const Settings& table, Reads reads, bool compile, Rule& rule) {
 
 }  // namespace
 
-Definitions ReadLet(const Settings& table, Definitions outer, bool compile) {
-  const std::optional<Settings> let = table.Table("let");
+Definitions ReadLet(const TomlTable& table, Definitions outer, bool compile) {
+  const std::optional<TomlTable> let = table.Table("let");
   if (!let) return outer;
   constexpr std::size_t kMaxNames = 100;
   for (const std::string& name : let->Keys()) {
@@ -202,7 +202,7 @@ Definitions ReadLet(const Settings& table, Definitions outer, bool compile) {
   return outer;
 }
 
-Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, bool compile) {
+Rule ReadRule(const TomlTable& table, Reads reads, const Definitions& file_let, bool compile) {
   table.Allow({"match",     "repeat", "resembles",    "header", "columns", "end",
                "separator", "json",   "each",         "let",    "when",    "once",
                "per",       "scope",  "closes_after", "labels", "mean",    "check",
@@ -218,7 +218,7 @@ Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, b
   } else {
     rule.once = table.Flag("once");
   }
-  for (const Settings& sum : table.Tables("sums")) ReadSum(sum, expressions, rule);
+  for (const TomlTable& sum : table.Tables("sums")) ReadSum(sum, expressions, rule);
   rule.per = table.Symbols("per");
   std::erase(rule.per, Symbol());
   rule.scope = table.Choice<ScopeAction>("scope", {"none", "open-run", "open-epoch", "open-batch",
@@ -227,9 +227,9 @@ Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, b
   rule.labels = table.LabelsAt("labels");
   if (const auto mean = table.Table("mean")) rule.mean = ReadMean(*mean, expressions);
   if (const auto check = table.Table("check")) rule.check = ReadCheck(*check, rule, expressions);
-  for (const Settings& sample : table.Tables("samples"))
+  for (const TomlTable& sample : table.Tables("samples"))
     rule.samples.push_back(ReadSample(sample, expressions));
-  for (const Settings& total : table.Tables("totals")) {
+  for (const TomlTable& total : table.Tables("totals")) {
     total.Allow({"metric", "value", "when", "count", "labels"});
     rule.samples.emplace_back(ReadSample(total, expressions)).is_total = true;
   }

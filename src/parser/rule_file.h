@@ -6,14 +6,14 @@
 namespace batchtime {
 
 /// `outer`, followed by the names in the `let` of `table`. Each may use those before it.
-Definitions ReadLet(const Settings& table, Definitions outer, bool compile);
+Definitions ReadLet(const TomlTable& table, Definitions outer, bool compile);
 
 /// One `[[rule]]`. With `compile`, its patterns are compiled now so that faults have a place.
-Rule ReadRule(const Settings& table, Reads reads, const Definitions& file_let, bool compile);
+Rule ReadRule(const TomlTable& table, Reads reads, const Definitions& file_let, bool compile);
 
 /// A pattern or regular expression that stands under `key`.
 template <typename Kind>
-Kind ReadPattern(const Settings& table, std::string_view key, const std::string& text,
+Kind ReadPattern(const TomlTable& table, std::string_view key, const std::string& text,
                  bool compile) {
   return table.At(key, [&] {
     Kind pattern(text);

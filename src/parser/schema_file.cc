@@ -14,7 +14,7 @@ namespace {
 
 const std::vector<std::string> kBetterNames = {"lower", "higher", "neither"};
 
-Metric ReadMetric(const std::string& name, const Settings& table) {
+Metric ReadMetric(const std::string& name, const TomlTable& table) {
   table.Allow({"unit", "formula", "partition", "better", "additive", "sampled", "hidden"});
   Metric metric{Symbol(name), {}};
   if (const std::string spelling = table.TextOr("unit", ""); !spelling.empty()) {
@@ -88,8 +88,8 @@ void WriteSection(const View& view, TomlWriter& out) {
 
 }  // namespace
 
-void ReadMetrics(const Settings& file, std::vector<Metric>& metrics) {
-  const std::optional<Settings> tables = file.Table("metric");
+void ReadMetrics(const TomlTable& file, std::vector<Metric>& metrics) {
+  const std::optional<TomlTable> tables = file.Table("metric");
   if (!tables) return;
   for (const std::string& name : tables->Keys()) {
     std::erase_if(metrics, [&](const Metric& metric) { return metric.name == Symbol(name); });
@@ -97,7 +97,7 @@ void ReadMetrics(const Settings& file, std::vector<Metric>& metrics) {
   }
 }
 
-View ReadSection(const Settings& section) {
+View ReadSection(const TomlTable& section) {
   section.Allow({"name", "title", "metrics", "by", "where", "across", "stats", "top", "sort",
                  "pivot", "wide", "on_request", "hide_zero", "if_empty"});
   View view;
@@ -151,7 +151,7 @@ std::string WriteQuery(const Query& query) {
 }
 
 Query ReadQuery(const std::string& text, const std::string& file) {
-  const Settings settings = Settings::Parse(text, file);
+  const TomlTable settings = TomlTable::Parse(text, file);
   Query query;
   query.selection.where = ParseAll<Filter>(settings.Texts("where"));
   if (settings.Has("batch")) query.selection.batches = BatchRanges::Parse(settings.Text("batch"));
@@ -164,7 +164,7 @@ Query ReadQuery(const std::string& text, const std::string& file) {
 }
 
 Schema ReadSchema(const std::string& text, const std::string& file) {
-  const Settings settings = Settings::Parse(text, file);
+  const TomlTable settings = TomlTable::Parse(text, file);
   Schema schema;
   schema.parser = Symbol(settings.Text("name"));
   schema.keys = settings.Symbols("keys");
@@ -174,7 +174,7 @@ Schema ReadSchema(const std::string& text, const std::string& file) {
   schema.aside = settings.Flag("aside");
   schema.compares_means = settings.Flag("compare_means");
   ReadMetrics(settings, schema.metrics);
-  for (const Settings& section : settings.Tables("section")) {
+  for (const TomlTable& section : settings.Tables("section")) {
     schema.sections.push_back(ReadSection(section));
   }
   return schema;

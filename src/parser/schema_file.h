@@ -10,10 +10,10 @@
 namespace batchtime {
 
 /// The `[metric.NAME]` tables of a parser file. A later one replaces an earlier one of its name.
-void ReadMetrics(const Settings& file, std::vector<Metric>& metrics);
+void ReadMetrics(const TomlTable& file, std::vector<Metric>& metrics);
 
 /// One `[[section]]`.
-View ReadSection(const Settings& section);
+View ReadSection(const TomlTable& section);
 
 /// A schema or query in the syntax of a parser file, and back. Saved summaries hold these.
 std::string WriteQuery(const Query& query);

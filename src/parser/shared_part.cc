@@ -8,11 +8,11 @@
 
 namespace batchtime {
 
-Settings SharedPart(std::string_view name) {
+TomlTable SharedPart(std::string_view name) {
   std::vector<std::string> names;
   for (const EmbeddedFile& part : SharedParts()) {
     if (part.name == name)
-      return Settings::Parse(LeanText(part.text), fmt::format("shared/{}.toml", name));
+      return TomlTable::Parse(LeanText(part.text), fmt::format("shared/{}.toml", name));
     names.emplace_back(part.name);
   }
   throw Error(UnknownName("shared part", name, names));

@@ -8,6 +8,6 @@
 namespace batchtime {
 
 /// The file `parsers/shared/NAME.toml`. Throws Error if there is none.
-Settings SharedPart(std::string_view name);
+TomlTable SharedPart(std::string_view name);
 
 }  // namespace batchtime

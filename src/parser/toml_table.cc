@@ -10,7 +10,7 @@
 
 namespace batchtime {
 
-struct Settings::Node {
+struct TomlTable::Node {
   std::shared_ptr<const toml::table> root;
   const toml::table* table;
   std::string file;
@@ -48,16 +48,16 @@ void AppendNode(std::string& out, const toml::node& node) {
 
 }  // namespace
 
-Settings Settings::Parse(std::string_view text, const std::string& file) {
+TomlTable TomlTable::Parse(std::string_view text, const std::string& file) {
   try {
     auto root = std::make_shared<const toml::table>(toml::parse(text));
-    return Settings(std::make_shared<Node>(Node{root, root.get(), file}));
+    return TomlTable(std::make_shared<Node>(Node{root, root.get(), file}));
   } catch (const toml::parse_error& error) {
     throw Error(fmt::format("{}:{}: {}", file, error.source().begin.line, error.description()));
   }
 }
 
-void Settings::Allow(const std::vector<std::string>& keys) const {
+void TomlTable::Allow(const std::vector<std::string>& keys) const {
   for (const auto& [key, value] : *node_->table) {
     if (!Contains(keys, key.str())) {
       throw Error(Origin(key.str()) + ": " + UnknownName("key", key.str(), keys));
@@ -65,37 +65,38 @@ void Settings::Allow(const std::vector<std::string>& keys) const {
   }
 }
 
-bool Settings::Has(std::string_view key) const { return node_->table->contains(key); }
+bool TomlTable::Has(std::string_view key) const { return node_->table->contains(key); }
 
-std::vector<std::string> Settings::Keys() const { return KeysInOrder(*node_->table); }
+std::vector<std::string> TomlTable::Keys() const { return KeysInOrder(*node_->table); }
 
-void Settings::AppendContent(std::string& out, const std::vector<std::string>& ignored_keys) const {
+void TomlTable::AppendContent(std::string& out,
+                              const std::vector<std::string>& ignored_keys) const {
   for (const auto& [key, value] : *node_->table) {
     if (!Contains(ignored_keys, key.str())) AppendNode(out += key.str(), value);
   }
 }
 
-std::string Settings::Origin(std::string_view key) const {
+std::string TomlTable::Origin(std::string_view key) const {
   const toml::node* node = Has(key) ? node_->table->get(key) : node_->table;
   return fmt::format("{}:{}", node_->file, std::max<unsigned>(node->source().begin.line, 1));
 }
 
-void Settings::Fail(std::string_view key, std::string_view message) const {
+void TomlTable::Fail(std::string_view key, std::string_view message) const {
   throw Error(fmt::format("{}: key '{}': {}", Origin(key), key, message));
 }
 
-std::string Settings::Text(std::string_view key) const {
+std::string TomlTable::Text(std::string_view key) const {
   if (!Has(key)) Fail(key, "is required");
   std::optional<std::string> text = TextOf(*node_->table->get(key));
   if (!text) Fail(key, "must be a string in quotes");
   return *std::move(text);
 }
 
-std::string Settings::TextOr(std::string_view key, std::string_view fallback) const {
+std::string TomlTable::TextOr(std::string_view key, std::string_view fallback) const {
   return Has(key) ? Text(key) : std::string(fallback);
 }
 
-std::vector<std::string> Settings::Texts(std::string_view key) const {
+std::vector<std::string> TomlTable::Texts(std::string_view key) const {
   if (!Has(key)) return {};
   const toml::array* array = node_->table->get(key)->as_array();
   if (array == nullptr) return {Text(key)};
@@ -107,12 +108,12 @@ std::vector<std::string> Settings::Texts(std::string_view key) const {
   return texts;
 }
 
-std::vector<Symbol> Settings::Symbols(std::string_view key) const {
+std::vector<Symbol> TomlTable::Symbols(std::string_view key) const {
   const std::vector<std::string> texts = Texts(key);
   return {texts.begin(), texts.end()};
 }
 
-std::vector<std::pair<std::string, std::string>> Settings::Pairs(std::string_view key) const {
+std::vector<std::pair<std::string, std::string>> TomlTable::Pairs(std::string_view key) const {
   if (!Has(key)) return {};
   constexpr std::string_view kShape = R"(must be a list of pairs, such as [["a", "b"]])";
   const toml::array* array = node_->table->get(key)->as_array();
@@ -128,56 +129,56 @@ std::vector<std::pair<std::string, std::string>> Settings::Pairs(std::string_vie
   return pairs;
 }
 
-Labels Settings::LabelsAt(std::string_view key) const {
+Labels TomlTable::LabelsAt(std::string_view key) const {
   Labels labels;
-  if (const std::optional<Settings> table = Table(key)) {
+  if (const std::optional<TomlTable> table = Table(key)) {
     for (const std::string& name : table->Keys())
       labels.Set(Symbol(name), Symbol(table->Text(name)));
   }
   return labels;
 }
 
-std::int64_t Settings::IntegerOr(std::string_view key, std::int64_t fallback) const {
+std::int64_t TomlTable::IntegerOr(std::string_view key, std::int64_t fallback) const {
   if (!Has(key)) return fallback;
   const auto value = node_->table->get(key)->value_exact<std::int64_t>();
   if (!value) Fail(key, "must be a whole number");
   return *value;
 }
 
-bool Settings::IsList(std::string_view key) const {
+bool TomlTable::IsList(std::string_view key) const {
   return Has(key) && node_->table->get(key)->is_array();
 }
 
-bool Settings::Flag(std::string_view key) const {
+bool TomlTable::Flag(std::string_view key) const {
   if (!Has(key)) return false;
   const auto value = node_->table->get(key)->value_exact<bool>();
   if (!value) Fail(key, "must be true or false");
   return *value;
 }
 
-std::optional<Settings> Settings::Table(std::string_view key) const {
+std::optional<TomlTable> TomlTable::Table(std::string_view key) const {
   if (!Has(key)) return std::nullopt;
   const toml::table* table = node_->table->get(key)->as_table();
   if (table == nullptr) Fail(key, "must be a table, such as { a = \"b\" }");
-  return Settings(std::make_shared<Node>(Node{node_->root, table, node_->file}));
+  return TomlTable(std::make_shared<Node>(Node{node_->root, table, node_->file}));
 }
 
-std::vector<Settings> Settings::Tables(std::string_view key) const {
+std::vector<TomlTable> TomlTable::Tables(std::string_view key) const {
   if (!Has(key)) return {};
   const toml::array* array = node_->table->get(key)->as_array();
   if (array == nullptr || (!array->empty() && !array->is_array_of_tables())) {
     Fail(key, fmt::format("must be a list of tables, written [[{}]]", key));
   }
-  std::vector<Settings> tables;
+  std::vector<TomlTable> tables;
   for (const toml::node& item : *array) {
     tables.push_back(
-        Settings(std::make_shared<Node>(Node{node_->root, item.as_table(), node_->file})));
+        TomlTable(std::make_shared<Node>(Node{node_->root, item.as_table(), node_->file})));
   }
   return tables;
 }
 
-std::size_t Settings::ChoiceIndex(std::string_view key,
-                                  const std::vector<std::string>& names) const {
+std::size_t TomlTable::ChoiceIndex(std::string_view key,
+                                   const std::vector<std::string>& names) const {
   const std::string name = TextOr(key, names.front());
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) Fail(key, UnknownName("value", name, names));

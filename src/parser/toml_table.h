@@ -15,9 +15,9 @@
 namespace batchtime {
 
 /// A table of a TOML file. Every fault is an Error that names file, line and key.
-class Settings {
+class TomlTable {
  public:
-  static Settings Parse(std::string_view text, const std::string& file);
+  static TomlTable Parse(std::string_view text, const std::string& file);
 
   /// Refuses any other key, with a suggestion.
   void Allow(const std::vector<std::string>& keys) const;
@@ -43,8 +43,8 @@ class Settings {
   Labels LabelsAt(std::string_view key) const;
   std::int64_t IntegerOr(std::string_view key, std::int64_t fallback) const;
   bool Flag(std::string_view key) const;
-  std::optional<Settings> Table(std::string_view key) const;
-  std::vector<Settings> Tables(std::string_view key) const;
+  std::optional<TomlTable> Table(std::string_view key) const;
+  std::vector<TomlTable> Tables(std::string_view key) const;
 
   /// The enumerator at the position of the key's value in `names`; the first without the key.
   template <typename Enum>
@@ -75,7 +75,7 @@ class Settings {
 
  private:
   struct Node;
-  explicit Settings(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+  explicit TomlTable(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
   std::size_t ChoiceIndex(std::string_view key, const std::vector<std::string>& names) const;
 
   std::shared_ptr<const Node> node_;

@@ -145,11 +145,11 @@ bool Pattern::OccursIn(std::string_view text) const {
   return possible && Matches(text);
 }
 
-bool Pattern::Narrow(std::string_view line, Leeway& leeway) const {
+bool Pattern::Narrow(std::string_view line, AllowedVariation& variation) const {
   const auto widens = [](const Capture& capture) { return capture.wildcard_before; };
-  if (!digit_blind_ || std::ranges::any_of(captures_, widens)) leeway.ids.clear();
-  probe_->KeepIgnoredIds(line, leeway.ids);
-  return digit_blind_ || probe_->FindTellingDigits(line, leeway.telling_digits);
+  if (!digit_blind_ || std::ranges::any_of(captures_, widens)) variation.ids.clear();
+  probe_->KeepIgnoredIds(line, variation.ids);
+  return digit_blind_ || probe_->FindTellingDigits(line, variation.telling_digits);
 }
 
 void Pattern::Widen(std::size_t index, std::string_view line,

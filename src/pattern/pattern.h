@@ -31,9 +31,9 @@ class Pattern {
   /// that took no part has a null data().
   std::optional<std::string_view> Read(const SearchText& line, std::size_t from,
                                        std::vector<std::string_view>& texts) const;
-  /// Takes from the leeway until each line within it gets the same Read from its start. False if
-  /// that cannot be made sure.
-  bool Narrow(std::string_view line, Leeway& leeway) const;
+  /// Takes from the allowed variation until each line within it gets the same Read from its start.
+  /// False if that cannot be made sure.
+  bool Narrow(std::string_view line, AllowedVariation& variation) const;
 
   const std::string& source() const { return source_; }
   const std::vector<Field>& fields() const { return fields_; }

@@ -12,7 +12,7 @@
 namespace batchtime {
 
 /// How far other lines may differ from one and still be read alike. It points into that line.
-struct Leeway {
+struct AllowedVariation {
   /// Any digit may be another, except these.
   std::vector<const char*> telling_digits = {};
   /// Words, such as hashes, in which any letter or digit may be any other.

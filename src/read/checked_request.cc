@@ -30,7 +30,7 @@ std::vector<Symbol> NamesIn(const std::vector<std::string>& lists) {
 
 Query QueryOf(const Request& request) {
   Query query;
-  query.selection.where = Blaming("--where", [&] { return ParseAll<Filter>(request.where); });
+  query.selection.where = WithCulprit("--where", [&] { return ParseAll<Filter>(request.where); });
   if (!request.batch.empty()) query.selection.batches = BatchRanges::Parse(request.batch);
   if (request.skip < 0) throw Error("--skip: the number of batches cannot be negative");
   query.selection.skip = request.skip;
@@ -40,10 +40,12 @@ Query QueryOf(const Request& request) {
   View& view = query.view;
   view.metrics = NamesIn(request.metrics);
   view.by = NamesIn(request.by);
-  view.across = Blaming("--across", [&] { return ParseAll<Fold>(CommaSeparated(request.across)); });
-  view.stats = Blaming("--stats", [&] { return ParseAll<Stat>(CommaSeparated(request.stats)); });
+  view.across =
+      WithCulprit("--across", [&] { return ParseAll<Fold>(CommaSeparated(request.across)); });
+  view.stats =
+      WithCulprit("--stats", [&] { return ParseAll<Stat>(CommaSeparated(request.stats)); });
   if (!request.sort.empty())
-    view.sort = Blaming("--sort", [&] { return Stat::Parse(request.sort); });
+    view.sort = WithCulprit("--sort", [&] { return Stat::Parse(request.sort); });
   view.top = request.top;
   view.pivot = Symbol(request.pivot);
   return query;
@@ -105,7 +107,7 @@ CheckedRequest::CheckedRequest(const Request& raw)
   peaks = PeaksOf(raw.peaks);
   if (!raw.shard.empty()) shard = ShardOf(raw.shard);
   if (raw.path_labels.empty()) return;
-  Blaming("--path-labels", [&] {
+  WithCulprit("--path-labels", [&] {
     path_labels.emplace(raw.path_labels).Check();
     for (const Field& field : path_labels->fields()) query.extra_keys.push_back(field.name);
     if (query.extra_keys.empty())
@@ -124,7 +126,7 @@ std::vector<std::string> InputPaths(const Request& request) {
   const std::string list = ReadTextFile(request.files_from, kLongestList);
   const bool nul_separated = list.find('\0') != std::string::npos;  // As from find -print0.
   for (const std::string_view path :
-       SplitKeepingBlanks(list, nul_separated ? std::string_view("\0", 1) : "\r\n")) {
+       SplitUntrimmed(list, nul_separated ? std::string_view("\0", 1) : "\r\n")) {
     if (!Trim(path).empty()) paths.emplace_back(path);
   }
   return paths;

@@ -83,12 +83,12 @@ Inferrer::Inferrer(const CheckedRequest& checked)
     : checked_(checked), trial_book_(checked.catalogue, checked.extract, NeedsOfTrial) {}
 
 Inferrer::Trial Inferrer::TryKnownParsers(const Input& input, std::string_view head) {
-  std::unique_ptr<Crew> crew;
-  if (const std::lock_guard lock(mutex_); !idle_crews_.empty()) {
-    crew = std::move(idle_crews_.back());
-    idle_crews_.pop_back();
+  std::unique_ptr<Workers> workers;
+  if (const std::lock_guard lock(mutex_); !idle_workers_.empty()) {
+    workers = std::move(idle_workers_.back());
+    idle_workers_.pop_back();
   }
-  if (!crew) crew = std::make_unique<Crew>(trial_book_, 1);
+  if (!workers) workers = std::make_unique<Workers>(trial_book_, 1);
   Trial trial;
   MemorySource memory(head);
   PeekableSource bytes(memory);
@@ -97,13 +97,13 @@ Inferrer::Trial Inferrer::TryKnownParsers(const Input& input, std::string_view h
   Input start{input.name, input.in_archive, bytes, control, cut_off};
   Diagnostics unused;
   try {
-    ReadLog(start, *crew, {Symbol(input.name), {}, trial, unused}, &trial);
+    ReadLog(start, *workers, {Symbol(input.name), {}, trial, unused}, &trial);
   } catch (const Error&) {  // The real reading meets it again.
     trial.failed = true;
     return trial;
   }
   const std::lock_guard lock(mutex_);
-  idle_crews_.push_back(std::move(crew));
+  idle_workers_.push_back(std::move(workers));
   return trial;
 }
 

@@ -40,8 +40,8 @@ class Inferrer {
   const CheckedRequest& checked_;
   RuleBook trial_book_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Crew>> idle_crews_;  // Of the trial book.
-  std::map<std::string, RuleBook> books_;          // By the inferred parser's text.
+  std::vector<std::unique_ptr<Workers>> idle_workers_;  // Of the trial book.
+  std::map<std::string, RuleBook> books_;               // By the inferred parser's text.
   std::map<Symbol, Summary::UsedParser> parsers_;
 };
 

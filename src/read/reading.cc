@@ -88,7 +88,7 @@ std::optional<Labels> Reading::LabelsFor(const Input& input, bool named, Diagnos
   return labels;
 }
 
-std::vector<const Parser*> Reading::ReadLogWithInference(Input& input, Crew& crew,
+std::vector<const Parser*> Reading::ReadLogWithInference(Input& input, Workers& workers,
                                                          const Destination& destination,
                                                          LogFollower* follower) {
   const std::optional<Inference> inference = inferrer_.Infer(input);
@@ -96,8 +96,8 @@ std::vector<const Parser*> Reading::ReadLogWithInference(Input& input, Crew& cre
     destination.diagnostics.Add(kDoubtfulTime, {destination.source}, inference->doubt->str());
   if (inference && on_inference) on_inference(*inference);
   if (!inference || inference->toml.empty())
-    return ReadLog(input, crew, destination, observer_, follower);
-  Crew own(inferrer_.BookWith(*inference), crew.matchers.size());
+    return ReadLog(input, workers, destination, observer_, follower);
+  Workers own(inferrer_.BookWith(*inference), workers.matchers.size());
   const Catalogue& catalogue = own.book.catalogue();
   const auto read_log = [&](Input& log) {
     return ReadLog(log, own, destination, observer_, follower);
@@ -114,7 +114,7 @@ std::vector<const Parser*> Reading::ReadLogWithInference(Input& input, Crew& cre
   return used;
 }
 
-bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
+bool Reading::ReadInput(Input& input, bool named, Workers& workers, SampleSink& sink,
                         Diagnostics& diagnostics) {
   using enum Recognition::Kind;
   const Recognition recognition = Recognise(input, checked_.catalogue);
@@ -136,14 +136,14 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
   std::vector<const Parser*> used;
   std::unique_ptr<clock::ClockReader> account;
   const auto read_log = [&](Input& log) {
-    account = wall_clock_.Start(crew);
-    return ReadLogWithInference(log, crew, destination, account.get());
+    account = wall_clock_.Start(workers);
+    return ReadLogWithInference(log, workers, destination, account.get());
   };
   if (recognition.kind == kLines) {
     used = read_log(input);
   } else if (recognition.kind == kDocuments) {
     used = ReadDocumentsThenLog(input, recognition.parser, book_, destination, observer_, read_log);
-  } else if (traces_.Read(input, recognition.parser, crew.matchers.size(), destination)) {
+  } else if (traces_.Read(input, recognition.parser, workers.matchers.size(), destination)) {
     used = {&checked_.catalogue.parsers[recognition.parser]->parser()};
   }
   sink.EndSource();
@@ -163,12 +163,13 @@ bool Reading::ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink,
   return true;
 }
 
-void Reading::ReadFile(const ListedFile& file, Crew& crew, SampleSink& sink) {
+void Reading::ReadFile(const ListedFile& file, Workers& workers, SampleSink& sink) {
   if (control_.stopped()) return;
   Diagnostics diagnostics;
   bool recognised = false;
   const auto visit = [&](Input& input) {
-    recognised |= ReadInput(input, !file.in_folder && !input.in_archive, crew, sink, diagnostics);
+    recognised |=
+        ReadInput(input, !file.in_folder && !input.in_archive, workers, sink, diagnostics);
   };
   if (checked_.request.text) {
     MemorySource bytes(*checked_.request.text);
@@ -199,18 +200,18 @@ void Reading::Finish(SampleSink& sink) {
   const auto take_names = [&](RuleBook& book) {
     for (const SeriesPool::Partition& partition : book.series().partitions())
       outcome.AddPartition(partition);
-    Offered offered;
-    offered.metrics = book.series().metrics();
-    offered.keys = book.series().keys();
-    outcome.offered.Merge(offered);
+    SeenValues seen_values;
+    seen_values.metrics = book.series().metrics();
+    seen_values.keys = book.series().keys();
+    outcome.seen_values.Merge(seen_values);
   };
   take_names(book_);
   inferrer_.ForEachBook(take_names);
 }
 
 void Reading::ReadInOrder(SampleSink& sink) {
-  Crew crew(book_, observer_ != nullptr ? 1 : checked_.threads);
-  for (const ListedFile& file : ChooseFiles()) ReadFile(file, crew, sink);
+  Workers workers(book_, observer_ != nullptr ? 1 : checked_.threads);
+  for (const ListedFile& file : ChooseFiles()) ReadFile(file, workers, sink);
   Finish(sink);
 }
 
@@ -226,14 +227,14 @@ void Reading::ReadInParallel(const std::function<SampleSink&(std::size_t)>& sink
       });
   const std::span large(first_large, small.end());
   if (!large.empty()) {
-    Crew crew(book_, threads);
-    for (const ListedFile& file : large) ReadFile(file, crew, sink_of(0));
+    Workers workers(book_, threads);
+    for (const ListedFile& file : large) ReadFile(file, workers, sink_of(0));
   }
-  std::deque<Crew> crews;
+  std::deque<Workers> teams;
   const std::size_t count = small.size() - large.size();
-  for (std::size_t i = 0; i < std::min(threads, count); ++i) crews.emplace_back(book_, 1);
+  for (std::size_t i = 0; i < std::min(threads, count); ++i) teams.emplace_back(book_, 1);
   ForEachInParallel(count, threads, [&](std::size_t file, std::size_t thread) {
-    ReadFile(small[file], crews[thread], sink_of(thread));
+    ReadFile(small[file], teams[thread], sink_of(thread));
   });
   Finish(sink_of(0));
 }

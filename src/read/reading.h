@@ -36,10 +36,11 @@ class Reading {
 
  private:
   std::vector<ListedFile> ChooseFiles();
-  void ReadFile(const ListedFile& file, Crew& crew, SampleSink& sink);
+  void ReadFile(const ListedFile& file, Workers& workers, SampleSink& sink);
   /// False if nothing was recognised.
-  bool ReadInput(Input& input, bool named, Crew& crew, SampleSink& sink, Diagnostics& diagnostics);
-  std::vector<const Parser*> ReadLogWithInference(Input& input, Crew& crew,
+  bool ReadInput(Input& input, bool named, Workers& workers, SampleSink& sink,
+                 Diagnostics& diagnostics);
+  std::vector<const Parser*> ReadLogWithInference(Input& input, Workers& workers,
                                                   const Destination& destination,
                                                   LogFollower* follower);
   std::optional<Labels> LabelsFor(const Input& input, bool named, Diagnostics& diagnostics);

@@ -31,7 +31,7 @@ void ForgetComparison(Summary& summary) {
 
 }  // namespace
 
-void CompareSavedRanks(Summary& summary, const Query& query, Keep least) {
+void CompareSavedRanks(Summary& summary, const Query& query, Retention least) {
   if (summary.collectives.empty()) return;
   const auto parser =
       std::ranges::find(summary.parsers, summary.collectives.front().labels.Get(key::kParser),

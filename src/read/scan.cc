@@ -33,8 +33,8 @@ class Tee : public SampleSink {
   SampleSink& other_;
 };
 
-Keep LeastToKeep(const Request& request, const ScanOptions& options) {
-  Keep keep;
+Retention LeastRetention(const Request& request, const ScanOptions& options) {
+  Retention keep;
   keep.tracks = options.for_diff || request.for_saving;
   keep.timelines = keep.kind_timelines =
       (request.for_charts && !options.for_diff) || request.for_saving;
@@ -54,8 +54,8 @@ void RefuseOtherReading(const ReadingOptions& asked, const SavedSummary& saved, 
 void TakeSummaries(std::vector<SavedSummary> saved, const ScanOptions& options, Scan& scan) {
   const std::string file = saved.front().file;
   const Query asked = scan.query;
-  Blaming(file + ": damaged summary",
-          [&] { scan.saved_query = ReadQuery(saved.front().query_text, "query"); });
+  WithCulprit(file + ": damaged summary",
+              [&] { scan.saved_query = ReadQuery(saved.front().query_text, "query"); });
   if (scan.summary.parsers.empty()) {
     scan.from_summaries = true;
   } else if (WriteQuery(asked) != saved.front().query_text) {
@@ -82,7 +82,7 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   std::deque<Aggregator> aggregators;
   for (std::size_t i = 0; i < checked.threads; ++i) {
     aggregators.emplace_back(
-        checked.query, LeastToKeep(checked.request, options),
+        checked.query, LeastRetention(checked.request, options),
         [&](Symbol name) { return reading.ParserNamed(name); }, checked.threads);
   }
   if (options.on_pause) aggregators[0].on_commit = [&] { options.on_pause(aggregators[0]); };
@@ -99,7 +99,7 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   scan.reading = ReadingOptions::Of(checked.request);
   if (!reading.saved.empty()) {
     TakeSummaries(std::move(reading.saved), options, scan);
-    CompareSavedRanks(scan.summary, scan.saved_query, LeastToKeep(checked.request, options));
+    CompareSavedRanks(scan.summary, scan.saved_query, LeastRetention(checked.request, options));
   }
   RequireRecognised(scan.summary, checked);
   // A shard's own files may lack the format that has the metric.
@@ -118,7 +118,7 @@ Scan ScanSummaryFile(const CheckedRequest& checked, const std::string& path, Sum
   });
   if (saved.empty()) throw Error(path + ": damaged summary");
   TakeSummaries(std::move(saved), options, scan);
-  CompareSavedRanks(scan.summary, scan.saved_query, LeastToKeep(checked.request, options));
+  CompareSavedRanks(scan.summary, scan.saved_query, LeastRetention(checked.request, options));
   CheckQuery(scan.summary, scan.query);
   return scan;
 }

@@ -66,9 +66,9 @@ void SampleWriter::Write(std::string_view rows) {
   if (!rows.empty()) outlet_.write(rows);
 }
 
-Offered SampleWriter::offered() {
-  Offered all;
-  for (SampleFormatter& formatter : formatters_) all.Merge(formatter.selector().offered());
+SeenValues SampleWriter::seen_values() {
+  SeenValues all;
+  for (SampleFormatter& formatter : formatters_) all.Merge(formatter.selector().seen_values());
   return all;
 }
 

@@ -26,7 +26,7 @@ class SampleWriter : public SampleSink {
   void Finish(const Diagnostics& diagnostics);
 
   bool has_rows() const { return has_rows_; }
-  Offered offered();
+  SeenValues seen_values();
 
  private:
   void FinishSource() override;

@@ -28,7 +28,7 @@ void Canvas::Rectangle(const Box& box, std::string_view paint, std::string_view 
   markup_ += fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {})", box.x,
                          box.y, box.width, box.height, paint);
   std::string lines;
-  for (const std::string_view line : SplitKeepingBlanks(hover, "\n"))
+  for (const std::string_view line : SplitUntrimmed(hover, "\n"))
     lines += (lines.empty() ? "" : "\n") + EscapeHtml(line);
   markup_ += lines.empty() ? "/>\n" : "><title>" + lines + "</title></rect>\n";
 }

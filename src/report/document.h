@@ -49,15 +49,15 @@ struct Grid {
   struct {
     std::size_t count = 0;
     std::function<void(std::size_t, Line&)> make;
-  } unmade;
+  } lazy_lines;
   std::vector<std::string> notes;  ///< Sentences under the table.
   bool has_long_times = false;     ///< People may get them in minutes or hours.
 
-  std::size_t size() const { return lines.size() + unmade.count; }
+  std::size_t size() const { return lines.size() + lazy_lines.count; }
   /// Made in `room` if need be.
   const Line& LineAt(std::size_t index, Line& room) const {
     if (index < lines.size()) return lines[index];
-    unmade.make(index - lines.size(), room);
+    lazy_lines.make(index - lines.size(), room);
     return room;
   }
 };

@@ -145,19 +145,20 @@ void FailForNothingSelected(const Summary& summary, const Query& query) {
   std::set<Symbol> listed;
   for (const Filter& filter : selection.where) {
     if (!listed.insert(filter.key).second) continue;
-    Offered offered = summary.offered;  // A saved summary has only its groups to go by.
-    offered.Note(filter.key, {});
+    SeenValues seen_values = summary.seen_values;  // A saved summary has only its groups to go by.
+    seen_values.Note(filter.key, {});
     for (const Summary::Scope& scope : summary.scopes)
-      offered.Note(filter.key, scope.labels.Get(filter.key));
+      seen_values.Note(filter.key, scope.labels.Get(filter.key));
     for (const Summary::Cell& cell : summary.cells)
-      offered.Note(filter.key, cell.labels.Get(filter.key));
-    const std::set<Symbol>& values = offered.values[filter.key];
+      seen_values.Note(filter.key, cell.labels.Get(filter.key));
+    const std::set<Symbol>& values = seen_values.values[filter.key];
     message += fmt::format("; values of {}: {}", filter.key.str(),
                            ListNames(ToStrings({values.begin(), values.end()})));
   }
   if (selection.batches || selection.skip > 0) {
-    message += summary.offered.batches ? "; the batches are " + summary.offered.batches->str()
-                                       : "; there are no batches, and --batch-marker can mark them";
+    message += summary.seen_values.batches
+                   ? "; the batches are " + summary.seen_values.batches->str()
+                   : "; there are no batches, and --batch-marker can mark them";
   }
   for (const Question& question : QuestionsFor(summary, query)) {
     if (!query.sections.empty() && !question.view.if_empty.empty())

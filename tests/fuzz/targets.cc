@@ -89,16 +89,16 @@ std::vector<std::string_view> WordsOf(std::string_view line) {
   return words;
 }
 
-void HoldLeeway(const Pattern& pattern, std::string_view line, Leeway leeway) {
+void HoldLeeway(const Pattern& pattern, std::string_view line, AllowedVariation variation) {
   constexpr std::string_view kInIds = "ab1A2ez";
-  if (!pattern.Narrow(line, leeway)) return;
+  if (!pattern.Narrow(line, variation)) return;
   for (std::size_t step = 1; step < 15; ++step) {
     std::string other(line);
     for (std::size_t i = 0; i < line.size(); ++i) {
       const std::size_t chance = step * (i + 1) + step / kInIds.size();
-      if (IsDigit(line[i]) && !Contains(leeway.telling_digits, &line[i]))
+      if (IsDigit(line[i]) && !Contains(variation.telling_digits, &line[i]))
         other[i] = kDigits[(line[i] + chance) % kDigits.size()];
-      for (const std::string_view id : leeway.ids) {
+      for (const std::string_view id : variation.ids) {
         if (Overlap(id, line.substr(i, 1))) other[i] = kInIds[chance % kInIds.size()];
       }
     }
@@ -166,7 +166,8 @@ std::string AsLoop(std::string_view input) {
     for (const char c : input.substr(0, kLongest)) {
       if (c == '@') seconds += round == kRounds / 2 ? 900 : 3;
       log += c == '#'   ? std::to_string(round)
-             : c == '@' ? fmt::format("2027-01-02 {:02}:{:02}:{:02}", seconds / 3600 % 24, seconds / 60 % 60, seconds % 60)
+             : c == '@' ? fmt::format("2027-01-02 {:02}:{:02}:{:02}", seconds / 3600 % 24,
+                                      seconds / 60 % 60, seconds % 60)
                         : std::string(1, c);
     }
   }
@@ -227,7 +228,9 @@ std::span<const FuzzTarget> FuzzTargets() {
                                                            {"patterns", Patterns},
                                                            {"expressions", Expressions},
                                                            {"tables", Tables},
-                                                           {"logs", Logs}, {"inference", InferredLogs}, {"wall-clock", WallClocks},
+                                                           {"logs", Logs},
+                                                           {"inference", InferredLogs},
+                                                           {"wall-clock", WallClocks},
                                                            {"traces", Traces},
                                                            {"rocprof", RocprofFiles},
                                                            {"databases", Databases},

@@ -21,7 +21,7 @@ Lines CellsIn(std::string_view line) {
 }  // namespace
 
 Lines Answer::Cells(const std::string& columns) const {
-  const std::vector<std::string_view> lines = SplitKeepingBlanks(table, "\n");
+  const std::vector<std::string_view> lines = SplitUntrimmed(table, "\n");
   const Lines header = CellsIn(lines.at(0));
   Lines rows;
   for (std::size_t i = 1; i < lines.size(); ++i) {

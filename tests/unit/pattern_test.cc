@@ -39,10 +39,11 @@ TEST(Pattern, KnowsWhenDigitsMatter) {
 
 /// The line with each digit that does not decide the match as `_`.
 std::string Telling(std::string_view pattern, std::string_view line) {
-  Leeway leeway;
-  if (!Pattern(pattern).Narrow(line, leeway)) return "unknown";
+  AllowedVariation variation;
+  if (!Pattern(pattern).Narrow(line, variation)) return "unknown";
   std::string shown;
-  for (const char& c : line) shown += IsDigit(c) && !Contains(leeway.telling_digits, &c) ? '_' : c;
+  for (const char& c : line)
+    shown += IsDigit(c) && !Contains(variation.telling_digits, &c) ? '_' : c;
   return shown;
 }
 
@@ -58,11 +59,11 @@ TEST(Pattern, FindsTheDigitsThatDecideAMatch) {
 }
 
 Strings IgnoredWords(std::string_view pattern, std::string_view line) {
-  Leeway leeway{{}, Split(line, " ")};
-  std::erase_if(leeway.ids,
+  AllowedVariation variation{{}, Split(line, " ")};
+  std::erase_if(variation.ids,
                 [](std::string_view word) { return std::ranges::none_of(word, IsDigit); });
-  Pattern(pattern).Narrow(line, leeway);
-  return {leeway.ids.begin(), leeway.ids.end()};
+  Pattern(pattern).Narrow(line, variation);
+  return {variation.ids.begin(), variation.ids.end()};
 }
 
 TEST(Pattern, FindsTheIdsThatDoNotDecideAMatch) {

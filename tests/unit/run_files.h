@@ -64,7 +64,7 @@ inline Lines CellsOf(const Report& report, std::string_view columns,
   style.format = Format::kTsv;
   style.units = {"ms"};
   const std::string text = report.Render(style);
-  const std::vector<std::string_view> lines = SplitKeepingBlanks(text, "\n");
+  const std::vector<std::string_view> lines = SplitUntrimmed(text, "\n");
   const Lines header = cells(lines.front());
   Lines rows;
   for (std::size_t i = 1; i < lines.size(); ++i) {

@@ -95,7 +95,7 @@ inline std::string SumsOf(const Report& report, std::string_view keys) {
     for (const char c : line) c == '\t' ? void(all.emplace_back()) : all.back().push_back(c);
     return all;
   };
-  const std::vector<std::string_view> lines = SplitKeepingBlanks(text, "\n");
+  const std::vector<std::string_view> lines = SplitUntrimmed(text, "\n");
   const Lines header = cells(lines.front());
   std::string rows;
   for (std::size_t i = 1; i < lines.size(); ++i) {

@@ -34,7 +34,7 @@ std::int64_t Evaluator::Count(const BoundExpression& bound, std::int64_t otherwi
   return count >= 0 && count <= kLargestCount ? count : otherwise;
 }
 
-const Decimal* Evaluator::UnlessTime(const Decimal& negative, const Emission& output,
+const Decimal* Evaluator::UnlessTime(const Decimal& negative, const RuleOutput& output,
                                      const Binding& binding, std::int64_t line) {
   if (binding.DimensionOf(output) != dimension::kTime) return &negative;
   diagnostics_.Add(

@@ -44,7 +44,7 @@ class Evaluator {
   static Symbol LabelOf(const Operand& operand, const Environment& names);
 
   /// Null if the output has no value for this record.
-  [[gnu::always_inline]] const Decimal* ValueOf(const Emission& output, const Environment& names,
+  [[gnu::always_inline]] const Decimal* ValueOf(const RuleOutput& output, const Environment& names,
                                                 std::int64_t line) {
     if (output.when && !Evaluate(*output.when, names).is_true()) return nullptr;
     return Checked(
@@ -52,7 +52,7 @@ class Evaluator {
         output, *names.binding, line);
   }
   /// The value, unless it is a negative duration: that gets a warning instead.
-  [[gnu::always_inline]] const Decimal* Checked(const Decimal* value, const Emission& output,
+  [[gnu::always_inline]] const Decimal* Checked(const Decimal* value, const RuleOutput& output,
                                                 const Binding& binding, std::int64_t line) {
     return value != nullptr && value->is_negative() ? UnlessTime(*value, output, binding, line)
                                                     : value;
@@ -73,8 +73,8 @@ class Evaluator {
 
   std::int64_t Count(const BoundExpression& bound, std::int64_t otherwise,
                      const Environment& names);
-  const Decimal* UnlessTime(const Decimal& negative, const Emission& output, const Binding& binding,
-                            std::int64_t line);
+  const Decimal* UnlessTime(const Decimal& negative, const RuleOutput& output,
+                            const Binding& binding, std::int64_t line);
 
   Symbol source_;
   Diagnostics& diagnostics_;

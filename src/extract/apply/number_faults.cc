@@ -13,10 +13,10 @@ constexpr Problem kNoNumber{"unreadable_number", ""};
 }  // namespace
 
 void ReportFaults(const Record& record, std::string_view text, const Destination& destination) {
-  const Action& action = *record.action;
+  const CompiledRule& compiled = *record.compiled;
   const Place place{destination.source, record.line};
-  for (std::size_t i = 0; i < action.numbers.size(); ++i) {
-    const std::string name = action.fields[action.numbers[i]].name.str();
+  for (std::size_t i = 0; i < compiled.numbers.size(); ++i) {
+    const std::string name = compiled.fields[compiled.numbers[i]].name.str();
     const std::string what =
         fmt::format("{}{}{}", name.substr(name.starts_with('_') ? 1 : 0),
                     text.empty() ? "" : " in ", text.empty() ? "" : Excerpt(text));

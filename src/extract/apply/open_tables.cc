@@ -9,35 +9,35 @@ namespace {
 /// device do. Their values are left out, since another grouping of the same table changes them.
 std::uint64_t IdentityOf(const Record& row) {
   std::uint64_t identity = row.binding->labels().identity;
-  for (std::size_t i = 0; i < row.action->numbers.size(); ++i) {
+  for (std::size_t i = 0; i < row.compiled->numbers.size(); ++i) {
     const Decimal* number = row.numbers[i].get();
     if (number != nullptr && !number->is_zero())
-      identity += hash_value(row.action->fields[row.action->numbers[i]].name);
+      identity += hash_value(row.compiled->fields[row.compiled->numbers[i]].name);
   }
   return identity;
 }
 
 }  // namespace
 
-void OpenTables::Open(const Trigger& rows, Symbol rank) {
+void OpenTables::Open(const LineTest& rows, Symbol rank) {
   Close(rows.parser, rank, std::nullopt);
   tables_[{rows.parser, rank}].rows = &rows;
 }
 
-const Trigger* OpenTables::RowsOf(std::size_t parser, Symbol rank) const {
+const LineTest* OpenTables::RowsOf(std::size_t parser, Symbol rank) const {
   const auto found = tables_.find({parser, rank});
   return found == tables_.end() ? nullptr : found->second.rows;
 }
 
-bool OpenTables::IsOpen(const Trigger* rows) const {
+bool OpenTables::IsOpen(const LineTest* rows) const {
   return std::ranges::any_of(tables_, [&](const auto& table) { return table.second.rows == rows; });
 }
 
 bool OpenTables::AddRow(const Record& row) {
-  const Rule& rule = *row.action->rule;
+  const Rule& rule = *row.compiled->rule;
   const bool waits = rule.once || !rule.table->sums.empty();
   if (!waits && rule.table->row_key.empty()) return runner_.Apply(row);
-  OpenTable& table = tables_[{row.action->owner->index, row.rank}];
+  OpenTable& table = tables_[{row.compiled->owner->index, row.rank}];
   if (!rule.table->row_key.empty()) {
     const Labels key = row.binding->labels().all.WithKeys(
         [&](Symbol name) { return Contains(rule.table->row_key, name); });
@@ -57,7 +57,7 @@ Environment OpenTables::NamesOf(const Record& row) {
 void OpenTables::SetSums(const OpenTable& table, const Record& row, bool only_per_label) {
   std::vector<Variable>& variables = runner_.StreamOf(row).variables;
   for (std::size_t i = 0; i < table.sums.size(); ++i) {
-    const BoundSum& sum = row.action->sums[i];
+    const BoundSum& sum = row.compiled->sums[i];
     if (only_per_label && !sum.per) continue;
     const Symbol label = sum.per ? Evaluator::LabelOf(*sum.per, NamesOf(row)) : Symbol();
     variables[sum.variable].Set({&table.sums[i].at(label)});
@@ -67,11 +67,11 @@ void OpenTables::SetSums(const OpenTable& table, const Record& row, bool only_pe
 /// One after the other, so that each can use those before it.
 void OpenTables::AddUp(OpenTable& table) {
   table.sums.clear();
-  for (std::size_t i = 0; i < table.held.front().action->sums.size(); ++i) {
+  for (std::size_t i = 0; i < table.held.front().compiled->sums.size(); ++i) {
     HashMap<Symbol, Decimal> totals;
     for (const Record& row : table.held) {
       SetSums(table, row, true);
-      const BoundSum& sum = row.action->sums[i];
+      const BoundSum& sum = row.compiled->sums[i];
       const Environment names = NamesOf(row);
       Decimal& total = totals[sum.per ? Evaluator::LabelOf(*sum.per, names) : Symbol()];
       if (const Decimal* value = evaluator_.Evaluate(sum.value, names).number) total += *value;
@@ -96,7 +96,7 @@ void OpenTables::ApplyHeld(OpenTable& table) {
 /// the first lacked. One that is a run of its own is held until no further order can follow.
 void OpenTables::EndWaiting(OpenTable& table, std::optional<std::uint64_t> digest) {
   const Record first = table.waiting.front();
-  const Rule& rule = *first.action->rule;
+  const Rule& rule = *first.compiled->rule;
   const bool is_run = rule.once && rule.scope == ScopeAction::kOpenRun;
   if (rule.once && digest && digest == table.end && &rule == table.rule) {
     std::erase_if(table.waiting,

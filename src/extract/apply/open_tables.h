@@ -18,10 +18,10 @@ class OpenTables {
   explicit OpenTables(RuleRunner& runner) : runner_(runner), evaluator_({}, unreported_) {}
 
   /// Ends the parser's previous table.
-  void Open(const Trigger& rows, Symbol rank);
-  /// The trigger for the rows of the open table; null if there is none.
-  const Trigger* RowsOf(std::size_t parser, Symbol rank) const;
-  bool IsOpen(const Trigger* rows) const;
+  void Open(const LineTest& rows, Symbol rank);
+  /// The test for the rows of the open table; null if there is none.
+  const LineTest* RowsOf(std::size_t parser, Symbol rank) const;
+  bool IsOpen(const LineTest* rows) const;
 
   bool AddRow(const Record& row);
   /// `digest` is that of the end line, by which `once` knows a table that is printed again.
@@ -30,7 +30,7 @@ class OpenTables {
 
  private:
   struct OpenTable {
-    const Trigger* rows = nullptr;
+    const LineTest* rows = nullptr;
     std::vector<Record> waiting;
     std::shared_ptr<RecordStore> store;  // Of the waiting rows.
     HashSet<std::uint64_t> keys_seen;    // For `once` with a list of labels.

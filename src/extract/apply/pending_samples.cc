@@ -7,7 +7,7 @@ namespace batchtime {
 [[gnu::always_inline]] inline void PendingSamples::Evaluate(const Pending& pending,
                                                             Evaluator& evaluator) {
   Sample& sample = block.samples()[pending.sample];
-  const Emission& output = *pending.output;
+  const RuleOutput& output = *pending.output;
   const Environment names{pending.numbers, static_cast<const Binding*>(sample.source),
                           variables_.data() + pending.first_variable,
                           &block.segments()[pending.segment].context};

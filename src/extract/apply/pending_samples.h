@@ -14,23 +14,24 @@ namespace batchtime {
 /// A block in which computed samples still lack their values.
 class PendingSamples {
  public:
-  /// Copies the variables that the action's outputs read, for the samples that are added next.
-  [[gnu::always_inline]] const Variable* Capture(const Action& action, const Variable* variables) {
+  /// Copies the variables that the rule's outputs read, for the samples that are added next.
+  [[gnu::always_inline]] const Variable* Capture(const CompiledRule& compiled,
+                                                 const Variable* variables) {
     first_variable_ = static_cast<std::uint32_t>(variables_.size());
-    for (const std::size_t index : action.captured) variables_.push_back(variables[index]);
+    for (const std::size_t index : compiled.captured) variables_.push_back(variables[index]);
     return variables_.data() + first_variable_;
   }
 
-  /// Adds the sample of the action's `index`th output, in the block's current context.
+  /// Adds the sample of the rule's `index`th output, in the block's current context.
   [[gnu::always_inline]] void Add(const Record& record, std::uint32_t index, Evaluator& evaluator) {
-    const Emission& output = record.action->outputs[index];
+    const RuleOutput& output = record.compiled->outputs[index];
     if (!output.is_computed) {
       const Decimal* value = evaluator.Checked(record.numbers[output.number].get(), output,
                                                *record.binding, record.line);
       if (value != nullptr) block.Add({record.binding, value, record.line, 1, 1, index});
       return;
     }
-    pending_[(record.action->rule_index * 3 + index) % pending_.size()].Add(
+    pending_[(record.compiled->rule_index * 3 + index) % pending_.size()].Add(
         {&output, record.numbers, static_cast<std::uint32_t>(block.samples().size()),
          static_cast<std::uint32_t>(block.segments().size() - 1), first_variable_});
     block.Add({record.binding, nullptr, record.line, 1, 1, index});
@@ -44,7 +45,7 @@ class PendingSamples {
 
  private:
   struct Pending {
-    const Emission* output;
+    const RuleOutput* output;
     const Numeral* numbers;
     std::uint32_t sample;
     std::uint32_t segment;

@@ -24,12 +24,12 @@ namespace {
 }
 
 /// The variables of a rule with `per`, for the record's values of those keys.
-Variable* VariablesPer(const Action& action, LogStream& stream, const Environment& names) {
-  Symbol key = Evaluator::LabelOf(action.per[0], names);
-  for (const Operand& further : std::span(action.per).subspan(1))
+Variable* VariablesPer(const CompiledRule& compiled, LogStream& stream, const Environment& names) {
+  Symbol key = Evaluator::LabelOf(compiled.per[0], names);
+  for (const Operand& further : std::span(compiled.per).subspan(1))
     key = Symbol(key.str() + '\n' + Evaluator::LabelOf(further, names).str());
   std::vector<Variable>& variables = stream.VariablesPer(key);
-  for (const std::size_t index : action.shared) variables[index] = stream.variables[index];
+  for (const std::size_t index : compiled.shared) variables[index] = stream.variables[index];
   return variables.data();
 }
 
@@ -52,7 +52,7 @@ void RuleRunner::Mark(Symbol rank, std::optional<std::int64_t> batch) {
 
 inline std::optional<std::int64_t> RuleRunner::BatchOf(const Record& record) const {
   const Decimal* number =
-      record.action->batch ? record.numbers[*record.action->batch].get() : nullptr;
+      record.compiled->batch ? record.numbers[*record.compiled->batch].get() : nullptr;
   if (number == nullptr) return std::nullopt;
   const std::int64_t batch = number->IntegerOr(kLargestCount + 1);
   if (batch > kLargestCount || batch < -kLargestCount) RefuseBatchNumber(outlet_.place);
@@ -60,9 +60,9 @@ inline std::optional<std::int64_t> RuleRunner::BatchOf(const Record& record) con
 }
 
 bool RuleRunner::IsRepeat(const Record& record, LogStream& stream) {
-  const Rule& rule = *record.action->rule;
+  const Rule& rule = *record.compiled->rule;
   if (rule.once && !rule.table) {
-    auto& [digest, line] = stream.last_once[record.action->rule_index];
+    auto& [digest, line] = stream.last_once[record.compiled->rule_index];
     if (digest == record.digest && line != record.line) return true;
     digest = record.digest;
     line = record.line;
@@ -95,25 +95,25 @@ inline void RuleRunner::FollowMarks(LogStream& stream) {
 
 [[gnu::always_inline]] inline void RuleRunner::EnterScopes(const Record& record,
                                                            LogStream& stream) {
-  const Action& action = *record.action;
+  const CompiledRule& compiled = *record.compiled;
   const RuleLabels& labels = record.binding->labels();
   Scopes& scopes = stream.scopes;
-  if (action.scope == ScopeAction::kOpenRun) {
+  if (compiled.scope == ScopeAction::kOpenRun) {
     if (scopes.OpenRun()) stream.ClearVariables();
-  } else if (action.scope == ScopeAction::kOpenEpoch) {
+  } else if (compiled.scope == ScopeAction::kOpenEpoch) {
     scopes.EnterEpoch(labels.all.Get(key::kEpoch), true);
   }
-  scopes.Enter(labels, action.resets);
+  scopes.Enter(labels, compiled.resets);
 
-  if (action.owner->follows_marker) {
+  if (compiled.owner->follows_marker) {
     FollowMarks(stream);
   } else if (const std::optional<std::int64_t> batch = BatchOf(record)) {
-    scopes.EnterBatch(*batch, action.scope == ScopeAction::kOpenBatch);
-  } else if (action.resets_batch) {
+    scopes.EnterBatch(*batch, compiled.scope == ScopeAction::kOpenBatch);
+  } else if (compiled.resets_batch) {
     scopes.LeaveBatch();
-  } else if (action.scope == ScopeAction::kOpenBatch) {
+  } else if (compiled.scope == ScopeAction::kOpenBatch) {
     scopes.EnterNextBatch();
-  } else if (action.scope == ScopeAction::kContinueBatch) {
+  } else if (compiled.scope == ScopeAction::kContinueBatch) {
     scopes.ContinueBatch();
   }
 }
@@ -122,65 +122,67 @@ void RuleRunner::NoteStep(const Record& record, const LogStream& stream) {
   const Context& context = stream.scopes.context();
   if (!context.batch || !context.ordered) return;
   // With `restart = "epoch"` the scope's epoch may have been made up from a batch that went back.
-  const bool made_up = record.action->owner->parser->restart == Restart::kEpoch;
+  const bool made_up = record.compiled->owner->parser->restart == Restart::kEpoch;
   const Labels& labels = made_up ? record.binding->labels().all : *context.labels;
   steps_->push_back({record.line, *context.batch, labels.Get(key::kEpoch).integer(), context.stream,
                      IsEvaluation(stream.scopes.phase())});
 }
 
 void RuleRunner::Check(const Record& record, const Environment& names) {
-  const Action& action = *record.action;
-  for (std::size_t i = 0; i < action.warnings.size(); ++i) {
-    if (!evaluator_.Holds(action.warnings[i], names)) continue;
-    const std::string kind = fmt::format(
-        "{}_check_{}_{}", action.owner->parser->signature.name.str(), action.rule_index + 1, i + 1);
-    outlet_.Warn({kind, ""}, action.rule->warnings[i].second);
+  const CompiledRule& compiled = *record.compiled;
+  for (std::size_t i = 0; i < compiled.warnings.size(); ++i) {
+    if (!evaluator_.Holds(compiled.warnings[i], names)) continue;
+    const std::string kind =
+        fmt::format("{}_check_{}_{}", compiled.owner->parser->signature.name.str(),
+                    compiled.rule_index + 1, i + 1);
+    outlet_.Warn({kind, ""}, compiled.rule->warnings[i].second);
   }
 }
 
 RuleRunner::Verdict RuleRunner::Admit(const Record& record) {
-  const Action& action = *record.action;
+  const CompiledRule& compiled = *record.compiled;
   const RuleLabels& labels = record.binding->labels();
   outlet_.place.line = record.line;
   stream_ = &StreamOf(record);
   if (labels.run && labels.run != stream_->run && stream_->scopes.context().ordered)
-    stream_ = &streams_.EnterRun(*stream_, labels.run, action.scope != ScopeAction::kOpenRun);
+    stream_ = &streams_.EnterRun(*stream_, labels.run, compiled.scope != ScopeAction::kOpenRun);
   LogStream& stream = *stream_;
   rank_ = record.rank;
   variables_ = stream.variables.data();
 
-  if (action.is_judged_singly) block().ChangeSerial();
-  if (!action.per.empty()) variables_ = VariablesPer(action, stream, NamesOf(record));
-  if (action.when && !evaluator_.Holds(*action.when, NamesOf(record))) return Verdict::kNotTaken;
+  if (compiled.is_judged_singly) block().ChangeSerial();
+  if (!compiled.per.empty()) variables_ = VariablesPer(compiled, stream, NamesOf(record));
+  if (compiled.when && !evaluator_.Holds(*compiled.when, NamesOf(record)))
+    return Verdict::kNotTaken;
   if (labels.wrong_unit) RefuseUnit(outlet_.place, labels);
   stream.used = true;
-  if (action.digests && IsRepeat(record, stream)) return Verdict::kRepeat;
+  if (compiled.digests && IsRepeat(record, stream)) return Verdict::kRepeat;
 
   EnterScopes(record, stream);
-  for (std::uint64_t unmet = action.meets & ~stream.expectations_met; unmet != 0;
+  for (std::uint64_t unmet = compiled.meets & ~stream.expectations_met; unmet != 0;
        unmet &= unmet - 1) {
-    const Symbol phase = action.owner->parser->expectations[std::countr_zero(unmet)].phase;
+    const Symbol phase = compiled.owner->parser->expectations[std::countr_zero(unmet)].phase;
     if (!phase || phase == stream.scopes.phase()) stream.expectations_met |= unmet & -unmet;
   }
-  if (action.is_judged_singly) Examine(record, stream);
+  if (compiled.is_judged_singly) Examine(record, stream);
   block().Enter(stream.scopes.context());
-  if (!action.is_judged_singly) labels.admitted_in = block().segment_serial();
+  if (!compiled.is_judged_singly) labels.admitted_in = block().segment_serial();
   return Verdict::kCounts;
 }
 
 /// All else that a record may need in file order.
 inline void RuleRunner::Examine(const Record& record, LogStream& stream) {
-  const Action& action = *record.action;
+  const CompiledRule& compiled = *record.compiled;
   const Environment names = NamesOf(record);
-  if (steps_ != nullptr && (action.batch || action.scope == ScopeAction::kOpenBatch))
+  if (steps_ != nullptr && (compiled.batch || compiled.scope == ScopeAction::kOpenBatch))
     NoteStep(record, stream);
-  if (action.has_means) stream.repeated_means.Entered(stream.scopes.changes());
-  if (action.has_means || action.has_clocks || action.covers_batches || action.check)
+  if (compiled.has_means) stream.repeated_means.Entered(stream.scopes.changes());
+  if (compiled.has_means || compiled.has_clocks || compiled.covers_batches || compiled.check)
     spanning_.Add(record, stream, names);
-  if (action.meets_totals && record.binding->labels().wanted)
-    totals_.Add(record, {names.numbers, names.binding, outlet_.samples->Capture(action, variables_),
-                         names.context});
-  if (!action.warnings.empty()) Check(record, names);
+  if (compiled.meets_totals && record.binding->labels().wanted)
+    totals_.Add(record, {names.numbers, names.binding,
+                         outlet_.samples->Capture(compiled, variables_), names.context});
+  if (!compiled.warnings.empty()) Check(record, names);
 }
 
 void RuleRunner::SetLabel(Symbol name, Symbol value, std::int64_t line) {

@@ -45,7 +45,7 @@ class RuleRunner {
   /// The one that the record's rank is in at present.
   LogStream& StreamOf(const Record& record) {
     const Symbol named = record.binding->labels().rank;
-    return streams_.Of(record.action->owner, named ? named : record.rank);
+    return streams_.Of(record.compiled->owner, named ? named : record.rank);
   }
   /// A line that `--batch-marker` matched.
   void Mark(Symbol rank, std::optional<std::int64_t> batch);
@@ -63,7 +63,7 @@ class RuleRunner {
 
   enum class Verdict : std::uint8_t { kNotTaken, kRepeat, kCounts };
 
-  /// Finds the record's stream and enters its scopes. Unless the action `is_judged_singly`, that
+  /// Finds the record's stream and enters its scopes. Unless the rule `is_judged_singly`, that
   /// holds for all records with the same RuleLabels until the block's serial changes. So whatever
   /// changes a stream's scopes otherwise must change that serial.
   Verdict Admit(const Record& record);
@@ -73,18 +73,18 @@ class RuleRunner {
   }
 
   [[gnu::always_inline]] void AddSamples(const Record& record) {
-    const Action& action = *record.action;
-    if (action.measures) stream_->scopes.CountRecord();
+    const CompiledRule& compiled = *record.compiled;
+    if (compiled.measures) stream_->scopes.CountRecord();
     if (!record.binding->labels().wanted) return;
-    if (!action.captured.empty()) outlet_.samples->Capture(action, variables_);
-    for (const std::uint32_t output : action.direct_outputs)
+    if (!compiled.captured.empty()) outlet_.samples->Capture(compiled, variables_);
+    for (const std::uint32_t output : compiled.direct_outputs)
       outlet_.samples->Add(record, output, evaluator_);
   }
 
   /// What a record does for the lines after it.
   [[gnu::always_inline]] void Conclude(const Record& record) {
-    const Action& action = *record.action;
-    for (const Assignment& assignment : action.assignments) {
+    const CompiledRule& compiled = *record.compiled;
+    for (const Assignment& assignment : compiled.assignments) {
       if (assignment.constant) {
         variables_[assignment.variable].Set(*assignment.constant);
       } else if (const Value value = evaluator_.Evaluate(assignment.value, NamesOf(record));
@@ -95,18 +95,18 @@ class RuleRunner {
       }
     }
     Scopes& scopes = stream_->scopes;
-    bool closes = action.scope == ScopeAction::kCloseBatch;
-    if (action.closes_after) {
+    bool closes = compiled.scope == ScopeAction::kCloseBatch;
+    if (compiled.closes_after) {
       const std::int64_t steps = scopes.CountStep();
       if (steps == 1)
-        stream_->closes_after = evaluator_.Count(action.closes_after, 0, NamesOf(record));
+        stream_->closes_after = evaluator_.Count(compiled.closes_after, 0, NamesOf(record));
       closes |= steps == stream_->closes_after;
     }
     if (closes) {
       scopes.CloseBatch();
       block().ChangeSerial();
     }
-    if (action.scope == ScopeAction::kLeaveBatch) scopes.LeaveBatch();
+    if (compiled.scope == ScopeAction::kLeaveBatch) scopes.LeaveBatch();
   }
 
   std::optional<std::int64_t> BatchOf(const Record& record) const;

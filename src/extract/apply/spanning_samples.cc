@@ -8,11 +8,11 @@ namespace batchtime {
 /// A sample may wait for a later chunk, so its series cannot be left to the record's binding.
 inline const ReadySeries* SpanningSamples::SeriesOf(const Record& record, std::uint32_t output) {
   const RuleLabels& labels = record.binding->labels();
-  const SeriesKey key(record.action, labels.series_identity);
+  const SeriesKey key(record.compiled, labels.series_identity);
   if (last_series_ == nullptr || last_series_->first != key) {
     const auto [entry, added] = series_.try_emplace(key);
-    for (std::uint32_t i = 0; added && i < record.action->outputs.size(); ++i) {
-      const bool wanted = labels.wanted && record.action->outputs[i].wanted;
+    for (std::uint32_t i = 0; added && i < record.compiled->outputs.size(); ++i) {
+      const bool wanted = labels.wanted && record.compiled->outputs[i].wanted;
       entry->second.push_back(wanted ? &pool_.Add(record.binding->Make(i)) : nullptr);
     }
     last_series_ = &*entry;
@@ -20,14 +20,14 @@ inline const ReadySeries* SpanningSamples::SeriesOf(const Record& record, std::u
   return last_series_->second[output];
 }
 
-std::optional<Evidence> SpanningSamples::EvidenceOf(const Action& action,
+std::optional<Evidence> SpanningSamples::EvidenceOf(const CompiledRule& compiled,
                                                     const Environment& names) {
-  if (!action.check) return std::nullopt;
+  if (!compiled.check) return std::nullopt;
   const auto number = [&](const BoundExpression& bound) {
     const Decimal* value = evaluator_.Evaluate(bound, names).number;
     return value != nullptr ? value->ToDouble() : std::numeric_limits<double>::quiet_NaN();
   };
-  const BoundCheck& check = *action.check;
+  const BoundCheck& check = *compiled.check;
   const Evidence evidence{number(check.seconds), check.within ? number(*check.within) : 0,
                           evaluator_.Count(check.batches, 0, names)};
   const auto usable = [](double seconds) { return seconds >= 0 && seconds <= kLargestCount; };
@@ -36,9 +36,9 @@ std::optional<Evidence> SpanningSamples::EvidenceOf(const Action& action,
 }
 
 /// A sample of many batches may reach back before the first number that its stretch has printed.
-void SpanningSamples::CoverBatches(const Action& action, Scopes& scopes,
+void SpanningSamples::CoverBatches(const CompiledRule& compiled, Scopes& scopes,
                                    const Environment& captured) {
-  for (const Emission& output : action.outputs) {
+  for (const RuleOutput& output : compiled.outputs) {
     const std::int64_t span = evaluator_.Count(output.batches, 1, captured);
     if (span > 1) scopes.numbering()->Cover(*scopes.context().batch, span);
   }
@@ -47,14 +47,14 @@ void SpanningSamples::CoverBatches(const Action& action, Scopes& scopes,
 
 void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const Environment& names,
                                const Environment& captured) {
-  const Action& action = *record.action;
-  const MeanSpec& spec = *action.rule->mean;
+  const CompiledRule& compiled = *record.compiled;
+  const MeanSpec& spec = *compiled.rule->mean;
   line_.number = record.line;
-  line_.window = evaluator_.Count(action.window, spec.window, names);
-  line_.evidence = EvidenceOf(action, names);
+  line_.window = evaluator_.Count(compiled.window, spec.window, names);
+  line_.evidence = EvidenceOf(compiled, names);
   line_.means.clear();
-  for (std::uint32_t i = 0; i < action.outputs.size(); ++i) {
-    const Emission& output = action.outputs[i];
+  for (std::uint32_t i = 0; i < compiled.outputs.size(); ++i) {
+    const RuleOutput& output = compiled.outputs[i];
     if (!output.is_mean) continue;
     PrintedMean& printed = line_.means.emplace_back();
     printed.series = SeriesOf(record, i);
@@ -66,20 +66,20 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
 
   // A mean of an interval without a batch number of its own shares that of the last line with one.
   const LogStream::MeansKey key(record.binding->labels().series_identity, stream.scopes.phase());
-  const bool leads = action.batch || stream.last_means == nullptr;
+  const bool leads = compiled.batch || stream.last_means == nullptr;
   auto* means = stream.last_means;
   if ((leads || spec.over != MeanSpec::Over::kInterval) &&
       (means == nullptr || means->first != key))
     means = &*stream.means.try_emplace(key, stream.scopes, outlet_).first;
   if (leads) stream.last_means = means;
-  means->second.Add(spec, evaluator_.Count(action.first_batch, 1, names), line_);
+  means->second.Add(spec, evaluator_.Count(compiled.first_batch, 1, names), line_);
 }
 
 void SpanningSamples::ReadClocks(const Record& record, LogStream& stream,
                                  const Environment& captured) {
-  const Action& action = *record.action;
-  for (std::uint32_t i = 0; i < action.outputs.size(); ++i) {
-    const Emission& output = action.outputs[i];
+  const CompiledRule& compiled = *record.compiled;
+  for (std::uint32_t i = 0; i < compiled.outputs.size(); ++i) {
+    const RuleOutput& output = compiled.outputs[i];
     if (!output.clock) continue;
     const BoundClock& clock = *output.clock;
     const ReadySeries* series = SeriesOf(record, i);
@@ -98,7 +98,7 @@ void SpanningSamples::ReadClocks(const Record& record, LogStream& stream,
     if (reading.count < 0) continue;
     // The first state of a bar stands for all batches before it.
     if (BatchNumbering* numbering = stream.scopes.numbering();
-        numbering != nullptr && action.batch && clock.spec->from_zero) {
+        numbering != nullptr && compiled.batch && clock.spec->from_zero) {
       numbering->Cover(*stream.scopes.context().batch, reading.count);
       stream.scopes.Renumber();
     }
@@ -110,25 +110,25 @@ void SpanningSamples::ReadClocks(const Record& record, LogStream& stream,
 /// Outside a batch nothing tells how many events a mean stands for.
 void SpanningSamples::AddMeansAsTheyAre(const Record& record, const LogStream& stream) {
   outlet_.block().Enter(stream.scopes.context());
-  for (std::uint32_t i = 0; i < record.action->outputs.size(); ++i) {
-    const Emission& output = record.action->outputs[i];
+  for (std::uint32_t i = 0; i < record.compiled->outputs.size(); ++i) {
+    const RuleOutput& output = record.compiled->outputs[i];
     if (output.is_mean && output.wanted && record.binding->labels().wanted)
       outlet_.samples->Add(record, i, evaluator_);
   }
 }
 
 void SpanningSamples::Add(const Record& record, LogStream& stream, const Environment& names) {
-  const Action& action = *record.action;
+  const CompiledRule& compiled = *record.compiled;
   Environment captured = names;
-  captured.variables = outlet_.samples->Capture(action, names.variables);
+  captured.variables = outlet_.samples->Capture(compiled, names.variables);
   const bool in_batch = stream.scopes.numbering() != nullptr;
-  if (action.has_means) {
+  if (compiled.has_means) {
     in_batch ? AddMeans(record, stream, names, captured) : AddMeansAsTheyAre(record, stream);
-  } else if (action.check && stream.last_means != nullptr) {
-    if (const auto total = EvidenceOf(action, names)) stream.last_means->second.AddStated(*total);
+  } else if (compiled.check && stream.last_means != nullptr) {
+    if (const auto total = EvidenceOf(compiled, names)) stream.last_means->second.AddStated(*total);
   }
-  if (action.covers_batches && in_batch) CoverBatches(action, stream.scopes, captured);
-  if (action.has_clocks) ReadClocks(record, stream, captured);
+  if (compiled.covers_batches && in_batch) CoverBatches(compiled, stream.scopes, captured);
+  if (compiled.has_clocks) ReadClocks(record, stream, captured);
 }
 
 }  // namespace batchtime

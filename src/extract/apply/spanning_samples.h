@@ -25,16 +25,16 @@ class SpanningSamples {
                 const Environment& captured);
   void AddMeansAsTheyAre(const Record& record, const LogStream& stream);
   void ReadClocks(const Record& record, LogStream& stream, const Environment& captured);
-  void CoverBatches(const Action& action, Scopes& scopes, const Environment& captured);
-  std::optional<Evidence> EvidenceOf(const Action& action, const Environment& names);
+  void CoverBatches(const CompiledRule& compiled, Scopes& scopes, const Environment& captured);
+  std::optional<Evidence> EvidenceOf(const CompiledRule& compiled, const Environment& names);
   /// Null if it is not wanted.
   const ReadySeries* SeriesOf(const Record& record, std::uint32_t output);
 
   SeriesPool& pool_;
   const RuleOutlet& outlet_;
   Evaluator& evaluator_;
-  // For each action and series identity, one for each output.
-  using SeriesKey = std::pair<const Action*, std::size_t>;
+  // For each rule and series identity, one for each output.
+  using SeriesKey = std::pair<const CompiledRule*, std::size_t>;
   std::map<SeriesKey, std::vector<const ReadySeries*>> series_;
   const decltype(series_)::value_type* last_series_ = nullptr;
   MeanLine line_;  // Kept for its memory.

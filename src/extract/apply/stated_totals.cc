@@ -17,12 +17,12 @@ constexpr Problem kExceedsTotal{"exceeds_total",
 constexpr double kRelativeNoise = 1e-5;
 
 /// How far the value can be off because its digits, or those that it comes from, were rounded.
-double RoundingOf(const Decimal& value, const Emission& output, const Record& record) {
+double RoundingOf(const Decimal& value, const RuleOutput& output, const Record& record) {
   int exponent = value.is_zero() ? INT16_MIN : value.exponent();
   if (output.value) {
     for (const Operand& operand : output.value->operands) {
       if (operand.from != Operand::From::kNumber) continue;
-      const Field& field = record.action->fields[record.action->numbers[operand.index]];
+      const Field& field = record.compiled->fields[record.compiled->numbers[operand.index]];
       const Decimal* printed = record.numbers[operand.index].get();
       if (printed != nullptr && !printed->is_zero() &&
           field.unit.dimension == output.dimension.text())
@@ -38,7 +38,7 @@ std::string Say(const Decimal& value, Symbol dimension) {
   return unit.name.empty() ? number : fmt::format("{} {}", number, unit.name);
 }
 
-Series UnlistedSeries(const PlannedParser& owner, const Emission& total) {
+Series UnlistedSeries(const PlannedParser& owner, const RuleOutput& total) {
   const Schema& schema = *owner.parser->schema;
   Labels labels = total.labels;
   labels.Set(key::kName, label::kNotListed);
@@ -63,9 +63,9 @@ std::vector<StatedTotals::Account>& StatedTotals::AccountsOf(const Context& cont
 }
 
 void StatedTotals::Add(const Record& record, const Environment& names) {
-  const PlannedParser& owner = *record.action->owner;
+  const PlannedParser& owner = *record.compiled->owner;
   std::vector<Account>& accounts = AccountsOf(*names.context, *owner.parser);
-  for (const Emission& output : record.action->outputs) {
+  for (const RuleOutput& output : record.compiled->outputs) {
     const Decimal* found =
         output.totals.empty() ? nullptr : evaluator_.ValueOf(output, names, record.line);
     if (found == nullptr) continue;
@@ -98,7 +98,7 @@ void StatedTotals::Settle(SeriesPool& pool, const RuleOutlet& outlet) const {
       if (std::abs(rest.ToDouble()) <=
           account.rounding + kRelativeNoise * account.stated.ToDouble())
         continue;
-      const Emission& total = *account.total;
+      const RuleOutput& total = *account.total;
       if (rest.is_negative()) {
         outlet.diagnostics.Add(
             kExceedsTotal, {outlet.place.source, account.line},

@@ -19,7 +19,7 @@ class StatedTotals {
   StatedTotals() : evaluator_({}, unreported_) {}
 
   /// Counts a record's outputs, whether they are rows or totals. `names` has the variables that
-  /// the record's action captures.
+  /// the record's rule captures.
   void Add(const Record& record, const Environment& names);
 
   /// Adds a sample for what the rows lack of each total, and warns where they exceed it.
@@ -32,7 +32,7 @@ class StatedTotals {
     double rounding = 0;  // The most by which the printed digits of both can be off.
     bool has_rows = false;
     // Of the last total; null before the first.
-    const Emission* total = nullptr;
+    const RuleOutput* total = nullptr;
     const PlannedParser* owner = nullptr;
     Context context;
     std::int64_t line = 0;

@@ -37,38 +37,41 @@ void AddLiveNames(const Needs& needs, const Rule& rule, std::vector<Symbol>& liv
   AddAllUnique(live, rule.per);
 }
 
-class ActionBuilder {
+class RuleCompiler {
  public:
-  explicit ActionBuilder(Action& action)
-      : action_(action), rule_(*action.rule), owner_(*action.owner), parser_(*owner_.parser) {}
+  explicit RuleCompiler(CompiledRule& compiled)
+      : compiled_(compiled),
+        rule_(*compiled.rule),
+        owner_(*compiled.owner),
+        parser_(*owner_.parser) {}
 
   void Build() {
     if (!owner_.follows_marker || rule_.scope < ScopeAction::kOpenBatch)
-      action_.scope = rule_.scope;
-    if (!owner_.follows_marker) action_.closes_after = Bind(rule_.closes_after);
-    action_.reads_unit = HasField(action_.fields, key::kUnit) || rule_.labels.Get(key::kUnit) ||
-                         std::ranges::count(parser_.classifiers, key::kUnit, &Classifier::to) > 0;
-    action_.when = Bind(rule_.when);
-    action_.has_means = rule_.mean.has_value();
-    action_.digests = rule_.once || rule_.mean;
+      compiled_.scope = rule_.scope;
+    if (!owner_.follows_marker) compiled_.closes_after = Bind(rule_.closes_after);
+    compiled_.reads_unit = HasField(compiled_.fields, key::kUnit) || rule_.labels.Get(key::kUnit) ||
+                           std::ranges::count(parser_.classifiers, key::kUnit, &Classifier::to) > 0;
+    compiled_.when = Bind(rule_.when);
+    compiled_.has_means = rule_.mean.has_value();
+    compiled_.digests = rule_.once || rule_.mean;
     BindMeans();
-    for (std::size_t i = 0; i < action_.fields.size(); ++i) AddField(i);
+    for (std::size_t i = 0; i < compiled_.fields.size(); ++i) AddField(i);
     for (const ComputedSample& sample : rule_.samples) AddSample(sample);
     for (const auto& [name, value] : rule_.set) {
       if (!Field::IsLocal(name)) {
-        action_.assignments.push_back({name, 0, Bind(value), std::nullopt});
+        compiled_.assignments.push_back({name, 0, Bind(value), std::nullopt});
       } else if (Contains(owner_.live_names, name)) {
-        action_.assignments.push_back({{}, *VariableIndex(name), Bind(value), value.Constant()});
+        compiled_.assignments.push_back({{}, *VariableIndex(name), Bind(value), value.Constant()});
       }
     }
     // The run comes last, so that a new one inherits the rest.
-    std::stable_partition(action_.assignments.begin(), action_.assignments.end(),
+    std::stable_partition(compiled_.assignments.begin(), compiled_.assignments.end(),
                           [](const Assignment& one) { return one.label != key::kRun; });
     for (const auto& [condition, message] : rule_.warnings)
-      action_.warnings.push_back(Bind(condition));
+      compiled_.warnings.push_back(Bind(condition));
     if (!rule_.per.empty()) BindPer();
     if (rule_.table) AddTable(*rule_.table);
-    for (Emission& output : action_.outputs) TieToTotals(output);
+    for (RuleOutput& output : compiled_.outputs) TieToTotals(output);
     ChooseResets();
     ChooseDirectOutputs();
     ChooseLabelsToRead();
@@ -77,41 +80,42 @@ class ActionBuilder {
  private:
   void BindMeans() {
     if (rule_.mean) {
-      action_.first_batch = Bind(rule_.mean->first);
-      action_.window = Bind(rule_.mean->size);
+      compiled_.first_batch = Bind(rule_.mean->first);
+      compiled_.window = Bind(rule_.mean->size);
     }
     if (const auto& check = rule_.check)
-      action_.check = {Bind(check->seconds), Bind(check->batches), Bind(check->within)};
+      compiled_.check = {Bind(check->seconds), Bind(check->batches), Bind(check->within)};
   }
 
   void BindPer() {
-    for (const Symbol name : rule_.per) action_.per.push_back(Resolve(name));
+    for (const Symbol name : rule_.per) compiled_.per.push_back(Resolve(name));
     for (std::size_t i = 0; i < parser_.variables.size(); ++i) {
       const auto keeps = [&](const Rule& rule) {
         return !rule.per.empty() && std::ranges::any_of(rule.set, [&](const auto& assignment) {
           return assignment.first == parser_.variables[i];
         });
       };
-      if (std::ranges::none_of(parser_.rules, keeps)) action_.shared.push_back(i);
+      if (std::ranges::none_of(parser_.rules, keeps)) compiled_.shared.push_back(i);
     }
   }
 
   void AddTable(const Table& table) {
     // OpenTables opens the run, once for the whole table.
-    if (rule_.once && action_.scope == ScopeAction::kOpenRun) action_.scope = ScopeAction::kNone;
+    if (rule_.once && compiled_.scope == ScopeAction::kOpenRun)
+      compiled_.scope = ScopeAction::kNone;
     for (const TableSum& sum : table.sums) {
       if (!Contains(owner_.live_names, sum.name)) continue;
-      action_.sums.push_back({*VariableIndex(sum.name), Bind(sum.value),
-                              sum.per ? std::optional(Resolve(sum.per)) : std::nullopt});
+      compiled_.sums.push_back({*VariableIndex(sum.name), Bind(sum.value),
+                                sum.per ? std::optional(Resolve(sum.per)) : std::nullopt});
     }
     // Which rows are repeats must not depend on what the query reads.
-    for (const Field& field : action_.fields) {
+    for (const Field& field : compiled_.fields) {
       if (rule_.once && field.is_numeric()) Resolve(field.name);
     }
   }
 
   /// A sample counts towards each total of its metric whose labels are among its fixed ones.
-  void TieToTotals(Emission& output) {
+  void TieToTotals(RuleOutput& output) {
     Labels fixed = rule_.labels;
     fixed.SetAll(output.labels);
     for (std::size_t i = 0; i < parser_.totals.size(); ++i) {
@@ -123,7 +127,7 @@ class ActionBuilder {
           (output.is_total ? labels == output.labels : std::ranges::all_of(labels, is_fixed)))
         output.totals.push_back(i);
     }
-    action_.meets_totals |= !output.totals.empty();
+    compiled_.meets_totals |= !output.totals.empty();
   }
 
   /// Whether records are told apart by all of their labels.
@@ -134,31 +138,33 @@ class ActionBuilder {
   /// A row has only the scopes that its own cells name.
   void ChooseResets() {
     const auto resets = [&](Symbol name) {
-      if (!parser_.ordered) return action_.measures;
-      return (rule_.table || rule_.each) && HasField(action_.fields, name);
+      if (!parser_.ordered) return compiled_.measures;
+      return (rule_.table || rule_.each) && HasField(compiled_.fields, name);
     };
     for (std::size_t i = 0; i < kScopeKeys.size(); ++i)
-      action_.resets |= resets(kScopeKeys[i]) ? 1U << i : 0;
-    action_.resets_batch = resets(key::kBatch) && action_.scope < ScopeAction::kOpenBatch;
+      compiled_.resets |= resets(kScopeKeys[i]) ? 1U << i : 0;
+    compiled_.resets_batch = resets(key::kBatch) && compiled_.scope < ScopeAction::kOpenBatch;
   }
 
   void ChooseDirectOutputs() {
-    for (std::uint32_t i = 0; i < action_.outputs.size(); ++i) {
-      const Emission& output = action_.outputs[i];
-      if (output.wanted && !output.is_mean && !output.clock) action_.direct_outputs.push_back(i);
+    for (std::uint32_t i = 0; i < compiled_.outputs.size(); ++i) {
+      const RuleOutput& output = compiled_.outputs[i];
+      if (output.wanted && !output.is_mean && !output.clock) compiled_.direct_outputs.push_back(i);
     }
-    const bool stays_in_batch = !action_.batch && (action_.scope == ScopeAction::kNone ||
-                                                   action_.scope == ScopeAction::kContinueBatch);
-    action_.is_judged_singly = !stays_in_batch || !action_.per.empty() || action_.when ||
-                               action_.digests || action_.check || !action_.warnings.empty() ||
-                               action_.has_clocks || action_.covers_batches || action_.meets_totals;
+    const bool stays_in_batch =
+        !compiled_.batch &&
+        (compiled_.scope == ScopeAction::kNone || compiled_.scope == ScopeAction::kContinueBatch);
+    compiled_.is_judged_singly = !stays_in_batch || !compiled_.per.empty() || compiled_.when ||
+                                 compiled_.digests || compiled_.check ||
+                                 !compiled_.warnings.empty() || compiled_.has_clocks ||
+                                 compiled_.covers_batches || compiled_.meets_totals;
   }
 
   void ChooseLabelsToRead() {
-    std::vector<Symbol>& names = action_.names_read;
+    std::vector<Symbol>& names = compiled_.names_read;
     AddAllUnique(names, kScopeKeys);
     AddAllUnique(names, std::array{key::kRank, key::kMetric, key::kUnit});
-    for (const Field& field : action_.fields) {
+    for (const Field& field : compiled_.fields) {
       if (!field.is_numeric() && (ComparesLabels() || field.type == FieldType::kPairs))
         AddUnique(names, field.name);
     }
@@ -166,18 +172,18 @@ class ActionBuilder {
       if (Contains(names, last->to)) AddUnique(names, last->from);
     }
     const auto others = std::stable_partition(
-        action_.texts.begin(), action_.texts.end(),
-        [&](std::size_t field) { return Contains(names, action_.fields[field].name); });
-    action_.texts_read = static_cast<std::size_t>(others - action_.texts.begin());
+        compiled_.texts.begin(), compiled_.texts.end(),
+        [&](std::size_t field) { return Contains(names, compiled_.fields[field].name); });
+    compiled_.texts_read = static_cast<std::size_t>(others - compiled_.texts.begin());
   }
 
   /// They may hold `apart`, which makes any other label a wanted one.
   bool HasPairs() const {
-    return std::ranges::count(action_.fields, FieldType::kPairs, &Field::type) > 0;
+    return std::ranges::count(compiled_.fields, FieldType::kPairs, &Field::type) > 0;
   }
 
   bool NamesMetric() const {
-    return HasField(action_.fields, key::kMetric) || rule_.labels.Get(key::kMetric) ||
+    return HasField(compiled_.fields, key::kMetric) || rule_.labels.Get(key::kMetric) ||
            std::ranges::count(parser_.classifiers, key::kMetric, &Classifier::to) > 0;
   }
 
@@ -188,14 +194,14 @@ class ActionBuilder {
   }
 
   Operand Resolve(Symbol name) {
-    const auto field = std::ranges::find(action_.fields, name, &Field::name);
-    if (field != action_.fields.end() && field->is_numeric()) {
-      return {Operand::From::kNumber, AddUnique(action_.numbers, field - action_.fields.begin()),
-              name};
+    const auto field = std::ranges::find(compiled_.fields, name, &Field::name);
+    if (field != compiled_.fields.end() && field->is_numeric()) {
+      return {Operand::From::kNumber,
+              AddUnique(compiled_.numbers, field - compiled_.fields.begin()), name};
     }
-    if (field != action_.fields.end() || rule_.labels.Get(name) ||
+    if (field != compiled_.fields.end() || rule_.labels.Get(name) ||
         std::ranges::count(parser_.classifiers, name, &Classifier::to) > 0) {
-      AddUnique(action_.names_read, name);
+      AddUnique(compiled_.names_read, name);
       return {Operand::From::kLabel, 0, name};
     }
     if (HasField(rule_.Fields(), name)) return {};  // A column that this table lacks.
@@ -221,19 +227,19 @@ class ActionBuilder {
     BoundExpression bound = Bind(expression);
     for (Operand& operand : bound.operands) {
       if (operand.from == Operand::From::kVariable)
-        operand.index = AddUnique(action_.captured, operand.index);
+        operand.index = AddUnique(compiled_.captured, operand.index);
     }
     return bound;
   }
 
   /// Null if the metric is not wanted.
-  Emission* AddEmission(Symbol metric, Symbol dimension) {
-    action_.measures = true;
+  RuleOutput* AddEmission(Symbol metric, Symbol dimension) {
+    compiled_.measures = true;
     for (std::size_t i = 0; i < parser_.expectations.size(); ++i) {
-      if (parser_.expectations[i].metric == metric) action_.meets |= std::uint64_t{1} << i;
+      if (parser_.expectations[i].metric == metric) compiled_.meets |= std::uint64_t{1} << i;
     }
     if (!ReadsMetric(owner_.needs, rule_, metric)) return nullptr;
-    Emission& output = action_.outputs.emplace_back(Emission{metric, dimension});
+    RuleOutput& output = compiled_.outputs.emplace_back(RuleOutput{metric, dimension});
     output.wanted = owner_.needs.Wants(metric) || NamesMetric();
     if (rule_.mean) {
       const auto listed = std::ranges::find(rule_.mean->of, metric);
@@ -247,23 +253,23 @@ class ActionBuilder {
   }
 
   void AddField(std::size_t index) {
-    const Field& field = action_.fields[index];
+    const Field& field = compiled_.fields[index];
     if (field.name == key::kBatch) {
-      if (!owner_.follows_marker) action_.batch = AddUnique(action_.numbers, index);
+      if (!owner_.follows_marker) compiled_.batch = AddUnique(compiled_.numbers, index);
     } else if (field.is_metric()) {
-      if (Emission* output = AddEmission(field.name, Symbol(field.unit.dimension))) {
-        output->number = AddUnique(action_.numbers, index);
+      if (RuleOutput* output = AddEmission(field.name, Symbol(field.unit.dimension))) {
+        output->number = AddUnique(compiled_.numbers, index);
         output->takes_row_unit = field.takes_row_unit;
       }
     } else if (!field.is_numeric() &&
                (ComparesLabels() || HasPairs() || owner_.needs.Reads(field.name) ||
                 Contains(owner_.live_names, field.name))) {
-      action_.texts.push_back(index);
+      compiled_.texts.push_back(index);
     }
   }
 
   void AddSample(const ComputedSample& sample) {
-    Emission* output =
+    RuleOutput* output =
         AddEmission(sample.metric, parser_.schema->FindMetric(sample.metric)->dimension);
     if (output == nullptr) return;
     output->value = BindCaptured(sample.value);
@@ -283,18 +289,18 @@ class ActionBuilder {
       output->clock = {&clock, BindCaptured(clock.counter), BindCaptured(clock.total),
                        BindCaptured(clock.pace), BindCaptured(clock.pauses)};
       output->is_mean = false;
-      action_.has_clocks = true;
+      compiled_.has_clocks = true;
     }
     if (sample.value.is_name() && !sample.when &&
         output->value->operands[0].from == Operand::From::kNumber) {
       output->number = output->value->operands[0].index;
       output->value.reset();
     }
-    action_.covers_batches |= output->batches.has_value();
+    compiled_.covers_batches |= output->batches.has_value();
     output->is_computed = output->value || output->count || output->batches || output->estimated;
   }
 
-  Action& action_;
+  CompiledRule& compiled_;
   const Rule& rule_;
   const PlannedParser& owner_;
   const Parser& parser_;
@@ -322,14 +328,14 @@ PlannedParser PlanParser(const Parser& parser, std::size_t index, Needs needs, b
           has_marker && parser.CanFollowMarker()};
 }
 
-Action MakeAction(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,
-                  Quoting quoting, DecimalMark mark) {
+CompiledRule CompileRule(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,
+                         Quoting quoting, DecimalMark mark) {
   const auto index = static_cast<std::size_t>(&rule - owner.parser->rules.data());
-  Action action{&owner, &rule, index, std::move(fields), quoting, mark};
-  static std::atomic<std::uint64_t> actions_made = 0;
-  action.seed = Digest{++actions_made}.Then("seed");
-  ActionBuilder(action).Build();
-  return action;
+  CompiledRule compiled{&owner, &rule, index, std::move(fields), quoting, mark};
+  static std::atomic<std::uint64_t> rules_compiled = 0;
+  compiled.seed = Digest{++rules_compiled}.Then("seed");
+  RuleCompiler(compiled).Build();
+  return compiled;
 }
 
 }  // namespace batchtime

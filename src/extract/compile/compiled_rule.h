@@ -42,8 +42,8 @@ struct BoundClock {
   std::optional<BoundExpression> pauses;
 };
 
-/// One sample that a record can yield. Its expressions read the action's `captured` variables.
-struct Emission {
+/// One sample that a record can yield. Its expressions read the rule's `captured` variables.
+struct RuleOutput {
   Symbol metric;
   Symbol dimension;
 
@@ -96,7 +96,7 @@ struct PlannedParser {
 PlannedParser PlanParser(const Parser& parser, std::size_t index, Needs needs, bool has_marker);
 
 /// A rule, cut down to what the query needs and tied to the fields of one reader.
-struct Action {
+struct CompiledRule {
   const PlannedParser* owner;
   const Rule* rule;
   std::size_t rule_index;
@@ -109,7 +109,7 @@ struct Action {
   /// The labels that the rule itself looks at, and how many of `texts`, from the first, give them.
   std::vector<Symbol> names_read = {};
   std::size_t texts_read = 0;
-  Digest seed = {};  ///< Of its records' digests. No other action has the same.
+  Digest seed = {};                        ///< Of its records' digests. No other rule has the same.
   std::vector<std::size_t> captured = {};  ///< Among the parser's variables.
   std::optional<std::size_t> batch = {};   ///< Among `numbers`.
   ScopeAction scope = ScopeAction::kNone;
@@ -123,7 +123,7 @@ struct Action {
   std::optional<BoundExpression> first_batch = {};
   std::optional<BoundExpression> window = {};
   std::optional<BoundCheck> check = {};
-  std::vector<Emission> outputs = {};
+  std::vector<RuleOutput> outputs = {};
   /// Those that are wanted, and that need nothing from the lines before or after.
   std::vector<std::uint32_t> direct_outputs = {};
   std::vector<Assignment> assignments = {};
@@ -142,7 +142,7 @@ struct Action {
   bool digests = false;         ///< Whether repeats of a record must be noticed.
 };
 
-Action MakeAction(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,
-                  Quoting quoting, DecimalMark mark);
+CompiledRule CompileRule(const PlannedParser& owner, const Rule& rule, std::vector<Field> fields,
+                         Quoting quoting, DecimalMark mark);
 
 }  // namespace batchtime

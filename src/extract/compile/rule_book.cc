@@ -8,7 +8,7 @@ namespace batchtime {
 namespace {
 
 /// The first capture, named or not, is the batch's number.
-class MarkerReader : public RecordReader {
+class MarkerReader : public FieldReader {
  public:
   explicit MarkerReader(std::string_view source) : pattern_(source, Pattern::Groups::kCapture) {
     pattern_.Check();
@@ -28,8 +28,8 @@ class MarkerReader : public RecordReader {
 
 void IndexLiterals(Program& program) {
   std::vector<LiteralSet::Literal> literals;
-  for (unsigned id = 0; id < program.triggers.size(); ++id) {
-    const Pattern* gate = program.triggers[id]->reader->gate();
+  for (unsigned id = 0; id < program.tests.size(); ++id) {
+    const Pattern* gate = program.tests[id]->reader->gate();
     if (gate == nullptr || gate->literals().empty()) {
       program.unfiltered.push_back(id);
       continue;
@@ -43,8 +43,8 @@ void IndexLiterals(Program& program) {
 }  // namespace
 
 bool Program::HasRowsOf(const Rule& rule) const {
-  return std::ranges::any_of(triggers, [&](const Trigger* trigger) {
-    return trigger->kind == Trigger::Kind::kRow && trigger->rule == &rule;
+  return std::ranges::any_of(tests, [&](const LineTest* test) {
+    return test->kind == LineTest::Kind::kRow && test->rule == &rule;
   });
 }
 
@@ -53,54 +53,55 @@ RuleBook::RuleBook(Catalogue catalogue, ExtractOptions options, NeedsOf needs_of
       options_(std::move(options)),
       needs_of_(std::move(needs_of)),
       prefix_(options_.prefix) {
-  Blaming("--batch-marker", [&] {
+  WithCulprit("--batch-marker", [&] {
     if (!options_.batch_marker.empty()) {
-      marker_ = {Trigger::Kind::kMarker, 0, nullptr,
+      marker_ = {LineTest::Kind::kMarker, 0, nullptr,
                  std::make_shared<MarkerReader>(options_.batch_marker)};
     }
   });
   for (const LauncherNotice& notice : prefix_.notices()) {
     notices_.push_back(
-        {Trigger::Kind::kNotice, notices_.size(), nullptr, MakePatternReader(notice.match)});
+        {LineTest::Kind::kNotice, notices_.size(), nullptr, MakePatternReader(notice.match)});
   }
   for (std::size_t parser = 0; parser < catalogue_.parsers.size(); ++parser) {
     const Signature& signature = catalogue_.parsers[parser]->signature();
     if (signature.reads != Reads::kLines) continue;
     for (const Pattern& pattern : signature.detect) {
       signatures_.push_back(
-          {Trigger::Kind::kSignature, parser, nullptr, MakePatternReader(pattern)});
+          {LineTest::Kind::kSignature, parser, nullptr, MakePatternReader(pattern)});
     }
   }
 }
 
-void RuleBook::AddTriggers(Compiled& compiled, const Rule& rule) const {
-  const auto add = [&](Trigger::Kind kind, std::shared_ptr<const RecordReader> reader) -> Trigger& {
-    return compiled.triggers.emplace_back(
-        Trigger{kind, compiled.plan.index, &rule, std::move(reader)});
+void RuleBook::AddTests(CompiledParser& compiled_parser, const Rule& rule) const {
+  const auto add = [&](LineTest::Kind kind,
+                       std::shared_ptr<const FieldReader> reader) -> LineTest& {
+    return compiled_parser.tests.emplace_back(
+        LineTest{kind, compiled_parser.plan.index, &rule, std::move(reader)});
   };
   const Quoting quoting = rule.json.empty() ? Quoting::kNone : Quoting::kJson;
   const DecimalMark mark = rule.json.empty() ? options_.mark : DecimalMark::kPoint;
   if (rule.each) {
-    compiled.document_actions.push_back(
-        MakeAction(compiled.plan, rule, rule.Fields(), quoting, mark));
+    compiled_parser.document_rules.push_back(
+        CompileRule(compiled_parser.plan, rule, rule.Fields(), quoting, mark));
   } else if (rule.table) {
-    add(Trigger::Kind::kHeader, MakePatternReader(*rule.match));
-    if (rule.table->end) add(Trigger::Kind::kTableEnd, MakePatternReader(*rule.table->end));
+    add(LineTest::Kind::kHeader, MakePatternReader(*rule.match));
+    if (rule.table->end) add(LineTest::Kind::kTableEnd, MakePatternReader(*rule.table->end));
   } else {
-    add(Trigger::Kind::kRecord, MakeLineReader(rule)).action =
-        MakeAction(compiled.plan, rule, rule.Fields(), quoting, mark);
+    add(LineTest::Kind::kRecord, MakeLineReader(rule)).compiled =
+        CompileRule(compiled_parser.plan, rule, rule.Fields(), quoting, mark);
   }
-  if (rule.resembles) add(Trigger::Kind::kResemblance, MakePatternReader(*rule.resembles));
+  if (rule.resembles) add(LineTest::Kind::kResemblance, MakePatternReader(*rule.resembles));
 }
 
-const RuleBook::Compiled& RuleBook::Compile(std::size_t parser) {
+const RuleBook::CompiledParser& RuleBook::Compile(std::size_t parser) {
   const std::lock_guard lock(mutex_);
   if (const auto found = compiled_.find(parser); found != compiled_.end()) return found->second;
   const Parser& loaded = catalogue_.parsers[parser]->parser();
-  Compiled& compiled = compiled_[parser];
-  compiled.plan = PlanParser(loaded, parser, needs_of_(*loaded.schema), marker_.has_value());
-  for (const Rule& rule : loaded.rules) AddTriggers(compiled, rule);
-  return compiled;
+  CompiledParser& compiled_parser = compiled_[parser];
+  compiled_parser.plan = PlanParser(loaded, parser, needs_of_(*loaded.schema), marker_.has_value());
+  for (const Rule& rule : loaded.rules) AddTests(compiled_parser, rule);
+  return compiled_parser;
 }
 
 const Program& RuleBook::ProgramFor(const ProgramKey& key) {
@@ -110,36 +111,36 @@ const Program& RuleBook::ProgramFor(const ProgramKey& key) {
     if (key.started[parser]) Compile(parser);  // May throw, and must not leave half a program.
   }
   Program& program = programs_[key];
-  for (const Trigger& signature : signatures_) {
-    if (!key.started[signature.parser]) program.triggers.push_back(&signature);
+  for (const LineTest& signature : signatures_) {
+    if (!key.started[signature.parser]) program.tests.push_back(&signature);
   }
-  if (marker_) program.triggers.push_back(&*marker_);
+  if (marker_) program.tests.push_back(&*marker_);
 
-  std::vector<const Trigger*> resemblances;
+  std::vector<const LineTest*> resemblances;
   for (std::size_t parser = 0; parser < key.started.size(); ++parser) {
     if (!key.started[parser]) continue;
-    for (const Trigger& trigger : Compile(parser).triggers) {
-      const bool header = trigger.kind == Trigger::Kind::kHeader;
-      if (trigger.kind == Trigger::Kind::kResemblance) {
-        resemblances.push_back(&trigger);
-      } else if (!header || key.seeks_any_header || !TakesAnyHeader(*trigger.rule->table)) {
-        program.triggers.push_back(&trigger);
+    for (const LineTest& test : Compile(parser).tests) {
+      const bool header = test.kind == LineTest::Kind::kHeader;
+      if (test.kind == LineTest::Kind::kResemblance) {
+        resemblances.push_back(&test);
+      } else if (!header || key.seeks_any_header || !TakesAnyHeader(*test.rule->table)) {
+        program.tests.push_back(&test);
       }
       // A table's end comes before its rows, so that the end line is never read as one.
       const bool before_rows =
-          header ? !trigger.rule->table->end : trigger.kind == Trigger::Kind::kTableEnd;
-      for (const Trigger* rows : key.rows) {
-        if (before_rows && rows->rule == trigger.rule) program.triggers.push_back(rows);
+          header ? !test.rule->table->end : test.kind == LineTest::Kind::kTableEnd;
+      for (const LineTest* rows : key.rows) {
+        if (before_rows && rows->rule == test.rule) program.tests.push_back(rows);
       }
     }
   }
-  program.triggers.insert(program.triggers.end(), resemblances.begin(), resemblances.end());
-  for (const Trigger& notice : notices_) program.triggers.push_back(&notice);
+  program.tests.insert(program.tests.end(), resemblances.begin(), resemblances.end());
+  for (const LineTest& notice : notices_) program.tests.push_back(&notice);
   IndexLiterals(program);
   return program;
 }
 
-const Trigger* RuleBook::RowsUnder(const Trigger& header, const HeaderLine& line) {
+const LineTest* RuleBook::RowsUnder(const LineTest& header, const HeaderLine& line) {
   if (!IsLaidOutByHeader(*header.rule->table, line.body)) return LayOutRows(header, line);
   constexpr std::size_t kHeadersKept = 64;
   const std::lock_guard lock(mutex_);
@@ -149,7 +150,7 @@ const Trigger* RuleBook::RowsUnder(const Trigger& header, const HeaderLine& line
   return known->second;
 }
 
-const Trigger* RuleBook::LayOutRows(const Trigger& header, const HeaderLine& line) {
+const LineTest* RuleBook::LayOutRows(const LineTest& header, const HeaderLine& line) {
   const PlannedParser& plan = Compile(header.parser).plan;
   std::optional<TableLayout> layout = LayOutTable(*header.rule->table, line, plan.needs);
   if (!layout) return nullptr;
@@ -161,8 +162,8 @@ const Trigger* RuleBook::LayOutRows(const Trigger& header, const HeaderLine& lin
   const std::pair key(header.rule, layout->identity);
   const std::lock_guard lock(mutex_);
   if (const auto known = rows_.find(key); known != rows_.end()) return &known->second;
-  Trigger rows{Trigger::Kind::kRow, header.parser, header.rule, layout->make_reader(),
-               MakeAction(plan, *header.rule, std::move(layout->fields), layout->quoting, mark)};
+  LineTest rows{LineTest::Kind::kRow, header.parser, header.rule, layout->make_reader(),
+                CompileRule(plan, *header.rule, std::move(layout->fields), layout->quoting, mark)};
   return &rows_.emplace(key, std::move(rows)).first->second;
 }
 

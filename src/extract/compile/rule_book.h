@@ -21,7 +21,7 @@
 namespace batchtime {
 
 /// Something to look for in each line.
-struct Trigger {
+struct LineTest {
   enum class Kind : std::uint8_t {
     kSignature,  ///< Of a parser that has not started yet.
     kMarker,     ///< `--batch-marker`
@@ -35,12 +35,12 @@ struct Trigger {
   Kind kind;
   std::size_t parser;  ///< In the catalogue; for a notice, among the prefix's.
   const Rule* rule;
-  std::shared_ptr<const RecordReader> reader;
-  std::optional<Action> action = {};
+  std::shared_ptr<const FieldReader> reader;
+  std::optional<CompiledRule> compiled = {};
 
   /// How many texts its reader gives for a record, as far as they are used.
   std::size_t field_count() const {
-    if (action) return action->fields.size();
+    if (compiled) return compiled->fields.size();
     return kind == Kind::kMarker ? 1 : 0;
   }
 };
@@ -48,7 +48,7 @@ struct Trigger {
 /// Which parsers have started in a log, and which table layouts it has shown.
 struct ProgramKey {
   std::vector<bool> started;
-  std::vector<const Trigger*> rows;
+  std::vector<const LineTest*> rows;
   bool seeks_any_header = true;
 
   bool operator<(const ProgramKey& other) const {
@@ -57,11 +57,11 @@ struct ProgramKey {
   }
 };
 
-/// The triggers that apply at some point of a log, in the order in which they get a line.
+/// The tests that apply at some point of a log, in the order in which they get a line.
 struct Program {
-  std::vector<const Trigger*> triggers;
-  LiteralSet literals;               ///< The ids are positions in `triggers`.
-  std::vector<unsigned> unfiltered;  ///< The triggers without a literal, tried on every line.
+  std::vector<const LineTest*> tests;
+  LiteralSet literals;               ///< The ids are positions in `tests`.
+  std::vector<unsigned> unfiltered;  ///< The tests without a literal, tried on every line.
 
   bool HasRowsOf(const Rule& rule) const;
 };
@@ -99,19 +99,19 @@ class RuleBook {
   const Prefix& prefix() const { return prefix_; }
   SeriesPool& series() { return series_; }
 
-  struct Compiled {
+  struct CompiledParser {
     PlannedParser plan;
-    std::deque<Trigger> triggers;
-    std::deque<Action> document_actions;
+    std::deque<LineTest> tests;
+    std::deque<CompiledRule> document_rules;
   };
-  const Compiled& Compile(std::size_t parser);
+  const CompiledParser& Compile(std::size_t parser);
   const Program& ProgramFor(const ProgramKey& key);
-  /// The trigger for the rows under a header; null if the line is no header after all.
-  const Trigger* RowsUnder(const Trigger& header, const HeaderLine& line);
+  /// The test for the rows under a header; null if the line is no header after all.
+  const LineTest* RowsUnder(const LineTest& header, const HeaderLine& line);
 
  private:
-  void AddTriggers(Compiled& compiled, const Rule& rule) const;
-  const Trigger* LayOutRows(const Trigger& header, const HeaderLine& line);
+  void AddTests(CompiledParser& compiled_parser, const Rule& rule) const;
+  const LineTest* LayOutRows(const LineTest& header, const HeaderLine& line);
 
   Catalogue catalogue_;
   ExtractOptions options_;
@@ -119,15 +119,15 @@ class RuleBook {
   Prefix prefix_;
   SeriesPool series_;
 
-  std::optional<Trigger> marker_;
-  std::deque<Trigger> signatures_;
-  std::vector<Trigger> notices_;
+  std::optional<LineTest> marker_;
+  std::deque<LineTest> signatures_;
+  std::vector<LineTest> notices_;
 
   std::recursive_mutex mutex_;
-  std::map<std::size_t, Compiled> compiled_;
+  std::map<std::size_t, CompiledParser> compiled_;
   std::map<ProgramKey, Program> programs_;
-  std::map<std::pair<const Rule*, std::string>, Trigger> rows_;
-  std::map<std::pair<const Rule*, std::string>, const Trigger*> rows_by_header_;
+  std::map<std::pair<const Rule*, std::string>, LineTest> rows_;
+  std::map<std::pair<const Rule*, std::string>, const LineTest*> rows_by_header_;
 };
 
 }  // namespace batchtime

@@ -8,7 +8,7 @@
 namespace batchtime {
 namespace {
 
-class PatternReader : public RecordReader {
+class PatternReader : public FieldReader {
  public:
   explicit PatternReader(Pattern pattern) : pattern_(std::move(pattern)) {}
 
@@ -45,9 +45,9 @@ class RepeatReader : public PatternReader {
     }
     return end == head_end ? std::nullopt : std::optional(std::string_view(head->data(), end));
   }
-  bool Narrow(std::string_view line, Leeway& leeway) const override {
-    if (!leeway.ids.empty() && gate()->Matches(line)) leeway.ids.clear();
-    return repeat_.digit_blind() && PatternReader::Narrow(line, leeway);
+  bool Narrow(std::string_view line, AllowedVariation& variation) const override {
+    if (!variation.ids.empty() && gate()->Matches(line)) variation.ids.clear();
+    return repeat_.digit_blind() && PatternReader::Narrow(line, variation);
   }
 
  private:
@@ -81,14 +81,14 @@ class JsonLineReader : public PatternReader {
     return std::string_view(match->data(), &line[close] + 1);
   }
 
-  bool Narrow(std::string_view line, Leeway& leeway) const override {
-    if (!leeway.ids.empty() && gate()->Matches(line)) leeway.ids.clear();
+  bool Narrow(std::string_view line, AllowedVariation& variation) const override {
+    if (!variation.ids.empty() && gate()->Matches(line)) variation.ids.clear();
     const auto has_digits = [](const JsonPath& path) {
       return std::ranges::any_of(path.steps, [](const JsonPath::Step& step) {
         return std::ranges::any_of(step.key, IsDigit);
       });
     };
-    return std::ranges::none_of(paths_, has_digits) && PatternReader::Narrow(line, leeway);
+    return std::ranges::none_of(paths_, has_digits) && PatternReader::Narrow(line, variation);
   }
 
  private:
@@ -108,11 +108,11 @@ std::string Unquote(std::string_view text, Quoting quoting) {
   return plain;
 }
 
-std::unique_ptr<RecordReader> MakePatternReader(Pattern pattern) {
+std::unique_ptr<FieldReader> MakePatternReader(Pattern pattern) {
   return std::make_unique<PatternReader>(std::move(pattern));
 }
 
-std::unique_ptr<RecordReader> MakeLineReader(const Rule& rule) {
+std::unique_ptr<FieldReader> MakeLineReader(const Rule& rule) {
   if (rule.repeat) return std::make_unique<RepeatReader>(rule);
   if (!rule.json.empty()) return std::make_unique<JsonLineReader>(rule);
   return MakePatternReader(*rule.match);

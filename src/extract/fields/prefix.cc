@@ -47,19 +47,19 @@ std::optional<Prefix::Parts> TakeOff(const Pattern& prefix, std::string_view lin
 
 Prefix::Prefix(std::string_view spelling) {
   if (spelling == "auto") {
-    const Settings file = SharedPart("launchers");
+    const TomlTable file = SharedPart("launchers");
     const auto any = [&](std::string_view key) {
       return fmt::format("(?:{})", fmt::join(file.Texts(key), "|"));
     };
     known_.emplace(Known{
         Pattern(fmt::format("^(?:{} *)?(?:{}{}?)?", any("clock"), any("launchers"), any("inner"))),
         Pattern(fmt::format("^{}{}?", any("hosts"), any("inner"))), Pattern("^" + any("no_rank"))});
-    for (const Settings& notice : file.Tables("notice")) {
+    for (const TomlTable& notice : file.Tables("notice")) {
       notices_.push_back({Pattern(notice.Text("match")), notice.Text("kind"),
                           notice.Text("message"), notice.Text("hint")});
     }
   } else if (spelling != "none") {
-    Blaming("--prefix", [&] {
+    WithCulprit("--prefix", [&] {
       Pattern(spelling).Check();
       given_.emplace(fmt::format("^(?:{})", spelling));
     });
@@ -78,8 +78,8 @@ Prefix::Parts Prefix::Split(std::string_view line) const {
   return *parts;
 }
 
-bool Prefix::Narrow(std::string_view line, Leeway& leeway) const {
-  const auto narrow = [&](const Pattern& pattern) { return pattern.Narrow(Trim(line), leeway); };
+bool Prefix::Narrow(std::string_view line, AllowedVariation& variation) const {
+  const auto narrow = [&](const Pattern& pattern) { return pattern.Narrow(Trim(line), variation); };
   if (known_) return narrow(known_->tag) && narrow(known_->host) && narrow(known_->no_rank);
   return !given_ || narrow(*given_);
 }

@@ -32,7 +32,7 @@ class Prefix {
   };
   Parts Split(std::string_view line) const;
 
-  bool Narrow(std::string_view line, Leeway& leeway) const;
+  bool Narrow(std::string_view line, AllowedVariation& variation) const;
   /// Whether the prefix was only guessed, so that a rule may also be tried on the line with it.
   bool guessed() const { return known_.has_value(); }
   const std::vector<LauncherNotice>& notices() const { return notices_; }

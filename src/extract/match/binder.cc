@@ -8,30 +8,30 @@
 
 namespace batchtime {
 
-const RuleLabels& Binder::Learn(const Action& action, const std::string_view* texts) {
-  const Schema& schema = *action.owner->parser->schema;
+const RuleLabels& Binder::Learn(const CompiledRule& compiled, const std::string_view* texts) {
+  const Schema& schema = *compiled.owner->parser->schema;
   RuleLabels labels;
-  const Labels& all = labels.all = ReadLabels(action, texts, &action.names_read);
+  const Labels& all = labels.all = ReadLabels(compiled, texts, &compiled.names_read);
   labels.run = all.Get(key::kRun);
   labels.rank = all.Get(key::kRank);
   std::ranges::transform(kScopeKeys, labels.scope.begin(),
                          [&](Symbol name) { return all.Get(name); });
-  if (labels.scope != ScopeLabels() || action.resets != 0) {
+  if (labels.scope != ScopeLabels() || compiled.resets != 0) {
     const auto bytes = std::bit_cast<std::array<char, sizeof(ScopeLabels)>>(labels.scope);
-    labels.scope_digest = Digest{action.resets}.Then({bytes.data(), bytes.size()}).low;
+    labels.scope_digest = Digest{compiled.resets}.Then({bytes.data(), bytes.size()}).low;
   }
-  labels.identity = hash_value(all) + action.rule_index;
+  labels.identity = hash_value(all) + compiled.rule_index;
   labels.series_identity = hash_value(all.WithKeys([](Symbol name) {
                              return IsSeriesKey(name) || name == key::kMetric;
                            })) +
-                           action.rule_index;
+                           compiled.rule_index;
 
   if (const Symbol metric = all.Get(key::kMetric)) {
     labels.metric = Symbol(ToIdentifier(metric.str()));
-    labels.wanted = action.owner->needs.Wants(labels.metric);
+    labels.wanted = compiled.owner->needs.Wants(labels.metric);
     pool_.NoteMetric(labels.metric);
   }
-  if (std::ranges::count(action.fields, FieldType::kPairs, &Field::type) > 0) {
+  if (std::ranges::count(compiled.fields, FieldType::kPairs, &Field::type) > 0) {
     for (const auto& [name, value] : all) pool_.NoteKey(name);
     for (const std::string_view name : Split(all.Get(key::kApart).text(), " "))
       pool_.NotePartition({schema.parser, labels.metric, Symbol(name)});
@@ -42,8 +42,8 @@ const RuleLabels& Binder::Learn(const Action& action, const std::string_view* te
     labels.dimension = Symbol(unit->dimension);
   }
   labels.wrong_unit =
-      action.reads_unit && !schema.open &&
-      std::ranges::any_of(action.outputs, [&](const Emission& output) {
+      compiled.reads_unit && !schema.open &&
+      std::ranges::any_of(compiled.outputs, [&](const RuleOutput& output) {
         return !output.dimension && schema.FindMetric(output.metric)->dimension != labels.dimension;
       });
   return store_->Keep(std::move(labels));

@@ -9,19 +9,19 @@
 
 namespace batchtime {
 
-/// A trigger in a line, with everything done that does not depend on the lines before.
+/// A test in a line, with everything done that does not depend on the lines before.
 struct Hit {
-  Hit(const Trigger* of, const Binding* bound, std::uint32_t start, std::uint32_t size,
+  Hit(const LineTest* of, const Binding* bound, std::uint32_t start, std::uint32_t size,
       std::uint32_t lines, std::uint32_t numbers)
-      : trigger(of),
+      : test(of),
         binding(bound),
         line_start(start),
         line_size(size),
         lines_before(lines),
         first_number(numbers) {}
 
-  const Trigger* trigger;
-  const Binding* binding;  ///< Null unless the trigger has an action.
+  const LineTest* test;
+  const Binding* binding;  ///< Null unless the test has a rule.
   Symbol rank;
   std::uint64_t digest = 0;  ///< Of the matched text, where repeats must be noticed.
   std::uint32_t line_start;
@@ -44,7 +44,7 @@ struct Matches {
   /// rows the program may not know.
   std::size_t end = 0;
   std::int64_t lines = 0;  ///< Up to `end`.
-  const Trigger* signature = nullptr;
+  const LineTest* signature = nullptr;
 };
 
 }  // namespace batchtime

@@ -23,7 +23,7 @@ void HitWriter::AddExtras(Hit& hit, const LinePlan& plan, const HitPlan& planned
   } else if (planned.after_prefix) {
     hit.rank = RankOf(plan.rank.In(line), plan.inner_rank.In(line));
   }
-  if (planned.trigger->action->digests) hit.digest = HashBytes(planned.extent.In(line));
+  if (planned.test->compiled->digests) hit.digest = HashBytes(planned.extent.In(line));
 }
 
 void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line) {
@@ -51,7 +51,7 @@ void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line
 
 void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
   const Numeral& numeral =
-      out_.numbers.emplace_back(ReadField(*hit.trigger->action, *hit.binding, field, text));
+      out_.numbers.emplace_back(ReadField(*hit.test->compiled, *hit.binding, field, text));
 
   hit.faulty |= numeral.fault > NumeralFault::kAbsent;
 }
@@ -60,23 +60,23 @@ bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
   const bool breaks_off = *line.end() == '\0';
   bool goes_on = true;
   for (const Resolution::Found& found : resolution.found) {
-    const Trigger& trigger = *found.trigger;
-    if (trigger.kind == Trigger::Kind::kSignature) {
-      out_.signature = &trigger;
+    const LineTest& test = *found.test;
+    if (test.kind == LineTest::Kind::kSignature) {
+      out_.signature = &test;
       return false;
     }
     const std::span texts = resolution.TextsOf(found);
-    Hit& hit = Begin(trigger, nullptr, line);
+    Hit& hit = Begin(test, nullptr, line);
     if (found.after_prefix) hit.rank = RankOf(resolution.rank, resolution.inner_rank);
-    if (!trigger.action || trigger.action->digests) hit.digest = HashBytes(found.extent);
-    if (trigger.kind == Trigger::Kind::kMarker) out_.numbers.push_back(ReadCount(texts[0]));
-    if (trigger.kind == Trigger::Kind::kHeader)
-      goes_on &= !stops_at_headers_ && out_.program->HasRowsOf(*trigger.rule);
-    if (!trigger.action) continue;
+    if (!test.compiled || test.compiled->digests) hit.digest = HashBytes(found.extent);
+    if (test.kind == LineTest::Kind::kMarker) out_.numbers.push_back(ReadCount(texts[0]));
+    if (test.kind == LineTest::Kind::kHeader)
+      goes_on &= !stops_at_headers_ && out_.program->HasRowsOf(*test.rule);
+    if (!test.compiled) continue;
 
-    hit.binding = Bind(*trigger.action, [&](std::size_t field) { return texts[field]; });
+    hit.binding = Bind(*test.compiled, [&](std::size_t field) { return texts[field]; });
 
-    for (const std::size_t field : trigger.action->numbers) ReadInFull(hit, field, texts[field]);
+    for (const std::size_t field : test.compiled->numbers) ReadInFull(hit, field, texts[field]);
     hit.touches_end = breaks_off && std::ranges::any_of(texts, [&](std::string_view field) {
                         return MayGoOn(field, line);
                       });

@@ -19,7 +19,7 @@ class HitWriter {
   void Write(const Shape& shape, std::string_view line) {
     Write(shape.plan, line, [&](std::size_t hit) {
       if (shape.bindings[hit] != nullptr) return shape.bindings[hit];
-      return Bind(*shape.plan.hits[hit].trigger->action,
+      return Bind(*shape.plan.hits[hit].test->compiled,
                   [&](std::size_t field) { return shape.fields[hit][field].In(line.data()); });
     });
   }
@@ -30,8 +30,8 @@ class HitWriter {
 
  private:
   template <typename TextOf>
-  const Binding* Bind(const Action& action, const TextOf& text_of) {
-    return &binder_.Bind(action, text_of, out_.bindings);
+  const Binding* Bind(const CompiledRule& compiled, const TextOf& text_of) {
+    return &binder_.Bind(compiled, text_of, out_.bindings);
   }
 
   /// `binding_of(i)` gives the binding of the plan's ith hit.
@@ -40,7 +40,7 @@ class HitWriter {
                                     const BindingOf& binding_of) {
     std::size_t index = 0;
     for (const HitPlan& planned : plan.hits) {
-      Hit& hit = Begin(*planned.trigger, binding_of(index++), line);
+      Hit& hit = Begin(*planned.test, binding_of(index++), line);
       if (planned.has_extras) AddExtras(hit, plan, planned, line.data());
       for (const NumberPlan& number : planned.numbers) {
         if (number.form != NumberPlan::Form::kShort) [[unlikely]] {
@@ -54,10 +54,10 @@ class HitWriter {
     }
   }
 
-  [[gnu::always_inline]] Hit& Begin(const Trigger& trigger, const Binding* binding,
+  [[gnu::always_inline]] Hit& Begin(const LineTest& test, const Binding* binding,
                                     std::string_view line) {
     return out_.hits.emplace_back(
-        &trigger, binding, static_cast<std::uint32_t>(line.data() - text_.data()),
+        &test, binding, static_cast<std::uint32_t>(line.data() - text_.data()),
         static_cast<std::uint32_t>(line.size()), static_cast<std::uint32_t>(out_.lines),
         static_cast<std::uint32_t>(out_.numbers.size()));
   }

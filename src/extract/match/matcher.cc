@@ -13,21 +13,21 @@ namespace batchtime {
 /// What a thread has learnt about the lines that one program meets. None of it changes a result.
 struct Matcher::Memory {
   Memory(const Program& program, RuleBook& book)
-      : resolver(program, book), binder(book.series()), cache(binder) {}
+      : regexes(program, book), binder(book.series()), cache(binder) {}
 
-  LineResolver resolver;
+  RegexMatcher regexes;
 
   Binder binder;
   ShapeCache cache;
-  LineHistory history;
+  LinePredictor predictor;
   IdMasks masks;
-  Tactics tactics;
+  CachePolicy policy;
 };
 
 /// One call of Match.
-class Matcher::Pass {
+class Matcher::Walk {
  public:
-  Pass(Matcher& matcher, Memory& memory, std::string_view text, std::size_t from, char newline,
+  Walk(Matcher& matcher, Memory& memory, std::string_view text, std::size_t from, char newline,
        Matches& out)
       : memory_(memory),
         text_(text),
@@ -36,32 +36,32 @@ class Matcher::Pass {
         writer_(text, memory.binder, from > 0, out),
         shape_(matcher.shape_.data()),
         options_(matcher.book_.options()),
-        every_line_(!options_.short_cuts || memory.tactics.dense() ||
+        every_line_(!options_.short_cuts || memory.policy.dense() ||
                     !out.program->unfiltered.empty()),
-        uses_shapes_(options_.short_cuts && memory.tactics.shapes()),
-        masks_(options_.short_cuts && memory.tactics.masks()),
-        guesses_(options_.short_cuts && every_line_ && memory.tactics.guesses()) {}
+        uses_shapes_(options_.short_cuts && memory.policy.shapes()),
+        masks_(options_.short_cuts && memory.policy.masks()),
+        guesses_(options_.short_cuts && every_line_ && memory.policy.guesses()) {}
 
   void Run(std::size_t from) {
     out_.end = every_line_ ? WalkEveryLine(from) : WalkCandidates(from);
 
-    tally_.bytes = out_.end - from;
-    tally_.tried_guesses = guesses_;
+    counts_.bytes = out_.end - from;
+    counts_.tried_guesses = guesses_;
     if (options_.counts != nullptr) Count(*options_.counts);
-    memory_.tactics.Adapt(tally_, memory_.cache.full());
+    memory_.policy.Adapt(counts_, memory_.cache.full());
     if (!memory_.cache.full()) return;
     memory_.cache.Clear();
-    memory_.history = {};
+    memory_.predictor = {};
   }
 
  private:
   void Count(ShortCutCounts& counts) const {
     const auto count = [](std::size_t lines) { return static_cast<std::int64_t>(lines); };
     if (!every_line_)
-      counts.without_literal += std::max<std::int64_t>(0, out_.lines - count(tally_.looked_up));
-    (masks_ ? counts.with_ids_blanked : counts.by_shape) += count(tally_.found_shapes);
-    counts.by_telling_digits += count(tally_.found_variants);
-    counts.predicted += count(tally_.guessed);
+      counts.without_literal += std::max<std::int64_t>(0, out_.lines - count(counts_.looked_up));
+    (masks_ ? counts.with_ids_blanked : counts.by_shape) += count(counts_.found_shapes);
+    counts.by_telling_digits += count(counts_.found_variants);
+    counts.predicted += count(counts_.guessed);
   }
 
   /// Past the end of the line at `end`, which may be the NUL after the text.
@@ -73,20 +73,20 @@ class Matcher::Pass {
 
   /// Takes lines for as long as they are the ones expected.
   const char* TakeGuessed(const char* at) {
-    LineHistory& history = memory_.history;
+    LinePredictor& predictor = memory_.predictor;
     const char* const end = text_.end();
     std::size_t guessed = 0;
     std::size_t candidate_bytes = 0;
     for (; at < end; ++guessed) {
-      KnownLine* line = history.Guess({at, end});
+      KnownLine* line = predictor.Guess({at, end});
       if (line == nullptr) break;
-      history.RecordGuessed(line);
+      predictor.RecordGuessed(line);
       candidate_bytes += line->plan->candidate ? line->size : 0;
       writer_.Write(*line, at);
       at = SkipLineEnd(at + line->size);
     }
-    tally_.guessed += guessed;
-    tally_.candidate_bytes += candidate_bytes;
+    counts_.guessed += guessed;
+    counts_.candidate_bytes += candidate_bytes;
     return at;
   }
 
@@ -99,13 +99,13 @@ class Matcher::Pass {
   /// Resolves a line whose shape is new, and keeps what it can for the next such line.
   const Resolution& Learn(std::string_view line, ShapeText text) {
     if (masks_) text = memory_.masks.CopyMaskedShape(line.data(), shape_);
-    const Leeway wished{{},
-                        masks_ ? IdMasks::Suspects(line, text) : std::vector<std::string_view>()};
-    if (memory_.cache.full() || (!wished.ids.empty() && !memory_.tactics.TakeProbe()))
-      return memory_.resolver.Resolve(line, std::nullopt);
-    const Resolution& resolution = memory_.resolver.Resolve(line, wished);
-    if (resolution.leeway && !resolution.leeway->ids.empty()) {
-      memory_.masks.Learn(line, resolution.leeway->ids);
+    const AllowedVariation wished{
+        {}, masks_ ? IdMasks::Suspects(line, text) : std::vector<std::string_view>()};
+    if (memory_.cache.full() || (!wished.ids.empty() && !memory_.policy.TakeProbe()))
+      return memory_.regexes.Resolve(line, std::nullopt);
+    const Resolution& resolution = memory_.regexes.Resolve(line, wished);
+    if (resolution.variation && !resolution.variation->ids.empty()) {
+      memory_.masks.Learn(line, resolution.variation->ids);
       text = memory_.masks.CopyMaskedShape(line.data(), shape_);
     }
     if (memory_.cache.FindShape(text, line.data()) == nullptr)
@@ -123,7 +123,7 @@ class Matcher::Pass {
       if (size > 0 && !LookUp({at, text_.end()}, shape, line)) {
         return static_cast<std::size_t>(at - text_.data()) + (out_.signature != nullptr ? 0 : size);
       }
-      if (size > 0 && guesses_) memory_.history.RecordMissed(line);
+      if (size > 0 && guesses_) memory_.predictor.RecordMissed(line);
       at = SkipLineEnd(at + size);
     }
     return text_.size();
@@ -152,21 +152,21 @@ class Matcher::Pass {
   bool LookUp(std::string_view rest, const ShapeText& text, KnownLine*& known) {
     const std::size_t size = text.size;
     const std::string_view line(rest.data(), size);
-    ++tally_.looked_up;
+    ++counts_.looked_up;
     const bool cached = uses_shapes_ && size <= ShapeCache::kLongestLine && *line.end() != '\0';
     const Shape* shape = cached ? memory_.cache.FindShape(text, line.data()) : nullptr;
     if (shape == nullptr || !shape->reusable) {
       const Resolution& resolution = shape == nullptr && cached
                                          ? Learn(line, text)
-                                         : memory_.resolver.Resolve(line, std::nullopt);
-      tally_.new_shapes += shape == nullptr ? 1 : 0;
-      tally_.candidate_bytes += resolution.candidate ? size : 0;
+                                         : memory_.regexes.Resolve(line, std::nullopt);
+      counts_.new_shapes += shape == nullptr ? 1 : 0;
+      counts_.candidate_bytes += resolution.candidate ? size : 0;
       return writer_.Write(resolution, line);
     }
-    ++tally_.found_shapes;
-    tally_.found_variants += shape->is_variant ? 1 : 0;
+    ++counts_.found_shapes;
+    counts_.found_variants += shape->is_variant ? 1 : 0;
     known = guesses_ ? memory_.cache.FindOrAddLine(*shape, rest) : nullptr;
-    tally_.candidate_bytes += shape->plan.candidate ? size : 0;
+    counts_.candidate_bytes += shape->plan.candidate ? size : 0;
     known != nullptr ? writer_.Write(*known, line.data()) : writer_.Write(*shape, line);
     return true;
   }
@@ -182,7 +182,7 @@ class Matcher::Pass {
   bool uses_shapes_;
   bool masks_;
   bool guesses_;
-  Tactics::Tally tally_;
+  CachePolicy::ChunkCounts counts_;
 };
 
 Matcher::Matcher(RuleBook& book) : book_(book) {}
@@ -202,7 +202,7 @@ void Matcher::Match(const Program& program, std::string_view text, std::size_t f
   out.cached_bindings = memory->binder.store();
   out.lines = 0;
   out.signature = nullptr;
-  Pass(*this, *memory, text, from, newline, out).Run(from);
+  Walk(*this, *memory, text, from, newline, out).Run(from);
 }
 
 }  // namespace batchtime

@@ -10,7 +10,7 @@
 namespace batchtime {
 
 /// The fast path. Lines of a known shape skip RE2, and where few lines matter, a search for the
-/// triggers' literals skips the rest. One per thread.
+/// tests' literals skips the rest. One per thread.
 class Matcher {
  public:
   explicit Matcher(RuleBook& book);
@@ -25,7 +25,7 @@ class Matcher {
              Matches& out);
 
  private:
-  class Pass;
+  class Walk;
   struct Memory;
 
   RuleBook& book_;

@@ -13,7 +13,7 @@ namespace batchtime {
 /// What a program finds in one line. The texts point into that line.
 struct Resolution {
   struct Found {
-    const Trigger* trigger;
+    const LineTest* test;
     std::size_t first_text;  ///< Its fields follow from here on.
     std::string_view extent;
     bool after_prefix;  ///< False if it matched only with what had seemed to be a prefix.
@@ -22,28 +22,28 @@ struct Resolution {
   FieldTexts texts;
   std::string_view rank;
   std::string_view inner_rank;
-  bool candidate = false;  ///< Whether any trigger had to be tried.
+  bool candidate = false;  ///< Whether any test had to be tried.
   /// For which other lines the same holds; nothing if for none, or if that was not asked.
-  std::optional<Leeway> leeway;
+  std::optional<AllowedVariation> variation;
 
   std::span<const std::string_view> TextsOf(const Found& one) const {
-    return std::span(texts).subspan(one.first_text, one.trigger->field_count());
+    return std::span(texts).subspan(one.first_text, one.test->field_count());
   }
 };
 
 /// The slow path: runs a program's readers on a line. One per thread and program.
-class LineResolver {
+class RegexMatcher {
  public:
-  LineResolver(const Program& program, const RuleBook& book);
+  RegexMatcher(const Program& program, const RuleBook& book);
 
-  /// Valid until the next call. Its leeway is what is left of the one `wished` for.
-  const Resolution& Resolve(std::string_view line, std::optional<Leeway> wished);
+  /// Valid until the next call. Its allowed variation is what is left of the one `wished` for.
+  const Resolution& Resolve(std::string_view line, std::optional<AllowedVariation> wished);
 
  private:
   void FindCandidates(std::string_view line);
-  void Try(const Trigger& trigger, std::string_view line);
-  bool Read(const Trigger& trigger, std::string_view text, bool after_prefix);
-  void TryResemblance(const Trigger& trigger, std::string_view line);
+  void Try(const LineTest& test, std::string_view line);
+  bool Read(const LineTest& test, std::string_view text, bool after_prefix);
+  void TryResemblance(const LineTest& test, std::string_view line);
   void DropIdsThatAreRead();
   std::string_view Body(std::string_view line);
 

@@ -167,7 +167,7 @@ class RowFitter {
   std::optional<std::pair<std::size_t, std::size_t>> misfit_;
 };
 
-class AlignedReader : public RecordReader {
+class AlignedReader : public FieldReader {
  public:
   explicit AlignedReader(std::vector<AlignedColumn> columns)
       : columns_(std::move(columns)), tests_(columns_.begin(), columns_.end()) {}
@@ -205,8 +205,8 @@ class AlignedReader : public RecordReader {
   }
 
   const Pattern* gate() const override { return nullptr; }
-  bool Narrow(std::string_view /*line*/, Leeway& leeway) const override {
-    leeway.ids.clear();
+  bool Narrow(std::string_view /*line*/, AllowedVariation& variation) const override {
+    variation.ids.clear();
     return std::ranges::none_of(tests_, &CellTest::tells_digits_apart);
   }
 
@@ -261,7 +261,7 @@ bool IsRuler(std::string_view line) {
   return true;
 }
 
-std::unique_ptr<RecordReader> MakeAlignedReader(std::vector<AlignedColumn> columns) {
+std::unique_ptr<FieldReader> MakeAlignedReader(std::vector<AlignedColumn> columns) {
   return std::make_unique<AlignedReader>(std::move(columns));
 }
 

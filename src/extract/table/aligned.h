@@ -39,6 +39,6 @@ struct AlignedColumn {
 };
 
 /// A row with too few cells is read too, if those that it has stand under their headings.
-std::unique_ptr<RecordReader> MakeAlignedReader(std::vector<AlignedColumn> columns);
+std::unique_ptr<FieldReader> MakeAlignedReader(std::vector<AlignedColumn> columns);
 
 }  // namespace batchtime

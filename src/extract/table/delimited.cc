@@ -12,7 +12,7 @@
 namespace batchtime {
 namespace {
 
-class DelimitedReader : public RecordReader {
+class DelimitedReader : public FieldReader {
  public:
   explicit DelimitedReader(DelimitedTable table)
       : table_(std::move(table)),
@@ -122,7 +122,7 @@ bool IsAnotherHeader(const FieldTexts& cells, std::string_view first_heading) {
          Contains(cells, first_heading);
 }
 
-std::unique_ptr<RecordReader> MakeDelimitedReader(DelimitedTable table) {
+std::unique_ptr<FieldReader> MakeDelimitedReader(DelimitedTable table) {
   return std::make_unique<DelimitedReader>(std::move(table));
 }
 

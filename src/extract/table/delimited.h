@@ -43,6 +43,6 @@ struct DelimitedTable {
 };
 
 /// A row with another number of cells has no record.
-std::unique_ptr<RecordReader> MakeDelimitedReader(DelimitedTable table);
+std::unique_ptr<FieldReader> MakeDelimitedReader(DelimitedTable table);
 
 }  // namespace batchtime

@@ -19,7 +19,7 @@ inline constexpr std::size_t kMaxColumns = 4096;
 /// How to read the rows under one header.
 struct TableLayout {
   /// Costly, and not needed for a layout that is known already.
-  std::function<std::unique_ptr<RecordReader>()> make_reader;
+  std::function<std::unique_ptr<FieldReader>()> make_reader;
   std::vector<Field> fields;
   Quoting quoting = Quoting::kNone;
   DecimalMark mark = DecimalMark::kEither;

@@ -67,7 +67,7 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
     return !std::isnan(sign.epoch) && !sign.is_bar;
   };
   Surroundings found;
-  for (const BarSeries::Pass& pass : series.passes) {
+  for (const BarSeries::Round& pass : series.passes) {
     auto opening = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.first));
     const auto closing = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.last));
     if (opening != lines.begin() && opening[-1].is_bar)
@@ -124,7 +124,7 @@ int Confidence(BarSeries& series, const Survey& survey) {
 
 /// Whether epoch numbers, in its title or in the lines between its states, keep up with its count.
 bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
-  const BarSeries::Pass pass = series.passes.front();
+  const BarSeries::Round pass = series.passes.front();
   std::size_t record = pass.last;
   for (std::size_t order = OrderOf(series, pass.last); order > OrderOf(series, pass.first);
        --order) {
@@ -155,7 +155,7 @@ bool IsOverEpochs(const BarSeries& series, const std::vector<BarSeries>& all,
 
 /// Whether lines of evaluation, or another bar at work, come between two of its states.
 bool HoldsValidation(const BarSeries& series, const Survey& survey) {
-  for (const BarSeries::Pass& pass : series.passes) {
+  for (const BarSeries::Round& pass : series.passes) {
     for (std::size_t from = pass.first, to = from + 1; to <= pass.last; ++to) {
       if (series.count().totals[to] != series.total) continue;
       const std::span between(survey.lines.data() + OrderOf(series, from) + 1,
@@ -186,7 +186,7 @@ void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
 double BarSeries::Pace() const {
   double seconds = 0;
   double items = 0;
-  for (const Pass& pass : passes) {
+  for (const Round& pass : passes) {
     seconds += SecondsOf(pass);
     items += count().values[pass.last];
   }
@@ -195,11 +195,11 @@ double BarSeries::Pace() const {
 
 double BarSeries::LongestPass() const {
   double longest = 0;
-  for (const Pass& pass : passes) longest = std::max(longest, SecondsOf(pass));
+  for (const Round& pass : passes) longest = std::max(longest, SecondsOf(pass));
   return longest;
 }
 
-double BarSeries::SecondsOf(const Pass& pass) const {
+double BarSeries::SecondsOf(const Round& pass) const {
   const double whole = elapsed().values[pass.last];
   return std::clamp(family->records[pass.last].printed_pace * count().values[pass.last], whole,
                     whole + 1);
@@ -209,7 +209,7 @@ bool BarSeries::FillsInEachEpoch() const {
   const Column* epoch = FindEpochColumn(*family, &count());
   if (epoch == nullptr) return false;
   // A title may lag behind by a state or two.
-  const auto spans_epochs = [&](const Pass& pass) {
+  const auto spans_epochs = [&](const Round& pass) {
     return epoch->values[std::midpoint(pass.first, pass.last)] != epoch->values[pass.last] ||
            epoch->values[pass.last] > epoch->values[pass.first] + 1;
   };

@@ -12,13 +12,13 @@ namespace batchtime::infer {
 /// The states of one family of bars that have one total.
 struct BarSeries {
   /// One filling of the bar.
-  struct Pass {
+  struct Round {
     std::size_t first;  ///< Records.
     std::size_t last;
   };
   const Family* family;
   double total;
-  std::vector<Pass> passes = {};
+  std::vector<Round> passes = {};
   std::string evidence = {};
   bool holds_validation = false;
   /// Bars with this title but one of these totals are something else. Absent if all others are.
@@ -26,7 +26,7 @@ struct BarSeries {
 
   const Column& count() const { return family->columns[family->head]; }
   const Column& elapsed() const { return family->columns[family->head + 1]; }
-  double SecondsOf(const Pass& pass) const;
+  double SecondsOf(const Round& pass) const;
   double LongestPass() const;
   double Pace() const;
   /// Whether it shows the epoch, and starts again with each.

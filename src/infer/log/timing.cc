@@ -241,9 +241,9 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
   };
   std::vector<double> paces = PacesInLine(progress, hints.batch_size);
   paces.insert(paces.end(), hints.paces.begin(), hints.paces.end());
-  const double leeway = std::min(std::sqrt(progress.stride) * 0.9, 2.0);
+  const double variation = std::min(std::sqrt(progress.stride) * 0.9, 2.0);
   const auto borne_out = [&](double pace) {
-    return std::ranges::any_of(paces, [&](double hint) { return Near(pace, hint, leeway); });
+    return std::ranges::any_of(paces, [&](double hint) { return Near(pace, hint, variation); });
   };
   if (borne_out(value) != borne_out(value / progress.stride))
     return as(borne_out(value) ? kEach : kSinceLastLine, "other figures of the log bear that out");

@@ -21,21 +21,21 @@ constexpr std::array<std::string_view, 24> kWordLists = {
 
 bool IsAscii(char c) { return (c & 0x80) == 0; }
 
-class Dictionary {
+class Glossary {
  public:
-  Dictionary() {
-    const Settings file = SharedPart("training-words");
-    const Settings lists = *file.Table("words");
+  Glossary() {
+    const TomlTable file = SharedPart("training-words");
+    const TomlTable lists = *file.Table("words");
     for (std::size_t i = 0; i < kWordLists.size(); ++i) {
       const std::string list = lists.Text(kWordLists[i]);
       for (const std::string_view word : Split(list, " \n")) Enter(word).senses |= 1U << i;
     }
-    const Settings units = *file.Table("units");
+    const TomlTable units = *file.Table("units");
     for (const std::string& seconds : units.Keys()) {
       const std::string list = units.Text(seconds);
       for (const std::string_view word : Split(list, " ")) Enter(word).seconds = std::stod(seconds);
     }
-    const Settings abbreviations = *file.Table("abbreviations");
+    const TomlTable abbreviations = *file.Table("abbreviations");
     for (const std::string& name : abbreviations.Keys())
       Enter(name).in_full = abbreviations.Text(name);
   }
@@ -167,7 +167,7 @@ std::size_t LetterSize(std::string_view text) {
 }
 
 Words WordsOf(std::string_view text) {
-  static const Dictionary kDictionary;
+  static const Glossary kDictionary;
   Words words;
   for (std::size_t at = 0; at < text.size();) {
     if (text[at] == '/') words.push_back({"/", sense::kPer});

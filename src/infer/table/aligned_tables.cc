@@ -191,7 +191,7 @@ bool IsProse(std::string_view line, std::string_view before, std::string_view ro
 void ReadRows(std::span<const std::string_view> below, std::size_t first,
               std::vector<AlignedColumn> columns, Extent& found) {
   constexpr std::size_t kMostStrayLines = 2;
-  const std::unique_ptr<RecordReader> reader = MakeAlignedReader(std::move(columns));
+  const std::unique_ptr<FieldReader> reader = MakeAlignedReader(std::move(columns));
   std::vector<std::pair<std::ptrdiff_t, std::ptrdiff_t>> edges;  // Of each row's first cell.
   for (std::size_t i = first, strays = 0; i < below.size() && strays <= kMostStrayLines; ++i) {
     if (IsRuler(below[i])) continue;

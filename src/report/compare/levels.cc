@@ -41,7 +41,7 @@ bool HasLabels(const Summary& summary, const Schema& schema) {
     return !key::IsPartition(name) && name != key::kBatch && name != key::kEpoch;
   };
   return !schema.sections.empty() || std::ranges::any_of(schema.keys, is_own) ||
-         std::ranges::any_of(summary.offered.keys, is_own);
+         std::ranges::any_of(summary.seen_values.keys, is_own);
 }
 
 /// A derived metric's value in each bucket; a measured one's own track.

@@ -68,7 +68,7 @@ void CutBefore(Aggregate& aggregate, std::int64_t ordinal, bool shows_mean) {
   const Track::Bucket cut = PartBefore(track, ordinal);
   if (cut.batches == 0) return;
   const std::int64_t batches = PartBefore(track, kWholeRun).batches;
-  const std::int64_t events = aggregate.count - aggregate.details->loose_count;
+  const std::int64_t events = aggregate.count - aggregate.details->unbatched_count;
   // A track does not count events, so each batch is taken to have as many as any other.
   aggregate.count -= events / batches * cut.batches + events % batches * cut.batches / batches;
   aggregate.estimated |= shows_mean && events % batches != 0;

@@ -55,8 +55,9 @@ std::string SayCount(std::int64_t count, std::string_view one, std::string_view 
   return fmt::format("{} {}", count, count == 1 ? one : many);
 }
 
-std::string SaySpot(const Spot& spot) {
-  return fmt::format("batch {}{}{}", spot.batch, spot.epoch ? " of epoch " : "", spot.epoch.str());
+std::string SayBatch(const BatchId& batch_id) {
+  return fmt::format("batch {}{}{}", batch_id.batch, batch_id.epoch ? " of epoch " : "",
+                     batch_id.epoch.str());
 }
 
 std::string SayMetric(Symbol metric) {

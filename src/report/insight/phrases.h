@@ -22,7 +22,7 @@ std::string SayShare(const Decimal& part, const Decimal& whole);
 /// "1 batch", "2 batches"
 std::string SayCount(std::int64_t count, std::string_view one, std::string_view many);
 /// "batch 7", or "batch 7 of epoch 2"
-std::string SaySpot(const Spot& spot);
+std::string SayBatch(const BatchId& batch_id);
 /// "layer time" for layer_time.
 std::string SayMetric(Symbol metric);
 /// A name from the input, cut short if it is long.

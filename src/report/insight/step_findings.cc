@@ -142,7 +142,7 @@ MaybeFinding Worst(const RunList& runs, MaybeFinding (*look)(const RunTimelines&
 
 struct SlowBatch {
   const RunTimelines* run;
-  Spot spot;
+  BatchId batch_id;
   double time;
   double usual;
   bool restarts = false;
@@ -184,8 +184,8 @@ std::vector<SlowBatch> SlowBatchesOf(const RunList& runs) {
   HashSet<Labels> seen;
   std::erase_if(slow, [&](const SlowBatch& batch) {
     Labels identity = batch.run->Job();
-    identity.SetAll(
-        {{key::kEpoch, batch.spot.epoch}, {key::kBatch, Symbol::Integer(batch.spot.batch)}});
+    identity.SetAll({{key::kEpoch, batch.batch_id.epoch},
+                     {key::kBatch, Symbol::Integer(batch.batch_id.batch)}});
     return !seen.insert(std::move(identity)).second;
   });
   return slow;
@@ -208,7 +208,7 @@ MaybeFinding Outliers(const RunList& runs) {
   std::vector<std::string> named;
   for (const SlowBatch& batch : std::span(in_turn).first(std::min(kMostNamed, slow.size()))) {
     const std::string where = SayLabels(batch.run->distinct);
-    named.push_back(fmt::format("{} ({}{}{}{})", SaySpot(batch.spot), SayDuration(batch.time),
+    named.push_back(fmt::format("{} ({}{}{}{})", SayBatch(batch.batch_id), SayDuration(batch.time),
                                 where.empty() ? "" : ", ", where,
                                 batch.restarts ? ", after a restart" : ""));
   }

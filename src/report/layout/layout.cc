@@ -120,9 +120,10 @@ void LayOutLong(const RowSet& set, const View& view, Audience audience, Grid& gr
 void LayOutUnmade(Grouping grouping, const View& view, Grid& grid) {
   const auto kept = std::make_shared<const Grouping>(std::move(grouping));
   AddLongColumns(kept->frame(), view, Audience::kPrograms, grid);
-  grid.unmade = {kept->size(), [kept](std::size_t index, Grid::Line& line) {
-                   FillLongLine(kept->frame(), kept->RowAt(index), kept->frame().shown_stats, line);
-                 }};
+  grid.lazy_lines = {kept->size(), [kept](std::size_t index, Grid::Line& line) {
+                       FillLongLine(kept->frame(), kept->RowAt(index), kept->frame().shown_stats,
+                                    line);
+                     }};
 }
 
 }  // namespace

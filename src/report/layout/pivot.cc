@@ -84,7 +84,7 @@ class PivotLayout {
       line.figures.resize(width);
       for (const auto& [column, figure] : (*lines)[index].cells) line.figures[column] = figure;
     };
-    if (!for_people_) grid_.unmade = {lines->size(), make};
+    if (!for_people_) grid_.lazy_lines = {lines->size(), make};
     for (std::size_t i = 0; for_people_ && i < lines->size(); ++i)
       make(i, grid_.lines.emplace_back());
     return true;

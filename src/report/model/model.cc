@@ -96,7 +96,7 @@ class Modeller {
 
   /// Slopes are not negative, so those that rise with the target come first.
   void ShortList(std::vector<Term> candidates) {
-    offered_ = candidates.size();
+    seen_values_ = candidates.size();
     std::vector<std::pair<double, std::size_t>> ranked;
     for (const Term& term : candidates) {
       const double rho =
@@ -131,11 +131,11 @@ class Modeller {
   }
 
   void RequireEnough() const {
-    const std::size_t needed = chooses_
-                                   ? std::clamp(2 * offered_, 2 * kPointsPerTerm, kEnoughToChoose)
-                                   : terms_.size() + kSparePoints;
+    const std::size_t needed =
+        chooses_ ? std::clamp(2 * seen_values_, 2 * kPointsPerTerm, kEnoughToChoose)
+                 : terms_.size() + kSparePoints;
     if (targets_.size() < needed) {
-      const auto terms = static_cast<std::int64_t>(chooses_ ? offered_ : terms_.size());
+      const auto terms = static_cast<std::int64_t>(chooses_ ? seen_values_ : terms_.size());
       Refuse(fmt::format(
           "{} {} takes at least {}. Add runs, choose the points with --by, or name few terms with "
           "--using",
@@ -241,7 +241,7 @@ class Modeller {
 
   const Points& points_;
   bool chooses_;
-  std::size_t offered_ = 0;  // The candidates before the short list.
+  std::size_t seen_values_ = 0;  // The candidates before the short list.
   std::vector<Term> terms_;
   std::vector<bool> complete_;               // For each of points_.
   std::vector<std::vector<double>> values_;  // Of each term at the complete points, like the next.

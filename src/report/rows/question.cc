@@ -49,8 +49,8 @@ void CheckQuery(const Summary& summary, const Query& query) {
   }
   Schema& found = closed.emplace_back();
   found.keys = query.extra_keys;
-  AddAllUnique(found.keys, summary.offered.keys);
-  for (const Symbol metric : summary.offered.metrics) found.metrics.push_back({metric, {}});
+  AddAllUnique(found.keys, summary.seen_values.keys);
+  for (const Symbol metric : summary.seen_values.metrics) found.metrics.push_back({metric, {}});
   // Any training log might have these, so their absence is no mistake in the request.
   for (const Symbol asked : query.view.metrics) {
     if (Contains(metric::kOfTraining, asked)) found.metrics.push_back({asked, {}});

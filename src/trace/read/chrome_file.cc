@@ -62,7 +62,7 @@ class Walker {
       return;  // Keeps a huge value from being rescanned.
     last_ = last;
     rest_ = pending_;
-    Blaming(place_.str(), [&] {
+    WithCulprit(place_.str(), [&] {
       while (Step()) {
       }
     });

@@ -235,7 +235,7 @@ std::vector<Trace> ReadRocprofFile(Input& input, const TraceBuilder::Setup& setu
   const bool listed = json.Take('[');
   while (json.Take('{')) {
     RocprofProcess process;
-    Blaming(input.name, [&] { ReadRocprofMembers(json, "", process); });
+    WithCulprit(input.name, [&] { ReadRocprofMembers(json, "", process); });
     traces.push_back(process.Finish(setup));
   }
   if (!json.Take(listed ? ']' : '}'))

@@ -4,32 +4,32 @@
 
 namespace batchtime {
 
-bool Tactics::TakeProbe() {
+bool CachePolicy::TakeProbe() {
   if (probes_left_ == 0) return false;
   --probes_left_;
   return true;
 }
 
-void Tactics::Adapt(const Tally& tally, bool cache_full) {
+void CachePolicy::Adapt(const ChunkCounts& counts, bool cache_full) {
   constexpr std::size_t kEnoughToJudge = 16 << 10;
   constexpr int kChunksAside = 128;
   constexpr int kChunksToLearn = 4;
   constexpr int kChunksWithMasks = 1024;
   constexpr std::size_t kMostProbes = 256;
   constexpr std::size_t kLinesPerProbe = 64;
-  if (tally.bytes < kEnoughToJudge && !cache_full) return;
+  if (counts.bytes < kEnoughToJudge && !cache_full) return;
   const bool masked = masks();
-  dense_ = 3 * tally.candidate_bytes > tally.bytes;
+  dense_ = 3 * counts.candidate_bytes > counts.bytes;
   for (int* chunks : {&chunks_without_shapes_, &chunks_with_masks_, &chunks_without_guesses_})
     *chunks = std::max(0, *chunks - 1);
-  probes_left_ = std::min(kMostProbes,
-                          probes_left_ + 1 + (tally.looked_up - tally.new_shapes) / kLinesPerProbe);
+  probes_left_ = std::min(
+      kMostProbes, probes_left_ + 1 + (counts.looked_up - counts.new_shapes) / kLinesPerProbe);
 
-  if (tally.tried_guesses) {
-    chunks_guessed_badly_ = tally.guessed < tally.looked_up ? chunks_guessed_badly_ + 1 : 0;
+  if (counts.tried_guesses) {
+    chunks_guessed_badly_ = counts.guessed < counts.looked_up ? chunks_guessed_badly_ + 1 : 0;
     if (chunks_guessed_badly_ >= kChunksToLearn) chunks_without_guesses_ = kChunksAside;
   }
-  const bool shapes_repeat = 2 * tally.new_shapes <= tally.looked_up + tally.guessed;
+  const bool shapes_repeat = 2 * counts.new_shapes <= counts.looked_up + counts.guessed;
   if (!cache_full || shapes_repeat) return;
   if (masked) chunks_without_shapes_ = kChunksAside;
   chunks_with_masks_ = kChunksWithMasks;

@@ -6,12 +6,12 @@ namespace batchtime {
 
 /// Which of the matcher's short cuts pay for the lines at hand. One that stops paying steps aside
 /// for some chunks. No choice changes a result.
-class Tactics {
+class CachePolicy {
  public:
   /// How one chunk went.
-  struct Tally {
+  struct ChunkCounts {
     std::size_t bytes = 0;
-    std::size_t candidate_bytes = 0;  ///< In lines that have a trigger's literal.
+    std::size_t candidate_bytes = 0;  ///< In lines that have a test's literal.
     std::size_t guessed = 0;          ///< The rest count lines.
     std::size_t looked_up = 0;
     std::size_t new_shapes = 0;
@@ -28,7 +28,7 @@ class Tactics {
   /// Probing a line for IDs is dear, so it is paid for by lines that were found in the cache.
   bool TakeProbe();
 
-  void Adapt(const Tally& tally, bool cache_full);
+  void Adapt(const ChunkCounts& counts, bool cache_full);
 
  private:
   bool dense_ = false;

@@ -15,12 +15,12 @@ std::optional<std::size_t> DecimalsOfClock(std::string_view text) {
   return text.size() - std::min(text.find('.'), text.size() - 1) - 1;
 }
 
-NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view text,
+NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::string_view text,
                       std::string_view line) {
   constexpr std::size_t kMostDigits = 19;  // In one word.
   NumberPlan plan{Span::Of(text, line), static_cast<std::uint16_t>(index)};
-  const Field& field = action.fields[index];
-  if (text.empty() && field.Read(text, action.mark).fault == NumeralFault::kAbsent)
+  const Field& field = compiled.fields[index];
+  if (text.empty() && field.Read(text, compiled.mark).fault == NumeralFault::kAbsent)
     plan.form = NumberPlan::Form::kAbsent;
   const std::size_t whole = std::min(text.find_first_not_of(kDigits), text.size());
   if (const auto decimals =
@@ -36,17 +36,17 @@ NumberPlan PlanNumber(const Action& action, std::size_t index, std::string_view 
   const std::size_t end =
       has_point ? std::min(text.find_first_not_of(kDigits, whole + 1), text.size()) : whole;
   const std::size_t decimals = has_point ? end - whole - 1 : 0;
-  const bool point_may_group = action.mark == DecimalMark::kComma ||
+  const bool point_may_group = compiled.mark == DecimalMark::kComma ||
                                field.type == FieldType::kCount || field.type == FieldType::kInteger;
   if (whole == 0 || whole + decimals > kMostDigits + (decimals >= kTailDigits ? kTailDigits : 0) ||
       (has_point && point_may_group) ||
-      text.find_first_of(kDigits, end) != std::string_view::npos || action.reads_unit) {
+      text.find_first_of(kDigits, end) != std::string_view::npos || compiled.reads_unit) {
     return plan;
   }
   // Reading ones shows whether the unit only moves the point.
   std::string ones(text);
   std::ranges::replace_if(ones, IsDigit, '1');
-  const Numeral read = field.Read(ones, action.mark);
+  const Numeral read = field.Read(ones, compiled.mark);
   if (!read.ok() || read.value.is_quotient() ||
       read.value !=
           Decimal::FromDigits(std::string(whole + decimals, '1'), read.value.exponent())) {
@@ -74,18 +74,18 @@ LinePlan PlanLine(const Resolution& resolution, std::string_view line) {
                 resolution.candidate,
                 {}};
   for (const Resolution::Found& found : resolution.found) {
-    const Action& action = *found.trigger->action;
+    const CompiledRule& compiled = *found.test->compiled;
     const bool ranked = found.after_prefix && !resolution.rank.empty();
     HitPlan& hit = plan.hits.emplace_back(HitPlan{
-        found.trigger,
+        found.test,
         Span::Of(found.extent, line),
         ranked,
         ranked && resolution.inner_rank.empty() && std::ranges::all_of(resolution.rank, IsDigit),
 
-        ranked || action.digests,
+        ranked || compiled.digests,
         {}});
-    for (const std::size_t field : action.numbers)
-      hit.numbers.push_back(PlanNumber(action, field, resolution.TextsOf(found)[field], line));
+    for (const std::size_t field : compiled.numbers)
+      hit.numbers.push_back(PlanNumber(compiled, field, resolution.TextsOf(found)[field], line));
   }
   return plan;
 }

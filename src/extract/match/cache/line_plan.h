@@ -36,7 +36,7 @@ struct NumberPlan {
 
 /// How to make one hit of a line without looking for anything.
 struct HitPlan {
-  const Trigger* trigger;
+  const LineTest* test;
   Span extent;
   bool after_prefix;  ///< One with a rank.
   bool rank_is_number;
@@ -52,7 +52,7 @@ struct LinePlan {
   boost::container::small_vector<HitPlan, 1> hits;
 };
 
-/// Each trigger that was found has an action.
+/// Each test that was found has a rule.
 LinePlan PlanLine(const Resolution& resolution, std::string_view line);
 
 }  // namespace batchtime

@@ -14,7 +14,7 @@ void AddStandIn(KnownLine& line, KnownLine* other) {
 
 }  // namespace
 
-void LineHistory::RecordMissed(KnownLine* line) {
+void LinePredictor::RecordMissed(KnownLine* line) {
   // One miss is a number of another width. A second means that the place in the loop is lost.
   const bool lost = std::exchange(missed_, true);
   KnownLine* expected = lines_[cursor_ % kLength];

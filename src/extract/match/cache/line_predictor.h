@@ -21,7 +21,7 @@ struct KnownLine {
 
   std::size_t size = 0;
   std::span<const Bounds> bounds;
-  std::size_t last_seen = 0;  ///< Its latest position in the LineHistory.
+  std::size_t last_seen = 0;  ///< Its latest position in the LinePredictor.
   const LinePlan* plan = nullptr;
   const Binding* const* bindings = nullptr;  ///< One for each of the plan's hits.
   /// What last came where this line was expected: mostly its numbers in other widths.
@@ -42,7 +42,7 @@ struct KnownLine {
 };
 
 /// Guesses each line from what followed the last time that the log was at this point of its loop.
-class LineHistory {
+class LinePredictor {
  public:
   /// Null unless `text` starts with the guess.
   [[gnu::always_inline]] KnownLine* Guess(std::string_view text) {

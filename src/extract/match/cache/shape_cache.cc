@@ -10,9 +10,9 @@ namespace {
 
 /// Whether the resolution holds for all that the shape stands for, its telling digits aside.
 bool HoldsFor(const ShapeText& text, const Resolution& resolution) {
-  if (!resolution.leeway) return false;
+  if (!resolution.variation) return false;
   std::ptrdiff_t blanked = std::count(text.bytes, text.bytes + text.size, kBlankedId);
-  for (const std::string_view id : resolution.leeway->ids) blanked -= std::ssize(id);
+  for (const std::string_view id : resolution.variation->ids) blanked -= std::ssize(id);
   return blanked == 0;
 }
 
@@ -30,7 +30,7 @@ void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
   Shape& shape = *known;
   if (!HoldsFor(text, resolution)) return shape.telling_digits.clear();
   // More digits make longer keys, so the variants from before are not found any more.
-  for (const char* digit : resolution.leeway->telling_digits)
+  for (const char* digit : resolution.variation->telling_digits)
     AddUnique(shape.telling_digits, static_cast<std::uint16_t>(digit - line.data()));
   if (shape.telling_digits.empty()) return Plan(shape, line, resolution);
   if (shape.telling_digits.size() > kMostTellingDigits) return shape.telling_digits.clear();
@@ -45,18 +45,18 @@ void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& res
   bytes_ += (resolution.found.size() + resolution.texts.size()) * 64;
   // Lines that steer the reading are rare, and take the slow path.
   shape.reusable = std::ranges::all_of(resolution.found, [](const Resolution::Found& found) {
-    return found.trigger->action.has_value();
+    return found.test->compiled.has_value();
   });
   if (!shape.reusable) return;
 
   shape.plan = PlanLine(resolution, line);
   for (const Resolution::Found& found : resolution.found) {
-    const Action& action = *found.trigger->action;
+    const CompiledRule& compiled = *found.test->compiled;
     const std::span texts = resolution.TextsOf(found);
     std::vector<Span>& fields = shape.fields.emplace_back();
     for (const std::string_view field : texts) fields.push_back(Span::Of(field, line));
     const std::size_t known_digits = shape.fixed_digits.size();
-    for (const std::size_t field : action.texts) {
+    for (const std::size_t field : compiled.texts) {
       for (const char& c : texts[field]) {
         const auto at = static_cast<std::uint16_t>(&c - line.data());
         if (IsDigit(c) || shape.text[at] == kBlankedId) shape.fixed_digits.push_back(at);
@@ -64,7 +64,7 @@ void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& res
     }
     const auto text_of = [&](std::size_t field) { return texts[field]; };
     shape.bindings.push_back(shape.fixed_digits.size() == known_digits
-                                 ? &binder_.BindForLong(action, text_of)
+                                 ? &binder_.BindForLong(compiled, text_of)
                                  : nullptr);
   }
 }
@@ -84,7 +84,7 @@ KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) 
   const std::span bindings = Allocate<const Binding*>(shape.bindings.size());
   for (std::size_t hit = 0; hit < bindings.size(); ++hit) {
     bindings[hit] = &binder_.BindForLong(
-        *shape.plan.hits[hit].trigger->action,
+        *shape.plan.hits[hit].test->compiled,
         [&](std::size_t field) { return shape.fields[hit][field].In(text.data()); });
   }
   const std::span bounds = Allocate<KnownLine::Bounds>((shape.size + kWidth - 1) / kWidth);

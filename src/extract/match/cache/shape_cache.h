@@ -47,7 +47,7 @@ class ShapeCache {
     return variant == variants_.end() ? nullptr : variant->second;
   }
   bool Knows(const ShapeText& text) const { return by_hash_.contains(text.hash); }
-  /// After FindShape gave null. The IDs in the leeway are blanked in `text`.
+  /// After FindShape gave null. The IDs in the allowed variation are blanked in `text`.
   void AddShape(const ShapeText& text, std::string_view line, const Resolution& resolution);
   /// For the line that `text` starts with, which has this reusable shape. May be null.
   KnownLine* FindOrAddLine(const Shape& shape, std::string_view text);
