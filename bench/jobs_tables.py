@@ -32,7 +32,8 @@ def profiler_tables(rng: random.Random) -> Text:
         lines = [ruler, line("Name", *headings), ruler]
         for index, (own, launched, calls) in enumerate(rows):
             share = f"{own / host:.2%}"
-            lines.append(line(f"aten::{OPERATORS[index % 10]}{index // 10 or ''}", share, duration(own), share, duration(own),
+            name = f"aten::{OPERATORS[index % 10]}{index // 10 or ''}"
+            lines.append(line(name, share, duration(own), share, duration(own),
                               duration(own / calls), duration(launched), f"{launched / device:.2%}", duration(launched),
                               duration(launched / calls), str(calls)))
         yield "".join(lines) + f"{ruler}Self CPU time total: {duration(host)}\nSelf CUDA time total: {duration(device)}\n"
@@ -44,7 +45,8 @@ def nsys_tables(rng: random.Random) -> Text:
                  " Time (%)  Total Time (ns)  Instances   Avg (ns)     Min (ns)     Max (ns)    Name\n"]
         for index in range(ROWS):
             total, calls = int(10 ** rng.uniform(4, 9)), rng.randint(1, 5000)
-            lines.append(f" {rng.uniform(0, 9):8.1f}  {total:15,}  {calls:9,}  {total / calls:11,.1f}  {total // calls // 2:11,}"
+            lines.append(f" {rng.uniform(0, 9):8.1f}  {total:15,}  {calls:9,}  {total / calls:11,.1f}"
+                         f"  {total // calls // 2:11,}"
                          f"  {total // calls * 2:11,}  void kernel_{index}<float, (int)4>(const float *, float *, int)\n")
         yield "".join(lines) + "\n"
 
@@ -59,7 +61,8 @@ def layer_table(rng: random.Random) -> Text:
 def layer_records(rng: random.Random) -> Text:
     yield '[{"name": "input", "timeMs": 0}'
     for index in count():
-        yield ",\n" + json.dumps({"name": f"block{index % 50}.{OPERATORS[index % 7]}", "timeMs": round(rng.expovariate(0.1), 4)})
+        name = f"block{index % 50}.{OPERATORS[index % 7]}"
+        yield ",\n" + json.dumps({"name": name, "timeMs": round(rng.expovariate(0.1), 4)})
 
 
 WRITERS: dict[str, Callable[[Path], None]] = {
