@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(batchtime VERSION 0.1.1 LANGUAGES C CXX
+project(batchtime VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Says where the time of an ML or HPC run went")
 
 option(BATCHTIME_TESTS "Build the tests" ON)
