@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <string_view>
@@ -41,7 +42,7 @@ struct Times {
 inline ClockTime Scaled(ClockTime time, double factor) {
   constexpr double kLongest = 1e12;  // Milliseconds; leaves room to add such times up.
   const double scaled = std::chrono::duration<double, std::milli>(time).count() * factor;
-  return std::chrono::milliseconds(static_cast<std::int64_t>(std::min(scaled, kLongest) + 0.5));
+  return std::chrono::milliseconds(std::llround(std::min(scaled, kLongest)));
 }
 
 }  // namespace batchtime::clock

@@ -227,9 +227,10 @@ class LogReader {
     const auto is_others = [&](const Hit& other) {
       return other.test->kind == LineTest::Kind::kRecord && other.test->parser != parser;
     };
-    return hit.test->parser == parser && hit.test->kind != LineTest::Kind::kMarker &&
-           std::ranges::none_of(
-               std::ranges::equal_range(hits, hit.line_start, {}, &Hit::line_start), is_others);
+    if (hit.test->parser != parser || hit.test->kind == LineTest::Kind::kMarker) return false;
+    return std::none_of(std::ranges::lower_bound(hits, hit.line_start, {}, &Hit::line_start),
+                        std::ranges::upper_bound(hits, hit.line_start, {}, &Hit::line_start),
+                        is_others);
   }
 
   /// Whether the hit's parser takes the line.
@@ -390,7 +391,8 @@ std::vector<const Parser*> ReadLines(Input& input, Workers& workers, const Desti
 bool ExpectsAnyTable(const Catalogue& catalogue) {
   const auto any_table = [](const Rule& rule) { return rule.table && TakesAnyHeader(*rule.table); };
   const auto has_quotes = [](const Rule& rule) {
-    return rule.table && (rule.table->separator == ',' || rule.table->separator == ';');
+    return rule.table && std::string_view(",;").find(rule.table->separator.value_or(' ')) !=
+                             std::string_view::npos;
   };
   if (catalogue.inferred)
     return std::ranges::any_of(catalogue.inferred->parser().rules, has_quotes);

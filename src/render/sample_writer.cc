@@ -62,7 +62,7 @@ void SampleWriter::WriteInOrder(const SampleBlock& clipped) {
   has_rows_ = columns_.has_value();
 }
 
-void SampleWriter::Write(std::string_view rows) {
+void SampleWriter::Write(std::string_view rows) const {
   if (!rows.empty()) outlet_.write(rows);
 }
 

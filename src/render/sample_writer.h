@@ -32,7 +32,7 @@ class SampleWriter : public SampleSink {
   void FinishSource() override;
   void WriteInOrder(const SampleBlock& clipped);
   void Collect(const Context& context, const Series& series, const Sample& sample);
-  void Write(std::string_view rows);
+  void Write(std::string_view rows) const;
 
   Style style_;
   bool streams_;

@@ -23,10 +23,11 @@ Report ReportOfText(const std::string& options, const std::string& text) {
 TEST(DocumentsInLogs, BothAreReadWhereverTheDocumentStands) {
   const std::string filler = std::string(70'000, '.') + "\n";
   const std::string other = "{\n  \"config\": {'lr': 1}\n}\n{\"seed\": 1}\nvoid f() {\n";
-  for (const std::string& text :
-       {kJobLog + kPrettyResult, kPrettyResult + kJobLog, kJobLog + filler + kPrettyResult + filler,
-        other + kJobLog + "result: " + kCompactResult + " (done)\n",
-        kCompactResult + "\n" + other + kJobLog}) {
+  const std::vector<std::string> texts = {
+      kJobLog + kPrettyResult, kPrettyResult + kJobLog, kJobLog + filler + kPrettyResult + filler,
+      other + kJobLog + "result: " + kCompactResult + " (done)\n",
+      kCompactResult + "\n" + other + kJobLog};
+  for (const std::string& text : texts) {
     EXPECT_EQ(ReportOfText("-m layer_time", text).Value(), "0.002") << text.substr(0, 200);
     const Report report = ReportOfText("-m wall_time", text);
     EXPECT_EQ(report.Value(), "3") << text.substr(0, 200);

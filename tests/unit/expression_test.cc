@@ -1,5 +1,6 @@
 #include "pattern/expression.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <string>
@@ -53,10 +54,7 @@ TEST(Expression, MatchesPatternsAndWritesOutLet) {
 
 TEST(Expression, NamesTheFaultInAMatchOrALet) {
   std::string doubling = "a0 = 'n'";
-  for (int i = 1; i < 40; ++i) {
-    const std::string before = "a" + std::to_string(i - 1);
-    doubling += ", a" + std::to_string(i) + " = '" + before + " + " + before + "'";
-  }
+  for (int i = 1; i < 40; ++i) doubling += fmt::format(", a{0} = 'a{1} + a{1}'", i, i - 1);
   const std::vector<LetCase> cases = {
       {"", "", "name ~ n", "p.toml:5: key 'when': bad expression: expected a pattern"},
       {"", "", "name ~ '('", "p.toml:5: key 'when': bad pattern"},

@@ -168,9 +168,10 @@ class RuleCompiler {
       if (!field.is_numeric() && (ComparesLabels() || field.type == FieldType::kPairs))
         AddUnique(names, field.name);
     }
-    for (auto last = parser_.classifiers.rbegin(); last != parser_.classifiers.rend(); ++last) {
-      if (Contains(names, last->to)) AddUnique(names, last->from);
-    }
+    std::for_each(parser_.classifiers.rbegin(), parser_.classifiers.rend(),
+                  [&](const auto& classifier) {
+                    if (Contains(names, classifier.to)) AddUnique(names, classifier.from);
+                  });
     const auto others = std::stable_partition(
         compiled_.texts.begin(), compiled_.texts.end(),
         [&](std::size_t field) { return Contains(names, compiled_.fields[field].name); });

@@ -16,7 +16,8 @@ const RuleLabels& Binder::Learn(const CompiledRule& compiled, const std::string_
   labels.rank = all.Get(key::kRank);
   std::ranges::transform(kScopeKeys, labels.scope.begin(),
                          [&](Symbol name) { return all.Get(name); });
-  if (labels.scope != ScopeLabels() || compiled.resets != 0) {
+  constexpr ScopeLabels kNoScope{};
+  if (labels.scope != kNoScope || compiled.resets != 0) {
     const auto bytes = std::bit_cast<std::array<char, sizeof(ScopeLabels)>>(labels.scope);
     labels.scope_digest = Digest{compiled.resets}.Then({bytes.data(), bytes.size()}).low;
   }
