@@ -153,6 +153,89 @@ TEST(Inference, ReadsTimestamps) {
   });
 }
 
+/// Three epochs, of the lines that `epoch` gives for 1, 2 and 3.
+std::string ThreeEpochs(const std::function<std::string(int)>& epoch) {
+  return epoch(1) + epoch(2) + epoch(3);
+}
+
+TEST(Inference, LeavesValidationOut) {
+  const std::string stated_with_validation = ThreeEpochs([](int epoch) {
+    return LinesUpTo(100, 20,
+                     [&](int i) {
+                       return fmt::format("{} epoch {} batch {}/100 loss 0.3",
+                                          StampAt(80 * epoch + 0.5 * i), epoch, i);
+                     }) +
+           fmt::format("{0} val acc 0.9\n{0} epoch {1} took 80.0s\n", StampAt(80 * epoch + 80),
+                       epoch);
+  });
+  const auto framed = [](const char* closing, const char* validation) {
+    return ThreeEpochs([&](int epoch) {
+      return fmt::format("{} Starting epoch {}\n{} {}\n{} {}\n{} loss: 0.4\n", StampAt(30 * epoch),
+                         epoch, StampAt(30 * epoch + 20), closing, StampAt(30 * epoch + 25),
+                         validation, StampAt(30 * epoch + 29));
+    });
+  };
+  const std::string after_each_line = LinesUpTo(600, 100, [](int i) {
+    return fmt::format("{0} step {2} train loss 0.3\n{1} step {2} dev loss 0.4", StampAt(0.6 * i),
+                       StampAt(0.6 * i + 10), i);
+  });
+  CheckInferences({
+      {"a stated time that holds it", stated_with_validation, kMeanEpoch, 50},
+      {"one kind of line for both losses", framed("loss: 0.3", "Validating"), kMeanEpoch, 20},
+      {"an announcement ends the training", framed("Testing", "test acc 0.9"), kMeanEpoch, 20},
+      {"after each line of training", after_each_line, kMeanStep, 0.5},
+  });
+}
+
+TEST(Inference, JoinsLinesOfSeveralKinds) {
+  const auto epochs = [](const char* step, const std::function<std::string(int)>& end) {
+    return ThreeEpochs([&](int epoch) {
+      return LinesUpTo(20, 1, [&](int i) { return fmt::format(fmt::runtime(step), i, epoch); }) +
+             end(epoch);
+    });
+  };
+  const auto elapsed = [](int epoch) { return fmt::format("Time elapsed: {}.00 min\n", epoch); };
+  const auto validated = [&](int epoch) { return "val acc 0.9\n" + elapsed(epoch); };
+  const auto stated = [](int epoch) { return fmt::format("epoch {} train time 8.0s\n", epoch); };
+  const char* const untimed = "Epoch {1} | Batch {0}/20 | loss 0.3";
+  CheckInferences({
+      {"a running total on its own line",
+       LinesUpTo(
+           600, 100,
+           [](int i) { return fmt::format("iter {} loss 0.3\nelapsed {}.0s", i, 3 + i / 4); }),
+       kMeanStep, 0.25},
+      {"a table of names and values",
+       LinesUpTo(8, 1,
+                 [](int i) {
+                   return fmt::format("| iterations | {} |\n| time_elapsed | {} |\n| loss | 0.3 |",
+                                      i, 12 * i);
+                 }),
+       kMeanStep, 12},
+      {"an epoch from its steps",
+       epochs("epoch {1} step {0}/20 loss 0.3 step_time 0.25", [](int) { return ""; }), kMeanEpoch,
+       5},
+      {"steps from a clock of epochs", epochs(untimed, elapsed), kMeanStep, 3},
+      {"but not with validation in it", epochs(untimed, validated), kMeanStep, std::nullopt},
+      {"steps without a total", epochs("batch {0} loss 0.3", stated), kMeanStep, 0.4},
+  });
+}
+
+TEST(Inference, PrefersARateToABareTime) {
+  const auto run = [](int last, int stride) {
+    return LinesUpTo(last, stride, [&](int i) {
+      return fmt::format("train step {} time {:.3f} speed 4.000 steps/s", i, 0.25 * stride);
+    });
+  };
+  CheckInferences({{"a later run prints less often", run(20, 1) + run(300, 100), kMeanStep, 0.25}});
+}
+
+TEST(Inference, IgnoresTheTailOfABarThatOverran) {
+  std::string log;
+  for (int i = 1; i <= 20; ++i) log += BarAt("", i, 20, 2 * i, ", loss=0.3");
+  log += "\r21it [00:42,  2.00s/it, loss=0.3]\r21it [00:50,  2.38s/it, loss=0.3]\n";
+  CheckInferences({{"one step too many", log, kMeanStep, 2}});
+}
+
 TEST(Inference, ReadsBars) {
   const std::string epochs = LinesUpTo(2, 1, [](int i) {
     const std::string title = fmt::format("Epoch {}: ", i);

@@ -181,6 +181,13 @@ void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
   }
 }
 
+/// A bar that goes past its total drops it, and is then only the tail of that bar.
+bool OverrunsAnother(const BarSeries& series, const std::vector<BarSeries>& all) {
+  const double first = series.count().values[series.passes.front().first];
+  return series.total == 0 && first > 2 &&
+         std::ranges::count(all, first - 1, &BarSeries::total) > 0;
+}
+
 }  // namespace
 
 double BarSeries::Pace() const {
@@ -256,7 +263,7 @@ TrainingBars FindTrainingBars(const Survey& survey) {
   std::pair<int, double> best_over;
   for (BarSeries& series : all) {
     const std::pair merit(Confidence(series, survey), series.LongestPass());
-    if (merit.first == 0) continue;
+    if (merit.first == 0 || OverrunsAnother(series, all)) continue;
     const bool over_epochs = IsOverEpochs(series, all, survey);
     auto& best = over_epochs ? best_over : best_within;
     if (merit <= best) continue;

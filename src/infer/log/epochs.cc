@@ -72,14 +72,29 @@ std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey&
              : std::nullopt;
 }
 
+bool IsStamped(const Family& family) {
+  return !family.bar && family.columns[0].first.form == Form::kTimestamp;
+}
+
 bool IsStampedTraining(const Family& family) {
-  return !family.bar && family.columns[0].first.form == Form::kTimestamp &&
-         !family.Has(sense::kEvaluation);
+  return IsStamped(family) && !family.Has(sense::kEvaluation);
+}
+
+bool SumsUpTraining(const Family& family) {
+  return family.Has(sense::kScore) && IsStampedTraining(family);
+}
+
+/// A line of validation that has no result yet.
+bool AnnouncesValidation(const Family& family) {
+  return IsStamped(family) && family.evaluates && !family.Has(sense::kScore) &&
+         std::all_of(family.columns.begin() + 1, family.columns.end(),
+                     [](const Column& column) { return column.whole; });
 }
 
 /// Whether the two frame the training of each epoch, and validation follows at least some.
 bool FrameTraining(const Family& opens, const Family& closes, const Survey& survey) {
-  if (closes.size() > opens.size()) return false;
+  if (2 * closes.size() < opens.size() || closes.size() > (closes.evaluates ? 1 : 3) * opens.size())
+    return false;
   std::size_t framed = 0;
   bool validates = false;
   for (std::size_t i = 0, j = 0; i + 1 < opens.size(); ++i) {
@@ -90,6 +105,10 @@ bool FrameTraining(const Family& opens, const Family& closes, const Survey& surv
     const double trained = closes.columns[0].values[j] - opens.columns[0].values[i];
     const double whole = opens.columns[0].values[i + 1] - opens.columns[0].values[i];
     if (survey.EvaluatesBetween(start, closes.records[j].order) || trained < 0.2 * whole) continue;
+    // The same kind of line may also report the validation.
+    if (j + 1 < closes.size() && closes.records[j + 1].order < next &&
+        !survey.EvaluatesBetween(closes.records[j].order, closes.records[j + 1].order))
+      continue;
     ++framed;
     validates |= survey.EvaluatesBetween(closes.records[j].order, next);
   }
@@ -103,11 +122,11 @@ std::optional<EpochLines> FindFrame(const std::vector<EpochLines>& clocks, const
     if (!IsStampedTraining(opens) || opening.timing.column != &opens.columns.front() ||
         opening.progress.stride != 1 || 10 * opening.progress.repeats > opens.size())
       continue;
-    for (const Family& closes : survey.families) {
-      const bool may_close = closes.Has(sense::kScore) && IsStampedTraining(closes) &&
-                             2 * closes.size() >= opens.size();
-      if (may_close && FrameTraining(opens, closes, survey))
-        return EpochLines{opening.progress, opening.timing, &closes};
+    for (const auto may_close : {SumsUpTraining, AnnouncesValidation}) {
+      for (const Family& closes : survey.families) {
+        if (may_close(closes) && FrameTraining(opens, closes, survey))
+          return EpochLines{opening.progress, opening.timing, &closes};
+      }
     }
   }
   return std::nullopt;
@@ -125,6 +144,13 @@ auto MeritOf(const EpochLines& lines) {
                     progress.intervals.size(), stated ? lines.timing.pace : 0);
 }
 
+bool MayValidateBetween(std::size_t from, std::size_t to, const Survey& survey) {
+  return from < to &&
+         std::any_of(&survey.lines[from + 1], &survey.lines[to], [](const Survey::Sign& sign) {
+           return sign.evaluates || sign.is_bar || HasAny(SensesOf(sign.text), sense::kEvaluation);
+         });
+}
+
 /// Whether a stated time of an epoch is that of its steps alone: by its name, or since no
 /// validation comes between the last step and it.
 bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Survey& survey) {
@@ -134,23 +160,84 @@ bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Surve
   const std::size_t end = family.records[0].order;
   const auto next = std::ranges::upper_bound(steps.family->records, end, {}, &Record::order);
   if (next == steps.family->records.begin()) return false;
-  return std::none_of(
-      &survey.lines[next[-1].order + 1], &survey.lines[end], [](const Survey::Sign& sign) {
-        return sign.evaluates || sign.is_bar || HasAny(SensesOf(sign.text), sense::kEvaluation);
-      });
+  return !MayValidateBetween(next[-1].order, end, survey);
 }
 
-/// For steps that are counted but not timed.
+/// Whether steps that have no time of their own can have a share of the epoch's.
+bool CanShare(const EpochLines& lines, const StepLines& steps) {
+  return !steps.timed && steps.family != nullptr && steps.family != lines.progress.family &&
+         (steps.counter_in_epoch != nullptr || steps.shows_last_step);
+}
+
+/// Keeps the number of an epoch's steps in `_steps`.
+void CountStepsToShare(const StepLines& steps, Draft& draft) {
+  RuleText& rule = draft.RuleFor(*steps.family);
+  const Column& counter = *steps.progress.counter;
+  const std::string batch = rule.Integer(counter, "batch");
+  rule.Set("_steps", steps.counter_in_epoch != nullptr
+                         ? rule.Total(counter)
+                         : fmt::format("{} + {}", batch, 1 - steps.progress.FirstNumber()));
+  draft.account.emplace_back("step_time is an epoch's time over its steps");
+  draft.doubt.reset();
+}
+
 void ShareAmongSteps(const std::string& seconds, RuleText& rule, const StepLines& steps,
                      Draft& draft) {
-  RuleText& of_steps = draft.RuleFor(*steps.family);
-  of_steps.Integer(*steps.counter_in_epoch, "batch");
-  of_steps.Set("_steps", of_steps.Total(*steps.counter_in_epoch));
+  CountStepsToShare(steps, draft);
   rule.AddSample(fmt::format(
       R"(metric = "step_time", value = "{}", batches = "_steps", when = "_steps > 0", estimated = "1")",
       seconds));
-  draft.account.emplace_back("step_time is an epoch's time over its steps");
-  draft.doubt.reset();
+}
+
+/// The same for a clock that is read once in an epoch.
+void ShareClockAmongSteps(const std::string& clock, RuleText& rule, const StepLines& steps,
+                          Draft& draft) {
+  CountStepsToShare(steps, draft);
+  constexpr const char* kDone = "(_done or 0) + (_steps or 0)";
+  rule.AddSample(
+      fmt::format(R"(metric = "step_time", clock = "{}", counter = "{}")", clock, kDone));
+  rule.Set("_done", kDone);
+}
+
+/// Whether the clock of the steps shows that a stated time of an epoch also holds its validation.
+bool HoldsValidation(const EpochLines& lines, const StepLines& steps, const Survey& survey) {
+  return steps.clock && steps.validates && lines.progress.family != steps.family &&
+         lines.timing.pace > 1.03 * steps.clock->pace * steps.counter_in_epoch->first.total &&
+         !IsOfStepsAlone(lines, steps, survey);
+}
+
+void WriteClockOfSteps(const StepLines& steps, Draft& draft) {
+  RuleText& rule = draft.RuleFor(*steps.family);
+  rule.AddSample(fmt::format(
+      R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "{}"{})",
+      draft.ClockIn(rule, *steps.clock), rule.Integer(*steps.counter_in_epoch, "batch"),
+      rule.Total(*steps.counter_in_epoch), draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
+  draft.account.emplace_back("epoch_time is that of all its steps, without validation");
+}
+
+/// Adds up the stated times, at the first line of an epoch that is within a stride of its end.
+void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
+  const Progress& progress = steps.progress;
+  RuleText& rule = draft.rules.emplace_back(*steps.family, "train");
+  rule.mean = "";
+  if (progress.epoch != nullptr) rule.Integer(*progress.epoch, "epoch");
+  rule.Integer(*progress.counter, "_step");
+  rule.Total(*progress.counter);
+  const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
+  const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
+  const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);
+  std::string seconds = each + " * _total";
+  if (steps.stated->kind == kEach) {
+    const std::string sum =
+        fmt::format("if({0} > 0, _added, 0) + {1} * ({2} - {0})", before, each, done);
+    rule.Set("_added", sum);
+    seconds = fmt::format("({}) * _total / {}", sum, done);
+  }
+  rule.Set("_counted", done);
+  rule.AddSample(fmt::format(
+      R"(metric = "epoch_time", value = "{0}", when = "{1} + {2} > _total and {3} + {2} <= _total", estimated = "1")",
+      seconds, done, progress.stride, before));
+  draft.account.emplace_back("epoch_time is the sum of its steps");
 }
 
 void WriteFrame(const EpochLines& lines, const StepLines& steps, Draft& draft) {
@@ -201,8 +288,7 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
     rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{}")",
                                rule.Seconds(*timing.column, timing.scale, "_seconds")));
     draft.account.push_back(fmt::format("epoch_time is {}", timing.Title()));
-    if (!steps.timed && steps.counter_in_epoch != nullptr && steps.family != &family &&
-        IsOfStepsAlone(lines, steps, survey))
+    if (CanShare(lines, steps) && IsOfStepsAlone(lines, steps, survey))
       ShareAmongSteps(rule.Seconds(*timing.column, timing.scale, "_seconds"), rule, steps, draft);
     draft.reasons.push_back(fmt::format("{} in {} comes once in an epoch{}{}.", timing.Title(),
                                         family.Describe(), timing.evidence.empty() ? "" : ", and ",
@@ -216,6 +302,10 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
   draft.account.push_back(
       fmt::format("epoch_time is from {}, with any validation", timing.Title()));
   draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));
+  if (CanShare(lines, steps) && progress.stride == 1 && progress.repeats == 0 &&
+      !family.Has(sense::kEvaluation) &&
+      !MayValidateBetween(steps.family->records[0].order, family.records.back().order, survey))
+    ShareClockAmongSteps(draft.ClockIn(rule, timing), rule, steps, draft);
 }
 
 }  // namespace
@@ -250,7 +340,10 @@ std::optional<EpochLines> FindEpochLines(const Survey& survey) {
 
 void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bars,
                  const Survey& survey, const StepLines& steps, Draft& draft) {
-  if (lines && lines->timing.kind != kClock) return WriteLines(*lines, steps, survey, draft);
+  if (lines && lines->timing.kind != kClock) {
+    return HoldsValidation(*lines, steps, survey) ? WriteClockOfSteps(steps, draft)
+                                                  : WriteLines(*lines, steps, survey, draft);
+  }
   const std::optional<BarSeries>& bar = bars.within_epoch;
   const bool fills_in_epoch =
       bar && bar->total > 0 && bar->StartsAtZero() &&
@@ -277,15 +370,12 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
         fmt::format("The bar of {} is of training: {}.", over.family->Describe(), over.evidence));
   } else if (lines && lines->closing != nullptr) {
     WriteFrame(*lines, steps, draft);
-  } else if (steps.timed && steps.counter_in_epoch != nullptr && steps.timestamp != nullptr) {
-    RuleText& rule = draft.RuleFor(*steps.family);
-    rule.AddSample(fmt::format(
-        R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "{}"{})",
-        rule.Seconds(*steps.timestamp, 1, "_now"), rule.Integer(*steps.counter_in_epoch, "batch"),
-        rule.Total(*steps.counter_in_epoch), draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
-    draft.account.emplace_back("epoch_time is that of all its steps, without validation");
+  } else if (steps.clock && (steps.validates || !lines)) {
+    WriteClockOfSteps(steps, draft);
   } else if (lines) {
     WriteLines(*lines, steps, survey, draft);
+  } else if (steps.stated) {
+    WriteSumOfSteps(steps, draft);
   }
 }
 

@@ -201,6 +201,10 @@ std::string_view KeyIn(std::string_view before) {
   while (!key.rest().empty() && LetterSize(key.rest()) == 0) key.Skip(1);
   if (key.rest().empty() && before.ends_with('\t') && before.find(':') != kAbsent)
     return KeyIn(Trim(before));
+  // A row of a table with two columns: `| time_elapsed | 12 |`.
+  const std::string_view row = Trim(before);
+  if (key.rest().empty() && row.starts_with('|') && row.find('|', 1) == row.size() - 1)
+    return KeyIn(Trim(row.substr(1, row.size() - 2)));
   return key.rest();
 }
 

@@ -131,6 +131,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
     if (stated && stated->confirmed) return Candidate{of_steps, stated, std::move(others)};
   }
   std::optional<Timing> timing = JudgeSteps(*progress, hints);
+  if (!timing) timing = FindTotalBelow(*progress, survey);
   if (timing && timing->kind == kRunningMean && progress->per_step == 1)
     progress = FindSteps(family, survey.batch_size, true);
   return Candidate{*progress, timing, std::move(others), interrupted};
@@ -199,16 +200,61 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
   return 10 * unexplained > progress.intervals.size() && !pause.Matches(records[0].text);
 }
 
-const Column* TimestampAroundValidation(const Progress& progress, const Survey& survey) {
+/// The lines that end a validation, where one follows most lines of training. Both name the same
+/// step, so no training lies between them.
+const Family* FindValidationAfterEach(const Progress& progress, const Timing& clock,
+                                      const Survey& survey) {
   const Family& family = *progress.family;
-  if (progress.counter == nullptr || family.columns[0].first.form != Form::kTimestamp)
-    return nullptr;
-  for (std::size_t i = 1; i < family.size(); ++i) {
-    if (progress.counter->values[i] < progress.counter->values[i - 1] &&
-        survey.EvaluatesBetween(family.records[i - 1].order, family.records[i].order))
-      return progress.intervals.size() >= 2 * progress.falls ? &family.columns.front() : nullptr;
+  if (progress.counter == nullptr || clock.column != &family.columns.front()) return nullptr;
+  const Family* latest = nullptr;
+  for (const Family& other : survey.families) {
+    if (!other.evaluates || other.bar || 2 * other.size() <= family.size() ||
+        other.columns[0].first.form != clock.column->first.form)
+      continue;
+    const std::optional<Progress> steps = FindSteps(other, 0);
+    if (!steps) continue;
+    std::size_t following = 0;
+    for (std::size_t i = 0; i < other.size(); ++i) {
+      const auto next =
+          std::ranges::upper_bound(family.records, other.records[i].order, {}, &Record::order);
+      if (next == family.records.begin() || next == family.records.end()) continue;
+      const std::size_t before = next - family.records.begin() - 1;
+      const double now = other.columns[0].values[i];
+      const bool follows = steps->counter->values[i] == progress.counter->values[before] &&
+                           now >= clock.column->values[before] &&
+                           now <= clock.column->values[before + 1];
+      following += follows ? 1 : 0;
+    }
+    if (10 * following >= 8 * other.size() &&
+        (latest == nullptr || other.records.back().order > latest->records.back().order))
+      latest = &other;
   }
-  return nullptr;
+  return latest;
+}
+
+/// What the rules for epochs need to know of the chosen lines.
+StepLines Describe(const Candidate& chosen, const Survey& survey) {
+  const Progress& progress = chosen.progress;
+  const Family& family = chosen.family();
+  StepLines lines{&family, progress.epoch != nullptr, chosen.IsTimed(), family.size()};
+  lines.progress = progress;
+  if (progress.counter == nullptr) return lines;
+  if (CountsThroughEpoch(progress)) lines.counter_in_epoch = progress.counter;
+  lines.shows_last_step =
+      progress.EveryOnePrinted() && progress.per_step == 1 && RestartsEvenly(progress);
+  lines.validates = survey.EvaluatesBetween(family.records[0].order, family.records.back().order);
+  if (!lines.timed || lines.counter_in_epoch == nullptr || progress.falls == 0 ||
+      progress.intervals.size() < 2 * progress.falls)
+    return lines;
+  const Timing& timing = *chosen.timing;
+  if (family.columns[0].first.form == Form::kTimestamp)
+    lines.clock = Timing{kClock, &family.columns.front(), 1, timing.pace};
+  else if (timing.kind == kClock && timing.column != nullptr)
+    lines.clock = timing;
+  if (timing.kind == kRunningMean ||
+      (timing.kind == kEach && PeriodOfSpikes(progress, *timing.column) == 0))
+    lines.stated = timing;
+  return lines;
 }
 
 class StepWriter {
@@ -224,21 +270,7 @@ class StepWriter {
   void WriteStepTime(const Survey& survey) {
     const Timing& timing = *chosen_.timing;
     std::string meaning = "one step each";
-    if (timing.kind == kClock) {
-      RuleText& rule = WithCounters(draft_.RuleFor(family_));
-      const std::string counter = Counter(rule);
-      std::string keys =
-          fmt::format(R"(metric = "step_time", clock = "{}")", draft_.ClockIn(rule, timing));
-      if (!counter.empty()) keys += fmt::format(R"(, counter = "{}")", counter);
-      draft_.counts_pauses = HasRoutineOutput(progress_, timing, survey);
-      rule.AddSample(draft_.counts_pauses ? keys + R"(, pauses = "_pauses")" : keys);
-      draft_.account.push_back(
-          fmt::format("step_time is from {} over {}", timing.Title(),
-                      counter.empty() ? "the lines, one for each step" : CounterTitle()));
-      draft_.reasons.emplace_back(
-          "A slow stretch is left out if other output or a new epoch falls into it.");
-      return;
-    }
+    if (timing.kind == kClock) return WriteClock(timing, survey);
     if (timing.kind == kRate) {
       RuleText& rule = Rule(IntervalMean());
       rule.AddSample(fmt::format(R"(metric = "step_time", value = "1 / {}")",
@@ -367,6 +399,38 @@ class StepWriter {
   }
 
  private:
+  void WriteClock(const Timing& clock, const Survey& survey) {
+    RuleText& rule = WithCounters(draft_.RuleFor(family_));
+    const std::string counter = Counter(rule);
+    draft_.account.push_back(
+        fmt::format("step_time is from {} over {}", clock.Title(),
+                    counter.empty() ? "the lines, one for each step" : CounterTitle()));
+    draft_.reasons.emplace_back(
+        "A slow stretch is left out if other output or a new epoch falls into it.");
+    if (clock.total_below != nullptr) {
+      rule.Set("_step", counter);
+      RuleText& below = draft_.RuleFor(*clock.clock_family);
+      below.AddCondition("not missing(_step)");
+      return below.AddSample(fmt::format(R"(metric = "step_time", clock = "{}", counter = "_step")",
+                                         below.Seconds(*clock.total_below, clock.scale, "_now")));
+    }
+    std::string now = draft_.ClockIn(rule, clock);
+    if (const Family* validation = FindValidationAfterEach(progress_, clock, survey)) {
+      RuleText& ended = draft_.RuleFor(*validation);
+      const std::string end = ended.Seconds(validation->columns[0], clock.scale, "_now");
+      ended.Set("_paused", fmt::format("(_paused or 0) + (({} - _trained) or 0)", end));
+      ended.Set("_trained", "none");
+      rule.Set("_trained", now);
+      now += " - (_paused or 0)";
+      draft_.reasons.push_back(
+          fmt::format("The validation that ends in {} is taken off.", validation->Describe()));
+    }
+    std::string keys = fmt::format(R"(metric = "step_time", clock = "{}")", now);
+    if (!counter.empty()) keys += fmt::format(R"(, counter = "{}")", counter);
+    draft_.counts_pauses = HasRoutineOutput(progress_, clock, survey);
+    rule.AddSample(draft_.counts_pauses ? keys + R"(, pauses = "_pauses")" : keys);
+  }
+
   bool IsPart(const Column& column, const Column* data) const {
     const std::optional<Timing>& step = chosen_.timing;
     if (&column == data) return true;
@@ -440,7 +504,8 @@ bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
   // Unlike one for a whole run, the bar of an epoch holds no validation.
   const bool tell_more = HasRate(lines->family()) || FindDataColumn(lines->family()) != nullptr;
   return lines->timing->column == nullptr ||
-         (bar.FillsInEachEpoch() && !tell_more && ratio > 0.7 && ratio < 1.3);
+         ((bar.FillsInEachEpoch() || (bar.holds_validation && bar.passes.size() > 1)) &&
+          !tell_more && ratio > 0.7 && ratio < 1.3);
 }
 
 StepLines WriteBar(const BarSeries& bar, Draft& draft) {
@@ -521,16 +586,14 @@ StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace
   if (best->timing && !best->IsTimed()) writer.WriteDoubt();
   writer.WriteParts();
   for (const Rate& rate : kRates) writer.WriteRate(rate);
-  if ((progress.epoch != nullptr || CountsThroughEpoch(progress)) && epoch_pace > 0)
+  StepLines lines = Describe(*best, survey);
+  if ((lines.numbers_epochs || lines.counter_in_epoch != nullptr || lines.shows_last_step) &&
+      epoch_pace > 0)
     writer.WithCounters(draft.RuleFor(best->family()));  // It tells epochs and runs apart.
   draft.restart_is_epoch =
       progress.epoch == nullptr && progress.counter != nullptr && RestartsEvenly(progress);
-  return {draft.rules.empty() ? nullptr : &best->family(),
-          progress.epoch != nullptr,
-          best->IsTimed(),
-          best->family().size(),
-          CountsThroughEpoch(progress) ? progress.counter : nullptr,
-          TimestampAroundValidation(progress, survey)};
+  if (draft.rules.empty()) lines.family = nullptr;
+  return lines;
 }
 
 }  // namespace batchtime::infer

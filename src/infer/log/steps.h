@@ -16,8 +16,14 @@ struct StepLines {
   std::size_t records = 0;
   /// The counter, where it starts again in each epoch and says how far it will go.
   const Column* counter_in_epoch = nullptr;
-  const Column* timestamp =
-      nullptr;  ///< Set if validation comes between the epochs of these lines.
+  /// Whether the counter is printed at each step of each epoch, so that it ends at their number.
+  bool shows_last_step = false;
+  bool validates = false;  ///< Whether validation comes between these lines.
+  /// A clock in these lines that keeps running in each epoch.
+  std::optional<Timing> clock = {};
+  /// A time that they state for one step, if each epoch's steps add up to its time.
+  std::optional<Timing> stated = {};
+  Progress progress = {};
 };
 
 /// `epoch_pace` is the usual time of an epoch, or zero. May drop records of the chosen family.

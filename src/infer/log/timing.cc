@@ -291,23 +291,50 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
   return std::nullopt;
 }
 
+/// A bare time becomes that of many steps when a later run prints less often. A rate stays true.
+bool IsSaferThan(const Column& rate, const Timing& stated, const Progress& progress) {
+  const double usual = Median(rate.values);
+  return stated.kind == kEach && progress.EveryOnePrinted() && !NamesOneStep(*stated.column) &&
+         Near(stated.pace * usual, 1, 1.05) && usual >= 200 * rate.resolution;
+}
+
 std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& hints) {
   std::optional<Timing> stated = JudgeByWords(progress, hints);
   if (progress.per_step == 0) {
     if (!stated || (stated->kind != kEach && stated->kind != kRunningMean)) return std::nullopt;
     stated->kind = kUnnumbered;
   }
-  if (stated && stated->kind != kDoubtful) return stated;
   for (const Column& column : progress.family->columns) {
-    if (column.name().quantity == Quantity::kStepRate && progress.family->IsUsual(column))
+    if (column.name().quantity != Quantity::kStepRate || !progress.family->IsUsual(column))
+      continue;
+    if (!stated || stated->kind == kDoubtful || IsSaferThan(column, *stated, progress))
       return Timing{kRate, &column, 1, 1 / Median(column.values), "its unit says so"};
   }
   return stated;
 }
 
+bool IsTotalOfAll(const Progress& progress, const Column& column) {
+  return IsSpentTime(column) && column.name().quantity == Quantity::kTime &&
+         !column.name().Has(sense::kEvaluation | sense::kData | sense::kPart | sense::kMean) &&
+         IsRunningTotal(progress, column);
+}
+
+/// For each record of `family`, the first value of the other's column before the next record.
+std::vector<double> ValuesBelow(const Family& family, const Family& other, const Column& column) {
+  std::vector<double> values(family.size(), NAN);
+  for (std::size_t i = other.size(); i-- > 0;) {
+    const auto next =
+        std::ranges::upper_bound(family.records, other.records[i].order, {}, &Record::order);
+    if (next != family.records.begin())
+      values[next - family.records.begin() - 1] = column.values[i];
+  }
+  return values;
+}
+
 }  // namespace
 
 std::string Timing::Title() const {
+  if (total_below != nullptr) return total_below->Title();
   const bool stamps = column == nullptr || column->first.form == Form::kTimestamp;
   return stamps ? "the timestamps" : column->Title();
 }
@@ -430,16 +457,32 @@ std::optional<Timing> FindClock(const Progress& progress) {
     const double usual = Median(column.values);
     const bool stamp = column.first.form == Form::kTimestamp;
     const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds && !column.whole;
-    const bool total =
-        IsSpentTime(column) && column.name().quantity == Quantity::kTime &&
-        !column.name().Has(sense::kEvaluation | sense::kData | sense::kPart | sense::kMean) &&
-        IsRunningTotal(progress, column);
-    if (!stamp && !unix_time && !total) continue;
+    if (!stamp && !unix_time && !IsTotalOfAll(progress, column)) continue;
     const double scale = ScaleOf(column, usual > 1000 * kUnixSeconds ? 1e-3 : 1);
     const double pace = scale * PaceOf(progress, column.values, column.resolution);
     if (pace > 0 && (!best || stamp)) best = Timing{kClock, &column, scale, pace};
   }
   return best ? best : BorrowClock(progress);
+}
+
+std::optional<Timing> FindTotalBelow(const Progress& progress, const Survey& survey) {
+  const Family& family = *progress.family;
+  if (progress.counter == nullptr || progress.per_step != 1 || progress.intervals.size() < 3)
+    return std::nullopt;
+  for (const Family& other : survey.families) {
+    if (&other == &family || other.bar || other.evaluates ||
+        !Near(static_cast<double>(other.size()), static_cast<double>(family.size()), 1.3) ||
+        other.records[0].order < family.records[0].order)
+      continue;
+    const Progress by_line = Follow({&other});
+    for (const Column& column : other.columns) {
+      if (!other.IsUsual(column) || !IsTotalOfAll(by_line, column)) continue;
+      const double scale = ScaleOf(column);
+      const double pace = PaceOf(progress, ValuesBelow(family, other, column), column.resolution);
+      if (pace > 0) return Timing{kClock, nullptr, scale, scale * pace, "", &other, false, &column};
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints) {

@@ -22,12 +22,14 @@ struct Timing {
     kDoubtful,       ///< kEach or kSinceLastLine.
   };
   Kind kind;
-  const Column* column;  ///< Null for the timestamps of `clock_family`.
+  const Column* column;  ///< Null for a clock in `clock_family`.
   double scale = 1;      ///< The seconds in a unit of the column.
   double pace = 0;       ///< The seconds that one usually takes.
   std::string evidence = {};
   const Family* clock_family = nullptr;
   bool confirmed = false;  ///< By a clock.
+  const Column* total_below =
+      nullptr;  ///< In `clock_family`, if that follows with a running total.
 
   /// How a message calls its column.
   std::string Title() const;
@@ -43,6 +45,9 @@ struct Hints {
 
 /// A timestamp or a running total that keeps up with the counter.
 std::optional<Timing> FindClock(const Progress& progress);
+
+/// A running total that is printed on a line of its own after each of the counter's.
+std::optional<Timing> FindTotalBelow(const Progress& progress, const Survey& survey);
 
 std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints);
 /// For lines that are printed once in an epoch.
