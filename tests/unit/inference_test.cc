@@ -214,6 +214,14 @@ TEST(Inference, JoinsLinesOfSeveralKinds) {
       {"an epoch from its steps",
        epochs("epoch {1} step {0}/20 loss 0.3 step_time 0.25", [](int) { return ""; }), kMeanEpoch,
        5},
+      {"but not from like lines of validation",
+       epochs("epoch {1} step {0}/20 loss 0.3 step_time 0.25",
+              [](int epoch) {
+                return LinesUpTo(5, 1, [&](int i) {
+                  return fmt::format("epoch {} step {}/5 loss 0.3 step_time 0.10", epoch, i);
+                });
+              }),
+       kMeanEpoch, 5},
       {"steps from a clock of epochs", epochs(untimed, elapsed), kMeanStep, 3},
       {"but not with validation in it", epochs(untimed, validated), kMeanStep, std::nullopt},
       {"steps without a total", epochs("batch {0} loss 0.3", stated), kMeanStep, 0.4},
@@ -234,6 +242,41 @@ TEST(Inference, IgnoresTheTailOfABarThatOverran) {
   for (int i = 1; i <= 20; ++i) log += BarAt("", i, 20, 2 * i, ", loss=0.3");
   log += "\r21it [00:42,  2.00s/it, loss=0.3]\r21it [00:50,  2.38s/it, loss=0.3]\n";
   CheckInferences({{"one step too many", log, kMeanStep, 2}});
+}
+
+TEST(Inference, ReadsBarsWithoutBrackets) {
+  const auto each_epoch = [](const char* line) {
+    return LinesUpTo(3, 1, [&](int i) { return fmt::format(fmt::runtime(line), i); });
+  };
+  const std::string rich =
+      each_epoch("Epoch {}/9 ━━━━━━ 100/100 0:00:12 • 0:00:00 8.00it/s loss: 0.3");
+  CheckInferences({
+      {"all steps of rich's", rich, "-m step_time", 37.5},
+      {"its epochs", rich, kMeanEpoch, 12.5},
+      {"tqdm's, cut down", each_epoch("Epoch {}: 100%|######| 50/50 01:40"), kMeanStep, 2},
+      {"half a second for what is cut off", each_epoch("Epoch {}: 100%|######| 50/50 00:02"),
+       kMeanEpoch, 2.5},
+  });
+}
+
+TEST(Inference, NamesColumnsByTheirHeadings) {
+  const auto table = [](const char* headings, const char* row) {
+    return headings + LinesUpTo(6, 1, [&](int i) {
+             return fmt::format(fmt::runtime(row), i, 100 * i, 25 * i);
+           });
+  };
+  CheckInferences({
+      {"a time for each epoch",
+       table("epoch  train_loss  valid_loss  time\n", "{0}  0.5  0.6  01:23"), kMeanEpoch, 83},
+      {"borders, and headings of two words",
+       table("| Epoch | Time (s) | Train Loss |\n|---|---|---|\n", "| {0} | 4.5 | 0.6 |"),
+       kMeanEpoch, 4.5},
+      {"a running total", table("iteration main/loss lr elapsed_time\n", "{1} 0.5 1e-05 {2}.5"),
+       kMeanStep, 0.25},
+      {"a heading too few", table("epoch loss time\n", "{0} 0.5 0.6 4.5"), kMeanEpoch,
+       std::nullopt},
+      {"no training", table("step residual time\n", "{0} 0.5 4.5"), kMeanStep, std::nullopt},
+  });
 }
 
 TEST(Inference, ReadsBars) {

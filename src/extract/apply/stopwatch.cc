@@ -29,6 +29,7 @@ bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch)
   if (reading.count > last_->count) return false;
   // A bar is redrawn when it closes, and when its title changes. But some logs keep only the last
   // state of each.
+  if (new_epoch && readings_in_pass_ == 1) return true;
   const bool redrawn = reading.seconds == last_->seconds && reading.line <= last_->line + 1;
   return !redrawn && (new_epoch || (readings_in_pass_ == 1 && reading.line > last_->line));
 }

@@ -15,6 +15,7 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
   const Column& count = family.columns[family.head];
   const Column& elapsed = family.columns[family.head + 1];
   if (!count.whole) return {};
+  const Column* epoch = FindEpochColumn(family, &count);
   for (std::size_t i = 0; i < family.size(); ++i) {
     if (!(count.values[i] > 0)) continue;
     auto& passes = by_total.try_emplace(count.totals[i], BarSeries{&family, count.totals[i]})
@@ -24,7 +25,11 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
         count.values[last] == count.totals[last] &&
         family.records[i].line.number > family.records[last].line.number + 1 &&
         elapsed.values[i] != elapsed.values[last];
-    if (passes.empty() || count.values[i] < count.values[last] ||
+    // Some logs keep only the last state of each epoch, and two may take equally long.
+    const bool next_epoch = epoch != nullptr && !passes.empty() && passes.back().first == last &&
+                            count.values[i] == count.values[last] &&
+                            epoch->values[i] > epoch->values[last];
+    if (passes.empty() || next_epoch || count.values[i] < count.values[last] ||
         elapsed.values[i] < elapsed.values[last] || finished_earlier)
       passes.push_back({i, i});
     passes.back().last = i;

@@ -222,7 +222,9 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
   rule.mean = "";
   if (progress.epoch != nullptr) rule.Integer(*progress.epoch, "epoch");
   rule.Integer(*progress.counter, "_step");
-  rule.Total(*progress.counter);
+  const std::string total = rule.Total(*progress.counter);
+  for (const double other : steps.other_totals)
+    rule.AddCondition(fmt::format("{} != {}", total, other));
   const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
   const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
   const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);
@@ -361,9 +363,10 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
     RuleText& rule = draft.RuleFor(*over.family);
     if (over.total > 0)
       rule.AddCondition(fmt::format("{} == {}", rule.Total(over.count()), over.total));
+    const std::string epochs = rule.Integer(over.count(), "_epochs");
     rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}"{})",
-                               rule.Seconds(over.elapsed(), 1, "_elapsed"),
-                               rule.Integer(over.count(), "_epochs"), ClockKeysOf(over, rule)));
+                               rule.Seconds(over.elapsed(), 1, "_elapsed"), epochs,
+                               ClockKeysOf(over, rule)));
     draft.account.emplace_back(
         "epoch_time is a progress bar's elapsed time over its count of epochs");
     draft.reasons.push_back(

@@ -334,6 +334,29 @@ std::optional<BarText> FindBar(std::string_view text) {
   return std::nullopt;
 }
 
+/// Bars without brackets: rich's `━━━ 40/100 0:00:12 • 0:00:18`, or a tqdm bar that is cut down to
+/// `40%|####  | 40/100 00:12`. A lone clock behind rich's bar is the time that remains.
+std::optional<BarText> FindBareBar(std::string_view text) {
+  const std::size_t percent = text.find("%|");
+  const bool rich = percent == kAbsent;
+  const std::size_t drawn = rich ? std::min(text.find("━"), text.find("╸")) : percent;
+  if (drawn == kAbsent) return std::nullopt;
+  const std::size_t slash = text.find('/', drawn);
+  if (slash == kAbsent) return std::nullopt;
+  const std::size_t count = text.find_last_not_of(kDigits, slash - 1) + 1;
+  Cursor cursor(text.substr(slash + 1));
+  if (count == slash || cursor.TakeDigits().empty()) return std::nullopt;
+  const char* const count_end = cursor.at();
+  const bool apart = !cursor.TakeAny(" ").empty();
+  const std::string_view rest = cursor.rest();
+  const std::string_view clock = cursor.TakeAny("0123456789:");
+  if (!apart || clock.size() < 5 || clock[clock.size() - 3] != ':') return std::nullopt;
+  if (rich && !cursor.Take(" • ") && !cursor.Take(" < ")) return std::nullopt;
+  std::string_view title = text.substr(0, drawn);
+  if (!rich) title = title.substr(0, title.find_last_not_of(kDigits) + 1);
+  return BarText{title, {text.data() + count, count_end}, rich ? rest : clock};
+}
+
 void CutBar(const BarText& bar, Cutter& cutter, Line& line) {
   line.head = line.numbers.size();
   const char* const start =
@@ -395,7 +418,8 @@ bool Number::IsNamedCounter() const {
 }
 
 std::string_view CutLine(std::string_view text, Line& line) {
-  const std::optional<BarText> bar = FindBar(text);
+  std::optional<BarText> bar = FindBar(text);
+  if (!bar) bar = FindBareBar(text);
   line.text = bar ? std::string_view(text.begin(), bar->inside.end()) : text;
   line.numbers.clear();
   line.bar.reset();

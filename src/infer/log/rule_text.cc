@@ -74,6 +74,24 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
   }
 }
 
+/// From the end of a bar's title on, with the patterns of its count and its elapsed time.
+void AppendBar(std::string& pattern, const Line& line, const std::string& count,
+               const std::string& elapsed, bool with_rate) {
+  const std::string_view drawing = line.numbers[line.head].before;
+  const bool bracketed = line.numbers[line.head + 1].before.ends_with('[');
+  if (!bracketed && drawing.find("%|") == std::string_view::npos) {
+    AppendOnce(pattern, kAnyBlanks);
+    pattern += R"((?:━|╸|╺).*?\b)";
+  } else if (drawing.find('%') != std::string_view::npos) {
+    AppendOnce(pattern, kAnyBlanks);
+    pattern += R"(\d+%.*?\b)";
+  }
+  pattern += fmt::format("{}{}{}", count, bracketed ? R"( \[)" : " +", elapsed);
+  if (!with_rate) return;
+  pattern += bracketed ? R"((?:[^,]*, +(?:%{number:_pace}s/|%{number:_rate}))?)"
+                       : R"((?:.*? (?:%{number:_pace}s/it|%{number:_rate}it/s))?)";
+}
+
 }  // namespace
 
 RuleText::RuleText(const Family& family, std::string phase)
@@ -198,10 +216,21 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
   return pattern;
 }
 
+std::string RuleText::PatternOfRow(const Line& line) const {
+  const std::vector<std::uint64_t> identities = ColumnIdentities(line);
+  std::vector<std::string> cells;
+  for (std::size_t i = 0; i < identities.size(); ++i) {
+    const bool spelled = Find(identities[i]) != nullptr || line.numbers[i].form == Form::kDuration;
+    cells.push_back(spelled ? Spell(line.numbers[i], identities[i]) : R"([-+]?[\dn][^\s|]*)");
+  }
+  return fmt::format(R"(^[\s|]*{}\W*$)", fmt::join(cells, R"([\s|]+)"));
+}
+
 std::string RuleText::PatternText() const {
   if (!loose_pattern_.empty()) return loose_pattern_;
   Line line;
   CutLine(family_->records[Model()].text, line);
+  if (!family_->headings.empty()) return PatternOfRow(line);
   const std::vector<std::uint64_t> identities = ColumnIdentities(line);
   const std::vector<Number>& numbers = line.numbers;
   const bool stamped = line.head > 0 && numbers[0].form == Form::kTimestamp;
@@ -221,14 +250,9 @@ std::string RuleText::PatternText() const {
   if (line.head == numbers.size() && line.after_head.empty()) pattern += "\\W*$";
   std::size_t next = line.head;  // The number that the pattern has reached, or passed.
   if (line.bar) {
-    if (numbers[next].before.find('%') != std::string_view::npos) {
-      AppendOnce(pattern, kAnyBlanks);
-      pattern += R"(\d+%.*?\b)";
-    }
-    pattern += fmt::format(R"({} \[{})", Spell(numbers[next], identities[next]),
-                           Spell(numbers[next + 1], identities[next + 1]));
-    return reads_bar_rate_ ? pattern + R"((?:[^,]*, +(?:%{number:_pace}s/|%{number:_rate}))?)"
-                           : pattern;
+    AppendBar(pattern, line, Spell(numbers[next], identities[next]),
+              Spell(numbers[next + 1], identities[next + 1]), reads_bar_rate_);
+    return pattern;
   }
   const char* reached = line.after_head.end();
   for (std::size_t i = next; i < numbers.size(); ++i) {

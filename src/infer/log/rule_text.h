@@ -65,6 +65,8 @@ class RuleText {
   /// The first record with as many of the captured columns as any.
   std::size_t Model() const;
   std::string Spell(const Number& number, std::uint64_t identity) const;
+  /// For a row under headings, whose numbers are known only by their places.
+  std::string PatternOfRow(const Line& line) const;
 
   const Family* family_;
   std::string phase_;

@@ -238,6 +238,7 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   const Family& family = chosen.family();
   StepLines lines{&family, progress.epoch != nullptr, chosen.IsTimed(), family.size()};
   lines.progress = progress;
+  lines.other_totals = chosen.other_totals;
   if (progress.counter == nullptr) return lines;
   if (CountsThroughEpoch(progress)) lines.counter_in_epoch = progress.counter;
   lines.shows_last_step =
@@ -527,8 +528,14 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
 std::string ClockKeysOf(const BarSeries& bar, RuleText& rule) {
   constexpr double kLongEnough = 60;  // For a fraction of a second not to matter.
   std::string keys = bar.StartsAtZero() ? ", from_zero = true" : "";
-  if (!keys.empty() && bar.LongestPass() < kLongEnough)
-    keys += fmt::format(R"(, pace = "{}")", rule.PaceOfBar());
+  if (!keys.empty() && bar.LongestPass() < kLongEnough) {
+    // Without a rate to tell, the fraction that was cut off is half a second on average.
+    const bool has_rate = std::ranges::any_of(
+        bar.family->records, [](const Record& record) { return record.printed_pace > 0; });
+    keys += fmt::format(
+        R"(, pace = "{}")",
+        has_rate ? rule.PaceOfBar() : "(_elapsed + 0.5) / " + rule.Integer(bar.count(), "batch"));
+  }
   if (!bar.holds_validation) return keys;
   // The lines of validation may be written much later, so it shows only in the bar standing still.
   rule.Set("_arrived", "if(batch == _last_batch, _arrived, _elapsed)");

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "extract/fields/clean_text.h"
+#include "infer/log/headings.h"
 
 namespace batchtime::infer {
 namespace {
@@ -146,6 +147,7 @@ void Survey::Add(const LogLine& line) {
   for (bool glued = false; !text.empty(); glued = true) {
     text = Trim(CutLine(text, cut_));
     AddPart(line, glued);
+    if (std::ranges::any_of(cut_.text, IsAlphanumeric)) above_ = cut_.text;
   }
 }
 
@@ -154,6 +156,9 @@ void Survey::AddPart(const LogLine& line, bool glued) {
   NoteSigns(family);
   if (family == nullptr || (family->size() > 0 && family->records[0].line.rank != line.rank))
     return;
+  if (family->size() == 0) family->headings = HeadingsFor(cut_, above_);
+  // Nothing tells which cells a shorter row lacks.
+  if (!family->headings.empty() && family->headings.size() != cut_.numbers.size()) return;
   Record record{line, cut_.text, lines.size() - 1, glued, cut_.bar ? cut_.bar->printed_pace : 0};
   if (family->size() == 0 || clock_.order > family->records.back().order) {
     record.clock_family = clock_.family;
@@ -244,6 +249,8 @@ void Survey::Finish() {
     family.loss = FindTellingLoss(family);
     if (family.loss != nullptr)
       family.Keep([&](std::size_t record) { return !std::isnan(family.loss->values[record]); });
+    NameByHeadings(family);
+    has_scores |= !family.headings.empty() && family.Has(sense::kScore);
     family.rank = FindRankColumn(family);
     if (family.rank == nullptr) continue;
     const double first = family.rank->values[0];

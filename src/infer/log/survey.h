@@ -65,6 +65,7 @@ struct Family {
   const Column* rank = nullptr;
   /// Set if some lines lacked it. They were of evaluation, and have been dropped.
   const Column* loss = nullptr;
+  std::vector<std::string_view> headings;  ///< One for each column, if its lines are bare rows.
 
   std::size_t size() const { return records.size(); }
   bool Has(Senses wanted) const { return HasAny(senses, wanted); }
@@ -117,6 +118,7 @@ class Survey {
 
   std::vector<std::size_t> evaluations_before_;  // For each line.
   Line cut_;
+  std::string_view above_;  // The last line that was more than a rule.
   std::string key_;
   TextMap<Family*> by_key_;
   struct {

@@ -1,0 +1,60 @@
+#include "infer/log/headings.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace batchtime::infer {
+namespace {
+
+constexpr std::string_view kBetweenCells = " \t|";
+
+/// With `joins_words`, a single blank is part of a cell, as in `Train Loss`.
+std::vector<std::string_view> CellsOf(std::string_view text, bool joins_words) {
+  std::vector<std::string_view> cells;
+  for (std::size_t at = text.find_first_not_of(kBetweenCells); at != std::string_view::npos;) {
+    const std::size_t end = std::min(text.find_first_of(kBetweenCells, at), text.size());
+    const std::string_view word = text.substr(at, end - at);
+    if (joins_words && !cells.empty() && cells.back().end() + 1 == word.begin() &&
+        text[at - 1] == ' ') {
+      cells.back() = {cells.back().begin(), word.end()};
+    } else {
+      cells.push_back(word);
+    }
+    at = text.find_first_not_of(kBetweenCells, end);
+  }
+  return cells;
+}
+
+}  // namespace
+
+std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view above) {
+  constexpr std::size_t kFewestColumns = 3;
+  const auto is_bare = [](const Number& number) {
+    return number.before.find_first_not_of(kBetweenCells) == std::string_view::npos;
+  };
+  if (row.bar || row.numbers.size() < kFewestColumns ||
+      !std::ranges::all_of(row.numbers, is_bare) ||
+      !HasAny(SensesOf(above), sense::kLoss | sense::kEpoch))
+    return {};
+  for (const bool joins_words : {true, false}) {
+    std::vector<std::string_view> cells = CellsOf(above, joins_words);
+    const bool has_values =
+        std::ranges::any_of(cells, [](std::string_view cell) { return IsDigit(cell[0]); });
+    if (cells.size() == row.numbers.size() && !has_values) return cells;
+  }
+  return {};
+}
+
+void NameByHeadings(Family& family) {
+  if (family.headings.size() != family.columns.size()) family.headings.clear();
+  for (std::size_t i = 0; i < family.headings.size(); ++i) {
+    Number& first = family.columns[i].first;
+    first.key = family.headings[i];
+    first.name = NameOf(first.key, "");
+    if (first.form == Form::kDuration) first.name.quantity = Quantity::kTime;
+    family.senses |= first.name.senses;
+  }
+}
+
+}  // namespace batchtime::infer
