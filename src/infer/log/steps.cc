@@ -578,8 +578,7 @@ StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace
   }
   if (bar != nullptr && PrefersBar(best, *bar)) return WriteBar(*bar, draft);
   if (!best || !best->timing) {
-    if (const StepLines scattered = DraftScatteredSteps(survey, draft); scattered.timed)
-      return scattered;
+    if (StepLines scattered = DraftScatteredSteps(survey, draft); scattered.timed) return scattered;
   }
   if (!best || (!best->IsTimed() && best->progress.intervals.empty())) return {};
 
