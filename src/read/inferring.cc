@@ -123,6 +123,7 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
   if (!checked_.catalogue.infers) return std::nullopt;
   const bool live = input.control.live;
   bool ended = false;
+  bool is_log = false;  // A shorter sample had enough steps, and no table that outweighs them.
   for (std::size_t size = kGlance;;) {
     const std::string_view sample = input.bytes.Peek(size, live);
     const std::size_t arrived = sample.size();
@@ -139,7 +140,7 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
     }
     Inference inference = InferLog(trial.SurveyOfRest(trial_book_.prefix()), !trial.has_epochs);
     const bool found = !inference.toml.empty();
-    if (!paused || input.control.follow) {
+    if (!is_log && (!paused || input.control.follow)) {
       // Beside a known profile, a table is another view of the same time.
       Inference table = InferTable(sample, whole);
       if (table.records > 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0) &&
@@ -154,7 +155,8 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
       continue;
     }
     constexpr std::size_t kEnough = 100;
-    if (whole || (inference.records >= kEnough && !inference.awaits_epochs) ||
+    is_log = inference.records >= kEnough;
+    if (whole || (is_log && !inference.awaits_epochs) ||
         size >= (found || inference.has_bars ? kLongestSample : kLongestFruitlessSample))
       return inference;
     size *= 4;
