@@ -12,8 +12,10 @@ std::uint64_t SampleBlock::FirstSerial() {
 
 void SampleBlock::StartSegment(const Context& context) {
   ++serial_;
-  Segment& segment = segments_.emplace_back();
+  if (segments_used_ == segments_.size()) segments_.emplace_back();
+  Segment& segment = segments_[segments_used_++];
   segment.context = context;
+  segment.end = BatchEnd::kNone;
   segment.first = samples_.size();
 }
 
@@ -24,7 +26,7 @@ void SampleBlock::TurnPage() {
 
 void SampleBlock::Clear() {
   ++serial_;
-  segments_.clear();
+  segments_used_ = 0;
   samples_.Clear();
   owners_.clear();
   numbers_kept_ = 0;

@@ -67,8 +67,8 @@ class SampleBlock {
 
   /// Sets the context of the samples that are added next.
   [[gnu::always_inline]] void Enter(const Context& context) {
-    if (segments_.empty() || segments_.back().end != BatchEnd::kNone ||
-        !(segments_.back().context == context))
+    if (segments_used_ == 0 || last_segment().end != BatchEnd::kNone ||
+        !(last_segment().context == context))
       StartSegment(context);
   }
   [[gnu::always_inline]] void Add(Sample sample) { samples_.Add(sample); }
@@ -82,7 +82,7 @@ class SampleBlock {
   /// For each batch that measured something.
   void EndBatch(const Context& context, BatchEnd end) {
     Enter(context);
-    segments_.back().end = end;
+    last_segment().end = end;
     ++serial_;
   }
 
@@ -99,11 +99,11 @@ class SampleBlock {
   std::uint64_t segment_serial() const { return serial_; }
   void ChangeSerial() { ++serial_; }
 
-  const std::vector<Segment>& segments() const { return segments_; }
+  std::span<const Segment> segments() const { return {segments_.data(), segments_used_}; }
   std::span<Sample> samples() { return samples_.items(); }
   std::span<const Sample> samples() const { return samples_.items(); }
   std::span<const Sample> SamplesOf(const Segment& segment) const {
-    const std::size_t end = &segment == &segments_.back() ? samples_.size() : (&segment)[1].first;
+    const std::size_t end = &segment == &segments().back() ? samples_.size() : (&segment)[1].first;
     return samples().subspan(segment.first, end - segment.first);
   }
 
@@ -123,13 +123,17 @@ class SampleBlock {
  private:
   static constexpr std::size_t kPage = 256;
 
+  Segment& last_segment() { return segments_[segments_used_ - 1]; }
   void StartSegment(const Context& context);
   void TurnPage();
 
   static std::uint64_t FirstSerial();
 
   std::uint64_t serial_ = FirstSerial();
+  // Segments outlast Clear. Most are reused for the same labels, and then no thread has to touch
+  // the labels' reference count, which all threads share.
   std::vector<Segment> segments_;
+  std::size_t segments_used_ = 0;
   Buffer<Sample> samples_;
   std::vector<std::vector<Decimal>> pages_;  // A page never grows, so its numbers stay in place.
   Decimal* page_ = nullptr;

@@ -53,12 +53,12 @@ void MeanCheck::Add(MeanPiece piece, const std::optional<Evidence>& evidence) {
 
 void MeanCheck::FollowClock(const Evidence& clock) {
   // Other labels mean that something else ran in between, such as a validation.
-  const std::shared_ptr<const Labels> labels = held_.back().context.labels;
-  if (anchor_ && anchor_->labels == labels &&
+  if (anchor_ && anchor_->labels == held_.back().context.labels &&
       Weigh({anchor_->total + clock.seconds - anchor_->clock - released_, clock.within}))
     return;
+  std::shared_ptr<const Labels> labels = held_.back().context.labels;
   Settle();
-  anchor_ = {clock.seconds, released_, labels};
+  anchor_ = {clock.seconds, released_, std::move(labels)};
   on_trial_ = true;
 }
 
