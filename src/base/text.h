@@ -31,6 +31,7 @@ inline bool Overlap(std::string_view a, std::string_view b) {
 
 /// Like string_view::find, but quick also when the text's first letter is a common one.
 inline std::size_t FindText(std::string_view text, std::string_view wanted, std::size_t from = 0) {
+  if (from >= text.size() || wanted.empty()) return text.find(wanted, from);  // Either may be null.
   const void* found = memmem(text.data() + from, text.size() - from, wanted.data(), wanted.size());
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
