@@ -208,6 +208,8 @@ DERIVED: dict[str, tuple[str, str]] = {
     "ranks.log": ("ranks", "cat ranks/* > $OUT"),
     "summaries": ("ranks", "mkdir -p $OUT; for i in $(seq 0 999); do "
                            "batchtime ranks -m layer_time --by kind,pass --shard $i/1000 --save $OUT/$i; done"),
+    "nights": ("ranks", "mkdir -p $OUT; for i in $(seq 0 999); do "
+                        "batchtime ranks/$i.log -m layer_time --by kind,pass --save $OUT/$i; done"),
 }
 
 

@@ -38,7 +38,7 @@ def jobs() -> list[Job]:
     reading = {"reading them": "batchtime counters.csv -p csv -f csv"}
     model = "batchtime model counters.csv -p csv --target power"
     return [
-        Job("trend of 1,000 summaries", "batchtime trend summaries", {"combining": "batchtime summaries -f csv"}, 0.7),
+        Job("trend of 1,000 summaries", "batchtime trend nights", {"combining": "batchtime nights -f csv"}, 0.7),
         Job("model of 100,000 rows by 40", f"{model} --using {','.join(COUNTERS)}", reading, 0.5),
         Job("model, choosing its terms", model, reading, 0),
         Job(
