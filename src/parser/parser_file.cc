@@ -64,8 +64,7 @@ ParserTest ReadTest(const TomlTable& table) {
 }
 
 /// A trace's samples come from code, so its file lists their keys and metrics.
-void DescribeTrace(const TomlTable& file, const std::vector<Metric>& declared, Schema& schema) {
-  schema.keys = file.Symbols("keys");
+void DescribeTrace(const std::vector<Metric>& declared, Schema& schema) {
   schema.metrics = declared;
   std::erase_if(schema.metrics, [](const Metric& metric) {
     return metric.name.text().starts_with("logged_") || metric.name.text() == "epoch_time";
@@ -146,12 +145,13 @@ Parser ReadParser(std::string_view text, const std::string& file, Checking check
 
   auto schema = std::make_shared<Schema>();
   schema->parser = parser.signature.name;
+  schema->keys = settings.Symbols("keys");
   schema->optional = settings.Symbols("optional");
   schema->partition = settings.Symbols("partition");
   schema->compares_means = settings.Flag("compare_means");
   std::vector<Metric> declared = Vocabulary();
   ReadMetrics(settings, declared);
-  trace ? DescribeTrace(settings, declared, *schema) : DescribeRules(parser, declared, *schema);
+  trace ? DescribeTrace(declared, *schema) : DescribeRules(parser, declared, *schema);
   CheckFormulas(settings, declared, *schema);
   ReadSections(settings, std::span(parts).subspan(1), *schema);
   parser.schema = std::move(schema);

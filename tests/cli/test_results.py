@@ -9,6 +9,24 @@ from harness import SAMPLES, Case
 TABLE = 'model,batch,time (ms),size_MB\nbert,1,1.5,2\n"a, b",2,2.25,3\nbert,2,4,N/A\n'
 
 
+class Columns(Case):
+    def test_extract_keeps_the_order_that_scripts_cut_by(self):
+        for text, keys in (
+            (
+                "# size count type redop root time algbw busbw #wrong time algbw busbw #wrong\n"
+                "8 2 float sum -1 10.0 1.00 1.50 0 11.0 1.00 1.50 0\n",
+                ["size", "type", "redop", "root", "placement"],
+            ),
+            (
+                "Name      Self CPU %  Self CPU  CPU total %  CPU total  CPU time avg  # of Calls\n"
+                "aten::mm     100.00%   1.000ms      100.00%    1.000ms       1.000ms           1\n",
+                ["name", "side", "kind", "layer", "pass"],
+            ),
+        ):
+            columns = list(self.rows("extract", stdin=text)[0])
+            self.assertEqual(columns[columns.index("batch") + 1:columns.index("labels")], keys)
+
+
 class Tables(Case):
     def sums(self, text, *more):
         return {
