@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/containers.h"
+
 namespace batchtime {
 namespace {
 
@@ -58,10 +60,15 @@ const std::vector<NamedUnit>& Units() {
 }
 
 const NamedUnit* FindNamedUnit(std::string_view name) {
-  for (const NamedUnit& unit : Units()) {
-    if (std::ranges::find(unit.spellings, name) != unit.spellings.end()) return &unit;
-  }
-  return nullptr;
+  static const auto kBySpelling = [] {
+    HashMap<std::string_view, const NamedUnit*> units;
+    for (const NamedUnit& unit : Units()) {
+      for (const std::string_view spelling : unit.spellings) units.emplace(spelling, &unit);
+    }
+    return units;
+  }();
+  const auto found = kBySpelling.find(name);
+  return found == kBySpelling.end() ? nullptr : found->second;
 }
 
 }  // namespace
