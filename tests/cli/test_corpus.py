@@ -11,7 +11,7 @@ CORPUS = ROOT.parent / "shared/corpus"
 OWNERS = {
     "caffe-time": "caffe-time",
     "caffe-train": "caffe-train",
-    "deepspeed": "deepspeed",
+    "deepspeed": "deepspeed deepspeed-flops",
     "detectron2": "detectron2",
     "dsa": "dsa",
     "gids": "gids",
