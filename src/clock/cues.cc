@@ -31,10 +31,6 @@ constexpr auto kWordListNames = std::to_array<std::string_view>(
 /// A level that comes later than this is part of the message.
 constexpr std::size_t kLongestLoggerName = 140;
 
-bool IsAscii(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
-}
-
 std::uint64_t HashOfWord(std::string_view word) {
   std::uint64_t hash = 0;
   for (const char c : word)
@@ -118,7 +114,7 @@ CueWords::CueWords(const TomlTable& table) {
   for (std::size_t list = 0; list < kWordListNames.size(); ++list) {
     const std::string words = table.Text(kWordListNames[list]);
     for (const std::string_view word : Split(words, " \n")) {
-      if (IsAscii(word)) {
+      if (std::ranges::all_of(word, IsAscii)) {
         by_hash_[HashOfWord(word)] |= 1U << list;
       } else {
         not_ascii_.emplace_back(word, 1U << list);
@@ -154,7 +150,7 @@ Cues CueWords::Read(std::string_view line) const {
     }
   }
   const std::string_view message = line.substr(cues.message_start);
-  if (!IsAscii(message)) {
+  if (!std::ranges::all_of(message, IsAscii)) {
     for (const auto& [word, list] : not_ascii_)
       found |= message.find(word) != std::string_view::npos ? list : 0;
     for (const char c : message) wording = (c & 0x80) != 0 ? wording * 31 + (c & 0x7F) : wording;

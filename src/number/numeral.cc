@@ -5,6 +5,7 @@
 #include <charconv>
 #include <string>
 
+#include "base/containers.h"
 #include "base/text.h"
 
 namespace batchtime {
@@ -38,8 +39,7 @@ Numeral ReadWord(std::string_view word) {
     return Fault(NumeralFault::kNotFinite);
   }
   constexpr std::array<std::string_view, 6> kNoValue = {"", "-", "n/a", "na", "null", "none"};
-  return Fault(std::ranges::find(kNoValue, lower) != kNoValue.end() ? NumeralFault::kAbsent
-                                                                    : NumeralFault::kMalformed);
+  return Fault(Contains(kNoValue, lower) ? NumeralFault::kAbsent : NumeralFault::kMalformed);
 }
 
 /// Appends the digits of `1,234,567`; false unless all groups after the first have three.

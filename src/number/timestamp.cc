@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/containers.h"
 #include "base/text.h"
 
 // Every spelling has `H:MM` in it. The reader finds that, then reads the rest of the time to its
@@ -155,7 +156,7 @@ class TimestampReader {
   }
 
   std::size_t SkipBack(std::size_t end, std::string_view skipped, int at_most) const {
-    const auto skips = [&](char c) { return std::ranges::find(skipped, c) != skipped.end(); };
+    const auto skips = [&](char c) { return Contains(skipped, c); };
     while (at_most-- > 0 && skips(At(end - 1))) --end;
     return end;
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "base/containers.h"
 #include "batchtime/batchtime.h"
 
 namespace batchtime {
@@ -59,7 +60,7 @@ std::string ManPage(const std::vector<CommandInfo>& commands, const std::string&
   std::vector<std::vector<std::string>> described;
   for (const CommandInfo& command : commands) {
     for (const OptionInfo& option : command.options) {
-      if (std::ranges::find(described, option.names) != described.end()) continue;
+      if (Contains(described, option.names)) continue;
       described.push_back(option.names);
       page +=
           fmt::format(".TP\n\\fB{}\\fR {}\n{}{}\n",

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/text.h"
+
 namespace batchtime::infer {
 namespace {
 
@@ -283,7 +285,7 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
     if (progress.intervals.empty() || (FitOf(*column, sense::kStep) == 1 && candidates.size() > 1))
       break;
     if (progress.EveryOnePrinted()) return one_step("every step is printed");
-    if (column->first.after.find_first_of("0123456789") != std::string_view::npos)
+    if (column->first.after.find_first_of(kDigits) != std::string_view::npos)
       return Timing{kSinceLastLine, column, ScaleOf(*column),
                     UsualValue(progress, *column) / progress.stride, "its unit says so"};
     return JudgeBareTime(progress, *column, hints);
@@ -348,7 +350,7 @@ bool IsSpentTime(const Column& column) {
 }
 
 bool NamesOneStep(const Column& column) {
-  const bool of_many = column.first.after.find_first_of("0123456789") != std::string_view::npos;
+  const bool of_many = column.first.after.find_first_of(kDigits) != std::string_view::npos;
   return FitOf(column, sense::kStep) == 4 && column.name().quantity == Quantity::kTime && !of_many;
 }
 

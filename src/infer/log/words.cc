@@ -19,8 +19,6 @@ constexpr std::array<std::string_view, 24> kWordLists = {
     "forecast", "extreme", "per",   "data",   "part",   "train",      "evaluation", "chore",
     "score",    "sample",  "token", "size",   "logger", "loss",       "several",    "start"};
 
-bool IsAscii(char c) { return (c & 0x80) == 0; }
-
 class Glossary {
  public:
   Glossary() {
