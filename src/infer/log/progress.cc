@@ -111,7 +111,7 @@ Progress Follow(Progress progress) {
     }
     from = to;
   }
-  progress.stride = counts.empty() ? 1 : Median(std::move(counts));
+  progress.stride = counts.empty() ? 1 : LowerMedian(std::move(counts));
   return progress;
 }
 
@@ -158,6 +158,31 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
   if (!best) return std::nullopt;
   best->per_step = SamplesPerStep(*best, batch_size);
   return Follow(*best);
+}
+
+bool RestartsEvenly(const Progress& progress) {
+  std::vector<double> peaks;
+  const std::vector<double>& values = progress.counter->values;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (values[i] < values[i - 1]) peaks.push_back(values[i - 1]);
+  }
+  if (peaks.size() == 1)
+    return progress.counter->first.total > 0 &&
+           peaks[0] + progress.stride >= progress.counter->first.total;
+  return !peaks.empty() &&
+         10 * std::ranges::count(peaks, LowerMedian(peaks)) >= 7 * std::ssize(peaks);
+}
+
+bool CountsThroughEpoch(const Progress& progress) {
+  if (progress.counter == nullptr || progress.per_step != 1 || progress.spans_epochs) return false;
+  const double total = progress.counter->first.total;
+  const auto crosses_epochs = [&](const Interval& at) {
+    return progress.epoch->values[at.from] != progress.epoch->values[at.to];
+  };
+  return total > 0 &&
+         (progress.epoch != nullptr ? std::ranges::none_of(progress.intervals, crosses_epochs)
+                                    : RestartsEvenly(progress)) &&
+         std::ranges::none_of(progress.counter->values, [&](double step) { return step > total; });
 }
 
 }  // namespace batchtime::infer

@@ -44,4 +44,9 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
 /// The column that is named as the epoch, or that rises whenever `inner` starts again.
 const Column* FindEpochColumn(const Family& family, const Column* inner);
 
+/// Whether the counter mostly goes back from the same number, as at the end of an epoch.
+bool RestartsEvenly(const Progress& progress);
+/// Whether the counter runs up to its total in each epoch, and not once in the whole run.
+bool CountsThroughEpoch(const Progress& progress);
+
 }  // namespace batchtime::infer

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "infer/log/clocks.h"
 #include "infer/log/steps.h"
 
 namespace batchtime::infer {

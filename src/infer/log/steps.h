@@ -33,9 +33,4 @@ StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace
 /// For logs in which no one kind of line shows the counter rise, but several together do.
 StepLines DraftScatteredSteps(Survey& survey, Draft& draft);
 
-/// The rule for a bar within an epoch, with its counters.
-RuleText& RuleForBar(const BarSeries& bar, Draft& draft);
-/// The further keys of a sample in `rule` that has the bar as its clock.
-std::string ClockKeysOf(const BarSeries& bar, RuleText& rule);
-
 }  // namespace batchtime::infer

@@ -258,7 +258,7 @@ void Survey::Finish() {
   }
 }
 
-double Median(std::vector<double> values) {
+double LowerMedian(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
   if (values.empty()) return NAN;
   const auto middle = values.begin() + (std::ssize(values) - 1) / 2;

@@ -128,7 +128,7 @@ class Survey {
   } clock_;
 };
 
-/// Of the values that are not NaN; NaN if there is none.
-double Median(std::vector<double> values);
+/// The middle one of the values that are not NaN, or the lower of two; NaN if there is none.
+double LowerMedian(std::vector<double> values);
 
 }  // namespace batchtime::infer

@@ -3,94 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/text.h"
+#include "infer/log/clocks.h"
 
 namespace batchtime::infer {
 namespace {
 
 using enum Timing::Kind;
-
-constexpr double kUnixSeconds = 1e9;
-
-bool Near(double value, double wanted, double factor) {
-  return value <= wanted * factor && wanted <= value * factor;
-}
-
-/// For each interval, the column's value at its end.
-std::vector<double> ValuesAtEnds(const Progress& progress, const Column& column) {
-  std::vector<double> values;
-  for (const Interval& interval : progress.intervals) values.push_back(column.values[interval.to]);
-  return values;
-}
-
-double UsualValue(const Progress& progress, const Column& column) {
-  return Median(progress.intervals.empty() ? column.values : ValuesAtEnds(progress, column));
-}
-
-/// With each value weighted by the count since the line before.
-double WeightedMean(const Progress& progress, const Column& column) {
-  double total = 0;
-  double count = 0;
-  for (const Interval& interval : progress.intervals) {
-    if (std::isnan(column.values[interval.to])) continue;
-    total += column.values[interval.to] * interval.count;
-    count += interval.count;
-  }
-  return total / count;
-}
-
-/// The seconds for one count by a clock, without its pauses; zero if it does not keep up.
-double PaceOf(const Progress& progress, const std::vector<double>& clock, double resolution) {
-  constexpr double kPause = 3;
-  std::vector<double> paces;
-  for (const Interval& at : progress.intervals) {
-    const double rise = clock[at.to] - clock[at.from];
-    if (rise >= 0) paces.push_back(rise / at.count);
-  }
-  if (10 * paces.size() < 7 * progress.intervals.size()) return 0;
-  const double usual = Median(paces);
-  double seconds = 0;
-  double count = 0;
-  for (const Interval& at : progress.intervals) {
-    const double rise = clock[at.to] - clock[at.from];
-    if (!(rise >= 0 && rise <= kPause * usual * at.count + 2 * resolution)) continue;
-    seconds += rise;
-    count += at.count;
-  }
-  // Lines that are written all at once show when they were written, not when they happened.
-  constexpr double kFastest = 5e-4;
-  const bool fine_enough =
-      seconds >= 5 * resolution && seconds >= kFastest * static_cast<double>(paces.size());
-  return fine_enough ? seconds / count : 0;
-}
-
-double PaceWithPauses(const Progress& progress, const Column& clock) {
-  double seconds = clock.resolution;
-  double count = 0;
-  for (const Interval& at : progress.intervals) {
-    const double rise = clock.values[at.to] - clock.values[at.from];
-    if (!(rise >= 0)) continue;
-    seconds += rise;
-    count += at.count;
-  }
-  return seconds / count;
-}
-
-/// The timestamps of other lines, if one kind of them comes between each two records.
-std::optional<Timing> BorrowClock(const Progress& progress) {
-  if (progress.intervals.size() < 2) return std::nullopt;
-  const std::vector<Record>& records = progress.family->records;
-  const Family* source = records[progress.intervals[progress.intervals.size() / 2].to].clock_family;
-  if (source == nullptr) return std::nullopt;
-  std::vector<double> clock;
-  clock.reserve(records.size());
-  for (const Record& record : records)
-    clock.push_back(record.clock_family == source ? record.clock : NAN);
-  const double pace = PaceOf(progress, clock, source->columns[0].resolution);
-  return pace > 0 ? std::optional(Timing{kClock, nullptr, 1, pace, "", source}) : std::nullopt;
-}
 
 std::string Agreement(double ratio, const Timing& clock) {
   return fmt::format("it agrees with {} within {}%", clock.Title(),
@@ -101,36 +21,6 @@ std::string Agreement(double ratio, const Timing& clock) {
 std::vector<double> ScalesOf(const Column& column) {
   if (column.first.form == Form::kDuration || column.name().seconds > 0) return {ScaleOf(column)};
   return {1, 1e-3, 60};
-}
-
-/// How well its name fits the time of a whole step or epoch; zero if it names something else.
-int FitOf(const Column& column, Senses whole) {
-  const Name& name = column.name();
-  const Senses others =
-      (sense::kCounter & ~whole) | sense::kData | sense::kEvaluation | sense::kChore;
-  if (!IsSpentTime(column) || name.Has(others)) return 0;
-  if (name.Has(sense::kPart)) return 0;
-  // `100 epochs took` is not the time of one.
-  if (name.Has(sense::kSeveral) && !name.Has(sense::kPer)) return whole == sense::kStep ? 1 : 0;
-  if (name.Has(whole)) return 4;
-  if (name.Has(sense::kTrain)) return 3;
-  return name.Has(sense::kUnknown) ? 1 : 2;
-}
-
-/// The columns that could be the time of a whole step or epoch, the likeliest first.
-std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole) {
-  std::vector<const Column*> found;
-  for (const Column& column : progress.family->columns) {
-    const bool usual = 2 * column.present >= progress.family->size();
-    if (usual && !column.first.bracketed && FitOf(column, whole) > 0 &&
-        !IsRunningTotal(progress, column))
-      found.push_back(&column);
-  }
-  std::ranges::stable_sort(found, std::greater(), [&](const Column* column) {
-    return std::tuple(FitOf(*column, whole), !column->name().Has(sense::kMean),
-                      Median(column->values) * ScaleOf(*column));
-  });
-  return found;
 }
 
 /// Reads a column that is known to be of one step each.
@@ -166,11 +56,11 @@ Timing HoldAgainstClock(const Progress& progress, const Timing& clock, const Hin
       Timing stated = AsOneStep(progress, *column, scale, "");
       const bool whole_record = stated.kind == kRunningMean || progress.EveryOnePrinted();
       const double ratio = scale *
-                           (whole_record ? Median(ValuesAtEnds(progress, *column))
+                           (whole_record ? LowerMedian(ValuesAtEnds(progress, *column))
                                          : WeightedMean(progress, *stated.column)) /
                            clock.pace;
       const bool sure = column->name().quantity == Quantity::kTime;
-      if (!Near(ratio, 1, !whole_record ? 1.05 : sure ? 1.25 : 1.1)) continue;
+      if (!WithinFactor(ratio, 1, !whole_record ? 1.05 : sure ? 1.25 : 1.1)) continue;
       if (stated.kind == kEach && !AddsUp(progress, stated, clock, hints)) continue;
       stated.evidence = Agreement(ratio, clock);
       stated.confirmed = true;
@@ -181,7 +71,7 @@ Timing HoldAgainstClock(const Progress& progress, const Timing& clock, const Hin
     const double pace = UsualValue(progress, *candidates[0]) * ScaleOf(*candidates[0]);
     const bool counts_samples = !progress.counter->first.IsNamedCounter() &&
                                 pace > 2 * clock.pace &&
-                                !Near(pace, clock.pace * progress.stride, 1.2);
+                                !WithinFactor(pace, clock.pace * progress.stride, 1.2);
     if (counts_samples && pace < clock.pace * progress.stride)
       return {kUnnumbered, candidates[0], ScaleOf(*candidates[0]), pace, "its name says so"};
   }
@@ -219,16 +109,17 @@ std::optional<Timing::Kind> JudgeByShortIntervals(const Progress& progress, cons
     shares.push_back(column.values[interval.to] / usual);
     counts.push_back(interval.count / progress.stride);
   }
-  if (shares.size() >= 2 && Near(Median(shares), Median(counts), 1.25)) return kSinceLastLine;
-  if (shares.size() >= 2 && Median(shares) > 0.75) return kEach;
+  if (shares.size() >= 2 && WithinFactor(LowerMedian(shares), LowerMedian(counts), 1.25))
+    return kSinceLastLine;
+  if (shares.size() >= 2 && LowerMedian(shares) > 0.75) return kEach;
 
   shares.clear();  // An epoch's first line may come after a single step.
   for (std::size_t i = 0; i < column.values.size(); ++i) {
     if (progress.counter->values[i] <= 1) shares.push_back(column.values[i] / usual);
   }
   if (progress.stride < 5 || shares.empty()) return std::nullopt;
-  if (Median(shares) < 0.4) return kSinceLastLine;
-  return shares.size() >= 3 && progress.stride >= 20 && Near(Median(shares), 1, 1.3)
+  if (LowerMedian(shares) < 0.4) return kSinceLastLine;
+  return shares.size() >= 3 && progress.stride >= 20 && WithinFactor(LowerMedian(shares), 1, 1.3)
              ? std::optional(kEach)
              : std::nullopt;
 }
@@ -245,7 +136,8 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
   paces.insert(paces.end(), hints.paces.begin(), hints.paces.end());
   const double variation = std::min(std::sqrt(progress.stride) * 0.9, 2.0);
   const auto borne_out = [&](double pace) {
-    return std::ranges::any_of(paces, [&](double hint) { return Near(pace, hint, variation); });
+    return std::ranges::any_of(paces,
+                               [&](double hint) { return WithinFactor(pace, hint, variation); });
   };
   if (borne_out(value) != borne_out(value / progress.stride))
     return as(borne_out(value) ? kEach : kSinceLastLine, "other figures of the log bear that out");
@@ -262,8 +154,8 @@ bool HasLongerPart(const Progress& progress, const Column& step) {
   return std::ranges::any_of(progress.family->columns, [&](const Column& other) {
     return other.name().Has(sense::kPart) && other.name().quantity == Quantity::kTime &&
            IsSpentTime(other) &&
-           Median(other.values) * ScaleOf(other, ScaleOf(step)) >
-               1.25 * Median(step.values) * ScaleOf(step) &&
+           LowerMedian(other.values) * ScaleOf(other, ScaleOf(step)) >
+               1.25 * LowerMedian(step.values) * ScaleOf(step) &&
            !IsRunningTotal(progress, other);
   });
 }
@@ -295,9 +187,9 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
 
 /// A bare time becomes that of many steps when a later run prints less often. A rate stays true.
 bool IsSaferThan(const Column& rate, const Timing& stated, const Progress& progress) {
-  const double usual = Median(rate.values);
+  const double usual = LowerMedian(rate.values);
   return stated.kind == kEach && progress.EveryOnePrinted() && !NamesOneStep(*stated.column) &&
-         Near(stated.pace * usual, 1, 1.05) && usual >= 200 * rate.resolution;
+         WithinFactor(stated.pace * usual, 1, 1.05) && usual >= 200 * rate.resolution;
 }
 
 std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& hints) {
@@ -310,27 +202,9 @@ std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& h
     if (column.name().quantity != Quantity::kStepRate || !progress.family->IsUsual(column))
       continue;
     if (!stated || stated->kind == kDoubtful || IsSaferThan(column, *stated, progress))
-      return Timing{kRate, &column, 1, 1 / Median(column.values), "its unit says so"};
+      return Timing{kRate, &column, 1, 1 / LowerMedian(column.values), "its unit says so"};
   }
   return stated;
-}
-
-bool IsTotalOfAll(const Progress& progress, const Column& column) {
-  return IsSpentTime(column) && column.name().quantity == Quantity::kTime &&
-         !column.name().Has(sense::kEvaluation | sense::kData | sense::kPart | sense::kMean) &&
-         IsRunningTotal(progress, column);
-}
-
-/// For each record of `family`, the first value of the other's column before the next record.
-std::vector<double> ValuesBelow(const Family& family, const Family& other, const Column& column) {
-  std::vector<double> values(family.size(), NAN);
-  for (std::size_t i = other.size(); i-- > 0;) {
-    const auto next =
-        std::ranges::upper_bound(family.records, other.records[i].order, {}, &Record::order);
-    if (next != family.records.begin())
-      values[next - family.records.begin() - 1] = column.values[i];
-  }
-  return values;
 }
 
 }  // namespace
@@ -339,152 +213,6 @@ std::string Timing::Title() const {
   if (total_below != nullptr) return total_below->Title();
   const bool stamps = column == nullptr || column->first.form == Form::kTimestamp;
   return stamps ? "the timestamps" : column->Title();
-}
-
-bool IsSpentTime(const Column& column) {
-  const Name& name = column.name();
-  const bool maybe = name.quantity == Quantity::kMaybeTime && !column.whole;
-  return (name.quantity == Quantity::kTime || maybe) && column.first.total == 0 &&
-         !name.Has(sense::kForecast | sense::kExtreme) && column.first.form != Form::kTimestamp &&
-         !column.first.IsNamedCounter() && column.first.after != "%" && Median(column.values) >= 0;
-}
-
-bool NamesOneStep(const Column& column) {
-  const bool of_many = column.first.after.find_first_of(kDigits) != std::string_view::npos;
-  return FitOf(column, sense::kStep) == 4 && column.name().quantity == Quantity::kTime && !of_many;
-}
-
-bool IsRunningTotal(const Progress& progress, const Column& column) {
-  if (Median(column.values) > kUnixSeconds) return true;
-  std::vector<double> paces;
-  double rise = 0;
-  double highest = 0;
-  std::size_t falls = 0;
-  for (const Interval& at : progress.intervals) {
-    const double step = column.values[at.to] - column.values[at.from];
-    if (step < 0) ++falls;
-    if (!(step >= 0)) continue;
-    paces.push_back(step / at.count);
-    rise += step;
-    highest = std::max(highest, column.values[at.to]);
-  }
-  if (paces.empty() || 10 * falls > paces.size() || rise == 0) return false;
-  const bool named = column.name().Has(sense::kRunning) && !column.name().Has(sense::kMean);
-  if (paces.size() < 4) {  // Any time may rise a few times by chance, but not evenly.
-    const auto [slowest, fastest] = std::ranges::minmax(paces, std::greater());
-    return (named || paces.size() > 1) && Near(slowest, fastest, 2) && rise >= 0.3 * highest;
-  }
-  // A clock with few digits mostly stands still, but then it never jumps.
-  const bool creeps =
-      rise >= 5 * column.resolution && std::ranges::max(paces) <= 2 * column.resolution;
-  const bool keeps_rising = Median(paces) > 0 || creeps;
-  return keeps_rising && rise >= (named ? 0.02 : 0.3) * highest;
-}
-
-bool IsRunningMean(const Progress& progress, const Column& column) {
-  if (progress.counter == nullptr || progress.spans_epochs || progress.per_step != 1) return false;
-  // Undo the mean. If it is one, that gives times which are positive, and calmer than the mean
-  // while it recovers from a slow first step.
-  const double offset = 1 - progress.FirstNumber();
-  std::vector<double> undone;
-  std::size_t negative = 0;
-  for (const Interval& at : progress.intervals) {
-    const auto total = [&](std::size_t record) {
-      return column.values[record] * (progress.counter->values[record] + offset);
-    };
-    const double value = (total(at.to) - total(at.from)) / at.count;
-    if (std::isnan(value)) continue;
-    undone.push_back(value);
-    const double rounding = column.resolution * progress.counter->values[at.to] / at.count;
-    negative += value < -rounding ? 1 : 0;
-  }
-  if (20 * negative > undone.size()) return false;
-  if (column.first.bracketed) return true;
-  const auto spread = [](const std::vector<double>& values) {
-    const double middle = Median(values);
-    return std::accumulate(values.begin(), values.end(), 0.0, [&](double sum, double value) {
-      return std::isnan(value) ? sum : sum + std::abs(value - middle);
-    });
-  };
-  return undone.size() >= 4 && spread(undone) < 0.8 * spread(ValuesAtEnds(progress, column));
-}
-
-std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column) {
-  constexpr double kSpike = 3;
-  const double usual = Median(column.values);
-  const auto number_at = [&](std::size_t record) {
-    const double number = progress.counter->values[record];
-    return number > 1 && number < 1e15 ? static_cast<std::int64_t>(number) : 0;
-  };
-  std::int64_t period = 0;
-  int spikes = 0;
-  for (std::size_t i = 0; i < column.values.size(); ++i) {
-    if (number_at(i) == 0 || !(column.values[i] > kSpike * usual)) continue;
-    period = std::gcd(period, number_at(i));
-    ++spikes;
-  }
-  if (spikes < 2 || period % 10 != 0 || static_cast<double>(period) <= progress.stride) return 0;
-  int multiples = 0;
-  for (std::size_t i = 0; i < column.values.size(); ++i)
-    multiples += number_at(i) != 0 && number_at(i) % period == 0 ? 1 : 0;
-  return 10 * spikes >= 8 * multiples ? period : 0;
-}
-
-double ScaleOf(const Column& column, double otherwise) {
-  if (column.first.form == Form::kDuration || column.first.form == Form::kTimestamp) return 1;
-  return column.name().seconds > 0 ? column.name().seconds : otherwise;
-}
-
-const Column* BracketAfter(const Family& family, const Column& column) {
-  const auto next = std::ranges::find(family.columns, column.identity, &Column::identity) + 1;
-  const bool found =
-      next != family.columns.end() && next->first.bracketed && !column.first.bracketed;
-  return found ? &*next : nullptr;
-}
-
-const Column* FindDataColumn(const Family& family) {
-  const auto found = std::ranges::find_if(family.columns, [&](const Column& column) {
-    return column.name().Has(sense::kData) && IsSpentTime(column) &&
-           !column.name().Has(sense::kEvaluation) && 2 * column.present >= family.size();
-  });
-  return found == family.columns.end() ? nullptr : &*found;
-}
-
-std::optional<Timing> FindClock(const Progress& progress) {
-  const Family& family = *progress.family;
-  if (progress.intervals.empty()) return std::nullopt;
-  std::optional<Timing> best;
-  for (const Column& column : family.columns) {
-    if (2 * column.present < family.size()) continue;
-    const double usual = Median(column.values);
-    const bool stamp = column.first.form == Form::kTimestamp;
-    const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds && !column.whole;
-    if (!stamp && !unix_time && !IsTotalOfAll(progress, column)) continue;
-    const double scale = ScaleOf(column, usual > 1000 * kUnixSeconds ? 1e-3 : 1);
-    const double pace = scale * PaceOf(progress, column.values, column.resolution);
-    if (pace > 0 && (!best || stamp)) best = Timing{kClock, &column, scale, pace};
-  }
-  return best ? best : BorrowClock(progress);
-}
-
-std::optional<Timing> FindTotalBelow(const Progress& progress, const Survey& survey) {
-  const Family& family = *progress.family;
-  if (progress.counter == nullptr || progress.per_step != 1 || progress.intervals.size() < 3)
-    return std::nullopt;
-  for (const Family& other : survey.families) {
-    if (&other == &family || other.bar || other.evaluates ||
-        !Near(static_cast<double>(other.size()), static_cast<double>(family.size()), 1.3) ||
-        other.records[0].order < family.records[0].order)
-      continue;
-    const Progress by_line = Follow({&other});
-    for (const Column& column : other.columns) {
-      if (!other.IsUsual(column) || !IsTotalOfAll(by_line, column)) continue;
-      const double scale = ScaleOf(column);
-      const double pace = PaceOf(progress, ValuesBelow(family, other, column), column.resolution);
-      if (pace > 0) return Timing{kClock, nullptr, scale, scale * pace, "", &other, false, &column};
-    }
-  }
-  return std::nullopt;
 }
 
 std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "infer/log/progress.h"
+#include "infer/log/time_columns.h"
 
 namespace batchtime::infer {
 
@@ -43,30 +43,8 @@ struct Hints {
   bool always_interrupted = false;  ///< A clock would count validation in each interval.
 };
 
-/// A timestamp or a running total that keeps up with the counter.
-std::optional<Timing> FindClock(const Progress& progress);
-
-/// A running total that is printed on a line of its own after each of the counter's.
-std::optional<Timing> FindTotalBelow(const Progress& progress, const Survey& survey);
-
 std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints);
 /// For lines that are printed once in an epoch.
 std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<Timing>& clock);
-
-/// Whether the column may be a time that was spent, as opposed to a forecast or a limit.
-bool IsSpentTime(const Column& column);
-/// Whether its name alone says that it is the time of one step.
-bool NamesOneStep(const Column& column);
-bool IsRunningTotal(const Progress& progress, const Column& column);
-bool IsRunningMean(const Progress& progress, const Column& column);
-/// N, if the time of each Nth step is far too long, as it is where validation is timed with the
-/// step that follows it. Otherwise zero.
-std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column);
-/// The seconds in the unit that it names, or else `otherwise`.
-double ScaleOf(const Column& column, double otherwise = 1);
-/// The mean in brackets behind it, if there is one.
-const Column* BracketAfter(const Family& family, const Column& column);
-/// The wait for data.
-const Column* FindDataColumn(const Family& family);
 
 }  // namespace batchtime::infer

@@ -17,7 +17,7 @@ namespace {
 using Holds = ColumnMeaning::Holds;
 using Rows = TablePlan::Rows;
 
-bool Near(double left, double right, double tolerance) {
+bool AgreeWithin(double left, double right, double tolerance) {
   return std::abs(left - right) <= tolerance * std::max(left, right);
 }
 
@@ -176,7 +176,7 @@ class Planner {
     for (const std::size_t row : {ordinary_.back(), ordinary_.front()}) {
       const double value = Meaning(times_.front()).values[row].value_or(0);
       const std::string_view name = table_.rows[row][key];
-      if (value == 0 || !Near(2 * value, Sum(times_.front()), 0.001) ||
+      if (value == 0 || !AgreeWithin(2 * value, Sum(times_.front()), 0.001) ||
           glossary_.NamesLayer(name) ||
           std::ranges::count(table_.rows, name,
                              [&](const FieldTexts& cells) { return cells[key]; }) > 1 ||
@@ -321,7 +321,7 @@ class Planner {
       if (Sum(main.column) > 1.05 * total) return "they add up to more than their total";
       if (Sum(main.column) > 0.95 * total) return "";
     }
-    if (Near(ListedPercent(main).value_or(0), 100, 0.05)) return "";
+    if (AgreeWithin(ListedPercent(main).value_or(0), 100, 0.05)) return "";
     if (RowsOverlap(main.column)) return "some start and end within others";
     if (table_.is_tree) return "some are indented under others";
     const std::set<std::string_view> names = ValuesOf(*plan_.name);
@@ -415,8 +415,8 @@ class Planner {
         percent && totals_.empty() && plan_.measured.size() == 1 &&
         Pattern(kTotalLine).Read(table_.next, 0, stated)) {
       const double total = ReadDuration(stated[0], DecimalMark::kEither).value.ToDouble();
-      plan_.total_follows =
-          Meaning(main.column).in_seconds && Near(100 * Sum(main.column), *percent * total, 0.02);
+      plan_.total_follows = Meaning(main.column).in_seconds &&
+                            AgreeWithin(100 * Sum(main.column), *percent * total, 0.02);
     }
   }
 

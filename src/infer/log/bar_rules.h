@@ -1,0 +1,16 @@
+// Writes the rule that reads a progress bar as a clock.
+#pragma once
+
+#include <string>
+
+#include "infer/log/bars.h"
+#include "infer/log/draft.h"
+
+namespace batchtime::infer {
+
+/// The rule for a bar within an epoch, with its counters.
+RuleText& RuleForBar(const BarSeries& bar, Draft& draft);
+/// The further keys of a sample in `rule` that has the bar as its clock.
+std::string ClockKeysOf(const BarSeries& bar, RuleText& rule);
+
+}  // namespace batchtime::infer

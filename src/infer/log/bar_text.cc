@@ -1,0 +1,61 @@
+#include "infer/log/bar_text.h"
+
+#include <algorithm>
+
+#include "infer/log/cursor.h"
+
+namespace batchtime::infer {
+namespace {
+
+/// tqdm's `40%|####  | 400/1000 [02:00<03:00, 3.40it/s, loss=0.5]`, or `18it [00:02, 9it/s]`.
+std::optional<BarText> FindBracketedBar(std::string_view text) {
+  for (std::size_t open = text.find(" ["); open != kAbsent; open = text.find(" [", open + 1)) {
+    Cursor inside(text.substr(open + 2));
+    const std::string_view clock = inside.TakeAny("0123456789:");
+    if (clock.size() < 5 || clock[clock.size() - 3] != ':') continue;
+    if (inside.Peek() != '<' && !inside.rest().starts_with(", ")) continue;
+    const std::size_t count = text.substr(0, open).find_last_of(" |") + 1;
+    if (!IsDigit(text[count])) continue;
+    std::string_view title = text.substr(0, count);
+    const std::size_t drawn = title.find("%|");
+    if (const std::size_t percent = drawn != kAbsent ? drawn : title.rfind("% ");
+        percent != kAbsent && (drawn != kAbsent || percent + 2 == title.size()))
+      title = title.substr(0, title.substr(0, percent).find_last_not_of(kDigits) + 1);
+    const std::size_t close = std::min(text.find(']', open), text.size() - 1);
+    return BarText{title, text.substr(count, open - count),
+                   text.substr(open + 2, close - open - 1)};
+  }
+  return std::nullopt;
+}
+
+/// Bars without brackets: rich's `━━━ 40/100 0:00:12 • 0:00:18`, or a tqdm bar that is cut down to
+/// `40%|####  | 40/100 00:12`. A lone clock behind rich's bar is the time that remains.
+std::optional<BarText> FindBareBar(std::string_view text) {
+  const std::size_t percent = text.find("%|");
+  const bool rich = percent == kAbsent;
+  const std::size_t drawn = rich ? std::min(text.find("━"), text.find("╸")) : percent;
+  if (drawn == kAbsent) return std::nullopt;
+  const std::size_t slash = text.find('/', drawn);
+  if (slash == kAbsent) return std::nullopt;
+  const std::size_t count = text.find_last_not_of(kDigits, slash - 1) + 1;
+  Cursor cursor(text.substr(slash + 1));
+  if (count == slash || cursor.TakeDigits().empty()) return std::nullopt;
+  const char* const count_end = cursor.at();
+  const bool apart = !cursor.TakeAny(" ").empty();
+  const std::string_view rest = cursor.rest();
+  const std::string_view clock = cursor.TakeAny("0123456789:");
+  if (!apart || clock.size() < 5 || clock[clock.size() - 3] != ':') return std::nullopt;
+  if (rich && !cursor.Take(" • ") && !cursor.Take(" < ")) return std::nullopt;
+  std::string_view title = text.substr(0, drawn);
+  if (!rich) title = title.substr(0, title.find_last_not_of(kDigits) + 1);
+  return BarText{title, {text.data() + count, count_end}, rich ? rest : clock};
+}
+
+}  // namespace
+
+std::optional<BarText> FindBar(std::string_view text) {
+  const std::optional<BarText> bar = FindBracketedBar(text);
+  return bar ? bar : FindBareBar(text);
+}
+
+}  // namespace batchtime::infer

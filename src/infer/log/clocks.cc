@@ -1,0 +1,118 @@
+#include "infer/log/clocks.h"
+
+#include <algorithm>
+
+namespace batchtime::infer {
+namespace {
+
+using enum Timing::Kind;
+
+/// The seconds for one count by a clock, without its pauses; zero if it does not keep up.
+double PaceOf(const Progress& progress, const std::vector<double>& clock, double resolution) {
+  constexpr double kPause = 3;
+  std::vector<double> paces;
+  for (const Interval& at : progress.intervals) {
+    const double rise = clock[at.to] - clock[at.from];
+    if (rise >= 0) paces.push_back(rise / at.count);
+  }
+  if (10 * paces.size() < 7 * progress.intervals.size()) return 0;
+  const double usual = LowerMedian(paces);
+  double seconds = 0;
+  double count = 0;
+  for (const Interval& at : progress.intervals) {
+    const double rise = clock[at.to] - clock[at.from];
+    if (!(rise >= 0 && rise <= kPause * usual * at.count + 2 * resolution)) continue;
+    seconds += rise;
+    count += at.count;
+  }
+  // Lines that are written all at once show when they were written, not when they happened.
+  constexpr double kFastest = 5e-4;
+  const bool fine_enough =
+      seconds >= 5 * resolution && seconds >= kFastest * static_cast<double>(paces.size());
+  return fine_enough ? seconds / count : 0;
+}
+
+/// The timestamps of other lines, if one kind of them comes between each two records.
+std::optional<Timing> BorrowClock(const Progress& progress) {
+  if (progress.intervals.size() < 2) return std::nullopt;
+  const std::vector<Record>& records = progress.family->records;
+  const Family* source = records[progress.intervals[progress.intervals.size() / 2].to].clock_family;
+  if (source == nullptr) return std::nullopt;
+  std::vector<double> clock;
+  clock.reserve(records.size());
+  for (const Record& record : records)
+    clock.push_back(record.clock_family == source ? record.clock : NAN);
+  const double pace = PaceOf(progress, clock, source->columns[0].resolution);
+  return pace > 0 ? std::optional(Timing{kClock, nullptr, 1, pace, "", source}) : std::nullopt;
+}
+
+bool IsTotalOfAll(const Progress& progress, const Column& column) {
+  return IsSpentTime(column) && column.name().quantity == Quantity::kTime &&
+         !column.name().Has(sense::kEvaluation | sense::kData | sense::kPart | sense::kMean) &&
+         IsRunningTotal(progress, column);
+}
+
+/// For each record of `family`, the first value of the other's column before the next record.
+std::vector<double> ValuesBelow(const Family& family, const Family& other, const Column& column) {
+  std::vector<double> values(family.size(), NAN);
+  for (std::size_t i = other.size(); i-- > 0;) {
+    const auto next =
+        std::ranges::upper_bound(family.records, other.records[i].order, {}, &Record::order);
+    if (next != family.records.begin())
+      values[next - family.records.begin() - 1] = column.values[i];
+  }
+  return values;
+}
+
+}  // namespace
+
+double PaceWithPauses(const Progress& progress, const Column& clock) {
+  double seconds = clock.resolution;
+  double count = 0;
+  for (const Interval& at : progress.intervals) {
+    const double rise = clock.values[at.to] - clock.values[at.from];
+    if (!(rise >= 0)) continue;
+    seconds += rise;
+    count += at.count;
+  }
+  return seconds / count;
+}
+
+std::optional<Timing> FindClock(const Progress& progress) {
+  const Family& family = *progress.family;
+  if (progress.intervals.empty()) return std::nullopt;
+  std::optional<Timing> best;
+  for (const Column& column : family.columns) {
+    if (2 * column.present < family.size()) continue;
+    const double usual = LowerMedian(column.values);
+    const bool stamp = column.first.form == Form::kTimestamp;
+    const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds && !column.whole;
+    if (!stamp && !unix_time && !IsTotalOfAll(progress, column)) continue;
+    const double scale = ScaleOf(column, usual > 1000 * kUnixSeconds ? 1e-3 : 1);
+    const double pace = scale * PaceOf(progress, column.values, column.resolution);
+    if (pace > 0 && (!best || stamp)) best = Timing{kClock, &column, scale, pace};
+  }
+  return best ? best : BorrowClock(progress);
+}
+
+std::optional<Timing> FindTotalBelow(const Progress& progress, const Survey& survey) {
+  const Family& family = *progress.family;
+  if (progress.counter == nullptr || progress.per_step != 1 || progress.intervals.size() < 3)
+    return std::nullopt;
+  for (const Family& other : survey.families) {
+    if (&other == &family || other.bar || other.evaluates ||
+        !WithinFactor(static_cast<double>(other.size()), static_cast<double>(family.size()), 1.3) ||
+        other.records[0].order < family.records[0].order)
+      continue;
+    const Progress by_line = Follow({&other});
+    for (const Column& column : other.columns) {
+      if (!other.IsUsual(column) || !IsTotalOfAll(by_line, column)) continue;
+      const double scale = ScaleOf(column);
+      const double pace = PaceOf(progress, ValuesBelow(family, other, column), column.resolution);
+      if (pace > 0) return Timing{kClock, nullptr, scale, scale * pace, "", &other, false, &column};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace batchtime::infer

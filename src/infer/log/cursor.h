@@ -1,0 +1,41 @@
+// A position in a line, which moves on only over what it is asked for.
+#pragma once
+
+#include <algorithm>
+#include <string_view>
+
+#include "base/text.h"
+#include "infer/log/words.h"
+
+namespace batchtime::infer {
+
+inline constexpr std::size_t kAbsent = std::string_view::npos;
+
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text) : rest_(text) {}
+
+  const char* at() const { return rest_.data(); }
+  std::string_view rest() const { return rest_; }
+  char Peek(std::size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
+  std::string_view Skip(std::size_t size) {
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+  bool Take(std::string_view text) { return rest_.starts_with(text) && !Skip(text.size()).empty(); }
+  std::string_view TakeAny(std::string_view bytes) { return Skip(rest_.find_first_not_of(bytes)); }
+  std::string_view TakeDigits() {
+    return Skip(std::ranges::find_if_not(rest_, IsDigit) - rest_.begin());
+  }
+  std::string_view TakeLetters() {
+    std::size_t end = 0;
+    while (const std::size_t size = LetterSize(rest_.substr(end))) end += size;
+    return Skip(end);
+  }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace batchtime::infer

@@ -1,0 +1,23 @@
+// Chooses the kind of line that times a log's epochs best.
+#pragma once
+
+#include <optional>
+
+#include "infer/log/timing.h"
+
+namespace batchtime::infer {
+
+/// Lines that come once in an epoch, or whose first in an epoch marks its start.
+struct EpochLines {
+  Progress progress;
+  Timing timing;
+  /// Where these lines open an epoch: those that close its training, before validation.
+  const Family* closing = nullptr;
+};
+
+std::optional<EpochLines> FindEpochLines(const Survey& survey);
+
+/// Whether the lines come once in an epoch. Ranks may repeat them, but they count no steps.
+bool ComesOnce(const Progress& epochs);
+
+}  // namespace batchtime::infer

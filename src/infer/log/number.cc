@@ -1,0 +1,178 @@
+#include "infer/log/number.h"
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace batchtime::infer {
+namespace {
+
+double ValueOf(std::string_view digits) {
+  double value = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return value;
+}
+
+/// Digits, perhaps in groups of three.
+double TakeWhole(Cursor& cursor) {
+  const std::string_view first = cursor.TakeDigits();
+  double value = ValueOf(first);
+  while (first.size() <= 3 && value > 0 && cursor.Peek() == ',') {
+    Cursor group(cursor.rest().substr(1));
+    const std::string_view digits = group.TakeDigits();
+    if (digits.size() != 3) break;
+    value = value * 1000 + ValueOf(digits);
+    cursor = group;
+  }
+  return value;
+}
+
+/// A plain number or `1:02:03.5`.
+void TakeValue(Cursor& cursor, Number& number) {
+  number.value = TakeWhole(cursor);
+  const auto at_sixtieths = [&] {
+    return cursor.Peek() == ':' && IsDigit(cursor.Peek(1)) && cursor.Peek(1) < '6' &&
+           IsDigit(cursor.Peek(2)) && !IsDigit(cursor.Peek(3));
+  };
+  const bool counts = number.IsNamedCounter() && !number.name.Has(sense::kTime);
+  while (!counts && at_sixtieths()) {
+    cursor.Skip(1);
+    number.value = number.value * 60 + ValueOf(cursor.TakeDigits());
+    number.form = Form::kDuration;
+  }
+  if (cursor.Peek() == '.' && IsDigit(cursor.Peek(1))) {
+    cursor.Skip(1);
+    const std::string_view decimals = cursor.TakeDigits();
+    number.resolution = std::pow(10.0, -static_cast<double>(decimals.size()));
+    number.value += ValueOf(decimals) * number.resolution;
+    number.form = std::max(number.form, Form::kReal);
+  }
+  const bool has_sign = cursor.Peek(1) == '-' || cursor.Peek(1) == '+';
+  if (LowerOf(cursor.Peek()) == 'e' && has_sign && IsDigit(cursor.Peek(2))) {
+    const double sign = cursor.Skip(2)[1] == '-' ? -1 : 1;
+    const double factor = std::pow(10.0, sign * ValueOf(cursor.TakeDigits()));
+    number.value *= factor;
+    number.resolution *= factor;
+    number.form = Form::kReal;
+  }
+}
+
+/// `6K` is too rough to count or to time anything.
+void TakeMagnitude(Cursor& cursor, Number& number) {
+  const bool rounded =
+      std::string_view("kKMGB").find(cursor.Peek()) != kAbsent && !IsLetter(cursor.Peek(1));
+  if (!rounded) return;
+  cursor.Skip(1);
+  number.form = Form::kReal;
+  number.name.quantity = Quantity::kOther;
+  number.value = std::numeric_limits<double>::quiet_NaN();
+}
+
+/// `/50` or ` of 50`.
+void TakeTotal(Cursor& cursor, Number& number) {
+  Cursor ahead = cursor;
+  ahead.TakeAny(" ");
+  if (!ahead.Take("/") && !ahead.Take("of ") && !ahead.Take("out of ")) return;
+  ahead.TakeAny(" ");
+  const char* const start = ahead.at();
+  const double total = TakeWhole(ahead);
+  if (ahead.at() == start || (ahead.Peek() == '.' && IsDigit(ahead.Peek(1)))) return;
+  number.total = total;
+  number.total_text = {start, ahead.at()};
+  cursor = ahead;
+}
+
+/// Whether the word just taken belongs to the next number, as `ms/batch` in `lr 0.1 ms/batch 428`.
+bool IsNextKey(Cursor after, const Number& number) {
+  const bool blank = !after.TakeAny(" ").empty();
+  if (after.Peek() == ':' || after.Peek() == '=' || after.Peek() == '_') return true;
+  return blank && IsDigit(after.Peek()) && number.name.Has(sense::kScore | sense::kCounter) &&
+         number.name.quantity != Quantity::kTime;
+}
+
+/// The seconds in the unit at the cursor; zero, and no move, if there is none.
+double TakeTimeUnit(Cursor& cursor, const Number& number) {
+  Cursor ahead = cursor;
+  const bool apart = !ahead.TakeAny(" ").empty();
+  const std::string_view letters = ahead.TakeLetters();
+  if (letters.empty() || letters == "M" || letters == "D" || letters == "H") return 0;
+  const Words words = WordsOf(letters);
+  if (words.size() != 1 || words[0].seconds == 0 || (apart && IsNextKey(ahead, number))) return 0;
+  cursor = ahead;
+  return words[0].seconds;
+}
+
+/// `12.5 ms`, `1h 2m 3s` or `1 day, 8:45:16`.
+void TakeDuration(Cursor& cursor, Number& number) {
+  double unit = TakeTimeUnit(cursor, number);
+  if (unit == 0) return;
+  number.form = Form::kDuration;
+  number.value *= unit;
+  number.resolution *= unit;
+  while (unit > 1) {
+    Cursor ahead = cursor;
+    ahead.TakeAny(" ,:");
+    if (!IsDigit(ahead.Peek())) return;
+    Number part;
+    TakeValue(ahead, part);
+    const double smaller = part.form == Form::kDuration ? 1 : TakeTimeUnit(ahead, part);
+    if (smaller == 0 || smaller >= unit) return;
+    number.value += part.value * smaller;
+    number.resolution = part.resolution * smaller;
+    unit = smaller;
+    cursor = ahead;
+  }
+}
+
+/// The rest of a unit: `%`, `/batch` after a time, `img/s`, or `batches`.
+void TakeUnit(Cursor& cursor, const Number& number) {
+  if (cursor.Take("%")) return;
+  Cursor ahead = cursor;
+  const bool apart = !ahead.TakeAny(" ").empty();
+  const std::string_view word = ahead.TakeLetters();
+  Cursor ratio = ahead;
+  ratio.TakeAny(" ");
+  const bool per = word == "per";
+  if (per || ratio.Take("/") || ratio.Take("per ")) {
+    ratio.TakeAny(" 0123456789");
+    const Words below = WordsOf(ratio.TakeLetters());
+    const bool is_ratio = number.form == Form::kDuration
+                              ? word.empty() || per
+                              : !word.empty() && !below.empty() && below[0].seconds > 0;
+    if (is_ratio && !below.empty() && !(apart && IsNextKey(ratio, number))) cursor = ratio;
+    return;
+  }
+  if (word.empty() || number.form == Form::kDuration) return;
+  ratio.TakeAny("[#(");
+  const bool counts = !number.IsNamedCounter() && !IsDigit(ratio.Peek()) &&
+                      HasAny(SensesOf(word), sense::kCounter) && number.form == Form::kInteger &&
+                      (!apart || (!IsLetter(ratio.Peek()) && ahead.Peek() != '-'));
+  const bool abbreviates = WordsOf(word).size() == 3 && word.size() == 3;  // Such as `fps`.
+  if (apart ? (counts || abbreviates) && !IsNextKey(ahead, number) : counts || word.size() <= 3)
+    cursor = ahead;
+}
+
+}  // namespace
+
+bool Number::IsNamedCounter() const {
+  return form == Form::kInteger && HasAny(name.last, sense::kCounter) && name.seconds == 0 &&
+         !(name.Has(sense::kTime) && name.Has(sense::kPer));
+}
+
+void TakeNumber(Cursor& cursor, Number& number) {
+  TakeValue(cursor, number);
+  TakeMagnitude(cursor, number);
+  if (number.form != Form::kDuration) TakeDuration(cursor, number);
+  number.text = {number.before.end(), cursor.at()};
+  if (number.form == Form::kInteger) TakeTotal(cursor, number);
+  const char* const unit_start = cursor.at();
+  TakeUnit(cursor, number);
+  number.after = {number.text.end(), cursor.at()};
+  if (cursor.at() != unit_start) number.name = NameOf(number.key, {unit_start, cursor.at()});
+  const bool per_item =
+      number.after.find('/') != kAbsent && number.name.Has(sense::kSample | sense::kToken);
+  if (number.form == Form::kDuration)
+    number.name.quantity = per_item ? Quantity::kOther : Quantity::kTime;
+}
+
+}  // namespace batchtime::infer

@@ -1,0 +1,150 @@
+#include "infer/log/step_choice.h"
+
+#include <algorithm>
+#include <map>
+
+#include "infer/log/clocks.h"
+
+namespace batchtime::infer {
+namespace {
+
+using enum Timing::Kind;
+
+bool HasNamedStepTime(const Family& family) {
+  return std::ranges::any_of(family.columns, NamesOneStep);
+}
+
+/// Counters and clocks also occur in build logs and downloads.
+bool ShowsTraining(const Progress& progress, const Survey& survey) {
+  const Family& family = *progress.family;
+  if (family.Has(sense::kScore)) return true;
+  if (HasAny(family.head_senses, sense::kChore)) return false;
+  if (progress.counter == nullptr) return false;
+  const bool named = progress.counter->first.IsNamedCounter();
+  if (HasAny(family.head_senses, sense::kTrain) ||
+      (progress.epoch != nullptr && progress.epoch->first.IsNamedCounter()))
+    return true;
+  const auto times = std::ranges::count_if(family.columns, IsSpentTime);
+  return named && (survey.has_scores || HasRate(family) || HasNamedStepTime(family) ||
+                   (times > 1 && FindDataColumn(family) != nullptr));
+}
+
+/// Validation may print lines just like those of training, but for their total. Drops them.
+std::vector<double> DropOtherTotals(Family& family, const Column& counter) {
+  if (HasAny(family.head_senses, sense::kTrain)) return {};
+  std::map<double, std::size_t> returns;  // How often the lines come back to each total.
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    if (i == 0 || counter.totals[i] != counter.totals[i - 1]) ++returns[counter.totals[i]];
+  }
+  const auto [largest, times] = *returns.rbegin();
+  // Another total in the same epoch is not that of another run.
+  const Column* epoch = FindEpochColumn(family, &counter);
+  const auto change =
+      std::ranges::adjacent_find(counter.totals, std::not_equal_to()) - counter.totals.begin();
+  if (returns.size() < 2 || returns.size() > 3) return {};
+  const bool same_epoch = epoch != nullptr && epoch->values[change] == epoch->values[change + 1] &&
+                          counter.values[change] > 0.8 * counter.totals[change];
+  if (!same_epoch && times < 3) return {};
+  std::vector<double> others;
+  for (const auto& [total, count] : returns) {
+    if (total != largest) others.push_back(total);
+  }
+  family.Keep([&, kept = largest](std::size_t record) { return counter.totals[record] == kept; });
+  return others;
+}
+
+/// Lines without a counter of steps: one for each batch, or one with a step's time now and then.
+std::optional<Candidate> WithoutCounter(const Family& family, const Survey& survey) {
+  const Progress progress = Follow({&family, nullptr, FindEpochColumn(family, nullptr)});
+  const bool of_training =
+      family.Has(sense::kScore | sense::kTrain) || (survey.has_scores && family.size() > 1);
+  for (const Column& column : family.columns) {
+    if (!of_training || !family.IsUsual(column) || column.name().Has(sense::kEvaluation)) continue;
+    if (NamesOneStep(column) && !IsRunningTotal(progress, column) &&
+        (!column.whole || family.size() > 2))
+      return Candidate{progress,
+                       Timing{kUnnumbered, &column, ScaleOf(column),
+                              LowerMedian(column.values) * ScaleOf(column), "its name says so"}};
+    if (column.name().quantity == Quantity::kStepRate && LowerMedian(column.values) > 0)
+      return Candidate{
+          progress, Timing{kRate, &column, 1, 1 / LowerMedian(column.values), "its unit says so"}};
+  }
+  constexpr std::size_t kFewestPerEpoch = 10;
+  const bool names_batch = std::ranges::any_of(family.columns, [](const Column& column) {
+    return column.name().Has(sense::kScore) && column.name().Has(sense::kStep) &&
+           !column.name().Has(sense::kMean);
+  });
+  if (!names_batch ||
+      progress.intervals.size() < kFewestPerEpoch * (family.size() - progress.intervals.size()))
+    return std::nullopt;
+  return Candidate{progress, JudgeSteps(progress, {})};
+}
+
+std::size_t CountInterrupted(const Progress& progress, const Survey& survey) {
+  const std::vector<Record>& records = progress.family->records;
+  return std::ranges::count_if(progress.intervals, [&](const Interval& at) {
+    return survey.EvaluatesBetween(records[at.from].order, records[at.to].order) ||
+           (progress.epoch != nullptr &&
+            progress.epoch->values[at.from] != progress.epoch->values[at.to]);
+  });
+}
+
+std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hints,
+                                  double epoch_pace) {
+  std::optional<Progress> progress = FindSteps(family, survey.batch_size);
+  if (!progress) return WithoutCounter(family, survey);
+  if (!ShowsTraining(*progress, survey)) return std::nullopt;
+  std::vector<double> others = DropOtherTotals(family, *progress->counter);
+  if (!others.empty()) progress = Follow(*progress);
+  if (progress->intervals.empty() && (family.size() > 1 || !family.Has(sense::kScore)))
+    return WithoutCounter(family, survey);
+
+  const Column& counter = *progress->counter;
+  if (epoch_pace > 0 &&
+      (progress->falls > 0 || (progress->epoch != nullptr && counter.first.total > 0)))
+    hints.paces.push_back(epoch_pace /
+                          std::max(counter.first.total, 2 * LowerMedian(counter.values)));
+  const std::size_t interrupted = CountInterrupted(*progress, survey);
+  hints.never_interrupted = interrupted == 0;
+  hints.always_interrupted = interrupted == progress->intervals.size();
+  if (progress->per_step != 1) {  // A stated time may prove that it counts steps after all.
+    const Progress of_steps = Follow({&family, &counter, progress->epoch});
+    const std::optional<Timing> stated = JudgeSteps(of_steps, hints);
+    if (stated && stated->confirmed) return Candidate{of_steps, stated, std::move(others)};
+  }
+  std::optional<Timing> timing = JudgeSteps(*progress, hints);
+  if (!timing) timing = FindTotalBelow(*progress, survey);
+  if (timing && timing->kind == kRunningMean && progress->per_step == 1)
+    progress = FindSteps(family, survey.batch_size, true);
+  return Candidate{*progress, timing, std::move(others), interrupted};
+}
+
+/// Of the lines that count steps, training's own are frequent, and show a loss or a time.
+double Merit(const Candidate& candidate) {
+  const Family& family = candidate.family();
+  double merit = static_cast<double>(candidate.progress.intervals.size()) + 0.5;
+  if (!candidate.IsTimed()) merit /= 1000;
+  if (candidate.IsTimed() && candidate.timing->kind == kClock)
+    merit -= 0.98 * std::min(merit, static_cast<double>(candidate.interrupted));
+  if (candidate.IsTimed() && candidate.timing->kind != kClock) merit *= 2;
+  if (candidate.progress.counter == nullptr) merit /= 3;
+  if (family.Has(sense::kScore)) merit *= 2;
+  if (HasAny(family.head_senses, sense::kTrain)) merit *= 4;
+  if (HasRate(family)) merit *= 1.5;
+  if (HasAny(family.logger_senses, sense::kEvaluation)) merit /= 10;
+  return merit;
+}
+
+}  // namespace
+
+std::optional<Candidate> ChooseStepLines(Survey& survey, const Hints& hints, double epoch_pace) {
+  std::optional<Candidate> best;
+  for (Family& family : survey.families) {
+    if (family.bar || family.evaluates) continue;
+    std::optional<Candidate> candidate = Consider(family, survey, hints, epoch_pace);
+    if (candidate && (!best || Merit(*candidate) > Merit(*best))) best = std::move(candidate);
+  }
+  return best;
+}
+
+}  // namespace batchtime::infer

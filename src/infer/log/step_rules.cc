@@ -1,0 +1,321 @@
+#include "infer/log/step_rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "pattern/regex.h"
+
+namespace batchtime::infer {
+namespace {
+
+using enum Timing::Kind;
+
+/// Slow intervals with more lines than others usually hold validation. But some logs print notes as
+/// they train, and then only words can tell.
+bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Survey& survey) {
+  if (clock.column == nullptr) return false;
+  const Regex pause{std::string(PausePattern())};
+  const std::vector<Record>& records = progress.family->records;
+  std::size_t unexplained = 0;
+  for (const Interval& at : progress.intervals) {
+    const double seconds =
+        (clock.column->values[at.to] - clock.column->values[at.from]) * clock.scale;
+    if (seconds < 1.25 * clock.pace * at.count + clock.column->resolution) continue;
+    const std::span between(survey.lines.data() + records[at.from].order + 1,
+                            survey.lines.data() + records[at.to].order);
+    const auto explains = [&](const Survey::Sign& sign) {
+      return sign.has_score || pause.Matches(sign.text);
+    };
+    unexplained += !between.empty() && std::ranges::none_of(between, explains) ? 1 : 0;
+  }
+  return 10 * unexplained > progress.intervals.size() && !pause.Matches(records[0].text);
+}
+
+/// The lines that end a validation, where one follows most lines of training. Both name the same
+/// step, so no training lies between them.
+const Family* FindValidationAfterEach(const Progress& progress, const Timing& clock,
+                                      const Survey& survey) {
+  const Family& family = *progress.family;
+  if (progress.counter == nullptr || clock.column != &family.columns.front()) return nullptr;
+  const Family* latest = nullptr;
+  for (const Family& other : survey.families) {
+    if (!other.evaluates || other.bar || 2 * other.size() <= family.size() ||
+        other.columns[0].first.form != clock.column->first.form)
+      continue;
+    const std::optional<Progress> steps = FindSteps(other, 0);
+    if (!steps) continue;
+    std::size_t following = 0;
+    for (std::size_t i = 0; i < other.size(); ++i) {
+      const auto next =
+          std::ranges::upper_bound(family.records, other.records[i].order, {}, &Record::order);
+      if (next == family.records.begin() || next == family.records.end()) continue;
+      const std::size_t before = next - family.records.begin() - 1;
+      const double now = other.columns[0].values[i];
+      const bool follows = steps->counter->values[i] == progress.counter->values[before] &&
+                           now >= clock.column->values[before] &&
+                           now <= clock.column->values[before + 1];
+      following += follows ? 1 : 0;
+    }
+    if (10 * following >= 8 * other.size() &&
+        (latest == nullptr || other.records.back().order > latest->records.back().order))
+      latest = &other;
+  }
+  return latest;
+}
+
+class StepWriter {
+ public:
+  StepWriter(const Candidate& chosen, Draft& draft)
+      : chosen_(chosen),
+        progress_(chosen.progress),
+        family_(chosen.family()),
+        draft_(draft),
+        numbered_(progress_.counter != nullptr && progress_.per_step == 1 &&
+                  !(chosen.timing && chosen.timing->kind == kUnnumbered)) {}
+
+  void WriteStepTime(const Survey& survey) {
+    const Timing& timing = *chosen_.timing;
+    std::string meaning = "one step each";
+    if (timing.kind == kClock) return WriteClock(timing, survey);
+    if (timing.kind == kRate) {
+      RuleText& rule = Rule(IntervalMean());
+      rule.AddSample(fmt::format(R"(metric = "step_time", value = "1 / {}")",
+                                 rule.Plain(*timing.column, "_rate")));
+      meaning = "steps per second, inverted";
+    } else if (const std::int64_t period = timing.kind == kEach && numbered_
+                                               ? PeriodOfSpikes(progress_, *timing.column)
+                                               : 0) {
+      RuleText& rule = Rule(IntervalMean());
+      rule.AddSample(fmt::format(R"(metric = "step_time", value = "{}", when = "batch % {} != 0")",
+                                 rule.Seconds(*timing.column, timing.scale, "_step_time"), period));
+      meaning =
+          fmt::format("one step each, without every {}th, which also holds other work", period);
+    } else {
+      Measure(*timing.column, timing.scale, timing.kind, "step_time");
+      if (timing.kind == kRunningMean) meaning = "a running mean";
+      if (timing.kind == kSinceLastLine) meaning = "the total since the line before";
+      if (timing.kind == kEach && !progress_.EveryOnePrinted())
+        meaning = "taken for each step since the line before";
+    }
+    draft_.account.push_back(
+        fmt::format("step_time is {}, {}; {}", timing.Title(), meaning, timing.evidence));
+  }
+
+  /// The wait for data, and the other parts that fit into a step.
+  void WriteParts() {
+    const std::optional<Timing>& step = chosen_.timing;
+    if (!chosen_.IsTimed() && !progress_.EveryOnePrinted()) return;
+    const double step_scale =
+        step && step->kind != kClock && step->column->first.form != Form::kDuration ? step->scale
+                                                                                    : 1;
+    const Column* data = FindDataColumn(family_);
+    std::vector<std::string> names;
+    for (const Column& column : family_.columns) {
+      if (!IsPart(column, data) || IsRunningTotal(progress_, column)) continue;
+      const double scale = ScaleOf(column, step_scale);
+      const bool totals = step && step->kind == kSinceLastLine;
+      const double pace = LowerMedian(column.values) * scale / (totals ? progress_.stride : 1);
+      if (chosen_.IsTimed() && pace > 1.05 * step->pace && !IsRunningMean(progress_, column))
+        continue;
+      const Column* bracket =
+          progress_.EveryOnePrinted() || totals ? nullptr : BracketAfter(family_, column);
+      const Column& read = bracket != nullptr ? *bracket : column;
+      const Timing::Kind kind = totals                           ? kSinceLastLine
+                                : IsRunningMean(progress_, read) ? kRunningMean
+                                                                 : kEach;
+      if (&column == data) {
+        Measure(read, scale, kind, "data_time");
+        draft_.reasons.push_back(fmt::format("data_time is {}.", column.Title()));
+      } else if (const std::string name = SubjectOf(column);
+                 !name.empty() && !Contains(names, name)) {
+        names.push_back(name);
+        draft_.has_parts = true;
+        Measure(read, scale, kind, "timer_time", name);
+        draft_.reasons.push_back(fmt::format("{} is a part of the step: the timer_time named {}.",
+                                             column.Title(), name));
+      }
+    }
+  }
+
+  void WriteRate(const Rate& kind) {
+    const auto& [quantity, metric, work, title] = kind;
+    const Column* rate = nullptr;
+    const auto merit = [](const Column* column) {
+      return !column->name().Has(sense::kMean | sense::kPart);
+    };
+    for (const Column& column : family_.columns) {
+      if (column.name().quantity == quantity && column.first.total == 0 &&
+          family_.IsUsual(column) && !column.name().Has(sense::kEvaluation | sense::kExtreme) &&
+          (rate == nullptr || (merit(&column) && !merit(rate))))
+        rate = &column;
+    }
+    if (rate == nullptr) return;
+    RuleText& rule = Rule(IntervalMean());
+    const std::string value = rule.Plain(*rate, fmt::format("_{}", metric));
+    draft_.rates.push_back(&kind);
+    // Without the step's own time, steps are taken to be of one size, which then cancels out.
+    const bool timed = chosen_.timing && chosen_.timing->kind == kEach;
+    const std::string seconds =
+        timed ? rule.Seconds(*chosen_.timing->column, chosen_.timing->scale, "step_time")
+              : "1 / " + value;
+    rule.AddSample(fmt::format(R"(metric = "{}", value = "{}")", work,
+                               timed ? fmt::format("{} * {}", value, seconds)
+                                     : fmt::format("if({} > 0, 1, none)", value)));
+    rule.AddSample(
+        fmt::format(R"(metric = "{}_time", value = "{}")", work,
+                    timed ? fmt::format("if({} > 0, {}, none)", value, seconds) : seconds));
+    draft_.reasons.push_back(
+        fmt::format("{} is {}, as all work over all its time.", metric, rate->Title()));
+  }
+
+  void WriteDoubt() {
+    const Timing& timing = *chosen_.timing;
+    const auto option = [&](const std::string& metric) {
+      RuleText rule(family_);
+      rule.Integer(*progress_.counter, "batch");
+      rule.Seconds(*timing.column, timing.scale, metric);
+      return rule.PatternText();
+    };
+    draft_.doubt = {
+        fmt::format(
+            "{} in {} may be the time of one step, or of the {} steps since the line before",
+            timing.Title(), family_.Describe(), progress_.stride),
+        {{"one step", option("step_time")},
+         {fmt::format("{} steps", progress_.stride), option("interval_time")}}};
+  }
+
+  RuleText& Rule(const std::string& mean) { return WithCounters(draft_.RuleFor(family_, mean)); }
+
+  RuleText& WithCounters(RuleText& rule) const {
+    if (progress_.epoch != nullptr) rule.Integer(*progress_.epoch, "epoch");
+    if (numbered_) rule.Integer(*progress_.counter, "batch");
+    for (const double total : chosen_.other_totals)
+      rule.AddCondition(fmt::format("{} != {}", rule.Total(*progress_.counter), total));
+    return rule;
+  }
+
+  std::string CounterTitle() const {
+    const Number& first = progress_.counter->first;
+    const std::string title = first.IsNamedCounter() && !first.key.empty()
+                                  ? progress_.counter->Title()
+                                  : "the counter of steps";
+    return progress_.per_step > 1
+               ? fmt::format("the counter of samples, {} to a step", progress_.per_step)
+               : title;
+  }
+
+ private:
+  void WriteClock(const Timing& clock, const Survey& survey) {
+    RuleText& rule = WithCounters(draft_.RuleFor(family_));
+    const std::string counter = Counter(rule);
+    draft_.account.push_back(
+        fmt::format("step_time is from {} over {}", clock.Title(),
+                    counter.empty() ? "the lines, one for each step" : CounterTitle()));
+    draft_.reasons.emplace_back(
+        "A slow stretch is left out if other output or a new epoch falls into it.");
+    if (clock.total_below != nullptr) {
+      rule.Set("_step", counter);
+      RuleText& below = draft_.RuleFor(*clock.clock_family);
+      below.AddCondition("not missing(_step)");
+      return below.AddSample(fmt::format(R"(metric = "step_time", clock = "{}", counter = "_step")",
+                                         below.Seconds(*clock.total_below, clock.scale, "_now")));
+    }
+    std::string now = draft_.ClockIn(rule, clock);
+    if (const Family* validation = FindValidationAfterEach(progress_, clock, survey)) {
+      RuleText& ended = draft_.RuleFor(*validation);
+      const std::string end = ended.Seconds(validation->columns[0], clock.scale, "_now");
+      ended.Set("_paused", fmt::format("(_paused or 0) + (({} - _trained) or 0)", end));
+      ended.Set("_trained", "none");
+      rule.Set("_trained", now);
+      now += " - (_paused or 0)";
+      draft_.reasons.push_back(
+          fmt::format("The validation that ends in {} is taken off.", validation->Describe()));
+    }
+    std::string keys = fmt::format(R"(metric = "step_time", clock = "{}")", now);
+    if (!counter.empty()) keys += fmt::format(R"(, counter = "{}")", counter);
+    draft_.counts_pauses = HasRoutineOutput(progress_, clock, survey);
+    rule.AddSample(draft_.counts_pauses ? keys + R"(, pauses = "_pauses")" : keys);
+  }
+
+  bool IsPart(const Column& column, const Column* data) const {
+    const std::optional<Timing>& step = chosen_.timing;
+    if (&column == data) return true;
+    const bool is_step =
+        step && (&column == step->column || BracketAfter(family_, column) == step->column);
+    const Name& name = column.name();
+    return !is_step && IsSpentTime(column) && name.quantity == Quantity::kTime && !column.whole &&
+           !column.first.bracketed && name.Has(sense::kPart | sense::kUnknown) &&
+           !name.Has(sense::kMean | sense::kEpoch | sense::kRunning) && family_.IsUsual(column) &&
+           (chosen_.IsTimed() || name.Has(sense::kTime) || name.Has(sense::kPart));
+  }
+
+  /// An expression that counts steps; empty if each line is one.
+  std::string Counter(RuleText& rule) const {
+    if (progress_.counter == nullptr) return "";
+    if (progress_.per_step > 1)
+      return fmt::format("{} / {}", rule.Integer(*progress_.counter, "_samples"),
+                         progress_.per_step);
+    return progress_.spans_epochs
+               ? fmt::format("epoch * {} + batch", rule.Total(*progress_.counter))
+               : "batch";
+  }
+
+  /// Values that stand for all steps since the line before. Empty where they need no weight.
+  std::string IntervalMean() const {
+    if (!numbered_ || (progress_.EveryOnePrinted() && progress_.repeats == 0)) return "";
+    const bool exact = progress_.EveryOnePrinted() ||
+                       (chosen_.timing && chosen_.timing->column != nullptr &&
+                        chosen_.timing->column->name().Has(sense::kMean | sense::kPer));
+    return fmt::format(R"({{ over = "{}", first = {} }})", exact ? "interval" : "window",
+                       progress_.FirstNumber());
+  }
+
+  void Measure(const Column& column, double scale, Timing::Kind kind, const std::string& metric,
+               const std::string& name = "") {
+    const bool running = kind == kRunningMean && numbered_;
+    const std::string mean =
+        running ? fmt::format(R"({{ over = "start", first = {} }})", progress_.FirstNumber())
+        : kind == kSinceLastLine ? ""
+                                 : IntervalMean();
+    RuleText& rule = Rule(mean);
+    if (name.empty() && kind != kSinceLastLine) return rule.Measure(column, scale, metric);
+    std::string keys = fmt::format(
+        R"(metric = "{}", value = "{}")", metric,
+        rule.Seconds(column, scale, fmt::format("_{}_time", name.empty() ? metric : name)));
+    if (!name.empty()) keys += fmt::format(R"(, labels = {{ name = "{}" }})", name);
+    if (kind == kSinceLastLine) {
+      keys += R"(, batches = "batch - _last_batch", when = "batch > _last_batch")";
+      rule.Set("_last_batch", "batch");
+    }
+    rule.AddSample(keys);
+  }
+
+  const Candidate& chosen_;
+  const Progress& progress_;
+  const Family& family_;
+  Draft& draft_;
+  bool numbered_;  // Whether the counter gives the batch.
+};
+
+}  // namespace
+
+void WriteStepRules(const Candidate& chosen, bool needs_counters, const Survey& survey,
+                    Draft& draft) {
+  const Progress& progress = chosen.progress;
+  StepWriter writer(chosen, draft);
+  if (progress.counter != nullptr)
+    draft.reasons.push_back(fmt::format("Steps are counted by {} in {}, usually {} at a time.",
+                                        writer.CounterTitle(), chosen.family().Describe(),
+                                        progress.stride));
+  if (chosen.IsTimed()) writer.WriteStepTime(survey);
+  if (chosen.timing && !chosen.IsTimed()) writer.WriteDoubt();
+  writer.WriteParts();
+  for (const Rate& rate : kRates) writer.WriteRate(rate);
+  if (needs_counters) writer.WithCounters(draft.RuleFor(chosen.family()));
+  draft.restart_is_epoch =
+      progress.epoch == nullptr && progress.counter != nullptr && RestartsEvenly(progress);
+}
+
+}  // namespace batchtime::infer

@@ -1,0 +1,176 @@
+#include "infer/log/time_columns.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/text.h"
+
+namespace batchtime::infer {
+
+std::vector<double> ValuesAtEnds(const Progress& progress, const Column& column) {
+  std::vector<double> values;
+  for (const Interval& interval : progress.intervals) values.push_back(column.values[interval.to]);
+  return values;
+}
+
+double UsualValue(const Progress& progress, const Column& column) {
+  return LowerMedian(progress.intervals.empty() ? column.values : ValuesAtEnds(progress, column));
+}
+
+double WeightedMean(const Progress& progress, const Column& column) {
+  double total = 0;
+  double count = 0;
+  for (const Interval& interval : progress.intervals) {
+    if (std::isnan(column.values[interval.to])) continue;
+    total += column.values[interval.to] * interval.count;
+    count += interval.count;
+  }
+  return total / count;
+}
+
+int FitOf(const Column& column, Senses whole) {
+  const Name& name = column.name();
+  const Senses others =
+      (sense::kCounter & ~whole) | sense::kData | sense::kEvaluation | sense::kChore;
+  if (!IsSpentTime(column) || name.Has(others)) return 0;
+  if (name.Has(sense::kPart)) return 0;
+  // `100 epochs took` is not the time of one.
+  if (name.Has(sense::kSeveral) && !name.Has(sense::kPer)) return whole == sense::kStep ? 1 : 0;
+  if (name.Has(whole)) return 4;
+  if (name.Has(sense::kTrain)) return 3;
+  return name.Has(sense::kUnknown) ? 1 : 2;
+}
+
+std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole) {
+  std::vector<const Column*> found;
+  for (const Column& column : progress.family->columns) {
+    const bool usual = 2 * column.present >= progress.family->size();
+    if (usual && !column.first.bracketed && FitOf(column, whole) > 0 &&
+        !IsRunningTotal(progress, column))
+      found.push_back(&column);
+  }
+  std::ranges::stable_sort(found, std::greater(), [&](const Column* column) {
+    return std::tuple(FitOf(*column, whole), !column->name().Has(sense::kMean),
+                      LowerMedian(column->values) * ScaleOf(*column));
+  });
+  return found;
+}
+
+bool IsSpentTime(const Column& column) {
+  const Name& name = column.name();
+  const bool maybe = name.quantity == Quantity::kMaybeTime && !column.whole;
+  return (name.quantity == Quantity::kTime || maybe) && column.first.total == 0 &&
+         !name.Has(sense::kForecast | sense::kExtreme) && column.first.form != Form::kTimestamp &&
+         !column.first.IsNamedCounter() && column.first.after != "%" &&
+         LowerMedian(column.values) >= 0;
+}
+
+bool NamesOneStep(const Column& column) {
+  const bool of_many = column.first.after.find_first_of(kDigits) != std::string_view::npos;
+  return FitOf(column, sense::kStep) == 4 && column.name().quantity == Quantity::kTime && !of_many;
+}
+
+bool IsRunningTotal(const Progress& progress, const Column& column) {
+  if (LowerMedian(column.values) > kUnixSeconds) return true;
+  std::vector<double> paces;
+  double rise = 0;
+  double highest = 0;
+  std::size_t falls = 0;
+  for (const Interval& at : progress.intervals) {
+    const double step = column.values[at.to] - column.values[at.from];
+    if (step < 0) ++falls;
+    if (!(step >= 0)) continue;
+    paces.push_back(step / at.count);
+    rise += step;
+    highest = std::max(highest, column.values[at.to]);
+  }
+  if (paces.empty() || 10 * falls > paces.size() || rise == 0) return false;
+  const bool named = column.name().Has(sense::kRunning) && !column.name().Has(sense::kMean);
+  if (paces.size() < 4) {  // Any time may rise a few times by chance, but not evenly.
+    const auto [slowest, fastest] = std::ranges::minmax(paces, std::greater());
+    return (named || paces.size() > 1) && WithinFactor(slowest, fastest, 2) &&
+           rise >= 0.3 * highest;
+  }
+  // A clock with few digits mostly stands still, but then it never jumps.
+  const bool creeps =
+      rise >= 5 * column.resolution && std::ranges::max(paces) <= 2 * column.resolution;
+  const bool keeps_rising = LowerMedian(paces) > 0 || creeps;
+  return keeps_rising && rise >= (named ? 0.02 : 0.3) * highest;
+}
+
+bool IsRunningMean(const Progress& progress, const Column& column) {
+  if (progress.counter == nullptr || progress.spans_epochs || progress.per_step != 1) return false;
+  // Undo the mean. If it is one, that gives times which are positive, and calmer than the mean
+  // while it recovers from a slow first step.
+  const double offset = 1 - progress.FirstNumber();
+  std::vector<double> undone;
+  std::size_t negative = 0;
+  for (const Interval& at : progress.intervals) {
+    const auto total = [&](std::size_t record) {
+      return column.values[record] * (progress.counter->values[record] + offset);
+    };
+    const double value = (total(at.to) - total(at.from)) / at.count;
+    if (std::isnan(value)) continue;
+    undone.push_back(value);
+    const double rounding = column.resolution * progress.counter->values[at.to] / at.count;
+    negative += value < -rounding ? 1 : 0;
+  }
+  if (20 * negative > undone.size()) return false;
+  if (column.first.bracketed) return true;
+  const auto spread = [](const std::vector<double>& values) {
+    const double middle = LowerMedian(values);
+    return std::accumulate(values.begin(), values.end(), 0.0, [&](double sum, double value) {
+      return std::isnan(value) ? sum : sum + std::abs(value - middle);
+    });
+  };
+  return undone.size() >= 4 && spread(undone) < 0.8 * spread(ValuesAtEnds(progress, column));
+}
+
+std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column) {
+  constexpr double kSpike = 3;
+  const double usual = LowerMedian(column.values);
+  const auto number_at = [&](std::size_t record) {
+    const double number = progress.counter->values[record];
+    return number > 1 && number < 1e15 ? static_cast<std::int64_t>(number) : 0;
+  };
+  std::int64_t period = 0;
+  int spikes = 0;
+  for (std::size_t i = 0; i < column.values.size(); ++i) {
+    if (number_at(i) == 0 || !(column.values[i] > kSpike * usual)) continue;
+    period = std::gcd(period, number_at(i));
+    ++spikes;
+  }
+  if (spikes < 2 || period % 10 != 0 || static_cast<double>(period) <= progress.stride) return 0;
+  int multiples = 0;
+  for (std::size_t i = 0; i < column.values.size(); ++i)
+    multiples += number_at(i) != 0 && number_at(i) % period == 0 ? 1 : 0;
+  return 10 * spikes >= 8 * multiples ? period : 0;
+}
+
+double ScaleOf(const Column& column, double otherwise) {
+  if (column.first.form == Form::kDuration || column.first.form == Form::kTimestamp) return 1;
+  return column.name().seconds > 0 ? column.name().seconds : otherwise;
+}
+
+const Column* BracketAfter(const Family& family, const Column& column) {
+  const auto next = std::ranges::find(family.columns, column.identity, &Column::identity) + 1;
+  const bool found =
+      next != family.columns.end() && next->first.bracketed && !column.first.bracketed;
+  return found ? &*next : nullptr;
+}
+
+const Column* FindDataColumn(const Family& family) {
+  const auto found = std::ranges::find_if(family.columns, [&](const Column& column) {
+    return column.name().Has(sense::kData) && IsSpentTime(column) &&
+           !column.name().Has(sense::kEvaluation) && 2 * column.present >= family.size();
+  });
+  return found == family.columns.end() ? nullptr : &*found;
+}
+
+bool HasRate(const Family& family) {
+  return std::ranges::any_of(family.columns, [](const Column& column) {
+    return column.name().quantity >= Quantity::kStepRate;
+  });
+}
+
+}  // namespace batchtime::infer
