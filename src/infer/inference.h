@@ -35,6 +35,7 @@ struct Inference {
   bool fills_input = false;    ///< Whether the input is that table and little else.
   std::size_t records = 0;     ///< The lines that it goes by.
   bool awaits_epochs = false;  ///< Steps are counted within an epoch whose end has not been seen.
+  bool may_train = false;      ///< It has scores, epochs, bars or steps.
   bool has_bars = false;       ///< Bars fill megabytes before training starts.
 };
 

@@ -139,12 +139,12 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
       continue;
     }
     Inference inference = InferLog(trial.SurveyOfRest(trial_book_.prefix()), !trial.has_epochs);
-    const bool found = !inference.toml.empty();
     if (!is_log && (!paused || input.control.follow)) {
       // Beside a known profile, a table is another view of the same time.
-      Inference table = InferTable(sample, whole);
-      if (table.records > 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0) &&
-          (!found || table.fills_input || table.records > 3 * inference.records))
+      const std::size_t beside_known = 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0);
+      const std::size_t rival_rows = std::max(beside_known, 3 * inference.records);
+      Inference table = InferTable(sample, whole, trial_book_.prefix(), rival_rows);
+      if (table.records > (table.fills_input ? beside_known : rival_rows))
         return Named(std::move(table), input);
     }
     if (paused) {
@@ -156,8 +156,12 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
     }
     constexpr std::size_t kEnough = 100;
     is_log = inference.records >= kEnough;
-    if (whole || (is_log && !inference.awaits_epochs) ||
-        size >= (found || inference.has_bars ? kLongestSample : kLongestFruitlessSample))
+    // A known parser is at work, and nothing beside it looks like training.
+    constexpr std::size_t kAtWork = 20;
+    const bool is_theirs = trial.rows_read >= kAtWork && !inference.may_train;
+    if (whole || is_theirs || (is_log && !inference.awaits_epochs) ||
+        size >= (!inference.toml.empty() || inference.has_bars ? kLongestSample
+                                                               : kLongestFruitlessSample))
       return inference;
     size *= 4;
   }

@@ -148,11 +148,19 @@ TEST(InferredTables, AreValidParsersForAnyText) {
         text +=
             (random() % 5 > 0 ? cell : pick(cells)) + (&cell != &usual.back() ? separator : "\n");
     }
-    const Inference inference = InferTable(text, true);
+    const Inference inference = InferTable(text, true, Prefix("auto"));
     if (inference.toml.empty()) continue;
     EXPECT_NO_THROW(ReadParser(inference.toml, "inferred", Checking::kCompileNow))
         << text << inference.toml;
   }
+}
+
+TEST(InferTable, FindsATableBehindManyLinesThatCouldBeHeaders) {
+  std::string text;
+  for (int i = 0; i < 300; ++i)
+    text += std::string(1 + i % 7, 'x') + " worker, shard " + std::to_string(i) + ", done\n";
+  text += "\nlayer,time_ms\nconv1,1.5\nconv2,2.5\nfc,0.5\n";
+  EXPECT_EQ(InferTable(text, true, Prefix("auto")).records, 3);
 }
 
 }  // namespace

@@ -54,6 +54,7 @@ std::optional<BarText> FindBareBar(std::string_view text) {
 }  // namespace
 
 std::optional<BarText> FindBar(std::string_view text) {
+  if (text.find(':') == kAbsent) return std::nullopt;
   const std::optional<BarText> bar = FindBracketedBar(text);
   return bar ? bar : FindBareBar(text);
 }

@@ -84,7 +84,7 @@ std::optional<Timing> FindClock(const Progress& progress) {
   std::optional<Timing> best;
   for (const Column& column : family.columns) {
     if (2 * column.present < family.size()) continue;
-    const double usual = LowerMedian(column.values);
+    const double usual = column.usual;
     const bool stamp = column.first.form == Form::kTimestamp;
     const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds && !column.whole;
     if (!stamp && !unix_time && !IsTotalOfAll(progress, column)) continue;

@@ -24,7 +24,11 @@ class Cursor {
     return taken;
   }
   bool Take(std::string_view text) { return rest_.starts_with(text) && !Skip(text.size()).empty(); }
-  std::string_view TakeAny(std::string_view bytes) { return Skip(rest_.find_first_not_of(bytes)); }
+  std::string_view TakeAny(std::string_view bytes) {
+    std::size_t end = 0;
+    while (end < rest_.size() && std::ranges::count(bytes, rest_[end]) > 0) ++end;
+    return Skip(end);
+  }
   std::string_view TakeDigits() {
     return Skip(std::ranges::find_if_not(rest_, IsDigit) - rest_.begin());
   }

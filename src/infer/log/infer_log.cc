@@ -6,6 +6,16 @@
 
 namespace batchtime {
 
+namespace {
+
+/// Whether all that the log prints between two epochs has been seen.
+bool ShowsEndOfEpoch(const infer::StepLines& steps) {
+  const infer::Column* epoch = steps.progress.epoch;
+  return epoch != nullptr && epoch->values.back() > epoch->values.front();
+}
+
+}  // namespace
+
 Inference InferLog(infer::Survey survey, bool with_epochs) {
   infer::Draft draft;
   const infer::TrainingBars bars = FindTrainingBars(survey);
@@ -19,10 +29,12 @@ Inference InferLog(infer::Survey survey, bool with_epochs) {
     inference.records = std::max(steps.records, epochs ? epochs->progress.intervals.size() : 0);
   const bool times_epochs = inference.toml.find("epoch_time") != std::string::npos;
   inference.awaits_epochs =
-      with_epochs && !times_epochs && steps.family != nullptr &&
+      with_epochs && !times_epochs && steps.family != nullptr && !ShowsEndOfEpoch(steps) &&
       (steps.family->bar || steps.numbers_epochs || steps.counter_in_epoch != nullptr);
   inference.has_bars = std::ranges::any_of(
       survey.families, [](const infer::Family& family) { return family.bar.has_value(); });
+  inference.may_train =
+      survey.has_scores || survey.has_epochs || inference.has_bars || steps.family != nullptr;
   return inference;
 }
 

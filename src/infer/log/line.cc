@@ -15,13 +15,15 @@ constexpr std::size_t kMostNumbers = 400;
 
 /// The words before a number, back to the last sign that separates fields.
 std::string_view KeyIn(std::string_view before) {
-  std::size_t start = before.find_last_of(",;|\t{") + 1;
-  for (const std::string_view separator : {" - ", "，", "│"}) {
-    if (const std::size_t at = before.rfind(separator); at != kAbsent) {
-      const std::size_t end = at + separator.size();
-      if (end < before.size()) start = std::max(start, end);
-    }
-  }
+  const auto follows_separator = [&](std::size_t at) {
+    const char c = before[at - 1];
+    if (c == ',' || c == ';' || c == '|' || c == '\t' || c == '{') return true;
+    const std::string_view passed = before.substr(0, at);
+    return !IsLetter(c) && at < before.size() &&
+           (passed.ends_with(" - ") || passed.ends_with("，") || passed.ends_with("│"));
+  };
+  std::size_t start = before.size();
+  while (start > 0 && !follows_separator(start)) --start;
   Cursor key(before.substr(start));
   while (!key.rest().empty() && LetterSize(key.rest()) == 0) key.Skip(1);
   if (key.rest().empty() && before.ends_with('\t') && before.find(':') != kAbsent)

@@ -1,15 +1,16 @@
 #include "infer/log/number.h"
 
-#include <charconv>
 #include <cmath>
 #include <limits>
 
 namespace batchtime::infer {
 namespace {
 
+constexpr std::size_t kMostDecimals = 22;  // A double has these powers of ten exactly.
+
 double ValueOf(std::string_view digits) {
   double value = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  for (const char digit : digits) value = value * 10 + (digit - '0');
   return value;
 }
 
@@ -42,9 +43,11 @@ void TakeValue(Cursor& cursor, Number& number) {
   }
   if (cursor.Peek() == '.' && IsDigit(cursor.Peek(1))) {
     cursor.Skip(1);
-    const std::string_view decimals = cursor.TakeDigits();
-    number.resolution = std::pow(10.0, -static_cast<double>(decimals.size()));
-    number.value += ValueOf(decimals) * number.resolution;
+    const std::string_view decimals = cursor.TakeDigits().substr(0, kMostDecimals);
+    double whole = 1;
+    for (std::size_t i = 0; i < decimals.size(); ++i) whole *= 10;
+    number.resolution = 1 / whole;
+    number.value += ValueOf(decimals) / whole;
     number.form = std::max(number.form, Form::kReal);
   }
   const bool has_sign = cursor.Peek(1) == '-' || cursor.Peek(1) == '+';
@@ -59,8 +62,8 @@ void TakeValue(Cursor& cursor, Number& number) {
 
 /// `6K` is too rough to count or to time anything.
 void TakeMagnitude(Cursor& cursor, Number& number) {
-  const bool rounded =
-      std::string_view("kKMGB").find(cursor.Peek()) != kAbsent && !IsLetter(cursor.Peek(1));
+  const bool rounded = IsLetter(cursor.Peek()) && !IsLetter(cursor.Peek(1)) &&
+                       std::string_view("kKMGB").find(cursor.Peek()) != kAbsent;
   if (!rounded) return;
   cursor.Skip(1);
   number.form = Form::kReal;
@@ -96,10 +99,10 @@ double TakeTimeUnit(Cursor& cursor, const Number& number) {
   const bool apart = !ahead.TakeAny(" ").empty();
   const std::string_view letters = ahead.TakeLetters();
   if (letters.empty() || letters == "M" || letters == "D" || letters == "H") return 0;
-  const Words words = WordsOf(letters);
-  if (words.size() != 1 || words[0].seconds == 0 || (apart && IsNextKey(ahead, number))) return 0;
+  const double seconds = SecondsIn(letters);
+  if (seconds == 0 || (apart && IsNextKey(ahead, number))) return 0;
   cursor = ahead;
-  return words[0].seconds;
+  return seconds;
 }
 
 /// `12.5 ms`, `1h 2m 3s` or `1 day, 8:45:16`.
@@ -145,9 +148,9 @@ void TakeUnit(Cursor& cursor, const Number& number) {
   if (word.empty() || number.form == Form::kDuration) return;
   ratio.TakeAny("[#(");
   const bool counts = !number.IsNamedCounter() && !IsDigit(ratio.Peek()) &&
-                      HasAny(SensesOf(word), sense::kCounter) && number.form == Form::kInteger &&
+                      number.form == Form::kInteger && HasAny(SensesOf(word), sense::kCounter) &&
                       (!apart || (!IsLetter(ratio.Peek()) && ahead.Peek() != '-'));
-  const bool abbreviates = WordsOf(word).size() == 3 && word.size() == 3;  // Such as `fps`.
+  const bool abbreviates = word.size() == 3 && WordsOf(word).size() == 3;  // Such as `fps`.
   if (apart ? (counts || abbreviates) && !IsNextKey(ahead, number) : counts || word.size() <= 3)
     cursor = ahead;
 }

@@ -217,7 +217,7 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
 }
 
 std::string RuleText::PatternOfRow(const Line& line) const {
-  const std::vector<std::uint64_t> identities = ColumnIdentities(line);
+  const Identities identities = ColumnIdentities(line);
   std::vector<std::string> cells;
   for (std::size_t i = 0; i < identities.size(); ++i) {
     const bool spelled = Find(identities[i]) != nullptr || line.numbers[i].form == Form::kDuration;
@@ -231,7 +231,7 @@ std::string RuleText::PatternText() const {
   Line line;
   CutLine(family_->records[Model()].text, line);
   if (!family_->headings.empty()) return PatternOfRow(line);
-  const std::vector<std::uint64_t> identities = ColumnIdentities(line);
+  const Identities identities = ColumnIdentities(line);
   const std::vector<Number>& numbers = line.numbers;
   const bool stamped = line.head > 0 && numbers[0].form == Form::kTimestamp;
   const bool glued = std::ranges::any_of(family_->records, &Record::glued);

@@ -62,12 +62,10 @@ std::optional<Candidate> WithoutCounter(const Family& family, const Survey& surv
     if (!of_training || !family.IsUsual(column) || column.name().Has(sense::kEvaluation)) continue;
     if (NamesOneStep(column) && !IsRunningTotal(progress, column) &&
         (!column.whole || family.size() > 2))
-      return Candidate{progress,
-                       Timing{kUnnumbered, &column, ScaleOf(column),
-                              LowerMedian(column.values) * ScaleOf(column), "its name says so"}};
-    if (column.name().quantity == Quantity::kStepRate && LowerMedian(column.values) > 0)
-      return Candidate{
-          progress, Timing{kRate, &column, 1, 1 / LowerMedian(column.values), "its unit says so"}};
+      return Candidate{progress, Timing{kUnnumbered, &column, ScaleOf(column),
+                                        column.usual * ScaleOf(column), "its name says so"}};
+    if (column.name().quantity == Quantity::kStepRate && column.usual > 0)
+      return Candidate{progress, Timing{kRate, &column, 1, 1 / column.usual, "its unit says so"}};
   }
   constexpr std::size_t kFewestPerEpoch = 10;
   const bool names_batch = std::ranges::any_of(family.columns, [](const Column& column) {
@@ -102,8 +100,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   const Column& counter = *progress->counter;
   if (epoch_pace > 0 &&
       (progress->falls > 0 || (progress->epoch != nullptr && counter.first.total > 0)))
-    hints.paces.push_back(epoch_pace /
-                          std::max(counter.first.total, 2 * LowerMedian(counter.values)));
+    hints.paces.push_back(epoch_pace / std::max(counter.first.total, 2 * counter.usual));
   const std::size_t interrupted = CountInterrupted(*progress, survey);
   hints.never_interrupted = interrupted == 0;
   hints.always_interrupted = interrupted == progress->intervals.size();

@@ -116,7 +116,7 @@ class StepWriter {
       if (!IsPart(column, data) || IsRunningTotal(progress_, column)) continue;
       const double scale = ScaleOf(column, step_scale);
       const bool totals = step && step->kind == kSinceLastLine;
-      const double pace = LowerMedian(column.values) * scale / (totals ? progress_.stride : 1);
+      const double pace = column.usual * scale / (totals ? progress_.stride : 1);
       if (chosen_.IsTimed() && pace > 1.05 * step->pace && !IsRunningMean(progress_, column))
         continue;
       const Column* bracket =

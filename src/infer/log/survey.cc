@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "extract/fields/clean_text.h"
+#include "infer/has_number.h"
 #include "infer/log/headings.h"
 
 namespace batchtime::infer {
@@ -43,6 +44,11 @@ void ReadHeadWords(const Line& line, Family& family) {
   }
   read(line.after_head);
   family.senses = family.head_senses;
+}
+
+bool IsTitleOfEvaluation(std::string_view text) {
+  constexpr std::size_t kLongestTitle = 60;
+  return text.size() < kLongestTitle && (SensesOf(text) & sense::kPhase) == sense::kEvaluation;
 }
 
 /// A column of the head that is named like `rank`, and has few values that take turns.
@@ -104,12 +110,12 @@ void Family::Keep(const std::function<bool(std::size_t)>& wanted) {
     filter(column.values);
     filter(column.totals);
     column.present = std::ranges::count_if(column.values, [](double v) { return !std::isnan(v); });
+    column.usual = LowerMedian(column.values);
   }
 }
 
-std::vector<std::uint64_t> ColumnIdentities(const Line& line) {
-  std::vector<std::uint64_t> identities;
-  identities.reserve(line.numbers.size());
+Identities ColumnIdentities(const Line& line) {
+  Identities identities;
   std::string name;
   for (const Number& number : line.numbers) {
     const std::size_t position = identities.size();
@@ -141,6 +147,11 @@ Survey::Survey(std::string_view text, char newline, const Prefix& prefix,
 void Survey::Add(const LogLine& line) {
   const bool is_comment = line.text.starts_with("//");
   if (line.text.size() > kLongestLine || is_comment) return;
+  if (!HasNumber(line.text)) {
+    lines.push_back({.text = line.body, .evaluates = IsTitleOfEvaluation(line.body)});
+    if (std::ranges::any_of(line.body, IsAlphanumeric)) above_ = line.body;
+    return;
+  }
   // A launcher's prefix may hold the timestamp.
   const bool stamped = std::ranges::count(line.text.begin(), line.body.begin(), ':') >= 2;
   std::string_view text = stamped ? line.text : line.body;
@@ -190,7 +201,7 @@ Family* Survey::FamilyOfLine() {
 }
 
 void Survey::AddNumbers(Family& family) {
-  const std::vector<std::uint64_t> identities = ColumnIdentities(cut_);
+  const Identities identities = ColumnIdentities(cut_);
   for (std::size_t i = 0; i < identities.size(); ++i) {
     const Number& number = cut_.numbers[i];
     const bool in_place = i < family.columns.size() && family.columns[i].identity == identities[i];
@@ -214,11 +225,7 @@ void Survey::AddNumbers(Family& family) {
 
 void Survey::NoteSigns(const Family* family) {
   Sign& sign = lines.emplace_back(Sign{cut_.text, cut_.bar.has_value()});
-  constexpr std::size_t kLongestTitle = 60;
-  sign.evaluates = family != nullptr
-                       ? family->evaluates
-                       : cut_.text.size() < kLongestTitle &&
-                             (SensesOf(cut_.text) & sense::kPhase) == sense::kEvaluation;
+  sign.evaluates = family != nullptr ? family->evaluates : IsTitleOfEvaluation(cut_.text);
   for (const Number& number : cut_.numbers) {
     sign.has_score |= number.form == Form::kReal && number.name.Has(sense::kScore);
     if (number.form != Form::kInteger) continue;
@@ -245,6 +252,7 @@ void Survey::Finish() {
     for (Column& column : family.columns) {
       column.values.resize(family.size(), NAN);
       column.totals.resize(family.size());
+      column.usual = LowerMedian(column.values);
     }
     family.loss = FindTellingLoss(family);
     if (family.loss != nullptr)

@@ -33,6 +33,7 @@ struct Column {
   bool whole = true;
   double resolution = 1e9;  ///< The finest among its values.
   std::size_t present = 0;
+  double usual = NAN;               ///< The median of its values.
   std::vector<double> values = {};  ///< NaN where a record lacks it.
   std::vector<double> totals = {};
 
@@ -55,7 +56,7 @@ struct Record {
 /// Lines that begin alike. Only those of one rank are kept.
 struct Family {
   std::vector<Record> records;
-  std::deque<Column> columns;
+  std::vector<Column> columns;
   std::size_t head = 0;    ///< The first columns are those of the head.
   Senses head_senses = 0;  ///< Without the name of its logger.
   Senses logger_senses = 0;
@@ -76,8 +77,9 @@ struct Family {
   void Keep(const std::function<bool(std::size_t record)>& wanted);
 };
 
+using Identities = boost::container::small_vector<std::uint64_t, 32>;
 /// For each number of the line, the identity of its column.
-std::vector<std::uint64_t> ColumnIdentities(const Line& line);
+Identities ColumnIdentities(const Line& line);
 
 class Survey {
  public:

@@ -51,7 +51,7 @@ std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole)
   }
   std::ranges::stable_sort(found, std::greater(), [&](const Column* column) {
     return std::tuple(FitOf(*column, whole), !column->name().Has(sense::kMean),
-                      LowerMedian(column->values) * ScaleOf(*column));
+                      column->usual * ScaleOf(*column));
   });
   return found;
 }
@@ -61,8 +61,7 @@ bool IsSpentTime(const Column& column) {
   const bool maybe = name.quantity == Quantity::kMaybeTime && !column.whole;
   return (name.quantity == Quantity::kTime || maybe) && column.first.total == 0 &&
          !name.Has(sense::kForecast | sense::kExtreme) && column.first.form != Form::kTimestamp &&
-         !column.first.IsNamedCounter() && column.first.after != "%" &&
-         LowerMedian(column.values) >= 0;
+         !column.first.IsNamedCounter() && column.first.after != "%" && column.usual >= 0;
 }
 
 bool NamesOneStep(const Column& column) {
@@ -71,7 +70,7 @@ bool NamesOneStep(const Column& column) {
 }
 
 bool IsRunningTotal(const Progress& progress, const Column& column) {
-  if (LowerMedian(column.values) > kUnixSeconds) return true;
+  if (column.usual > kUnixSeconds) return true;
   std::vector<double> paces;
   double rise = 0;
   double highest = 0;
@@ -128,7 +127,7 @@ bool IsRunningMean(const Progress& progress, const Column& column) {
 
 std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column) {
   constexpr double kSpike = 3;
-  const double usual = LowerMedian(column.values);
+  const double usual = column.usual;
   const auto number_at = [&](std::size_t record) {
     const double number = progress.counter->values[record];
     return number > 1 && number < 1e15 ? static_cast<std::int64_t>(number) : 0;

@@ -154,8 +154,7 @@ bool HasLongerPart(const Progress& progress, const Column& step) {
   return std::ranges::any_of(progress.family->columns, [&](const Column& other) {
     return other.name().Has(sense::kPart) && other.name().quantity == Quantity::kTime &&
            IsSpentTime(other) &&
-           LowerMedian(other.values) * ScaleOf(other, ScaleOf(step)) >
-               1.25 * LowerMedian(step.values) * ScaleOf(step) &&
+           other.usual * ScaleOf(other, ScaleOf(step)) > 1.25 * step.usual * ScaleOf(step) &&
            !IsRunningTotal(progress, other);
   });
 }
@@ -187,7 +186,7 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
 
 /// A bare time becomes that of many steps when a later run prints less often. A rate stays true.
 bool IsSaferThan(const Column& rate, const Timing& stated, const Progress& progress) {
-  const double usual = LowerMedian(rate.values);
+  const double usual = rate.usual;
   return stated.kind == kEach && progress.EveryOnePrinted() && !NamesOneStep(*stated.column) &&
          WithinFactor(stated.pace * usual, 1, 1.05) && usual >= 200 * rate.resolution;
 }
@@ -202,7 +201,7 @@ std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& h
     if (column.name().quantity != Quantity::kStepRate || !progress.family->IsUsual(column))
       continue;
     if (!stated || stated->kind == kDoubtful || IsSaferThan(column, *stated, progress))
-      return Timing{kRate, &column, 1, 1 / LowerMedian(column.values), "its unit says so"};
+      return Timing{kRate, &column, 1, 1 / column.usual, "its unit says so"};
   }
   return stated;
 }

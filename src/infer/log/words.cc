@@ -45,6 +45,11 @@ class Glossary {
     words.push_back({text, sense::kUnknown});
   }
 
+  double SecondsIn(std::string_view word) const {
+    const Entry* entry = Find(word);
+    return entry != nullptr ? entry->seconds : 0;
+  }
+
  private:
   struct Entry {
     Senses senses = 0;
@@ -108,6 +113,11 @@ class Glossary {
   std::vector<std::string> unspaced_;
 };
 
+const Glossary& TheGlossary() {
+  static const Glossary kGlossary;
+  return kGlossary;
+}
+
 /// The end of the word at `start`: a sign, a capital after a small letter, or another script.
 std::size_t WordEnd(std::string_view text, std::size_t start) {
   const bool unspaced = LetterSize(text.substr(start)) > 2;
@@ -153,41 +163,7 @@ Quantity QuantityOf(const Words& words, const Name& name, bool has_sure_unit) {
   return bare_subject || name.Has(sense::kMaybeTime) ? Quantity::kMaybeTime : Quantity::kOther;
 }
 
-}  // namespace
-
-std::size_t LetterSize(std::string_view text) {
-  if (text.empty()) return 0;
-  if (IsAscii(text[0])) return IsLetter(text[0]) ? 1 : 0;
-  // UTF-8 for arrows, boxes and bars, CJK punctuation, full-width signs, and emoji.
-  const auto first = static_cast<unsigned char>(text[0]);
-  if (first < 0xC2 || first == 0xE2 || first >= 0xEF || text.starts_with("\xE3\x80")) return 0;
-  return std::min<std::size_t>(first < 0xE0 ? 2 : 3, text.size());
-}
-
-Words WordsOf(std::string_view text) {
-  static const Glossary kDictionary;
-  Words words;
-  for (std::size_t at = 0; at < text.size();) {
-    if (text[at] == '/') words.push_back({"/", sense::kPer});
-    const std::size_t end = WordEnd(text, at);
-    if (end > at) kDictionary.Append(text.substr(at, end - at), words);
-    at = std::max(end, at + 1);
-  }
-  return words;
-}
-
-std::string_view PausePattern() {
-  static const std::string kPattern = SharedPart("training-words").Text("pause");
-  return kPattern;
-}
-
-Senses SensesOf(std::string_view text) {
-  Senses senses = 0;
-  for (const Word& word : WordsOf(text)) senses |= word.senses;
-  return senses;
-}
-
-Name NameOf(std::string_view key, std::string_view unit) {
+Name ReadName(std::string_view key, std::string_view unit) {
   constexpr std::ptrdiff_t kLongestKey = 7;
   Words words = WordsOf(key);
   const auto logger = std::find_if(words.rbegin(), words.rend(), [](const Word& word) {
@@ -212,6 +188,41 @@ Name NameOf(std::string_view key, std::string_view unit) {
     if (names && (!in_unit || !HasAny(name.last, sense::kCounter))) name.last = word.senses;
   }
   name.quantity = QuantityOf(words, name, has_sure_unit);
+  return name;
+}
+
+}  // namespace
+
+Words WordsOf(std::string_view text) {
+  Words words;
+  for (std::size_t at = 0; at < text.size();) {
+    if (text[at] == '/') words.push_back({"/", sense::kPer});
+    const std::size_t end = WordEnd(text, at);
+    if (end > at) TheGlossary().Append(text.substr(at, end - at), words);
+    at = std::max(end, at + 1);
+  }
+  return words;
+}
+
+double SecondsIn(std::string_view word) { return TheGlossary().SecondsIn(word); }
+
+std::string_view PausePattern() {
+  static const std::string kPattern = SharedPart("training-words").Text("pause");
+  return kPattern;
+}
+
+Senses SensesOf(std::string_view text) {
+  Senses senses = 0;
+  for (const Word& word : WordsOf(text)) senses |= word.senses;
+  return senses;
+}
+
+Name NameOf(std::string_view key, std::string_view unit) {
+  // Lines repeat their keys.
+  thread_local std::array<std::pair<std::uint64_t, Name>, 512> recent;
+  const std::uint64_t hash = HashBytes(key) + (unit.empty() ? 0 : 3 * HashBytes(unit));
+  auto& [known, name] = recent[hash % recent.size()];
+  if (std::exchange(known, hash) != hash) name = ReadName(key, unit);
   return name;
 }
 

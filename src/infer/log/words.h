@@ -1,9 +1,12 @@
 // What the words beside a number say about it. The words are in parsers/shared/training-words.toml.
 #pragma once
 
+#include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <string_view>
+
+#include "base/text.h"
 
 namespace batchtime::infer {
 
@@ -52,11 +55,20 @@ struct Word {
 using Words = boost::container::small_vector<Word, 8>;
 
 /// The bytes of the letter that `text` starts with; zero for a sign, digit or blank.
-std::size_t LetterSize(std::string_view text);
+inline std::size_t LetterSize(std::string_view text) {
+  if (text.empty()) return 0;
+  if (IsAscii(text[0])) return IsLetter(text[0]) ? 1 : 0;
+  // UTF-8 for arrows, boxes and bars, CJK punctuation, full-width signs, and emoji.
+  const auto first = static_cast<unsigned char>(text[0]);
+  if (first < 0xC2 || first == 0xE2 || first >= 0xEF || text.starts_with("\xE3\x80")) return 0;
+  return std::min<std::size_t>(first < 0xE0 ? 2 : 3, text.size());
+}
 
 /// Abbreviations are spelled out, and `/` is the word "per".
 Words WordsOf(std::string_view text);
 Senses SensesOf(std::string_view text);
+/// Zero unless the word is a unit of time.
+double SecondsIn(std::string_view word);
 
 /// A pattern for the lines of validation and of saving.
 std::string_view PausePattern();

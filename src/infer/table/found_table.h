@@ -10,6 +10,9 @@
 
 namespace batchtime::infer::table {
 
+/// A table whose header is within so many lines opens its input.
+inline constexpr std::int64_t kMostTitleLines = 6;
+
 struct FoundColumn {
   std::string heading;    ///< As the header has it; for JSON, its path within a record.
   std::string caption;    ///< The heading with what the lines above and below it add.

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
+#include "extract/fields/clean_text.h"
 #include "extract/table/summary_rows.h"
 #include "infer/table/json_tables.h"
 #include "infer/table/table_parser.h"
@@ -152,7 +154,9 @@ std::string FamilyOf(const TablePlan& plan) {
   return family;
 }
 
-Inference Describe(const std::vector<FoundTable>& tables, const Glossary& glossary) {
+Inference Describe(const std::vector<FoundTable>& tables) {
+  if (tables.empty()) return {};
+  const Glossary glossary;
   std::vector<TableGroup> groups = GroupByHeader(tables, glossary);
   if (groups.empty()) return {};
   const std::vector<std::int64_t> dropped = DropOtherViews(groups);
@@ -177,7 +181,6 @@ Inference Describe(const std::vector<FoundTable>& tables, const Glossary& glossa
   inference.toml = fmt::format("name = \"{}\"\n{}", kInferredName, WriteParser(groups));
   inference.family = FamilyOf(groups.front().plan);
   const FoundTable& first = *groups.front().plan.table;
-  constexpr std::int64_t kMostTitleLines = 6;
   inference.fills_input = first.form == FoundTable::Form::kJsonDocument ||
                           (first.form == FoundTable::Form::kText && first.line <= kMostTitleLines &&
                            first.next.empty());
@@ -187,17 +190,21 @@ Inference Describe(const std::vector<FoundTable>& tables, const Glossary& glossa
 }  // namespace
 }  // namespace infer::table
 
-Inference InferTable(std::string_view sample, bool is_whole) {
+Inference InferTable(std::string_view sample, bool is_whole, const Prefix& prefix,
+                     std::size_t rival_rows) {
   using namespace infer::table;  // NOLINT(google-build-using-namespace)
-  const Glossary glossary;
-  if (const JsonTables json(sample); !json.tables().empty()) {
-    return Describe(json.tables(), glossary);
+  if (const JsonTables json(sample); !json.tables().empty()) return Describe(json.tables());
+  if (!is_whole) sample = sample.substr(0, sample.find_last_of("\r\n") + 1);
+  if (std::cmp_less(CountByte(sample, '\n'), rival_rows)) {
+    // The first lines show whether a table opens the input.
+    const std::string_view start = sample.substr(0, std::size_t{16} << 10);
+    if (TextTables(start, prefix, kMostTitleLines).tables().empty()) return {};
   }
-  const TextTables text(is_whole ? sample : sample.substr(0, sample.find_last_of("\r\n") + 1));
-  Inference inference = Describe(text.tables(), glossary);
+  const TextTables text(sample, prefix, SIZE_MAX);
+  Inference inference = Describe(text.tables());
   if (inference.toml.empty()) {
-    if (const auto lines = FindTimingLines(text.bare_lines(), glossary))
-      inference = Describe({*lines}, glossary);
+    if (const auto lines = FindTimingLines(text.bare_lines(), rival_rows))
+      inference = Describe({*lines});
   }
   return inference;
 }

@@ -135,7 +135,6 @@ class Planner {
   /// A column that is merely called `time` counts only under a plain header, or at the start of the
   /// file.
   bool IsCredible() const {
-    constexpr std::int64_t kMostTitleLines = 6;
     // A title can have as many words as the rows have cells, but then none says `time`.
     const ColumnMeaning& time = Meaning(times_.front());
     const bool is_sentence = table_.form == FoundTable::Form::kText && table_.separator == ' ' &&

@@ -1,19 +1,24 @@
 #include "infer/table/text_tables.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "extract/fields/clean_text.h"
-#include "extract/fields/prefix.h"
 #include "extract/table/aligned.h"
 #include "extract/table/delimited.h"
 #include "extract/table/sample_rows.h"
 #include "extract/table/table_layout.h"
+#include "infer/has_number.h"
 #include "infer/table/aligned_tables.h"
 #include "input/chunk_reader.h"
 
 namespace batchtime::infer::table {
 namespace {
+
+constexpr std::size_t kTitleLines = 4;
+
+enum class Content : std::uint8_t { kRuler, kWords, kNumbers };
 
 FieldTexts LinesOf(std::string_view text) {
   FieldTexts lines;
@@ -32,6 +37,27 @@ bool MayBeHeader(std::string_view line) {
   constexpr std::size_t kLongestHeader = std::size_t{64} << 10;
   return line.size() <= kLongestHeader && std::ranges::any_of(line, IsLetter) &&
          !kDecimals.Matches(line);
+}
+
+/// A row may look like a header, but unlike one it is just like the line under it.
+bool DifferOnlyInNumbers(std::string_view a, std::string_view b) {
+  return std::ranges::equal(a | std::views::filter(IsLetter), b | std::views::filter(IsLetter));
+}
+
+/// Whether rows of numbers begin within the two lines under a header, not counting rulers. Without
+/// gaps or separators in the header, it takes two rows to make a table.
+bool HasRowsBelow(std::string_view header, std::span<const Content> below) {
+  constexpr std::size_t kReach = 8;
+  std::size_t others = 0;
+  std::size_t rows = 0;
+  for (const Content content : below.first(std::min(kReach, below.size()))) {
+    rows += content == Content::kNumbers ? 1 : 0;
+    others += content == Content::kWords ? 1 : 0;
+    if (others > 1 || rows > 1) break;
+  }
+  if (rows != 1) return rows > 1;
+  return header.find("  ") != std::string_view::npos ||
+         header.find_first_of(",;|\t\xE2") != std::string_view::npos;
 }
 
 /// How many of `lines` belong to the header above them. A stray line does if rows follow it.
@@ -107,36 +133,50 @@ std::optional<Extent> FindUnder(const FieldTexts& lines, std::size_t at) {
     most_values = values;
     best = std::move(found);
   };
-  for (const char separator : kCellSeparators) {
-    if (Trim(lines[at]).find(separator) != std::string_view::npos)
+  const auto offer_delimited = [&](char separator) {
+    // The first rows are tried alone, or each line of a long log would cost a pass over the rest.
+    const std::size_t first_rows = std::min<std::size_t>(at < kTitleLines ? 200 : 40, below.size());
+    if (FindDelimited(lines[at], below.first(first_rows), separator))
       offer(FindDelimited(lines[at], below, separator));
+  };
+  for (const char separator : kCellSeparators) {
+    if (Trim(lines[at]).find(separator) != std::string_view::npos) offer_delimited(separator);
   }
   if (!best || best->table.separator == '\t')
     offer(FindAligned(at > 0 ? lines[at - 1] : "", lines[at], below));
-  if (!best && at == 0) offer(FindDelimited(lines[at], below, ';'));  // A single column.
+  if (!best && at == 0) offer_delimited(';');  // A single column.
   return best;
 }
 
 }  // namespace
 
-TextTables::TextTables(std::string_view sample) : whole_(sample) {
+TextTables::TextTables(std::string_view sample, const Prefix& prefix, std::size_t header_lines)
+    : whole_(sample) {
   whole_.append(Chunk::kPadding, '\0');
   whole_.resize(CleanText(whole_.data(), sample.size()));
   bare_ = whole_;
   const FieldTexts whole_lines = LinesOf(whole_);
-  const FieldTexts& bare_lines = bare_lines_ = LinesOf(bare_);
-  const Prefix prefix("auto");
+  const FieldTexts& bare_lines = bare_lines_;
+  std::vector<Content> contents;
   for (const std::string_view line : whole_lines) {
     const std::string_view body = prefix.Split(line).body;
     std::replace_if(bare_.begin() + (line.data() - whole_.data()),
                     bare_.begin() + ((body.empty() ? line.end() : body.data()) - whole_.data()),
                     std::not_fn(IsBlank), ' ');
+    bare_lines_.emplace_back(bare_.data() + (line.data() - whole_.data()), line.size());
+    contents.push_back(HasNumber(line) ? Content::kNumbers
+                       : IsRuler(body) ? Content::kRuler
+                                       : Content::kWords);
   }
 
-  constexpr std::size_t kTitleLines = 4;
   std::size_t free_from = 0;  // The first line after the last table.
-  for (std::size_t at = 0; at + 1 < whole_lines.size(); ++at) {
-    if (!MayBeHeader(bare_lines[at])) continue;
+  for (std::size_t at = 0; at + 1 < whole_lines.size() && at < header_lines; ++at) {
+    const std::string_view header = Trim(bare_lines[at]);
+    // Rows whose runs failed may come first, but those are in files of results, not in logs.
+    if ((at >= kTitleLines && !HasRowsBelow(header, std::span(contents).subspan(at + 1))) ||
+        !MayBeHeader(header) ||
+        (contents[at] == Content::kNumbers && DifferOnlyInNumbers(header, bare_lines[at + 1])))
+      continue;
     // Under a header without a prefix, what looks like one is a row's first cell.
     const FieldTexts& lines = whole_lines[at] == bare_lines[at] ? whole_lines : bare_lines;
     std::optional<Extent> found = FindUnder(lines, at);

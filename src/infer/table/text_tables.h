@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "extract/fields/prefix.h"
 #include "infer/table/found_table.h"
 
 namespace batchtime::infer::table {
@@ -12,7 +13,8 @@ namespace batchtime::infer::table {
 /// Owns the text that its tables point into.
 class TextTables {
  public:
-  explicit TextTables(std::string_view sample);
+  /// Only the first `header_lines` lines are tried as headers.
+  TextTables(std::string_view sample, const Prefix& prefix, std::size_t header_lines);
   TextTables(const TextTables&) = delete;
   TextTables& operator=(const TextTables&) = delete;
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "infer/has_number.h"
 
 namespace batchtime::infer::table {
 namespace {
@@ -97,18 +98,25 @@ std::string PatternLike(std::string_view text) {
   return pattern;
 }
 
-std::optional<FoundTable> FindTimingLines(const FieldTexts& lines, const Glossary& glossary) {
+std::optional<FoundTable> FindTimingLines(const FieldTexts& lines, std::size_t rival_rows) {
   constexpr std::size_t kLongestLine = 300;
   constexpr std::size_t kLeastNames = 3;
   static const Regex kTime(
       R"((?:^|[\s:=(,|])(\d[\d.]*(?:[eE][-+]?\d+)? ?(?:(?:[num]|µ|μ)?s(?:ecs?)?|(?:nano|micro|milli)?seconds))(?:[^\w/]|$))");
-  Candidates candidates;
+  std::vector<std::pair<std::size_t, std::string_view>> times;  // With the index of the line.
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const std::string_view line = Trim(lines[i]);
     std::array<std::string_view, 2> groups;
-    if (line.size() <= kLongestLine && kTime.Search(line, 0, groups))
-      AddLine(line, groups[1], static_cast<std::int64_t>(i) + 1, candidates);
+    if (lines[i].size() <= kLongestLine && HasNumber(lines[i]) &&
+        kTime.Search(Trim(lines[i]), 0, groups))
+      times.emplace_back(i, groups[1]);
   }
+  if (times.size() < std::max(kLeastNames, rival_rows + 1)) return std::nullopt;
+  constexpr std::size_t kEnoughLines = 2000;
+  times.resize(std::min(times.size(), std::max(kEnoughLines, 2 * rival_rows)));
+  Candidates candidates;
+  for (const auto& [i, time] : times)
+    AddLine(Trim(lines[i]), time, static_cast<std::int64_t>(i) + 1, candidates);
+  const Glossary glossary;
   std::optional<FoundTable> best;
   double most_seconds = 0;
   for (auto& [key, candidate] : candidates) {

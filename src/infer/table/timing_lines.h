@@ -11,7 +11,8 @@ namespace batchtime::infer::table {
 
 /// The lines that differ only in a name and in their numbers, as a table of names and times.
 /// Of several such sets, the one with the most time, since the others may be its parts.
-std::optional<FoundTable> FindTimingLines(const FieldTexts& lines, const Glossary& glossary);
+/// Nothing unless more than `rival_rows` lines have a time.
+std::optional<FoundTable> FindTimingLines(const FieldTexts& lines, std::size_t rival_rows);
 
 /// A pattern for the text with any numbers and any padding.
 std::string PatternLike(std::string_view text);
