@@ -42,7 +42,7 @@ void Account::Believe(const StampedLine& line, const StepLine* step) {
       std::find_if(marks.rbegin(), marks.rbegin() + kMostMarks / 2, [](const Mark& mark) {
         return mark.training.has_value();
       }).base();
-  judge_.Book({marks.begin(), step_end}, marker_.has_long_opening());
+  judge_.Book({marks.begin(), step_end}, marker_.has_opening());
   marks.erase(marks.begin(), step_end - 1);
 }
 
@@ -109,7 +109,7 @@ void Account::Add(std::span<const StampedLine> lines, std::int64_t first_line,
 
 const Ledger& Account::Finish() {
   while (!doubtful_.empty()) SettleDoubt(true);
-  judge_.Book(marker_.marks(), marker_.has_long_opening());
+  judge_.Book(marker_.marks(), marker_.has_opening());
   marker_.marks().clear();
   return ledger_;
 }

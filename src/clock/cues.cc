@@ -23,13 +23,18 @@ enum WordList : std::uint16_t {
   kLevel = 1 << 12,
   kEpoch = 1 << 13,
   kFigure = 1 << 14,
+  kNoNumber = 1 << 15,
 };
 constexpr auto kWordListNames = std::to_array<std::string_view>(
     {"evaluation", "evaluating", "checkpoint", "saving", "training", "loss", "score", "step",
-     "setup", "resume", "begins", "ends", "level", "epoch", "figure"});
+     "setup", "resume", "begins", "ends", "level", "epoch", "figure", "no_number"});
 
 /// A level that comes later than this is part of the message.
 constexpr std::size_t kLongestLoggerName = 140;
+
+constexpr int kFirstWords = 5;
+
+std::uint32_t Folded(std::uint64_t hash) { return static_cast<std::uint32_t>(hash >> 32 ^ hash); }
 
 std::uint64_t HashOfWord(std::string_view word) {
   std::uint64_t hash = 0;
@@ -70,7 +75,9 @@ std::size_t WordLength(std::string_view text) {
 /// Notes where the number is, if the word that ends at `end` is a counter and one follows it.
 void FindCounter(std::string_view message, std::size_t end, unsigned word, unsigned earlier,
                  Cues& cues) {
-  const std::size_t number = message.find_first_not_of(" :=[(#", end);
+  // Not the quotes of a dictionary for steps, since settings such as 'n_step' come in those.
+  const std::size_t number =
+      message.find_first_not_of((word & kEpoch) != 0 ? " :=[(#\"" : " :=[(#", end);
   if (number > UINT8_MAX || !IsDigit(message[number])) return;
   const std::size_t after = std::min(message.find_first_not_of(kDigits, number), message.size());
   if (HasDecimal(message.substr(after - 1, 3))) return;
@@ -81,6 +88,7 @@ void FindCounter(std::string_view message, std::size_t end, unsigned word, unsig
 
 void Conclude(unsigned found, bool has_decimal, Cues& cues) {
   const auto has = [&](unsigned lists) { return (found & lists) != 0; };
+  has_decimal |= has(kLoss) && has(kNoNumber);
   const bool has_result = has_decimal && has(kLoss | kScore);
   cues.counts = has(kStep | kEpoch);
   cues.resumes = has(kResume) || (has(kSetup) && has(kCheckpoint) && !has(kSaving));
@@ -88,6 +96,8 @@ void Conclude(unsigned found, bool has_decimal, Cues& cues) {
   cues.reports_score = has_decimal && has(kScore);
   cues.reports_loss =
       has_decimal && has(kLoss) && (has(kTraining) || !has(kEvaluation | kEvaluating));
+  cues.reports_progress =
+      cues.reports_loss && !has(kSetup) && (cues.step_at != 0 || cues.epoch_at != 0);
   cues.begins_training = has(kTraining) && has(kBegins) && !has(kEnds) && !has_decimal;
   if (cues.sets_up || !has_decimal || !has(kLoss | kScore | kFigure)) cues.step_at = 0;
   if (cues.sets_up) return;
@@ -127,6 +137,7 @@ Cues CueWords::Read(std::string_view line) const {
   Cues cues;
   unsigned found = 0;
   std::uint64_t wording = 0;
+  int words = 0;  // Of the message, without names.
   for (const std::string_view token : SplitUntrimmed(line, " \t")) {
     const bool is_name = IsName(token);
     for (std::string_view rest = token; !rest.empty();) {
@@ -135,17 +146,20 @@ Cues CueWords::Read(std::string_view line) const {
       rest.remove_prefix(std::max<std::size_t>(length, 1));
       if (length == 0) continue;
       wording = wording * 31 + hash;
+      if (words < kFirstWords) cues.first_words = Folded(wording);
       const auto entry = by_hash_.find(hash);
       const unsigned lists = entry == by_hash_.end() ? 0 : entry->second;
       const auto end = static_cast<std::size_t>(rest.data() - line.data());
       const bool is_level =
           (lists & kLevel) != 0 && (IsUpper(line[end - 1]) || rest.starts_with(']'));
       if (is_level && cues.message_start == 0 && end < kLongestLoggerName) {
-        cues = {.message_start = static_cast<std::uint16_t>(end)};
+        cues = {.first_words = Folded(wording), .message_start = static_cast<std::uint16_t>(end)};
         found = 0;
+        words = 0;
       } else if (!is_name) {
         FindCounter(line.substr(cues.message_start), end - cues.message_start, lists, found, cues);
         found |= lists;
+        ++words;
       }
     }
   }
@@ -154,8 +168,9 @@ Cues CueWords::Read(std::string_view line) const {
     for (const auto& [word, list] : not_ascii_)
       found |= message.find(word) != std::string_view::npos ? list : 0;
     for (const char c : message) wording = (c & 0x80) != 0 ? wording * 31 + (c & 0x7F) : wording;
+    if (words < kFirstWords) cues.first_words = Folded(wording);
   }
-  cues.wording = static_cast<std::uint32_t>(wording >> 32 ^ wording);
+  cues.wording = Folded(wording);
   Conclude(found, HasDecimal(message), cues);
   return cues;
 }

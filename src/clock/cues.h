@@ -18,6 +18,8 @@ namespace batchtime::clock {
 struct Cues {
   /// A hash of the line's words. Lines from one print statement mostly share it.
   std::uint32_t wording = 0;
+  /// The same up to the message's first few words, which stay when a job gets other settings.
+  std::uint32_t first_words = 0;
   /// Where the message begins, after the logger's name and level.
   std::uint16_t message_start = 0;
   /// Where the numbers are in the message of what looks like a step; zero where there is none.
@@ -26,6 +28,7 @@ struct Cues {
   std::optional<Activity> before = {};  ///< What the line reports the end of.
   std::optional<Activity> after = {};   ///< What it announces.
   bool reports_loss : 1 = false;        ///< As a line of training does.
+  bool reports_progress : 1 = false;    ///< A loss, beside the number of an epoch or step.
   bool reports_score : 1 = false;
   bool counts : 1 = false;  ///< It names an epoch or a step, and so may recur within a run.
   bool sets_up : 1 = false;

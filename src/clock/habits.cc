@@ -56,10 +56,53 @@ ClockTime LikelyTraining(Stretch stretch, const Gaps& gaps) {
   return std::max(time, open(std::ranges::max(gaps, {}, open)));
 }
 
+std::int64_t BatchOf(const Mark& mark) { return mark.training->position.batch; }
+
+/// Whether a multiple of `period` is among the stretch's steps, the one before them included.
+bool TouchesMultiple(Stretch stretch, std::int64_t period) {
+  return BatchOf(stretch.back()) / period * period >= BatchOf(stretch.front());
+}
+
+/// Those within an epoch that take as long as a stall, with no word to explain it.
+std::vector<Stretch> SilentPauses(std::span<const Stretch> stretches, ClockTime pace) {
+  std::vector<Stretch> pauses;
+  std::ranges::copy_if(stretches, std::back_inserter(pauses), [&](Stretch stretch) {
+    const Progress& progress = *stretch.back().training;
+    const ClockTime length = stretch.back().time - stretch.front().time;
+    return progress.turn == Progress::Turn::kAhead && !progress.uncounted &&
+           length > kShortestStall && length / progress.steps / kStallFactor > pace &&
+           !Habits().IsBreak(stretch, GapsOf(stretch));
+  });
+  return pauses;
+}
+
+/// N, if at least three in four multiples of N steps have one of the pauses. That is a script which
+/// evaluates or saves in silence.
+std::optional<std::int64_t> PeriodOf(const std::vector<Stretch>& pauses,
+                                     std::span<const Stretch> stretches) {
+  constexpr std::int64_t kShortestPeriod = 50;  // A dataloader's workers make shorter ones.
+  std::vector<std::int64_t> distances;
+  for (std::size_t i = 1; i < pauses.size(); ++i) {
+    const std::int64_t distance = BatchOf(pauses[i].front()) - BatchOf(pauses[i - 1].front());
+    if (distance > 0) distances.push_back(distance);
+  }
+  if (distances.empty()) return std::nullopt;
+  std::ranges::sort(distances);
+  const std::int64_t period = distances[distances.size() / 2];
+  if (period < kShortestPeriod) return std::nullopt;
+  const auto paused = std::ranges::count_if(
+      pauses, [&](Stretch pause) { return TouchesMultiple(pause, period); });
+  const auto multiples = std::ranges::count_if(stretches, [&](Stretch stretch) {
+    return BatchOf(stretch.back()) / period > BatchOf(stretch.front()) / period;
+  });
+  return paused >= 2 && 4 * paused >= 3 * multiples ? std::optional(period) : std::nullopt;
+}
+
 }  // namespace
 
-bool IsBreak(Stretch stretch, const Gaps& gaps) {
+bool Habits::IsBreak(Stretch stretch, const Gaps& gaps) const {
   return stretch.back().training->turn != Progress::Turn::kAhead ||
+         (pause_period && TouchesMultiple(stretch, *pause_period)) ||
          std::ranges::any_of(gaps, [](const Gap& gap) { return gap.activity.has_value(); });
 }
 
@@ -94,8 +137,9 @@ void Habits::Learn(std::span<const Stretch> stretches) {
   std::vector<std::int64_t> strides;
   std::vector<ClockTime> paces;
   std::vector<ClockTime> bursts;
-  std::vector<std::pair<Stretch, Gaps>> breaks;
+  Breaks breaks;
   std::int64_t first_batch = 0;
+  const std::optional<std::int64_t> earlier_period = std::exchange(pause_period, std::nullopt);
   const std::size_t every = (stretches.size() / kMostSampled) | 1U;
   for (std::size_t i = 0; i < stretches.size(); ++i) {
     const Stretch stretch = stretches[i];
@@ -126,6 +170,16 @@ void Habits::Learn(std::span<const Stretch> stretches) {
   }
   if (paces.size() >= kEnoughCases || (!pace && !paces.empty())) pace = Usual(paces);
 
+  const std::vector<Stretch> silent = pace ? SilentPauses(stretches, *pace) : std::vector<Stretch>();
+  pause_period = silent.size() > 1 ? PeriodOf(silent, stretches) : earlier_period;
+  for (const Stretch stretch : silent) {
+    if (Gaps gaps = GapsOf(stretch); IsBreak(stretch, gaps))
+      breaks.emplace_back(stretch, std::move(gaps));
+  }
+  LearnBreaks(breaks);
+}
+
+void Habits::LearnBreaks(const Breaks& breaks) {
   std::vector<ClockTime> pauses;
   std::vector<ClockTime> evaluations;
   for (const auto& [stretch, gaps] : breaks) {

@@ -3,10 +3,16 @@
 
 #include <optional>
 #include <span>
+#include <utility>
+#include <vector>
 
 #include "clock/stretch.h"
 
 namespace batchtime::clock {
+
+/// Time is a stall if it is this many times the usual, and at least kShortestStall more.
+inline constexpr int kStallFactor = 3;
+inline constexpr ClockTime kShortestStall = std::chrono::seconds(2);
 
 /// How many steps a stretch holds. The last ones of an epoch may go unprinted.
 struct StepRange {
@@ -23,6 +29,12 @@ struct Habits {
   std::optional<ClockTime> pause;
   std::optional<ClockTime> evaluation;
 
+  /// The steps from one pause to the next, where training pauses that regularly without a word.
+  std::optional<std::int64_t> pause_period;
+
+  /// Whether training may rightly pause here: at an epoch's end, around another activity, or where
+  /// it always does.
+  bool IsBreak(Stretch stretch, const Gaps& gaps) const;
   /// The steps that the epoch may have after this line.
   StepRange StepsLeftAfter(const Mark& mark) const;
   /// For a stretch between two lines of training.
@@ -32,9 +44,11 @@ struct Habits {
 
   /// Replaces what these stretches, each between two lines of training, give enough cases of.
   void Learn(std::span<const Stretch> stretches);
-};
 
-/// Whether training may rightly pause here: at an epoch's end, or around another activity.
-bool IsBreak(Stretch stretch, const Gaps& gaps);
+ private:
+  using Breaks = std::vector<std::pair<Stretch, Gaps>>;
+
+  void LearnBreaks(const Breaks& breaks);
+};
 
 }  // namespace batchtime::clock

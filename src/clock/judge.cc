@@ -10,9 +10,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Time is a stall if it is this many times the usual, and at least kShortestStall more.
-constexpr int kStallFactor = 3;
-constexpr ClockTime kShortestStall = 2s;
 /// Where nothing tells what is usual: before the first step, or at the first end of an epoch.
 constexpr ClockTime kLongestUnexplainedWait = 10min;
 
@@ -50,6 +47,18 @@ void GiveRest(Gaps& gaps, Activity unexplained) {
   for (Gap& gap : gaps) gap.Give(gap.activity.value_or(unexplained));
 }
 
+/// The first of the lines of training that come before the first step which a parser reads. Its
+/// wording must recur later, since a list of settings may name a loss and an epoch too.
+std::optional<std::size_t> FirstProgressLine(Stretch stretch) {
+  HashMap<std::uint32_t, std::size_t> first_of_wording;
+  for (std::size_t i = 1; i + 1 < stretch.size(); ++i) {
+    if (!stretch[i].cues.reports_progress) continue;
+    const std::size_t first = first_of_wording.try_emplace(stretch[i].cues.first_words, i).first->second;
+    if (stretch[i].time - stretch[first].time >= 1s) return first;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::int64_t Judge::FirstSteps(const Progress& first) const {
@@ -58,14 +67,19 @@ std::int64_t Judge::FirstSteps(const Progress& first) const {
 
 /// From a run's first line to its first step, or to its end if it has none.
 void Judge::DecideStartup(Stretch stretch, Gaps& gaps) const {
+  const std::size_t end = FirstProgressLine(stretch).value_or(gaps.size());
+  for (std::size_t i = end; i < gaps.size(); ++i)
+    gaps[i].Give(gaps[i].activity.value_or(Activity::kTrain));
   // Start-up talks of test sets and checkpoints, so here only steps and results prove evaluation.
-  for (std::size_t i = 0; i < gaps.size(); ++i) {
+  for (std::size_t i = 0; i < end; ++i) {
     const Mark& from = stretch[i];
     const bool announced = from.cues.after == Activity::kEval && gaps[i].enclosed;
     if (gaps[i].activity != Activity::kEval || !(from.evaluates || announced))
       gaps[i] = {gaps[i].length};
   }
-  if (const std::optional<Progress>& first = stretch.back().training) {
+  if (end < gaps.size()) {
+    gaps[end - 1].Give(Activity::kTrain, gaps[end].times[Activity::kTrain]);
+  } else if (const std::optional<Progress>& first = stretch.back().training) {
     const ClockTime training =
         first->unstamped ? ClockTime::max() : habits_.TimeOf(FirstSteps(*first));
     if (!gaps.back().activity) gaps.back().Give(Activity::kTrain, training);
@@ -107,7 +121,7 @@ void Judge::DecideTraining(Stretch stretch, Gaps& gaps) const {
   }
   const ClockTime excess = Undecided(gaps, std::nullopt);
   if (excess <= variation || !habits_.pace) return GiveRest(gaps, Activity::kTrain);
-  if (!IsBreak(stretch, gaps)) {
+  if (!habits_.IsBreak(stretch, gaps)) {
     GiveStall(gaps, std::nullopt, excess);
   } else if (excess > variation + (habits_.pause ? kStallFactor * *habits_.pause
                                                  : kLongestUnexplainedWait)) {
@@ -122,6 +136,9 @@ void Judge::DecideEnd(Stretch stretch, Gaps& gaps) const {
   Gap& first = gaps.front();
   if (!first.enclosed)
     first.Give(Activity::kTrain, habits_.TimeOf(first.activity ? left.likely() : left.most));
+  for (std::size_t i = 0; i < gaps.size(); ++i) {
+    if (!gaps[i].activity && stretch[i + 1].cues.reports_progress) gaps[i].Give(Activity::kTrain);
+  }
   GiveRest(gaps, Activity::kOther);
 }
 
@@ -138,11 +155,13 @@ void Judge::DecideByWords(Stretch stretch, Gaps& gaps) {
     const bool sets_up = from.sets_up || (to.sets_up && gap.length < kLongestUnexplainedWait);
     if (starting_ && (trains_ || sets_up)) {
       gap.Give(Activity::kStartup);
-    } else if (TellsOfTraining(from) && !gap.activity && (to.counts || to.after)) {
+    } else if (TellsOfTraining(from) && !gap.activity && (to.counts || to.after || to.reports_loss)) {
       gap.Give(Activity::kTrain);
       starting_ = false;
-    } else if (!from.after && !stretch[i].evaluates && !from.reports_loss) {
-      // With no pace to go by, nothing tells how much of the time before a result was training.
+    } else if (!from.after && !stretch[i].evaluates && !from.reports_loss &&
+               !(trains_ && from.reports_score)) {
+      // With no pace to go by, nothing tells how much of the time before a result was training. But
+      // where other runs print their steps, one that prints only scores does not train.
       gap.Give(Activity::kOther);
     }
   }
@@ -152,7 +171,8 @@ void Judge::DecideByWords(Stretch stretch, Gaps& gaps) {
 void Judge::NoteFirstStep(const Progress& first) {
   const Position& at = first.position;
   if (!first_epoch_) first_epoch_ = std::min<std::int64_t>(at.epoch, 1);
-  if (first.uncounted || (at.epoch <= *first_epoch_ && at.batch <= habits_.stride)) {
+  const bool in_first_epoch = at.epoch <= *first_epoch_ || counts_across_epochs_;
+  if (first.uncounted || (in_first_epoch && at.batch <= habits_.stride)) {
     lost_work_.StartOver();
   } else {
     lost_work_.ResumeFrom({at.epoch, at.batch - FirstSteps(first)});
@@ -164,12 +184,15 @@ void Judge::BookPart(const Part& part) {
   const std::optional<Progress>& last = stretch.back().training;
   if (part.follows_restart) {
     const Mark& before = *(stretch.data() - 1);
-    Times down;
-    down[Activity::kDown] = stretch.front().time - before.time;
-    ledger_.Book(before, down);
+    // If no step of the log has a timestamp, the run before may have trained for any part of this.
+    const bool unknown = stretch.front().follows_unstamped_steps && !habits_.pace;
+    Times between;
+    between[unknown ? Activity::kOther : Activity::kDown] = stretch.front().time - before.time;
+    ledger_.Book(before, between);
     starting_ = true;
   }
   const bool first_step = starting_ && last;
+  counts_across_epochs_ |= last && !first_step && last->turn == Progress::Turn::kNewEpoch;
   if (first_step) NoteFirstStep(*last);
   if (last && !first_step && last->turn == Progress::Turn::kBack && stretch.size() > 1)
     lost_work_.StartOver();
@@ -198,7 +221,7 @@ void Judge::BookPart(const Part& part) {
   }
 }
 
-std::vector<Judge::Part> Judge::SplitIntoParts(std::span<const Mark> marks, bool has_long_opening) {
+std::vector<Judge::Part> Judge::SplitIntoParts(std::span<const Mark> marks, bool has_opening) {
   std::vector<Stretch> stretches;
   for (std::size_t begin = 0, end = 1; end < marks.size(); ++end) {
     if (!marks[end].training && end + 1 < marks.size()) continue;
@@ -213,7 +236,7 @@ std::vector<Judge::Part> Judge::SplitIntoParts(std::span<const Mark> marks, bool
   if (starting_ && marks.front().training) parts.push_back({marks.first(1), false});
   for (const Stretch stretch : stretches) {
     std::size_t begin = 0;
-    for (const std::size_t start : FindRestarts(stretch, {habits_, has_long_opening, last_fall_})) {
+    for (const std::size_t start : FindRestarts(stretch, {habits_, has_opening, last_fall_})) {
       parts.push_back({stretch.subspan(begin, start - begin), begin > 0});
       begin = start;
     }
@@ -224,10 +247,10 @@ std::vector<Judge::Part> Judge::SplitIntoParts(std::span<const Mark> marks, bool
   return parts;
 }
 
-void Judge::Book(std::span<const Mark> marks, bool has_long_opening) {
+void Judge::Book(std::span<const Mark> marks, bool has_opening) {
   if (marks.empty()) return;
   trains_ |= std::ranges::any_of(marks, [](const Mark& mark) { return mark.training.has_value(); });
-  const std::vector<Part> parts = SplitIntoParts(marks, has_long_opening);
+  const std::vector<Part> parts = SplitIntoParts(marks, has_opening);
   const Habits of_all_runs = habits_;
   for (auto first = parts.begin(); first != parts.end();) {
     const auto end =

@@ -17,7 +17,7 @@ class Judge {
 
   /// Books all gaps between these marks. The first is the last of the call before. The usual pace
   /// is learnt from them, so the more there are, the better.
-  void Book(std::span<const Mark> marks, bool has_long_opening);
+  void Book(std::span<const Mark> marks, bool has_opening);
 
  private:
   /// A stretch, or what lies on one side of a restart in it.
@@ -26,7 +26,7 @@ class Judge {
     bool follows_restart;
   };
 
-  std::vector<Part> SplitIntoParts(std::span<const Mark> marks, bool has_long_opening);
+  std::vector<Part> SplitIntoParts(std::span<const Mark> marks, bool has_opening);
   void BookPart(const Part& part);
   void DecideStartup(Stretch stretch, Gaps& gaps) const;
   void DecideTraining(Stretch stretch, Gaps& gaps) const;
@@ -40,6 +40,7 @@ class Judge {
   Habits habits_;
   bool starting_ = true;  // The run has shown no training or evaluation yet.
   bool trains_ = false;   // The log has, somewhere.
+  bool counts_across_epochs_ = false;  // Then a low batch is the start, whatever the epoch.
   std::optional<std::int64_t> first_epoch_;
   std::optional<std::int64_t> last_fall_;
 };

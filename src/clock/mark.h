@@ -39,6 +39,9 @@ struct Progress {
   bool counts_on() const { return turn == Turn::kAhead || turn == Turn::kNewEpoch; }
 };
 
+/// A process that sets itself up prints at least so many lines, with or without timestamps.
+inline constexpr std::int64_t kFewestStartupLines = 20;
+
 struct Mark {
   static constexpr std::size_t kKeptText = 95;
 
@@ -48,6 +51,8 @@ struct Mark {
   Cues cues;
   std::optional<Progress> training;
   bool evaluates = false;  ///< It is a step of evaluation.
+  /// It is the first of a run, and the run before printed its last steps without timestamps.
+  bool follows_unstamped_steps = false;
   /// From 1, if it is worded like one of the lines that the log opens with.
   std::uint8_t like_opening_line = 0;
   std::uint8_t text_size = 0;

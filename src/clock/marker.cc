@@ -11,11 +11,20 @@ using Turn = Progress::Turn;
 
 constexpr std::size_t kOpeningLines = 6;
 constexpr std::size_t kLossWordingsKept = 8;
+/// Another rank or kind of line takes over after so many lines without the followed one.
+constexpr int kLinesToTakeOver = 20;
 /// Marks closer than this merge, which also gives a pace where timestamps have whole seconds.
 constexpr ClockTime kGrain = 1s;
 
-/// Leaves only what tells one print statement from another.
-void Mute(Cues& cues) { cues = {.wording = cues.wording}; }
+/// A step's line announces no other activity, whatever its words are. What shows it as training is
+/// kept, since a better counter may yet take over.
+void Mute(Mark& mark) {
+  const Cues cues = std::exchange(mark.cues, {.wording = mark.cues.wording});
+  if (!mark.training) return;
+  mark.cues.first_words = cues.first_words;
+  mark.cues.reports_loss = cues.reports_loss;
+  mark.cues.reports_progress = cues.reports_progress;
+}
 
 bool SaysNothing(const Mark& mark) {
   return !mark.cues.before && !mark.cues.after && !mark.cues.resumes &&
@@ -53,7 +62,8 @@ void Marker::PreferParser() {
 /// Another rank or parser takes over only once the followed one has fallen silent.
 bool Marker::Follows(const StepLine& step) {
   streams_ = std::max(streams_, step.stream + 1);
-  if (stream_ && stream_ != step.stream && ++others_in_a_row_ <= 20 * std::int64_t{streams_})
+  if (stream_ && stream_ != step.stream &&
+      ++others_in_a_row_ <= kLinesToTakeOver * std::int64_t{streams_})
     return false;
   stream_ = step.stream;
   others_in_a_row_ = 0;
@@ -85,7 +95,9 @@ void Marker::AddUnstamped(const StepLine& step) {
     return;
   }
   PreferParser();
-  if (Follows(step)) unstamped_ = step;
+  if (!Follows(step)) return;
+  unstamped_fell_ |= position_ && step.batch < position_->batch;
+  unstamped_ = step;
 }
 
 void Marker::AddUnstamped(const Cues& cues) {
@@ -123,20 +135,52 @@ void Marker::TakeStep(const StepLine& step, Mark& mark) {
     step_length_ = mark.time - std::exchange(step_time_, mark.time);
     if (mark.training->counts_on()) stride_ = mark.training->stride;
   }
-  if (mark.training || !differs) Mute(mark.cues);
+  if (mark.training || !differs) Mute(mark);
 }
 
-/// Where the log has no counter, a line with a loss is a step once its wording has recurred.
+/// `own` is the step on the mark's own line, or null.
+void Marker::TakeUnstampedSteps(const StepLine* own, Mark& mark) {
+  if (own == nullptr && OpensAnotherRun(mark)) {
+    mark.follows_unstamped_steps = true;
+    opening_is_over_ = true;
+  } else if (!mark.training && (own == nullptr || own->stream != stream_)) {
+    mark.training = Advance(*unstamped_);
+    // A progress bar for each epoch ends on the same number every time.
+    if (!mark.training && unstamped_fell_) mark.training = {*position_, Turn::kWrap};
+    if (mark.training) mark.training->unstamped = own == nullptr;
+  } else if (mark.training && mark.training->counts_on()) {
+    mark.training->stride = std::clamp<std::int64_t>(
+        mark.training->position.batch - unstamped_->batch, 1, mark.training->steps);
+  }
+}
+
+/// Whether the log's first line comes again, after steps without timestamps. Then the time before
+/// it is not theirs alone.
+bool Marker::OpensAnotherRun(const Mark& mark) const {
+  return opening_.size() > 1 && mark.cues.first_words == opening_.front() &&
+         (opening_sets_up_ || mark.line - unstamped_->line >= kFewestStartupLines);
+}
+
+/// Where the log has no counter, a line with a loss is a step once its wording has recurred. A
+/// step may print several losses, so a second wording counts only when the next step is due.
 void Marker::TakeUncounted(Mark& mark) {
   const auto count = [&](Mark& step) {
     step.training = {
         {0, training_lines_}, training_lines_ == 0 ? Turn::kBack : Turn::kAhead, 1, 1, true};
-    Mute(step.cues);
+    step_length_ = step.time - std::exchange(step_time_, step.time);
+    Mute(step);
   };
   const std::uint32_t wording = mark.cues.wording;
   if (!Contains(loss_wordings_, wording)) {
     if (loss_wordings_.size() == kLossWordingsKept) loss_wordings_.erase(loss_wordings_.begin());
     return loss_wordings_.push_back(wording);
+  }
+  if (training_lines_ == 0 || wording == counted_wording_ ||
+      ++other_losses_in_a_row_ > kLinesToTakeOver) {
+    counted_wording_ = wording;
+    other_losses_in_a_row_ = 0;
+  } else if (mark.time - step_time_ <= step_length_ * 3 / 4) {
+    return;
   }
   if (training_lines_ == 0) {
     const auto first = std::find_if(marks_.rbegin() + 1, marks_.rend(), [&](const Mark& other) {
@@ -151,19 +195,22 @@ void Marker::TakeUncounted(Mark& mark) {
   count(mark);
 }
 
+bool Marker::has_opening() const {
+  return opening_is_over_ || opening_sets_up_ || opening_.size() == kOpeningLines;
+}
+
 void Marker::CompareWithOpening(Mark& mark) {
   const Cues& cues = mark.cues;
   opening_is_over_ |= mark.training || mark.evaluates || cues.reports_loss;
   const bool may_recur_in_run = mark.training || mark.evaluates || cues.reports_loss ||
-                                (cues.counts && !cues.sets_up) || cues.before || cues.wording == 0;
+                                (cues.counts && !cues.sets_up) || cues.before ||
+                                cues.first_words == 0;
   if (may_recur_in_run) return;
-  const auto same = std::ranges::find(opening_, cues.wording);
+  const auto same = std::ranges::find(opening_, cues.first_words);
   if (same != opening_.end()) {
-    // A log that only ever repeats a few lines has no opening.
-    if (!opening_is_over_ && !opening_sets_up_ && opening_.size() < kOpeningLines) return;
     mark.like_opening_line = static_cast<std::uint8_t>(same - opening_.begin() + 1);
   } else if (!opening_is_over_ && opening_.size() < kOpeningLines) {
-    opening_.push_back(cues.wording);
+    opening_.push_back(cues.first_words);
     opening_sets_up_ |= cues.sets_up;
   }
 }
@@ -201,19 +248,14 @@ void Marker::Add(ClockTime time, const StampedLine& line, const StepLine* step) 
   } else if (!parser_counts_ && line.cues.step_at != 0) {
     TakeStep(GuessedStep(line), mark);
   }
-  if (unstamped_ && !mark.training && (step == nullptr || step->stream != stream_)) {
-    mark.training = Advance(*unstamped_);
-    if (mark.training) mark.training->unstamped = step == nullptr;
-  } else if (unstamped_ && mark.training && mark.training->counts_on()) {
-    mark.training->stride = std::clamp<std::int64_t>(
-        mark.training->position.batch - unstamped_->batch, 1, mark.training->steps);
-  }
+  if (unstamped_) TakeUnstampedSteps(step, mark);
   if (!position_ && !unstamped_ && mark.cues.reports_loss) TakeUncounted(mark);
   training_lines_ += mark.training ? 1 : 0;
   CompareWithOpening(mark);
   if (unstamped_activity_ && !unstamped_ && !mark.cues.before && mark.like_opening_line == 0)
     mark.cues.before = unstamped_activity_;
   unstamped_.reset();
+  unstamped_fell_ = false;
   unstamped_activity_.reset();
   MergeLatest();
 }

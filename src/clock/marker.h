@@ -25,15 +25,18 @@ class Marker {
   std::vector<Mark>& marks() { return marks_; }
   /// The lines on which training was seen to go ahead.
   std::int64_t training_lines() const { return training_lines_; }
-  /// Whether the log opens with several kinds of line before its first step.
-  bool has_long_opening() const { return opening_.size() > 1; }
+  /// Whether the log's first lines are those of a start. A log that only ever repeats a few lines
+  /// has no opening.
+  bool has_opening() const;
 
  private:
   void PreferParser();
   bool Follows(const StepLine& step);
   std::optional<Progress> Advance(const StepLine& step);
   void TakeStep(const StepLine& step, Mark& mark);
+  void TakeUnstampedSteps(const StepLine* own, Mark& mark);
   void TakeUncounted(Mark& mark);
+  bool OpensAnotherRun(const Mark& mark) const;
   void CompareWithOpening(Mark& mark);
   void MergeLatest();
 
@@ -45,7 +48,8 @@ class Marker {
   std::uint32_t streams_ = 0;
   std::int64_t others_in_a_row_ = 0;
   std::optional<Position> position_;
-  std::optional<StepLine> unstamped_;
+  std::optional<StepLine> unstamped_;  // The latest since the last mark.
+  bool unstamped_fell_ = false;        // Their counter started over.
   std::optional<Activity> unstamped_activity_;
   // Of the last line of training.
   Cues step_cues_;
@@ -53,10 +57,14 @@ class Marker {
   ClockTime step_length_{0};
   std::int64_t stride_ = 1;
 
-  std::vector<std::uint32_t> opening_;  // Wordings.
+  std::vector<std::uint32_t> opening_;  // The `first_words` of its lines.
   bool opening_is_over_ = false;
   bool opening_sets_up_ = false;
+
+  // For a log without a counter.
   std::vector<std::uint32_t> loss_wordings_;
+  std::uint32_t counted_wording_ = 0;  // The one of them that stands for a step.
+  int other_losses_in_a_row_ = 0;
 };
 
 }  // namespace batchtime::clock

@@ -32,8 +32,7 @@ std::size_t AfterLongestGap(Stretch stretch, std::size_t last) {
 
 /// Whether these marks, up to a first step, look like a process that sets itself up.
 bool LooksLikeStartup(Stretch marks) {
-  constexpr std::int64_t kFewestLines = 20;
-  return marks.back().line - marks.front().line >= kFewestLines &&
+  return marks.back().line - marks.front().line >= kFewestStartupLines &&
          std::ranges::any_of(
              marks,
              [](const Mark& mark) { return mark.cues.sets_up || mark.cues.begins_training; }) &&
@@ -47,7 +46,7 @@ bool Falls(Stretch stretch) {
 }
 
 /// A run begins where the lines that the log opened with come again.
-std::vector<std::size_t> ByOpeningLines(Stretch stretch, bool has_long_opening) {
+std::vector<std::size_t> ByOpeningLines(Stretch stretch, const Habits& habits) {
   constexpr std::size_t kReach = 12;
   std::vector<std::size_t> starts;
   for (std::size_t i = 1; i < stretch.size(); ++i) {
@@ -60,9 +59,12 @@ std::vector<std::size_t> ByOpeningLines(Stretch stretch, bool has_long_opening) 
     const bool more_follow = std::ranges::any_of(next, [&](const Mark& mark) {
       return mark.like_opening_line > which || mark.cues.resumes;
     });
-    if (more_follow ||
-        (which == 1 && (Falls(stretch) || (!has_long_opening && gap >= kSilenceAtFirstBatch))))
-      starts.push_back(i);
+    const Cues& cues = stretch[i].cues;
+    const ClockTime silence = gap - habits.TimeOf(habits.stride);
+    const bool first_line_suffices =
+        Falls(stretch) || (!trained && cues.begins_training) ||
+        silence >= (cues.sets_up ? kRanksStartWithin : kSilenceAtFirstBatch);
+    if (more_follow || (which == 1 && first_line_suffices)) starts.push_back(i);
   }
   return starts;
 }
@@ -111,7 +113,8 @@ std::vector<std::size_t> FindRestarts(Stretch stretch, const RestartEvidence& ev
   if (stretch.size() < 2 || (stretch.size() == 2 && stretch[1].training &&
                              stretch[1].training->counts_on() && !stretch[1].training->unstamped))
     return {};
-  std::vector<std::size_t> starts = ByOpeningLines(stretch, evidence.has_long_opening);
+  std::vector<std::size_t> starts;
+  if (evidence.has_opening) starts = ByOpeningLines(stretch, evidence.habits);
   if (!starts.empty()) return starts;
   std::optional<std::size_t> start = ByResuming(stretch);
   if (!start) start = ByCounter(stretch, evidence);

@@ -39,6 +39,14 @@ class Job {
     steps.push_back({line_, batch, epoch, rank});
     return Say(fmt::format("step {}{}", batch, rest));
   }
+  /// Steps without timestamps, from the first up to `last`.
+  Job& Bar(std::int64_t last) {
+    for (const std::int64_t batch : {std::int64_t{1}, last}) {
+      steps.push_back({line_, batch});
+      SayUnstamped(fmt::format("{}/100", batch));
+    }
+    return *this;
+  }
   /// Steps of one second each, after `from` and up to `to`.
   Job& Train(std::int64_t from, std::int64_t to, std::int64_t every = 10, Activity as = kTrain) {
     for (std::int64_t batch = from + 1; batch <= to; ++batch) {
@@ -219,6 +227,61 @@ const std::map<std::string_view, JobScript> kJobScripts = {
        for (int i = 0; i < 20; ++i)
          job.Spend(kTrain, 5s).Spend(kStall, i == 9 ? 99s : 0s).Say("loss 0.5");
      }},
+    {"runs that die before their first step",
+     [](Job& job) { job.Start().Spend(kDown, 5min).Start().Spend(kDown, 9h).Start().Train(0, 50); }},
+    {"a resume with other settings",
+     [](Job& job) {
+       job.Say("Options of this run are alpha").Say("cuda is there").Train(0, 50).Spend(kDown, 9h);
+       job.Say("Options of this run are beta").Train(50, 100);
+     }},
+    {"a silent pause every hundred steps",
+     [](Job& job) {
+       job.Start().Train(0, 100).Spend(kOther, 90s).Train(100, 200).Spend(kOther, 90s);
+       job.Train(200, 230).Spend(kStall, 200s).Train(230, 300).Spend(kOther, 90s).Train(300, 400);
+       job.Spend(kOther, 90s).Train(400, 500).Spend(kOther, 90s).Train(500, 550);
+     }},
+    {"two lines with a loss in each epoch",
+     [](Job& job) {
+       job.Start();
+       for (int i = 0; i < 9; ++i) {
+         job.Spend(kTrain, 15s).Say("Train loss: 0.5").Spend(kEval, 3s).Say("Val loss: 0.6");
+         job.Say("So far the best loss is 0.5");
+       }
+     }},
+    {"a loss that is no number",
+     [](Job& job) {
+       job.Start();
+       for (int i = 0; i < 9; ++i) job.Spend(kTrain, 15s).Say("loss: nan");
+     }},
+    {"losses before and after the steps that a parser reads",
+     [](Job& job) {
+       const auto report = [&] {
+         for (int i = 0; i < 3; ++i) job.Spend(kTrain, 30s).Say("epoch 1: loss 0.5");
+       };
+       job.Start();
+       report();
+       job.Step(90).Train(90, 200);
+       report();
+     }},
+    {"a run that only evaluates",
+     [](Job& job) {
+       job.Start().Train(0, 50).Spend(kDown, 1h).Start();
+       job.Say("part 1: acc 0.5").Spend(kEval, 70s).Say("part 2: acc 0.6");
+     }},
+    {"an export", [](Job& job) {
+       job.Start().Train(0, 50).Say("Exporting for inference").Spend(kCheckpoint, 9s);
+       job.Say("Inference model exported");
+     }},
+    {"a bar for each epoch, and a crash within one",
+     [](Job& job) {
+       const auto run = [&] {
+         job.Say("Loading data").Say("model is ready");
+         for (int i = 0; i < 4; ++i) job.Bar(100).Spend(kTrain, 100s).Say("Epoch 1 is over");
+       };
+       run();
+       job.Bar(1).Spend(kDown, 9h);
+       run();
+     }},
     {"no training",
      [](Job& job) {
        job.Say("Loading data")
@@ -243,6 +306,13 @@ TEST(WallClock, FindsTheCounterWhereNoParserDoes) {
   Job job;
   kJobScripts.at("two crashes")(job);
   job.steps.clear();
+  ExpectTruth(job, "");
+}
+
+TEST(WallClock, DoesNotGuessWhenStepsWithoutTimestampsEnded) {
+  Job job;
+  job.Say("Loading data").Say("model is ready").Bar(100).Spend(kOther, 9h);
+  job.Say("Loading data").Say("model is ready").Bar(100);
   ExpectTruth(job, "");
 }
 
