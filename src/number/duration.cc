@@ -67,6 +67,9 @@ Numeral ReadParts(std::string_view text, DecimalMark mark) {
   Numeral total;
   for (const Decimal* larger = nullptr;;) {
     const std::size_t end = EndOfPartNumber(text);
+    const bool is_bare = text.size() == 2 && std::ranges::all_of(text, IsDigit);
+    if (is_bare && larger != nullptr && TakesBarePart(*larger))
+      return {total.value + Decimal::FromDigits(text, 0) * Decimal(*larger == Decimal(60) ? 1 : 60)};
     const std::optional<PartUnit> unit = PartUnitAt(text.substr(end));
     if (!unit || !(IsDigit(text[0]) || text[0] == '.')) return NoDuration();
     const bool is_last = end + unit->size == text.size();
@@ -96,6 +99,10 @@ Numeral ReadWithoutDigits(std::string_view text) {
 }
 
 }  // namespace
+
+bool TakesBarePart(const Decimal& seconds) {
+  return seconds == Decimal(3600) || seconds == Decimal(60);
+}
 
 std::optional<PartUnit> PartUnitAt(std::string_view text) {
   const auto* const start = std::ranges::find_if_not(text, IsBlank);

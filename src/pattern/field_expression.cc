@@ -28,7 +28,8 @@ std::string DurationExpression(bool with_commas) {
   return fmt::format(
       R"((?:\d+(?:-|d | days?,? ))?\d+:(?:\d\d?:\d\d?|\d\d)(?:[.,]\d+)?|(?:)"
       R"((?:{days})?(?:{hours})?(?:{minutes})?{last}{second}|(?:{days})?{hours}{last}{minute}|)"
-      R"({days}{last}{hour}|(?:{finite}|{not_finite})[ \t]*(?:(?:nano|micro|milli)seconds?|)"
+      R"({days}{last}{hour}|\d+(?:h|m|min)\d\d|\d+(?:\.\d+)?m|)"
+      R"((?:{finite}|{not_finite})[ \t]*(?:(?:nano|micro|milli)seconds?|)"
       R"([numµμ]s(?:ecs?)?|{second}|min(?:ute)?s?|{hour}|days?))\b)",
       "days"_a = part("d(?:ays?)?"), "hours"_a = part(kHour), "minutes"_a = part(kMinute),
       "last"_a = with_commas ? R"(\d+(?:[.,]\d+)? ?)" : R"(\d+(?:\.\d+)? ?)", "hour"_a = kHour,

@@ -82,6 +82,37 @@ std::size_t ClockLength(std::string_view text, ValueSyntax syntax) {
   return *unit->seconds == Decimal(3600) ? size + unit->size : size;  // `2:30 h` is not 150 s.
 }
 
+/// Whether nothing but punctuation follows a number, which is then no column and counts no things.
+bool EndsPhrase(std::string_view rest) {
+  if (rest.size() > 1 && IsDigit(rest[1])) return false;
+  rest = Trim(rest);
+  return rest.empty() || std::string_view(".,;)]").find(rest[0]) != std::string_view::npos;
+}
+
+/// The end of the `30` in `1h30` or `1h 30`, where `unit` starts at `at`; zero if there is none.
+std::size_t EndOfBarePart(std::string_view text, std::size_t at, const PartUnit& unit) {
+  const std::string_view rest = text.substr(at + unit.size);
+  const std::size_t blank = rest.starts_with(' ') ? 1 : 0;
+  const std::string_view after = rest.substr(std::min(blank + 2, rest.size()));
+  if (!TakesBarePart(*unit.seconds) || LeadingDigits(rest.substr(blank)) != 2) return 0;
+  const bool ends = EndsPhrase(after) || (blank == 0 && IsBlank(after[0]));
+  return ends ? text.size() - after.size() : 0;
+}
+
+/// The length of `1 234.5` or of the number in `12 345 ms`; zero if `text` starts otherwise. Blanks
+/// also set columns apart, so such a number needs a unit of time, or decimals and nothing after it.
+std::size_t LengthWithBlankGroups(std::string_view text, ValueSyntax syntax) {
+  const std::size_t head = LeadingDigits(text);
+  std::size_t size = head;
+  while (head <= 3 && DigitsAfter(text.substr(size), " ") == 3) size += 4;
+  if (size == head) return 0;
+  const std::size_t decimals = std::max(DigitsAfter(text.substr(size), "."),
+                                        syntax.with_commas ? DigitsAfter(text.substr(size), ",") : 0);
+  if (decimals > 0) size += 1 + decimals;
+  const std::string_view rest = text.substr(size);
+  return PartUnitAt(rest) || (decimals > 0 && EndsPhrase(rest)) ? size : 0;
+}
+
 /// The end of the part that follows a part whose `unit` starts at `at`; zero if there is none.
 /// Columns and lists also put one time after another, so only the usual spellings count.
 std::size_t EndOfNextPart(std::string_view text, std::size_t at, const PartUnit& unit,
@@ -109,8 +140,9 @@ std::size_t ValueLength(std::string_view text, ValueSyntax syntax) {
   if (!first || (size != LeadingDigits(text) && *first->seconds <= Decimal(1))) return size;
   for (std::size_t at = size; const std::optional<PartUnit> unit = PartUnitAt(text.substr(at));) {
     if (at > size) size = at + unit->size;
-    at = EndOfNextPart(text, at, *unit, syntax);
-    if (at == 0) break;
+    const std::size_t next = EndOfNextPart(text, at, *unit, syntax);
+    if (next == 0) return std::max(size, EndOfBarePart(text, at, *unit));
+    at = next;
   }
   return size;
 }
@@ -146,6 +178,9 @@ std::string_view WholeValue(std::string_view capture, std::string_view room, Val
       end = start + ValueLength(text, syntax);
     }
   }
+  // Only forwards: in `step 7 234.5 ms`, a capture of the time must not take the step.
+  if (start == first_digit && syntax.with_blanks)
+    end = std::max(end, start + LengthWithBlankGroups({start, room.end()}, syntax));
   if (syntax.takes_sign) start = WithSign(start, room.begin());
   return {std::min(start, capture.begin()), std::max(end, capture.end())};
 }

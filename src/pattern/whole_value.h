@@ -19,6 +19,7 @@ struct ValueSyntax {
   Kind kind = Kind::kMeasure;
   bool with_commas = true;
   bool takes_sign = false;  ///< Whether a wildcard may have taken its sign or leading point.
+  bool with_blanks = false;  ///< Whether blanks may set its digits apart, as in `1 234.5`.
 };
 
 /// `capture`, widened to the value around it. `room` is the part of the line in which the value
