@@ -40,6 +40,13 @@ void Aggregate::AddValue(const Decimal& total, std::int64_t events, const Retent
   }
 }
 
+void Aggregate::AddRate(const Decimal& total, std::int64_t events) {
+  if (total <= Decimal()) return;
+  Details& kept = MakeDetails();
+  kept.reciprocals += (Decimal(events) * Decimal(events)).DividedBy(total);
+  kept.reciprocal_count += events;
+}
+
 void Aggregate::SetAside(const Decimal& total, std::int64_t events) {
   MakeDetails().unbatched_sum += total;
   details->unbatched_count += events;
@@ -58,12 +65,19 @@ void Aggregate::Merge(const Aggregate& other) {
   if (more.min) Widen(kept, *more.min);
   if (more.max) Widen(kept, *more.max);
   kept.squares += more.squares;
+  kept.reciprocals += more.reciprocals;
+  kept.reciprocal_count += more.reciprocal_count;
   kept.values.Merge(more.values);
   if (more.track && kept.track) {
     kept.track->Merge(*more.track);
   } else if (more.track) {
     kept.track = more.track;
   }
+}
+
+std::optional<Decimal> Aggregate::OverallRate() const {
+  const bool of_work = count > 1 && details && details->reciprocal_count == count;
+  return of_work ? Quotient(Decimal(count), details->reciprocals) : Quotient(sum, Decimal(count));
 }
 
 std::optional<Decimal> Aggregate::StandardDeviation() const {

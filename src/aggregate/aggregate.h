@@ -30,6 +30,9 @@ struct Aggregate {
     std::optional<Decimal> min;
     std::optional<Decimal> max;
     Decimal squares;
+    /// For a rate: the sum of 1/value, and the events in it, which are those above zero.
+    Decimal reciprocals;
+    std::int64_t reciprocal_count = 0;
     Distribution values;
     std::optional<Track> track;
   };
@@ -46,11 +49,16 @@ struct Aggregate {
     if (events > 1) averaged = true;
     if ((keep.spread || keep.values) && events > 0) AddValue(total, events, keep);
   }
+  /// After Add, if the values are rates.
+  void AddRate(const Decimal& total, std::int64_t events);
   /// Marks a part of the sum as lying in no complete batch.
   void SetAside(const Decimal& total, std::int64_t events);
   void Merge(const Aggregate& other);
   Details& MakeDetails();
 
+  /// All work over all its time, if each event did the same work: the harmonic mean. A rate of zero
+  /// was taken over a time and not over work, and with one the mean is the arithmetic one.
+  std::optional<Decimal> OverallRate() const;
   std::optional<Decimal> StandardDeviation() const;
   /// The sum within complete batches; nothing if none of it is.
   std::optional<Decimal> SumInBatches() const;

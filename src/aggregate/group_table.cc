@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "query/rates.h"
 #include "sample/series_pool.h"
 #include "sample/vocabulary.h"
 
@@ -74,6 +75,16 @@ Aggregate& GroupTable::GroupOf(std::uint32_t scope, const Series& cell) {
   return TargetOf(scope, index, false).group->aggregate;
 }
 
+bool GroupTable::HoldsRate(std::uint32_t cell) {
+  while (holds_rate_.size() <= cell) {
+    const Series& series = summary_.cells[holds_rate_.size()];
+    const auto [entry, added] = is_rate_.try_emplace({series.metric, series.dimension});
+    if (added) entry->second = IsRate(series.metric, series.dimension);
+    holds_rate_.push_back(entry->second);
+  }
+  return holds_rate_[cell];
+}
+
 [[gnu::noinline]] GroupTable::Meter& GroupTable::MeterOf(std::uint32_t cell,
                                                          const AggregationPlan& plan) {
   Series series = summary_.cells[cell];
@@ -128,6 +139,7 @@ void GroupTable::AddSamples(const SampleBlock::Segment& segment, Position& posit
   const Context& context = segment.context;
   const AggregationPlan& plan = *position.plan;
   const Retention keep = plan.keep;
+  const bool may_have_rates = plan.may_have_rates;
   const Selector::Filters failed = ~position.verdict.passed;
   const bool may_be_cut = CountsBatches && context.batch && context.ordered && !plan.by_batch &&
                           segment.end != BatchEnd::kComplete;
@@ -141,6 +153,7 @@ void GroupTable::AddSamples(const SampleBlock::Segment& segment, Position& posit
     const Target& target = TargetOf(*scope, cell, may_be_cut);
     Aggregate& aggregate = target.group->aggregate;
     aggregate.Add(*sample.total, sample.count, keep);
+    if (may_have_rates && HoldsRate(cell)) aggregate.AddRate(*sample.total, sample.count);
     aggregate.estimated |= sample.estimated;
     if constexpr (CountsBatches) {
       Meter* meter = meter_of_cell_[cell];

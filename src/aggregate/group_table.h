@@ -82,6 +82,7 @@ class GroupTable {
   void Retarget(Target& target, std::uint32_t scope, std::uint32_t cell);
   void ForgetIndex();
   void SettleCutBatches();
+  bool HoldsRate(std::uint32_t cell);
   Meter& MeterOf(std::uint32_t cell, const AggregationPlan& plan);
   void CountInBatch(const Context& context, const Sample& sample, Meter& meter, LatestBatch* latest,
                     SampleBlock& totals);
@@ -90,6 +91,8 @@ class GroupTable {
   Selector selector_;
   Summary summary_;
   CellFinder cells_{plans_, selector_, summary_.cells};
+  std::vector<bool> holds_rate_;                   // By cell.
+  HashMap<std::pair<Symbol, Symbol>, bool> is_rate_;  // By metric and dimension.
   std::deque<Meter> meters_;
   HashMap<Series, Meter*> meter_of_series_;
   std::vector<Meter*> meter_of_cell_;

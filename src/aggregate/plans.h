@@ -16,6 +16,7 @@ struct AggregationPlan {
   Needs needs;
   Retention keep;
   bool by_batch = false;
+  bool may_have_rates = false;
   /// The keys that tell one run's batches from another's, beyond the standard partitions.
   std::vector<Symbol> further_partitions = {};
 

@@ -124,6 +124,10 @@ void ReadDetails(Item item, Aggregate::Details& details) {
     details.max = spread[1].Exact();
     details.squares = spread[2].Exact();
   }
+  if (const Item reciprocals = item.Member("reciprocals")) {
+    details.reciprocals = reciprocals[0].Exact();
+    details.reciprocal_count = reciprocals[1].Count();
+  }
   const Item values = item.Member("values");
   for (std::size_t i = 0; i < values.size(); i += 2)
     details.values.Add(values[i].Exact(), values[i + 1].Count());

@@ -59,6 +59,10 @@ std::string DetailsText(const Aggregate::Details& details) {
     members.push_back(fmt::format(R"("spread":[{},{},{}])", DecimalText(*details.min),
                                   DecimalText(*details.max), DecimalText(details.squares)));
   }
+  if (details.reciprocal_count > 0) {
+    members.push_back(fmt::format(R"("reciprocals":[{},{}])", DecimalText(details.reciprocals),
+                                  details.reciprocal_count));
+  }
   if (const auto values = details.values.Sorted(); !values.empty()) {
     members.push_back("\"values\":" + ListOf(values, [](const Distribution::Weighted& value) {
                         return fmt::format("{},{}", DecimalText(value.first), value.second);

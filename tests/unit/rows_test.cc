@@ -68,15 +68,19 @@ TEST(Rows, TakeOneBatchOfAPrintedMean) {
 }
 
 TEST(Rows, NeverSumARate) {
-  ExpectRows("[0] 1 a 100\n[0] 2 b 300\n[0] 3 c 50\n[1] 1 a 50\n",
+  ExpectRows("[0] 1 a 100\n[0] 2 b 600\n[0] 3 c 120\n[1] 1 a 50\n",
              R"(-e '%{int:batch} (?P<op>\S+) %{number:throughput}')",
              {
-                 {"", "sum count mean", {"- 3 150", "50 1 50"}},
+                 {"", "sum count mean basis", {"- 3 150 estimated", "50 1 50 exact"}},
                  {"--where rank=0 --value", "sum", {"150"}},
-                 {"--where rank=0 --by op --top 1", "op mean", {"b 300", "(rest) 75"}},
+                 {"--where rank=0 --by op --top 1", "op mean", {"b 600", "(rest) 109.090909091"}},
                  {"--where rank=0 --by batch --across batch=sum", "sum mean", {"- 150"}},
                  {"--across rank=sum --value", "sum", {"200"}},  // Ranks do work side by side.
              });
+}
+
+TEST(Rows, TakeThePlainMeanOfRatesThatIncludeZero) {
+  ExpectRows("0\n100\n200\n", "-e '%{number:read_mb_s}'", {{"", "mean", {"100"}}});
 }
 
 TEST(Rows, ListEveryRankForSeveralStatistics) {

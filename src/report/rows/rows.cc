@@ -99,7 +99,9 @@ Figure RowSet::Compute(const Row& row, const Stat& stat) const {
   switch (takes_mean ? Stat::Kind::kMean : stat.kind) {
     case Stat::Kind::kSum: return aggregate.sum;
     case Stat::Kind::kCount: return Decimal(aggregate.count);
-    case Stat::Kind::kMean: return Quotient(aggregate.sum, Decimal(aggregate.count));
+    case Stat::Kind::kMean:
+      return metrics[row.metric].is_rate ? aggregate.OverallRate()
+                                         : Quotient(aggregate.sum, Decimal(aggregate.count));
     case Stat::Kind::kMin: return aggregate.details ? aggregate.details->min : Figure();
     case Stat::Kind::kMax: return aggregate.details ? aggregate.details->max : Figure();
     case Stat::Kind::kStddev: return aggregate.StandardDeviation();
@@ -142,7 +144,13 @@ Figure RowSet::FigureInLine(const Row& row, std::size_t stat) const {
 bool RowSet::IsEstimate(const Row& row) const {
   const bool single_values =
       !metrics[row.metric].formula && std::ranges::any_of(stats, NeedsSingleValues);
-  return row.estimated || row.cut ||
+  const auto shows_mean_rate = [](const Stat& stat) {
+    return stat.kind == Stat::Kind::kMean || (stat.adds_up() && stat.kind != Stat::Kind::kCount);
+  };
+  // The input does not say that each rate was for the same work.
+  const bool joins_rates = metrics[row.metric].is_rate && row.inputs[0]->count > 1 &&
+                           std::ranges::any_of(stats, shows_mean_rate);
+  return row.estimated || row.cut || joins_rates ||
          std::ranges::any_of(row.inputs, [&](const SharedAggregate& input) {
            return input && (input->estimated || (input->averaged && single_values));
          });
