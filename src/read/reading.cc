@@ -29,7 +29,8 @@ constexpr Problem kInterrupted{"interrupted", "", true};
 }  // namespace
 
 Reading::Reading(const CheckedRequest& checked, LogObserver* observer)
-    : checked_(checked),
+    : settings(checked.query),
+      checked_(checked),
       observer_(observer),
       book_(checked.catalogue, checked.extract,
             [&checked](const Schema& schema) { return checked.query.NeedsOf(schema); }),
@@ -133,6 +134,7 @@ bool Reading::ReadInput(Input& input, bool named, Workers& workers, SampleSink& 
     return false;
   }
 
+  if (!checked_.live) settings.Note(input);
   std::vector<const Parser*> used;
   std::unique_ptr<clock::ClockReader> account;
   const auto read_log = [&](Input& log) {

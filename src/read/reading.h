@@ -9,6 +9,7 @@
 #include "extract/log_reader.h"
 #include "read/checked_request.h"
 #include "read/inferring.h"
+#include "read/run_settings.h"
 #include "trace/trace_reader.h"
 
 namespace batchtime {
@@ -33,6 +34,7 @@ class Reading {
   Summary outcome;
   std::vector<SavedSummary> saved;  ///< Summaries among the inputs, by path.
   std::vector<FileIdentity> files;  ///< Those that were named or recognised.
+  RunSettings settings;
 
  private:
   std::vector<ListedFile> ChooseFiles();

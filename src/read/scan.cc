@@ -96,6 +96,7 @@ Scan ScanInputs(const CheckedRequest& checked, const ScanOptions& options) {
   Scan scan{std::move(reading.outcome), checked.query, checked.query, std::move(reading.files),
             checked.threads};
   for (Aggregator& aggregator : aggregators) scan.summary.Absorb(std::move(aggregator.summary()));
+  reading.settings.AddTo(scan.summary);
   scan.reading = ReadingOptions::Of(checked.request);
   if (!reading.saved.empty()) {
     TakeSummaries(std::move(reading.saved), options, scan);

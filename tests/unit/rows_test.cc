@@ -67,6 +67,38 @@ TEST(Rows, TakeOneBatchOfAPrintedMean) {
        {"--across batch=mean", "sum", {"300"}}});
 }
 
+TEST(Rows, TakeASweptSettingFromThePathOrTheLog) {
+  const ScratchFolder folder;
+  struct Case {
+    std::string path;
+    std::string opening;
+  };
+  const std::vector<Case> cases = {
+      {"batch_size{}.log", ""},
+      {"lr0.1_batch-size_{}/train.log", "batch_size: 1"},
+      {"{}batchsize.log", ""},
+      {"run{}.log", "Namespace(eval_batch_size=1, batch_size={}, lr=0.1)"},
+      {"run{}.log", "Batch size: {}."},
+      {"run{}.log", "python train.py --batch-size {} --fp16"},
+      {"run{}.log", R"(  "batch_size": "{}",)"},
+  };
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    for (const int size : {8, 16}) {
+      WriteFile(fmt::format("{}/", i) + fmt::format(fmt::runtime(cases[i].path), size),
+                fmt::format(fmt::runtime(cases[i].opening), size) + "\n" + StepLog(5, size));
+    }
+    const Report report =
+        Summarize(RequestOf(fmt::format("{}{}--by batch_size --stats mean", i, kStepPattern)));
+    EXPECT_EQ(CellsOf(report, "batch_size mean"), (Lines{"8 8", "16 16"})) << i;
+  }
+  WriteFile("0/other.log", StepLog(5, 1));
+  const auto sweep = [](std::string_view key) {
+    return Summarize(RequestOf(fmt::format("0{}--by {}", kStepPattern, key)));
+  };
+  EXPECT_EQ(sweep("batch_size").Diagnostics().at(0).kind, "missing_setting");
+  EXPECT_TRUE(RefusalOf([&] { return sweep("size_of_batch"); }).starts_with("2 unknown key"));
+}
+
 TEST(Rows, NeverSumARate) {
   ExpectRows("[0] 1 a 100\n[0] 2 b 600\n[0] 3 c 120\n[1] 1 a 50\n",
              R"(-e '%{int:batch} (?P<op>\S+) %{number:throughput}')",
