@@ -5,14 +5,15 @@
 
 #include "batchtime/batchtime.h"
 
-// The `parsers` commands. They see the built-in parsers and those in BATCHTIME_PARSER_PATH.
+// The `parsers` commands. They see the built-in parsers and those in `folders`, as
+// Request::parser_folders.
 namespace batchtime {
 
 /// A row for each parser with its description and, `in_full`, its metrics and sections.
-Report ListParsers(bool in_full = true);
+Report ListParsers(bool in_full = true, const std::vector<std::string>& folders = {});
 
 /// The file of a parser or of a shared part.
-std::string ShowParser(const std::string& name);
+std::string ShowParser(const std::string& name, const std::vector<std::string>& folders = {});
 
 /// A parser file drafted from the request's log.
 std::string NewParser(const Request& request);
@@ -24,6 +25,6 @@ struct ParserTestResults {
 };
 
 /// Runs the tests of the parsers with these names or files; without any, of all parsers.
-ParserTestResults TestParsers(const std::vector<std::string>& names_or_files = {});
+ParserTestResults TestParsers(const std::vector<std::string>& names_or_files = {}, const std::vector<std::string>& folders = {});
 
 }  // namespace batchtime

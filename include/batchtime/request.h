@@ -30,6 +30,9 @@ struct Request {
   std::vector<int> output_descriptors;
 
   std::vector<std::string> parsers;
+  /// Folders of parser files that are detected like the built-in ones, and replace them by name.
+  /// The program takes them from BATCHTIME_PARSER_PATH.
+  std::vector<std::string> parser_folders;
   std::vector<std::string> patterns;
   std::string prefix = "auto";
   std::string batch_marker;

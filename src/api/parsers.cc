@@ -20,7 +20,7 @@ std::vector<std::shared_ptr<const KnownParser>> ByName(Catalogue catalogue) {
 
 }  // namespace
 
-Report ListParsers(bool in_full) {
+Report ListParsers(bool in_full, const std::vector<std::string>& folders) {
   const OwnDictionary dictionary;
   Grid grid;
   grid.name = "parsers";
@@ -28,7 +28,7 @@ Report ListParsers(bool in_full) {
   grid.label_columns = {{"name"}};
   grid.remark_columns = {"description"};
   if (in_full) grid.remark_columns.insert(grid.remark_columns.end(), {"metrics", "sections"});
-  for (const auto& known : ByName(Catalogue::Everything())) {
+  for (const auto& known : ByName(Catalogue::Everything(folders))) {
     Grid::Line& line = grid.lines.emplace_back(
         Grid::Line{{known->signature().name}, {}, {}, {Symbol(known->signature().description)}});
     if (!in_full) continue;
@@ -49,12 +49,12 @@ Report ListParsers(bool in_full) {
   return Report(contents);
 }
 
-std::string ShowParser(const std::string& name) {
+std::string ShowParser(const std::string& name, const std::vector<std::string>& folders) {
   const OwnDictionary dictionary;
   for (const EmbeddedFile& part : SharedParts()) {
     if (part.name == name) return std::string(part.text);
   }
-  return Catalogue::Chosen({name}, {}).parsers.front()->text();
+  return Catalogue::Chosen({name}, {}, folders).parsers.front()->text();
 }
 
 std::string NewParser(const Request& request) {
@@ -62,13 +62,13 @@ std::string NewParser(const Request& request) {
   return DraftParser(request);
 }
 
-ParserTestResults TestParsers(const std::vector<std::string>& names_or_files) {
+ParserTestResults TestParsers(const std::vector<std::string>& names_or_files, const std::vector<std::string>& folders) {
   const OwnDictionary dictionary;
   std::vector<std::shared_ptr<const KnownParser>> parsers;
   parsers.reserve(names_or_files.size());
   for (const std::string& name : names_or_files)
-    parsers.push_back(Catalogue::Chosen({name}, {}).parsers.front());
-  if (parsers.empty()) parsers = ByName(Catalogue::Everything());
+    parsers.push_back(Catalogue::Chosen({name}, {}, folders).parsers.front());
+  if (parsers.empty()) parsers = ByName(Catalogue::Everything(folders));
   ParserTestResults results;
   // Loaded anew, so that every pattern of a built-in is compiled too.
   for (const auto& known : parsers)

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
+#include <sstream>
 
 #include "batchtime/batchtime.h"
 #include "batchtime/parsers.h"
@@ -46,6 +48,14 @@ void ReadStandardInputByDefault(Request& request) {
   if (isatty(STDIN_FILENO) != 0)
     throw Error("no input: name a file, or pipe a log in. --help has examples");
   request.inputs = {"-"};
+}
+
+std::vector<std::string> ParserFolders() {
+  const char* path = std::getenv("BATCHTIME_PARSER_PATH");  // NOLINT(concurrency-mt-unsafe)
+  std::istringstream list(path != nullptr ? path : "");
+  std::vector<std::string> folders;
+  for (std::string folder; std::getline(list, folder, ':');) folders.push_back(folder);
+  return folders;
 }
 
 void Prepare(Arguments& arguments, const Output& output) {
@@ -170,7 +180,7 @@ Status Deliver(const Arguments& arguments, std::string_view text) {
 }
 
 Status RunTests(const Arguments& arguments) {
-  const ParserTestResults results = TestParsers(arguments.request.inputs);
+  const ParserTestResults results = TestParsers(arguments.request.inputs, arguments.request.parser_folders);
   std::string text;
   for (const std::string& failure : results.failures) text += Printable(failure) + "\n";
   text += fmt::format("{} passed, {} failed\n", results.passed, results.failures.size());
@@ -183,16 +193,17 @@ Status RunTests(const Arguments& arguments) {
 Status Run(Arguments arguments) {
   RefuseToOverwriteNamedInputs(arguments);
   Request& request = arguments.request;
+  request.parser_folders = ParserFolders();
   switch (arguments.command) {
     case Command::kPrint: return Deliver(arguments, arguments.text);
     case Command::kExtract: return RunExtract(arguments);
     case Command::kListParsers: {
       const bool in_full = arguments.style.format != Format::kTable;  // That is too wide a table.
-      return Deliver(arguments, ListParsers(in_full).Render(arguments.style));
+      return Deliver(arguments, ListParsers(in_full, request.parser_folders).Render(arguments.style));
     }
     case Command::kShowParser:
       if (request.inputs.size() != 1) throw Error("parsers show takes one name");
-      return Deliver(arguments, ShowParser(request.inputs.front()));
+      return Deliver(arguments, ShowParser(request.inputs.front(), request.parser_folders));
     case Command::kNewParser:
       ReadStandardInputByDefault(request);
       return Deliver(arguments, NewParser(request));

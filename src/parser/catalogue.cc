@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/spelling.h"
@@ -33,9 +32,9 @@ void SortByPriority(Parsers& parsers) {
                            [](const auto& known) { return known->signature().priority; });
 }
 
-std::shared_ptr<const KnownParser> Resolve(const std::string& name) {
+std::shared_ptr<const KnownParser> Resolve(const std::string& name, const std::vector<std::string>& folders) {
   if (name.ends_with(".toml") || name.find('/') != std::string::npos) return LoadParserFile(name);
-  const Parsers all = Catalogue::Everything().parsers;
+  const Parsers all = Catalogue::Everything(folders).parsers;
   if (const auto found = FindParser(all, Symbol(name)); found != all.end()) return *found;
   if (IdentifyFile(name)) return LoadParserFile(name);
   std::vector<std::string> names;
@@ -72,15 +71,14 @@ bool Catalogue::ReadsLines() const {
       parsers, [](const auto& known) { return known->signature().reads == Reads::kLines; });
 }
 
-Catalogue Catalogue::Everything() {
+Catalogue Catalogue::Everything(const std::vector<std::string>& folders) {
   Parsers parsers;
   const auto add = [&](const std::shared_ptr<const KnownParser>& known) {
     if (FindParser(parsers, known->signature().name) == parsers.end()) parsers.push_back(known);
   };
-  const char* folders = std::getenv("BATCHTIME_PARSER_PATH");  // NOLINT(concurrency-mt-unsafe)
-  for (const std::string_view folder : Split(folders != nullptr ? folders : "", ":")) {
+  for (const std::string& folder : folders) {
     if (!std::filesystem::exists(folder)) continue;
-    for (const ListedFile& file : ListFiles({std::string(folder)})) {
+    for (const ListedFile& file : ListFiles({folder})) {
       if (file.path.ends_with(".toml")) add(LoadParserFile(file.path));
     }
   }
@@ -91,11 +89,11 @@ Catalogue Catalogue::Everything() {
 }
 
 Catalogue Catalogue::Chosen(const std::vector<std::string>& names_or_files,
-                            const std::vector<std::string>& patterns) {
-  if (names_or_files.empty() && patterns.empty()) return Everything();
+                            const std::vector<std::string>& patterns, const std::vector<std::string>& folders) {
+  if (names_or_files.empty() && patterns.empty()) return Everything(folders);
   Parsers parsers;
   for (const std::string& name : names_or_files) {
-    const std::shared_ptr<const KnownParser> known = Resolve(name);
+    const std::shared_ptr<const KnownParser> known = Resolve(name, folders);
     const auto same = FindParser(parsers, known->signature().name);
     if (same == parsers.end()) {
       parsers.push_back(known);

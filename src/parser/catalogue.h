@@ -40,11 +40,12 @@ struct Catalogue {
 
   bool ReadsLines() const;
 
-  /// The built-in parsers and those in BATCHTIME_PARSER_PATH, which replace them by name.
-  static Catalogue Everything();
+  /// The built-in parsers and those in `folders`, which replace them by name.
+  static Catalogue Everything(const std::vector<std::string>& folders = {});
   /// The parsers for `-p` and `-e`; Everything() if there are none. Throws Error.
   static Catalogue Chosen(const std::vector<std::string>& names_or_files,
-                          const std::vector<std::string>& patterns);
+                          const std::vector<std::string>& patterns,
+                          const std::vector<std::string>& folders = {});
 };
 
 /// Takes the text of a parser file. Throws Error.

@@ -99,7 +99,7 @@ std::size_t DefaultThreads() {
 
 CheckedRequest::CheckedRequest(const Request& raw)
     : request(raw),
-      catalogue(Catalogue::Chosen(raw.parsers, raw.patterns)),
+      catalogue(Catalogue::Chosen(raw.parsers, raw.patterns, raw.parser_folders)),
       extract{raw.prefix, raw.batch_marker, MarkOf(raw.decimal_mark)},
       query(QueryOf(raw)),
       threads(raw.threads > 0 ? raw.threads : DefaultThreads()),
