@@ -121,7 +121,7 @@ bool ClockReader::Finish(const Destination& destination, SeriesPool& pool) {
     if (activity != Activity::kStall && length < total.Sum() / kSmallestSilenceShare) continue;
     emit(kSilenceTime,
          {{kAtKey, Symbol(ToString(after.stamp))},
-          {kLineKey, Symbol::Integer(after.line)},
+          {key::kLine, Symbol::Integer(after.line)},
           {kActivityKey, NameOf(activity)},
           {kAfterKey, TextOf(after)}},
          length, after.line);

@@ -19,7 +19,6 @@ inline const Symbol kSliceTime("clock_slice_time");
 inline const Symbol kActivityKey("activity");
 inline const Symbol kElapsedKey("elapsed");
 inline const Symbol kAtKey("at");
-inline const Symbol kLineKey("line");
 inline const Symbol kAfterKey("after");
 
 inline constexpr std::string_view kAccountSection = "wall-clock";

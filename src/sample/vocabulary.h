@@ -11,6 +11,7 @@ namespace batchtime {
 
 namespace key {
 inline const Symbol kSource("source");
+inline const Symbol kLine("line");
 inline const Symbol kParser("parser");
 inline const Symbol kRank("rank");
 inline const Symbol kRun("run");

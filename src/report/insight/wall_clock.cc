@@ -110,7 +110,7 @@ std::optional<Finding> LongestStall(const std::vector<ClockSample>& silences, co
     return std::nullopt;
   const double time = longest->time->ToDouble();
   return Finding{time, fmt::format("The longest stall takes {}, after line {} at {}{}",
-                                   SayDuration(time), longest->labels->Get(clock::kLineKey).str(),
+                                   SayDuration(time), longest->labels->Get(key::kLine).str(),
                                    longest->labels->Get(clock::kAtKey).str(), where)};
 }
 
