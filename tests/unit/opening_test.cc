@@ -58,9 +58,12 @@ TEST(Opening, SaysWhatStandsOut) {
       {{.runs = 2,
         .step_ms = [](int step, int, int run) { return step == 0 && run == 2 ? 500 : 20; }},
        R"(Slow batches cost .*\(500 ms, run 2, after a restart\))"},
+      // A trifle does not lead.
+      {{.step_ms = [](int step, int, int) { return step == 50 ? 50 : 20; }},
+       "The 200 steps take .*\n\\* Slow batches"},
       // The larger loss leads.
       {{.step_ms = [](int step, int, int) { return step == 0    ? 9000
-                                                   : step == 50 ? 100
+                                                   : step == 50 ? 900
                                                                 : 20; }},
        "The first batch.*\n.*\n\\* Slow batches"},
   };
@@ -87,6 +90,32 @@ TEST(Opening, GivesTheWaitForDataOneShare) {
   const std::string report = Summarize(request).Render();
   EXPECT_NE(report.find("without the wait for data"), std::string::npos) << report;
   EXPECT_EQ(report.find("37.5%"), std::string::npos) << report;
+}
+
+TEST(Opening, SpeaksOfEpochsWhereThereAreNoSteps) {
+  Request request;
+  request.patterns = {"run %{int:run} epoch %{int:epoch} %{s:epoch_time}"};
+  request.text = "run 1 epoch 1 5\nrun 2 epoch 1 10\nrun 2 epoch 2 30\n";
+  const std::string report = Summarize(request).Render();
+  EXPECT_NE(report.find("The 2 epochs take 40 s, 20 s each (run 2, the longest)"), std::string::npos)
+      << report;
+}
+
+constexpr const char* kModuleTrace = R"({"traceEvents": [
+    {"ph": "X", "cat": "python_function", "name": "nn.Module: Linear_0", "pid": 1, "tid": 1, "ts": 10, "dur": 20},
+    {"ph": "X", "cat": "cpu_op", "name": "aten::linear", "pid": 1, "tid": 1, "ts": 11, "dur": 10},
+    {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 1, "tid": 1, "ts": 12, "dur": 2, "args": {"correlation": 1}},
+    {"ph": "X", "cat": "kernel", "name": "a", "pid": 0, "tid": 7, "ts": 15, "dur": 30, "args": {"device": 0, "stream": 7, "correlation": 1}},
+    {"ph": "X", "cat": "cpu_op", "name": "aten::copy_", "pid": 1, "tid": 1, "ts": 40, "dur": 900},
+    {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 1, "tid": 1, "ts": 42, "dur": 2, "args": {"correlation": 2}},
+    {"ph": "X", "cat": "kernel", "name": "b", "pid": 0, "tid": 7, "ts": 50, "dur": 10, "args": {"device": 0, "stream": 7, "correlation": 2}}]})";
+
+TEST(Opening, NamesTheLargestKindAndModuleOnTheDevice) {
+  Request request;
+  request.text = kModuleTrace;
+  const std::string report = Summarize(request).Render();
+  for (const char* part : {"kind is fc, with 75.0%", "module class is Linear, with 75.0%"})
+    EXPECT_NE(report.find(part), std::string::npos) << report;
 }
 
 TEST(Opening, DrawsNothingFromTwoBatches) {

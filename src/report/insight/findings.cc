@@ -9,12 +9,15 @@
 #include "report/insight/phrases.h"
 #include "report/insight/step_findings.h"
 #include "report/insight/trace_verdict.h"
+#include "report/insight/usual_pace.h"
 #include "report/insight/wall_clock.h"
 
 namespace batchtime {
 namespace {
 
 constexpr std::size_t kOpeningSentences = 3;
+/// What costs less than this share of the steps' time comes after the sentence on their pace.
+constexpr double kMinorShare = 0.01;
 
 /// How the command starts, as far as a summary can tell: it does not know the user's -p and -e.
 std::string CommandFor(const Summary& summary, const Query& query) {
@@ -32,17 +35,17 @@ std::vector<Finding> AllFindings(const Summary& summary, const Query& query,
                                  const std::vector<RunTimelines>& runs) {
   // Of the sections that can be asked for, only the wall clock has words of its own.
   if (!query.sections.empty()) return ClockFindings(summary);
-  std::vector<Finding> all;
-  for (const std::vector<Finding>& some : {
-           LargestPart(summary, query),
-           StepFindings(runs),
-       }) {
-    all.insert(all.end(), some.begin(), some.end());
-  }
-  const bool plain = all.empty();
+  std::vector<Finding> all = LargestParts(summary, query);
+  const std::optional<Finding> pace = all.empty() ? UsualPace(summary, runs) : std::nullopt;
+  std::ranges::copy(StepFindings(runs), std::back_inserter(all));
   std::ranges::copy(ClockFindings(summary), std::back_inserter(all));
   std::ranges::stable_sort(all, std::greater(), &Finding::at_stake);
-  if (plain) std::ranges::copy(UsualStep(runs), std::back_inserter(all));
+  if (pace) {
+    const auto is_minor = [&](const Finding& finding) {
+      return finding.at_stake < kMinorShare * pace->at_stake;
+    };
+    all.insert(std::ranges::find_if(all, is_minor), *pace);
+  }
   const std::vector<Finding> verdict = TraceVerdict(summary);
   all.insert(all.begin(), verdict.begin(), verdict.end());
   return all;

@@ -50,21 +50,28 @@ std::optional<Finding> LargestIn(const Summary& summary, const RowSet& set, cons
     whole.sum += time;
     whole.parts[set.LabelOf(row, part_key)] += time;
   }
-  const auto& [partition, whole] =
-      *std::ranges::max_element(wholes, {}, [](const auto& entry) { return entry.second.sum; });
+  // Beside a device, the host's time is mostly launching its work and waiting for it.
+  const std::optional<std::size_t> side = set.IndexOf(key::kSide);
+  const auto& [partition, whole] = *std::ranges::max_element(wholes, {}, [&](const auto& entry) {
+    return std::pair(side && entry.first[*side].text() == "device", entry.second.sum);
+  });
   const auto is_unlisted = [](Symbol part) {
     return part == label::kUnlisted || part == label::kNotListed;
   };
+  // Such as `(none)`, for the time outside all modules.
+  const auto is_remainder = [&](Symbol part) {
+    return is_unlisted(part) || (part.text().starts_with('(') && part.text().ends_with(')'));
+  };
   const auto& [name, time] = *std::ranges::max_element(whole.parts, {}, [&](const auto& entry) {
-    return is_unlisted(entry.first) ? Decimal() : entry.second;
+    return is_remainder(entry.first) ? Decimal() : entry.second;
   });
-  if (!name || is_unlisted(name) || whole.parts.size() < 2 || time <= Decimal())
+  if (!name || is_remainder(name) || whole.parts.size() < 2 || time <= Decimal())
     return std::nullopt;
 
   const Labels where =
       WithoutFolder(DistinctLabels(set, wholes, partition), CommonFolder(summary.sources));
   Finding finding{time.ToDouble(),
-                  fmt::format("The largest {} is {}, with {} of the {}: {} of {}{}", part_key.str(),
+                  fmt::format("The largest {} is {}, with {} of the {}: {} of {}{}", SayMetric(part_key),
                               SayName(name), SayShare(time, whole.sum), SayMetric(metric.name),
                               SayDuration(time.ToDouble()), SayDuration(whole.sum.ToDouble()),
                               SayWhere(where))};
@@ -109,17 +116,22 @@ void LeaveOutDataWait(const Summary& summary, Question& question) {
   view.title += ", without the wait for data";
 }
 
-std::vector<Finding> LargestPart(const Summary& summary, const Query& query) {
+std::vector<Finding> LargestParts(const Summary& summary, const Query& query) {
+  std::vector<Finding> findings;
+  Symbol named;
   for (Question& question : QuestionsFor(summary, query)) {
-    if (!BreaksTimeDown(question.view) || question.schemas[0]->aside) continue;
+    if (!BreaksTimeDown(question.view) || question.schemas[0]->aside ||
+        question.view.metrics[0] == named)
+      continue;
     LeaveOutDataWait(summary, question);
     const RowSet set = Grouping(summary, query, question).ToRows();
     if (std::optional<Finding> finding = LargestIn(summary, set, question.view)) {
       finding->more = CloserLook(question);
-      return {*std::move(finding)};
+      findings.push_back(*std::move(finding));
+      if (std::exchange(named, question.view.metrics[0])) break;
     }
   }
-  return {};
+  return findings;
 }
 
 }  // namespace batchtime

@@ -8,8 +8,8 @@
 
 namespace batchtime {
 
-/// Names the top row of the first section that breaks a time down into parts, if there is one.
-std::vector<Finding> LargestPart(const Summary& summary, const Query& query);
+/// Names the top row of the first two sections that break different times down into parts.
+std::vector<Finding> LargestParts(const Summary& summary, const Query& query);
 
 /// For people, takes data loading out of a table of kinds if the report gives its share of the
 /// step. Its share of the kinds would be a second figure for the same thing.

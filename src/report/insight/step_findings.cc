@@ -13,7 +13,6 @@
 namespace batchtime {
 namespace {
 
-constexpr std::int64_t kFewestBatches = 5;
 constexpr double kDataShare = 0.25;
 constexpr double kWarmUpFactor = 2;
 constexpr double kOutlierFactor = 2;
@@ -38,21 +37,6 @@ std::vector<double> BucketMeans(const Track& track) {
 double UsualBatch(const Track& track) {
   const std::vector<double> means = BucketMeans(track);
   return means.size() < 3 ? 0 : Median(means);
-}
-
-/// The runs that are long enough to judge. Evaluation counts only where there is no training.
-RunList JudgedRuns(const std::vector<RunTimelines>& runs) {
-  const auto evaluates = [](const RunTimelines& run) {
-    return IsEvaluation(run.labels.Get(key::kPhase));
-  };
-  const bool only_evaluation = std::ranges::all_of(runs, evaluates);
-  RunList judged;
-  for (const RunTimelines& run : runs) {
-    const auto main = run.Main();
-    if (main && BatchesIn(*main->track) >= kFewestBatches && (only_evaluation || !evaluates(run)))
-      judged.push_back(&run);
-  }
-  return judged;
 }
 
 /// The first batch of a later run holds the restart.
@@ -133,9 +117,7 @@ MaybeFinding Worst(const RunList& runs, MaybeFinding (*look)(const RunTimelines&
     where = run;
   }
   if (!worst) return worst;
-  const std::string others =
-      cases == 1 ? ""
-                 : fmt::format("{} of {}", worst->stands_out ? "the worst" : "the longest", cases);
+  const std::string others = cases == 1 ? "" : fmt::format("the worst of {} cases", cases);
   worst->sentence += SayWhere(where->distinct, others);
   return worst;
 }
@@ -264,7 +246,7 @@ MaybeFinding SlowRank(const RunList& runs) {
 }  // namespace
 
 std::vector<Finding> StepFindings(const std::vector<RunTimelines>& runs) {
-  const RunList judged = JudgedRuns(runs);
+  const RunList judged = RunsToJudge(runs);
   std::vector<Finding> findings;
   for (const MaybeFinding& finding :
        {Worst(judged, DataWait), Worst(judged, WarmUp), Outliers(judged), SlowRank(judged),
@@ -272,23 +254,6 @@ std::vector<Finding> StepFindings(const std::vector<RunTimelines>& runs) {
     if (finding) findings.push_back(*finding);
   }
   return findings;
-}
-
-std::vector<Finding> UsualStep(const std::vector<RunTimelines>& runs) {
-  const MaybeFinding longest = Worst(JudgedRuns(runs), [](const RunTimelines& run) -> MaybeFinding {
-    const RunTimelines::Total* steps = run.TotalOf(metric::kStepTime);
-    if (steps == nullptr || steps->count == 0) return std::nullopt;
-    const double sum = steps->sum.ToDouble();
-    return Finding{
-        sum,
-        fmt::format(
-            "The {} take {}, {} each",
-            SayCount(steps->count, "step",
-                     IsEvaluation(run.labels.Get(key::kPhase)) ? "steps of evaluation" : "steps"),
-            SayDuration(sum), SayDuration(sum / static_cast<double>(steps->count))),
-        "", false};
-  });
-  return longest ? std::vector{*longest} : std::vector<Finding>();
 }
 
 }  // namespace batchtime

@@ -11,7 +11,4 @@ namespace batchtime {
 /// At most one finding of each kind, which speaks for all runs and ranks. None for a healthy run.
 std::vector<Finding> StepFindings(const std::vector<RunTimelines>& runs);
 
-/// How long a step takes, for a report that has nothing else to say.
-std::vector<Finding> UsualStep(const std::vector<RunTimelines>& runs);
-
 }  // namespace batchtime

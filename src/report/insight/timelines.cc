@@ -107,6 +107,21 @@ std::vector<RunTimelines> TimelinesByRun(const Summary& summary) {
   return runs;
 }
 
+std::vector<const RunTimelines*> RunsToJudge(const std::vector<RunTimelines>& runs) {
+  constexpr std::int64_t kFewestBatches = 5;
+  const auto evaluates = [](const RunTimelines& run) {
+    return IsEvaluation(run.labels.Get(key::kPhase));
+  };
+  const bool only_evaluation = std::ranges::all_of(runs, evaluates);
+  std::vector<const RunTimelines*> judged;
+  for (const RunTimelines& run : runs) {
+    const auto main = run.Main();
+    if (main && BatchesIn(*main->track) >= kFewestBatches && (only_evaluation || !evaluates(run)))
+      judged.push_back(&run);
+  }
+  return judged;
+}
+
 std::int64_t BatchesIn(const Track& track) {
   std::int64_t batches = track.first ? 1 : 0;
   for (const Track::Bucket& bucket : track.buckets) batches += bucket.batches;

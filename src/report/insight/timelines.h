@@ -39,6 +39,9 @@ struct RunTimelines {
 /// In the order of their labels.
 std::vector<RunTimelines> TimelinesByRun(const Summary& summary);
 
+/// The runs that are long enough for a sentence. Evaluation counts only where there is no training.
+std::vector<const RunTimelines*> RunsToJudge(const std::vector<RunTimelines>& runs);
+
 std::int64_t BatchesIn(const Track& track);
 /// Over all batches but a run's first; nothing without any.
 std::optional<double> MeanPerBatch(const Track& track);
