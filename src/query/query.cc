@@ -32,6 +32,21 @@ View Adjusted(View section, const View& options) {
   return section;
 }
 
+/// The hidden metrics of the sections that group by one of the keys, unless a section shows a listed
+/// metric by it. They are what `--by module` asks for.
+std::vector<Symbol> HiddenMetricsBy(const std::vector<Symbol>& keys, const Schema& schema) {
+  std::vector<Symbol> metrics;
+  for (const View& section : schema.sections) {
+    if (std::ranges::find_first_of(section.by, keys) == section.by.end()) continue;
+    for (const Symbol name : section.metrics) {
+      const Metric* metric = schema.FindMetric(name);
+      if (metric == nullptr || !metric->hidden) return {};
+      AddUnique(metrics, name);
+    }
+  }
+  return metrics;
+}
+
 /// A sum needs no groups, but the largest batch cannot be chosen from the sum of all batches. Once
 /// a fold has chosen or averaged, those after it need their groups too.
 void GroupByFoldedKeys(View& view) {
@@ -147,6 +162,11 @@ std::vector<View> Query::ViewsFor(const Schema& schema) const {
     made.wide &= !single_value;
     made.lists_all = view.stats.size() > 1;
     GroupByFoldedKeys(made);
+    if (made.metrics.empty() && !schema.open && !uses_sections()) {
+      std::vector<Symbol> keys = view.by;
+      std::erase_if(keys, [](Symbol name) { return key::IsPartition(name) || name == key::kBatch; });
+      made.metrics = HiddenMetricsBy(keys, schema);
+    }
     if (made.metrics.empty() && !schema.open) {
       for (const Metric& metric : schema.metrics) {
         const bool listed = lists_samples ? !metric.formula && !metric.hidden : !metric.hidden;

@@ -118,6 +118,15 @@ TEST(Opening, NamesTheLargestKindAndModuleOnTheDevice) {
     EXPECT_NE(report.find(part), std::string::npos) << report;
 }
 
+TEST(Rows, ByAKeyOfHiddenMetricsShowThose) {
+  Request request;
+  request.text = kModuleTrace;
+  request.by = {"module"};
+  request.where = {"side=device"};
+  request.single_value = true;
+  EXPECT_EQ(Summarize(request).Value(), "0.00003");
+}
+
 TEST(Opening, DrawsNothingFromTwoBatches) {
   const std::string report =
       ReportOn({.steps = 2,
