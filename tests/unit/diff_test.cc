@@ -25,6 +25,25 @@ std::string LayerLog(int batches, int layers, double factor, unsigned seed) {
   return log;
 }
 
+TEST(Diff, OpensWithWhatChanged) {
+  const ScratchFolder folder;
+  WriteFile("base", StepLog(51, 100));
+  WriteFile("slow", StepLog(51, 120));
+  WriteFile("fast", StepLog(51, 50));
+  WriteFile("short", StepLog(2, 120));
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"slow", "step_time got worse by 20.0%, from 100 ms to 120 ms."},
+      {"slow fast", "fast: step_time got better by 50.0%, from 100 ms to 50 ms."},
+      {"base", "No row is known to have changed beyond the noise."},
+      {"short", "There are too few samples to tell a change from noise."},
+  };
+  for (const auto& [runs, sentence] : cases) {
+    const Report report = Diff(RequestOf("base " + runs + kStepPattern + "-m step_time"));
+    for (const Format format : {Format::kTable, Format::kHtml})
+      EXPECT_NE(report.Render({format}).find(sentence), std::string::npos) << report.Render();
+  }
+}
+
 TEST(Gate, AnswersWhetherItGotSlower) {
   const auto warm = [](int steps, int slow_steps, double ms) {
     return StepLog(steps, [=](int step) { return step < slow_steps ? 3000 : ms; });
@@ -158,7 +177,7 @@ TEST(Diff, ComparesTheRightFigures) {
        "model,throughput\na,100\nb,100\n",
        "-p csv",
        "stat before after",
-       {"mean 200 100"},
+       {"mean 150 100"},
        true},
       {"10\n", "20\n", "-e '%{number:tokens_per_sec}'", "percent", {"100"}, false},
       {"run,t_ms\n1,9\n2,12\n3,9\n",

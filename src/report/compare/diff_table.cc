@@ -8,6 +8,8 @@
 #include <span>
 
 #include "base/text.h"
+#include "report/compare/pairing.h"
+#include "report/insight/phrases.h"
 #include "report/layout/columns.h"
 #include "report/layout/layout.h"
 #include "report/rows/ranking.h"
@@ -197,12 +199,54 @@ std::optional<Chart> ChartOf(const Comparison& comparison, const ChangeTable& ta
   return chart;
 }
 
+/// "step_time got worse by 20.0%, from 10 ms to 12 ms"
+std::string SayChange(const Change& change, const std::vector<Symbol>& keys) {
+  const Figure percent = PercentChange(change.before, change.after);
+  std::string text = fmt::format("{} got {}", SayRow(change.metric.name, keys, change.key),
+                                 change.is_worse() ? "worse" : "better");
+  if (percent) text += fmt::format(" by {:.1f}%", std::abs(percent->ToDouble()));
+  if (change.metric.dimension == dimension::kTime) {
+    text += fmt::format(", from {} to {}", SayDuration(change.before->ToDouble()),
+                        SayDuration(change.after->ToDouble()));
+  }
+  return text;
+}
+
+/// The first row that changed beyond the noise, which is a total if one did, and how many others.
+std::string SayOutcome(const Comparison& comparison, std::size_t run) {
+  std::string first;
+  std::array<std::int64_t, 2> better_and_worse{};
+  bool tested = false;
+  bool untested = false;
+  for (const ChangeTable& table : comparison.tables) {
+    for (const Change& change : table.changes) {
+      if (change.run != run || change.metric.better == Better::kNeither) continue;
+      tested |= change.p.has_value();
+      untested |= change.verdict == Change::Verdict::kTooFew;
+      if (change.verdict != Change::Verdict::kReal) continue;
+      if (first.empty()) first = SayChange(change, table.keys);
+      ++better_and_worse[change.is_worse() ? 1 : 0];
+    }
+  }
+  if (first.empty()) {
+    return untested && !tested ? "There are too few samples to tell a change from noise."
+                               : "No row is known to have changed beyond the noise.";
+  }
+  const auto [better, worse] = better_and_worse;
+  if (better + worse == 1) return first + ".";
+  return fmt::format("{}. In all, {} worse and {} better.", first,
+                     SayCount(worse, "row is", "rows are"), better);
+}
+
 }  // namespace
 
 Document MakeDiff(const Comparison& comparison, Audience audience) {
   Document document;
   document.heading = fmt::format("{} → {}", comparison.base, fmt::join(comparison.new_runs, ", "));
   document.has_sections = comparison.tables.size() > 1;
+  const std::vector<std::string>& runs = comparison.new_runs;
+  for (std::size_t run = 0; run < runs.size() && audience != Audience::kPrograms; ++run)
+    document.opening.push_back({(runs.size() > 1 ? runs[run] + ": " : "") + SayOutcome(comparison, run)});
   for (const ChangeTable& table : comparison.tables) {
     document.grids.push_back(DiffGrid(comparison, table, audience).Make());
     if (audience != Audience::kPage) continue;
