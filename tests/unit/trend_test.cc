@@ -79,6 +79,18 @@ TEST(Trend, NamesTheNightAndItsCause) {
   }
 }
 
+TEST(Trend, NamesNoCauseThatExplainsLittle) {
+  const ScratchFolder folder;
+  for (int night = 1; night <= 5; ++night) {
+    std::string log;
+    for (int step = 0; step < 9; ++step) log += fmt::format("{} {}\n", step, night < 5 ? "100 10" : "120 12");
+    WriteFile(fmt::format("logs/{}", night), log);
+  }
+  const Request request =
+      RequestOf("logs -m step_time -e '%{int:batch} %{ms:step_time} %{ms:data_time}'");
+  EXPECT_EQ(Trend(request, "5%").Regressions(), Lines{"step_time got worse by 20.0% in 5"});
+}
+
 TEST(Trend, GatesTheNewestRunOnly) {
   struct Case {
     std::vector<int> extras;

@@ -90,7 +90,11 @@ class CauseFinder {
     }
     const auto size = [&](const Step::Cause& cause) { return cause.change * sign; };
     std::ranges::stable_sort(causes, std::greater(), size);
-    if (causes.empty()) return causes;
+    Decimal explained;
+    for (const Step::Cause& cause : causes) explained += size(cause);
+    // Timers that cover less than half of the step did not cause it.
+    if (causes.empty() || (is_time && explained * Decimal(2) < (step.after - step.before) * sign))
+      return {};
     // A change that is spread over many layers is shown by the largest of them.
     Decimal least = size(causes.front()) * Decimal(5, -1);
     if (is_time) least = std::min(least, (step.after - step.before) * sign * Decimal(1, -1));
