@@ -25,6 +25,7 @@ struct ParserTestResults {
 };
 
 /// Runs the tests of the parsers with these names or files; without any, of all parsers.
-ParserTestResults TestParsers(const std::vector<std::string>& names_or_files = {}, const std::vector<std::string>& folders = {});
+ParserTestResults TestParsers(const std::vector<std::string>& names_or_files = {},
+                              const std::vector<std::string>& folders = {});
 
 }  // namespace batchtime

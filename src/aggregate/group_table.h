@@ -91,7 +91,7 @@ class GroupTable {
   Selector selector_;
   Summary summary_;
   CellFinder cells_{plans_, selector_, summary_.cells};
-  std::vector<bool> holds_rate_;                   // By cell.
+  std::vector<bool> holds_rate_;                      // By cell.
   HashMap<std::pair<Symbol, Symbol>, bool> is_rate_;  // By metric and dimension.
   std::deque<Meter> meters_;
   HashMap<Series, Meter*> meter_of_series_;

@@ -22,9 +22,10 @@ const AggregationPlan& AggregationPlans::Of(Symbol parser) {
   plan.keep.timelines |= query_.uses_sections() && query_.sections.empty();
   plan.keep.batches |= plan.keep.timelines || plan.keep.tracks;
   plan.by_batch = plan.needs.Groups({}, key::kBatch);
-  plan.may_have_rates = schema.open || std::ranges::any_of(schema.metrics, [](const Metric& metric) {
-    return !metric.formula && IsRate(metric.name, metric.dimension);
-  });
+  plan.may_have_rates =
+      schema.open || std::ranges::any_of(schema.metrics, [](const Metric& metric) {
+        return !metric.formula && IsRate(metric.name, metric.dimension);
+      });
   plan.further_partitions = schema.partition;
   AddAllUnique(plan.further_partitions, query_.extra_keys);
   return plans_.emplace(parser, std::move(plan)).first->second;

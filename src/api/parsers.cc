@@ -62,7 +62,8 @@ std::string NewParser(const Request& request) {
   return DraftParser(request);
 }
 
-ParserTestResults TestParsers(const std::vector<std::string>& names_or_files, const std::vector<std::string>& folders) {
+ParserTestResults TestParsers(const std::vector<std::string>& names_or_files,
+                              const std::vector<std::string>& folders) {
   const OwnDictionary dictionary;
   std::vector<std::shared_ptr<const KnownParser>> parsers;
   parsers.reserve(names_or_files.size());

@@ -180,7 +180,8 @@ Status Deliver(const Arguments& arguments, std::string_view text) {
 }
 
 Status RunTests(const Arguments& arguments) {
-  const ParserTestResults results = TestParsers(arguments.request.inputs, arguments.request.parser_folders);
+  const ParserTestResults results =
+      TestParsers(arguments.request.inputs, arguments.request.parser_folders);
   std::string text;
   for (const std::string& failure : results.failures) text += Printable(failure) + "\n";
   text += fmt::format("{} passed, {} failed\n", results.passed, results.failures.size());
@@ -199,7 +200,8 @@ Status Run(Arguments arguments) {
     case Command::kExtract: return RunExtract(arguments);
     case Command::kListParsers: {
       const bool in_full = arguments.style.format != Format::kTable;  // That is too wide a table.
-      return Deliver(arguments, ListParsers(in_full, request.parser_folders).Render(arguments.style));
+      return Deliver(arguments,
+                     ListParsers(in_full, request.parser_folders).Render(arguments.style));
     }
     case Command::kShowParser:
       if (request.inputs.size() != 1) throw Error("parsers show takes one name");

@@ -90,8 +90,8 @@ std::optional<std::int64_t> PeriodOf(const std::vector<Stretch>& pauses,
   std::ranges::sort(distances);
   const std::int64_t period = distances[distances.size() / 2];
   if (period < kShortestPeriod) return std::nullopt;
-  const auto paused = std::ranges::count_if(
-      pauses, [&](Stretch pause) { return TouchesMultiple(pause, period); });
+  const auto paused =
+      std::ranges::count_if(pauses, [&](Stretch pause) { return TouchesMultiple(pause, period); });
   const auto multiples = std::ranges::count_if(stretches, [&](Stretch stretch) {
     return BatchOf(stretch.back()) / period > BatchOf(stretch.front()) / period;
   });
@@ -170,7 +170,8 @@ void Habits::Learn(std::span<const Stretch> stretches) {
   }
   if (paces.size() >= kEnoughCases || (!pace && !paces.empty())) pace = Usual(paces);
 
-  const std::vector<Stretch> silent = pace ? SilentPauses(stretches, *pace) : std::vector<Stretch>();
+  const std::vector<Stretch> silent =
+      pace ? SilentPauses(stretches, *pace) : std::vector<Stretch>();
   pause_period = silent.size() > 1 ? PeriodOf(silent, stretches) : earlier_period;
   for (const Stretch stretch : silent) {
     if (Gaps gaps = GapsOf(stretch); IsBreak(stretch, gaps))

@@ -53,7 +53,8 @@ std::optional<std::size_t> FirstProgressLine(Stretch stretch) {
   HashMap<std::uint32_t, std::size_t> first_of_wording;
   for (std::size_t i = 1; i + 1 < stretch.size(); ++i) {
     if (!stretch[i].cues.reports_progress) continue;
-    const std::size_t first = first_of_wording.try_emplace(stretch[i].cues.first_words, i).first->second;
+    const std::size_t first =
+        first_of_wording.try_emplace(stretch[i].cues.first_words, i).first->second;
     if (stretch[i].time - stretch[first].time >= 1s) return first;
   }
   return std::nullopt;
@@ -155,7 +156,8 @@ void Judge::DecideByWords(Stretch stretch, Gaps& gaps) {
     const bool sets_up = from.sets_up || (to.sets_up && gap.length < kLongestUnexplainedWait);
     if (starting_ && (trains_ || sets_up)) {
       gap.Give(Activity::kStartup);
-    } else if (TellsOfTraining(from) && !gap.activity && (to.counts || to.after || to.reports_loss)) {
+    } else if (TellsOfTraining(from) && !gap.activity &&
+               (to.counts || to.after || to.reports_loss)) {
       gap.Give(Activity::kTrain);
       starting_ = false;
     } else if (!from.after && !stretch[i].evaluates && !from.reports_loss &&

@@ -38,8 +38,8 @@ class Judge {
   Ledger& ledger_;
   LostWork lost_work_;
   Habits habits_;
-  bool starting_ = true;  // The run has shown no training or evaluation yet.
-  bool trains_ = false;   // The log has, somewhere.
+  bool starting_ = true;               // The run has shown no training or evaluation yet.
+  bool trains_ = false;                // The log has, somewhere.
   bool counts_across_epochs_ = false;  // Then a low batch is the start, whatever the epoch.
   std::optional<std::int64_t> first_epoch_;
   std::optional<std::int64_t> last_fall_;

@@ -69,7 +69,8 @@ Numeral ReadParts(std::string_view text, DecimalMark mark) {
     const std::size_t end = EndOfPartNumber(text);
     const bool is_bare = text.size() == 2 && std::ranges::all_of(text, IsDigit);
     if (is_bare && larger != nullptr && TakesBarePart(*larger))
-      return {total.value + Decimal::FromDigits(text, 0) * Decimal(*larger == Decimal(60) ? 1 : 60)};
+      return {total.value +
+              Decimal::FromDigits(text, 0) * Decimal(*larger == Decimal(60) ? 1 : 60)};
     const std::optional<PartUnit> unit = PartUnitAt(text.substr(end));
     if (!unit || !(IsDigit(text[0]) || text[0] == '.')) return NoDuration();
     const bool is_last = end + unit->size == text.size();

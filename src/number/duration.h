@@ -19,7 +19,8 @@ struct PartUnit {
 /// The unit that `text` starts with. Here `w`, `d` and `m` are weeks, days and minutes.
 std::optional<PartUnit> PartUnitAt(std::string_view text);
 
-/// Whether a part in this unit may be followed by two digits without a unit, as in `1h30` and `2min 30`.
+/// Whether a part in this unit may be followed by two digits without a unit, as in `1h30` and `2min
+/// 30`.
 bool TakesBarePart(const Decimal& seconds);
 
 inline constexpr int kSecondsPerDay = 86'400;

@@ -32,7 +32,8 @@ void SortByPriority(Parsers& parsers) {
                            [](const auto& known) { return known->signature().priority; });
 }
 
-std::shared_ptr<const KnownParser> Resolve(const std::string& name, const std::vector<std::string>& folders) {
+std::shared_ptr<const KnownParser> Resolve(const std::string& name,
+                                           const std::vector<std::string>& folders) {
   if (name.ends_with(".toml") || name.find('/') != std::string::npos) return LoadParserFile(name);
   const Parsers all = Catalogue::Everything(folders).parsers;
   if (const auto found = FindParser(all, Symbol(name)); found != all.end()) return *found;
@@ -89,7 +90,8 @@ Catalogue Catalogue::Everything(const std::vector<std::string>& folders) {
 }
 
 Catalogue Catalogue::Chosen(const std::vector<std::string>& names_or_files,
-                            const std::vector<std::string>& patterns, const std::vector<std::string>& folders) {
+                            const std::vector<std::string>& patterns,
+                            const std::vector<std::string>& folders) {
   if (names_or_files.empty() && patterns.empty()) return Everything(folders);
   Parsers parsers;
   for (const std::string& name : names_or_files) {

@@ -93,9 +93,9 @@ Pattern::Pattern(std::string_view source, Groups groups) : source_(source) {
     if (tokens[at].kind == PatternToken::Kind::kShorthand) {
       if (!text.ends_with('}')) throw Error(Excerpt(text) + " lacks its closing brace");
       Field field = Field::Parse(text.substr(2, text.size() - 3));
-      const ValueSyntax syntax{ValueKindOf(field), !StandsBetweenCommas(tokens, at),
-                               MayTakeSign(tokens, at),
-                               field.type != FieldType::kInteger && field.type != FieldType::kCount};
+      const ValueSyntax syntax{
+          ValueKindOf(field), !StandsBetweenCommas(tokens, at), MayTakeSign(tokens, at),
+          field.type != FieldType::kInteger && field.type != FieldType::kCount};
       expanded += fmt::format("({})", FieldExpression(field.type, syntax.with_commas));
       const bool is_value = HoldsValue(field.type);
       AddCapture(std::move(field), {0, is_value && WildcardBeside(tokens, at, -1),

@@ -106,8 +106,9 @@ std::size_t LengthWithBlankGroups(std::string_view text, ValueSyntax syntax) {
   std::size_t size = head;
   while (head <= 3 && DigitsAfter(text.substr(size), " ") == 3) size += 4;
   if (size == head) return 0;
-  const std::size_t decimals = std::max(DigitsAfter(text.substr(size), "."),
-                                        syntax.with_commas ? DigitsAfter(text.substr(size), ",") : 0);
+  const std::size_t decimals =
+      std::max(DigitsAfter(text.substr(size), "."),
+               syntax.with_commas ? DigitsAfter(text.substr(size), ",") : 0);
   if (decimals > 0) size += 1 + decimals;
   const std::string_view rest = text.substr(size);
   return PartUnitAt(rest) || (decimals > 0 && EndsPhrase(rest)) ? size : 0;

@@ -18,7 +18,7 @@ struct ValueSyntax {
   };
   Kind kind = Kind::kMeasure;
   bool with_commas = true;
-  bool takes_sign = false;  ///< Whether a wildcard may have taken its sign or leading point.
+  bool takes_sign = false;   ///< Whether a wildcard may have taken its sign or leading point.
   bool with_blanks = false;  ///< Whether blanks may set its digits apart, as in `1 234.5`.
 };
 

@@ -32,8 +32,8 @@ View Adjusted(View section, const View& options) {
   return section;
 }
 
-/// The hidden metrics of the sections that group by one of the keys, unless a section shows a listed
-/// metric by it. They are what `--by module` asks for.
+/// The hidden metrics of the sections that group by one of the keys, unless a section shows a
+/// listed metric by it. They are what `--by module` asks for.
 std::vector<Symbol> HiddenMetricsBy(const std::vector<Symbol>& keys, const Schema& schema) {
   std::vector<Symbol> metrics;
   for (const View& section : schema.sections) {
@@ -164,7 +164,8 @@ std::vector<View> Query::ViewsFor(const Schema& schema) const {
     GroupByFoldedKeys(made);
     if (made.metrics.empty() && !schema.open && !uses_sections()) {
       std::vector<Symbol> keys = view.by;
-      std::erase_if(keys, [](Symbol name) { return key::IsPartition(name) || name == key::kBatch; });
+      std::erase_if(keys,
+                    [](Symbol name) { return key::IsPartition(name) || name == key::kBatch; });
       made.metrics = HiddenMetricsBy(keys, schema);
     }
     if (made.metrics.empty() && !schema.open) {

@@ -31,8 +31,9 @@ Regex PathPattern(Symbol name) {
 
 /// `lr=0.1`, `"lr": 0.1`, `lr ..... 0.1` or `--lr 0.1`.
 Regex TextPattern(Symbol name) {
-  return Regex(fmt::format(R"((?:\b{0}['"]?[ \t]*(?:[=:]|\.\.+)[ \t]*['"]?|--{0} )(-?\w(?:[\w.+-]*\w)?))",
-                           SpellingsOf(name)));
+  return Regex(
+      fmt::format(R"((?:\b{0}['"]?[ \t]*(?:[=:]|\.\.+)[ \t]*['"]?|--{0} )(-?\w(?:[\w.+-]*\w)?))",
+                  SpellingsOf(name)));
 }
 
 Symbol FirstCapture(const Regex& regex, std::string_view text) {

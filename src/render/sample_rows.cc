@@ -18,7 +18,7 @@ const Symbol kLabelsKey("labels");
 
 SampleColumns::SampleColumns(Format format, const Schema& schema, const Context& context,
                              const Series& series)
-    : format_(format), keys_{key::kSource, key::kLine,    key::kRank, key::kRun,
+    : format_(format), keys_{key::kSource, key::kLine,  key::kRank, key::kRun,
                              key::kEpoch,  key::kPhase, key::kBatch} {
   AddAllUnique(keys_, schema.UsualKeys());
   for (const Labels* labels : {context.labels.get(), &series.labels}) {

@@ -97,7 +97,8 @@ TEST(Opening, SpeaksOfEpochsWhereThereAreNoSteps) {
   request.patterns = {"run %{int:run} epoch %{int:epoch} %{s:epoch_time}"};
   request.text = "run 1 epoch 1 5\nrun 2 epoch 1 10\nrun 2 epoch 2 30\n";
   const std::string report = Summarize(request).Render();
-  EXPECT_NE(report.find("The 2 epochs take 40 s, 20 s each (run 2, the longest)"), std::string::npos)
+  EXPECT_NE(report.find("The 2 epochs take 40 s, 20 s each (run 2, the longest)"),
+            std::string::npos)
       << report;
 }
 

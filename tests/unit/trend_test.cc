@@ -83,7 +83,8 @@ TEST(Trend, NamesNoCauseThatExplainsLittle) {
   const ScratchFolder folder;
   for (int night = 1; night <= 5; ++night) {
     std::string log;
-    for (int step = 0; step < 9; ++step) log += fmt::format("{} {}\n", step, night < 5 ? "100 10" : "120 12");
+    for (int step = 0; step < 9; ++step)
+      log += fmt::format("{} {}\n", step, night < 5 ? "100 10" : "120 12");
     WriteFile(fmt::format("logs/{}", night), log);
   }
   const Request request =

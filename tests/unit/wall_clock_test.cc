@@ -228,7 +228,9 @@ const std::map<std::string_view, JobScript> kJobScripts = {
          job.Spend(kTrain, 5s).Spend(kStall, i == 9 ? 99s : 0s).Say("loss 0.5");
      }},
     {"runs that die before their first step",
-     [](Job& job) { job.Start().Spend(kDown, 5min).Start().Spend(kDown, 9h).Start().Train(0, 50); }},
+     [](Job& job) {
+       job.Start().Spend(kDown, 5min).Start().Spend(kDown, 9h).Start().Train(0, 50);
+     }},
     {"a resume with other settings",
      [](Job& job) {
        job.Say("Options of this run are alpha").Say("cuda is there").Train(0, 50).Spend(kDown, 9h);
@@ -268,7 +270,8 @@ const std::map<std::string_view, JobScript> kJobScripts = {
        job.Start().Train(0, 50).Spend(kDown, 1h).Start();
        job.Say("part 1: acc 0.5").Spend(kEval, 70s).Say("part 2: acc 0.6");
      }},
-    {"an export", [](Job& job) {
+    {"an export",
+     [](Job& job) {
        job.Start().Train(0, 50).Say("Exporting for inference").Spend(kCheckpoint, 9s);
        job.Say("Inference model exported");
      }},

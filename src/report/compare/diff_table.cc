@@ -246,7 +246,8 @@ Document MakeDiff(const Comparison& comparison, Audience audience) {
   document.has_sections = comparison.tables.size() > 1;
   const std::vector<std::string>& runs = comparison.new_runs;
   for (std::size_t run = 0; run < runs.size() && audience != Audience::kPrograms; ++run)
-    document.opening.push_back({(runs.size() > 1 ? runs[run] + ": " : "") + SayOutcome(comparison, run)});
+    document.opening.push_back(
+        {(runs.size() > 1 ? runs[run] + ": " : "") + SayOutcome(comparison, run)});
   for (const ChangeTable& table : comparison.tables) {
     document.grids.push_back(DiffGrid(comparison, table, audience).Make());
     if (audience != Audience::kPage) continue;
