@@ -49,13 +49,19 @@ void LostWork::Trained(const Piece& piece) {
 }
 
 void LostWork::ResumeFrom(const Position& start) {
+  const std::ptrdiff_t earlier = std::ssize(thrown_away_);
   while (!kept_.empty() && kept_.back().end > start) {
     const std::optional<Piece> head = CutAt(kept_.back(), start);
     if (thrown_away_.size() < 4 * kMostPieces) thrown_away_.push_back(kept_.back());
     kept_.pop_back();
     if (head) kept_.push_back(*head);
   }
-  std::ranges::sort(thrown_away_, std::greater(), &Piece::end);
+  if (earlier == std::ssize(thrown_away_)) return;
+  // Only the overlap is sorted again, or thousands of restarts would each sort all the pieces.
+  const auto added = thrown_away_.begin() + earlier;
+  const auto overlap = std::ranges::upper_bound(thrown_away_.begin(), added, added->end,
+                                                std::greater(), &Piece::end);
+  std::ranges::sort(overlap, thrown_away_.end(), std::greater(), &Piece::end);
 }
 
 void LostWork::StartOver() {
