@@ -330,6 +330,14 @@ TEST(WallClock, TakesTheRestOfAnEpochFromItsLength) {
   ExpectTruth(job, "");
 }
 
+TEST(WallClock, TakesNoCellOfARowForDecimals) {
+  Request request;
+  request.text = "2026-03-14 10:00:01,1,0.5\n2026-03-14 10:00:06,6,0.5\n2026-03-14 10:00:08,2.5\n";
+  request.metrics = {"clock_time"};
+  request.single_value = true;
+  EXPECT_EQ(Summarize(request).Value(), "7");
+}
+
 TEST(WallClock, ListsTheLineBeforeAStall) {
   Job job;
   job.Start().Train(0, 50).Say("fetching shard 7").Spend(kStall, 300s).Train(50, 100).Accounted();
