@@ -100,7 +100,8 @@ class TimestampReader {
       return true;
     // In `10:00:01,7,0.52` the comma begins the next cell of a row.
     const std::size_t after = end_ + 1 + decimals;
-    if (mark == ',' && (At(after) == ',' || At(after) == '.') && IsDigit(At(after + 1))) return true;
+    if (mark == ',' && (At(after) == ',' || At(after) == '.') && IsDigit(At(after + 1)))
+      return true;
     std::int64_t fraction = 0;
     for (std::size_t i = 1; i <= 9; ++i) {
       fraction = fraction * 10 + (i <= decimals ? text_[end_ + i] - '0' : 0);

@@ -129,7 +129,7 @@ bool Reading::ReadInput(Input& input, bool named, Workers& workers, SampleSink& 
   const std::optional<Labels> labels = LabelsFor(input, named, diagnostics);
   if (!labels) return false;
   const Destination destination{Symbol(input.name), *labels, sink, diagnostics};
-  if (recognition.kind == kLookalike) {
+  if (recognition.kind == kRefused) {
     diagnostics.Add(kRefusedFile, {destination.source}, recognition.refusal);
     return false;
   }

@@ -38,6 +38,11 @@ Recognition Recognise(Input& input, const Catalogue& catalogue) {
   for (std::size_t i = 0; trace::IsDatabase(head) && i < catalogue.parsers.size(); ++i) {
     if (catalogue.parsers[i]->signature().reads == Reads::kTrace) return {kTrace, i};
   }
+  if (head.empty() && !input.control.live) return {kRefused, 0, "it is empty"};
+  if (head.find('\0') != std::string_view::npos) {
+    if (std::string refusal = RefusalOf(head, catalogue); !refusal.empty())
+      return {kRefused, 0, std::move(refusal)};
+  }
   const std::size_t json_start = FindJsonStart(head);
   if (json_start == std::string_view::npos || catalogue.parsers.empty()) return {kLines};
 
@@ -57,7 +62,7 @@ Recognition Recognise(Input& input, const Catalogue& catalogue) {
   }
   if (any_reads_lines && !is_json) return {kLines};
   std::string refusal = RefusalOf(head, catalogue);
-  if (!refusal.empty()) return {kLookalike, 0, std::move(refusal)};
+  if (!refusal.empty()) return {kRefused, 0, std::move(refusal)};
   return any_reads_lines ? Recognition{kLines} : read_by(0);  // It was named with -p.
 }
 

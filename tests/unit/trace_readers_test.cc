@@ -185,6 +185,9 @@ class NsightDatabases : public testing::Test {
   }
   static std::string Bytes() { return ReadTextFile("run.sqlite", 1 << 20); }
   static Report Ask(const std::string& options) { return Summarize(runs_test::RequestOf(options)); }
+  static std::string RefusalOf(const std::string& options) {
+    return runs_test::RefusalOf([&] { return Ask(options); });
+  }
 
  private:
   runs_test::ScratchFolder folder_;
@@ -213,12 +216,31 @@ TEST_F(NsightDatabases, OneWithAWriteAheadLogOpensToo) {
 
 TEST_F(NsightDatabases, DamageIsRefusedAndOtherDatabasesAreSkipped) {
   Execute("CREATE TABLE notes (text)", "other.sqlite");
-  EXPECT_EQ(Ask(". -m copy_time").Warnings().size(), 1U);
-  std::filesystem::resize_file("run.sqlite", 10'000);
-  EXPECT_TRUE(
-      runs_test::RefusalOf([] {
-        return Ask("run.sqlite");
-      }).starts_with("2 run.sqlite: damaged SQLite database: database disk image is malformed"));
+  EXPECT_EQ(SumsOf(Ask(". -m copy_time"), ""), "1");
+  EXPECT_NE(RefusalOf("other.sqlite").find("has no kernels"), std::string::npos);
+  const std::string damaged = "2 run.sqlite: damaged SQLite database: ";
+  std::filesystem::resize_file("run.sqlite", Bytes().size() - 10);
+  EXPECT_TRUE(RefusalOf("run.sqlite").starts_with(damaged + "it is cut off"));
+  std::filesystem::resize_file("run.sqlite", 8192);
+  EXPECT_TRUE(RefusalOf("run.sqlite").starts_with(damaged + "database disk image is malformed"));
+}
+
+TEST_F(NsightDatabases, APathIsNoUri) {
+  std::filesystem::rename("run.sqlite", "a?b#%41");
+  EXPECT_EQ(SumsOf(Ask("a?b#%41 -m copy_time"), ""), "1");
+}
+
+TEST_F(NsightDatabases, FilesThatCannotBeReadSayWhy) {
+  using namespace std::string_literals;
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"NVIDIA Tegra Profiler Report 1.\n\0\1"s, "nsys export"},
+      {"NVR\0\1"s, "ncu --import"},
+      {"", "it is empty"},
+  };
+  for (const auto& [bytes, hint] : cases) {
+    runs_test::WriteFile("file", bytes);
+    EXPECT_NE(RefusalOf("file").find(hint), std::string::npos) << hint;
+  }
 }
 
 }  // namespace

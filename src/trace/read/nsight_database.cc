@@ -19,6 +19,9 @@ namespace {
 
 constexpr std::string_view kDatabaseMagic{"SQLite format 3\0", 16};
 
+constexpr Problem kNoWorkInDatabase{"no_work_in_database",
+                                    "For rocprofv3, give its --output-format json."};
+
 /// Whether the input is a file that SQLite can open as it lies, with no copy in memory.
 bool LiesOnDisk(const Input& input, std::string_view head) {
   std::error_code unused;
@@ -28,28 +31,40 @@ bool LiesOnDisk(const Input& input, std::string_view head) {
   return start == head;
 }
 
+/// A file without a write-ahead log is opened as immutable. Otherwise SQLite would want to make one
+/// if the header says so, and fail in a folder that is read-only.
+std::string UriOf(const std::string& path) {
+  std::string uri = "file://";
+  for (const char c : std::filesystem::absolute(path).string())
+    uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02X}", c) : std::string(1, c);
+  std::error_code unused;
+  const std::string log = std::filesystem::canonical(path, unused).string() + "-wal";
+  return std::filesystem::exists(log, unused) ? uri : uri + "?immutable=1";
+}
+
 class Database {
  public:
   explicit Database(Input& input) : name_(input.name) {
     constexpr std::size_t kHeaderSize = 100;
     const bool on_disk = LiesOnDisk(input, input.bytes.Peek(kHeaderSize, false));
-    // An absolute path cannot be taken for a URI or for ":memory:".
-    const std::string path = on_disk ? std::filesystem::absolute(input.name).string() : ":memory:";
+    const std::string path = on_disk ? UriOf(input.name) : ":memory:";
     sqlite3* opened = nullptr;
-    const int status =
-        sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
-                        on_disk ? "unix-none" : nullptr);
+    const int status = sqlite3_open_v2(path.c_str(), &opened,
+                                       SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI,
+                                       on_disk ? "unix-none" : nullptr);
     handle_.reset(opened);
     Check(status);
     // A view could be a query without an end.
     sqlite3_db_config(opened, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
     sqlite3_db_config(opened, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, nullptr);
     if (on_disk) {
+      RequireWholePages(std::filesystem::file_size(input.name));
       // Without locks, which cluster file systems often lack, a write-ahead log needs this mode.
       Check(sqlite3_exec(opened, "PRAGMA locking_mode = EXCLUSIVE", nullptr, nullptr, nullptr));
       return;
     }
     bytes_ = input.bytes.ReadRest(kMaxPackedDatabaseSize, input.name);
+    RequireWholePages(bytes_.size());
     constexpr std::size_t kJournalModeOffset = 18;  // A copy in memory has no write-ahead log.
     if (bytes_.size() >= kHeaderSize) bytes_.replace(kJournalModeOffset, 2, "\1\1");
     Check(sqlite3_deserialize(opened, "main", reinterpret_cast<unsigned char*>(bytes_.data()),
@@ -59,12 +74,21 @@ class Database {
   sqlite3* handle() const { return handle_.get(); }
 
   void Check(int status) const {
-    if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
-    throw Error(fmt::format("{}: damaged SQLite database: {}; export it again", name_,
-                            sqlite3_errmsg(handle())));
+    if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE)
+      Refuse(sqlite3_errmsg(handle()));
   }
 
  private:
+  [[noreturn]] void Refuse(std::string_view cause) const {
+    throw Error(fmt::format("{}: damaged SQLite database: {}; export it again", name_, cause));
+  }
+
+  /// SQLite would fill the rest of a last page with zeros.
+  void RequireWholePages(std::uint64_t size) const {
+    constexpr std::uint64_t kSmallestPage = 512;
+    if (size % kSmallestPage != 0) Refuse("it is cut off");
+  }
+
   std::string name_;
   std::string bytes_;
   std::unique_ptr<sqlite3, decltype(&sqlite3_close)> handle_{nullptr, sqlite3_close};
@@ -163,6 +187,11 @@ class NsightReader {
              [](std::int64_t id) { return Symbol(fmt::format("CUDA graph {}", id)); });
     ReadCalls();
     ReadRanges();
+    if (processes_.empty()) {
+      setup_.diagnostics.Add(kNoWorkInDatabase, setup_.place,
+                             "this SQLite database has no kernels, CUDA calls or NVTX ranges of "
+                             "Nsight Systems");
+    }
     return Finish();
   }
 
