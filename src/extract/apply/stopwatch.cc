@@ -1,6 +1,7 @@
 #include "extract/apply/stopwatch.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -42,12 +43,15 @@ void Stopwatch::Add(Reading reading) {
   const bool new_epoch = changed(key::kEpoch);
   if (!last_ || StartsOver(reading, changed(key::kRun), new_epoch)) {
     EndPass(true);
+    epochs_ = {.first_count = reading.count};
     if (spec_.from_zero && reading.count > 0)
       AddInterval({.seconds = {}, .line = reading.line, .pauses = reading.pauses}, reading, false);
   } else if (reading.count == last_->count) {
     last_->line = reading.line;
     if (reading.seconds == last_->seconds) last_->pace = reading.pace;
     return;
+  } else if (new_epoch && spec_.total && reading.total == 0) {
+    EndEpochBefore(reading.count);
   } else {
     AddInterval(*last_, reading, new_epoch);
   }
@@ -102,7 +106,23 @@ void Stopwatch::EmitTotal(const Lap& seen, bool another_follows) const {
   const bool ended =
       unseen <= 1 ||
       (another_follows && (10 * unseen <= total || (!spec_.from_zero && unseen <= stride_)));
-  if (!ended || unseen < 0 || 3 * seen.count < total) return;
+  if (ended && unseen >= 0) EmitScaled(seen, total);
+}
+
+void Stopwatch::EndEpochBefore(std::int64_t count) {
+  // Halfway is as good a guess as any, and what one epoch gets too much the next gets too little.
+  const std::int64_t end = std::midpoint(last_->count, count);
+  if (!epochs_.start && epochs_.first_count <= stride_) epochs_.start = 0;
+  if (epochs_.start) {
+    epochs_.length = end - *epochs_.start;
+    EmitScaled(uninterrupted_, epochs_.length);
+  }
+  epochs_.start = end;
+  uninterrupted_ = {};
+}
+
+void Stopwatch::EmitScaled(const Lap& seen, std::int64_t total) const {
+  if (seen.count == 0 || 3 * seen.count < total) return;
   const Decimal whole = (seen.seconds * Decimal(total)).DividedBy(Decimal(seen.count));
   Emit(last_->context, {whole.WithDecimals(3), 1, 1, last_->line, true});
 }
@@ -116,6 +136,9 @@ void Stopwatch::EndPass(bool another_follows) {
   if (spec_.total) {
     uninterrupted_.seconds += fraction;
     if (last_->total > 0) EmitTotal(uninterrupted_, another_follows);
+    if (epochs_.start && epochs_.length > 0 &&
+        last_->count + stride_ > *epochs_.start + epochs_.length)
+      EmitScaled(uninterrupted_, epochs_.length);
     uninterrupted_ = {};
   } else if (open_.count > 0 || (held_is_of_pass_ && !held_.empty())) {
     (open_.count > 0 ? open_ : held_.back()).seconds += fraction;

@@ -48,6 +48,8 @@ class Stopwatch {
   void EndPass(bool another_follows);
   void AddInterval(const Reading& from, const Reading& to, bool new_epoch);
   void EmitTotal(const Lap& seen, bool another_follows) const;
+  void EndEpochBefore(std::int64_t count);
+  void EmitScaled(const Lap& seen, std::int64_t total) const;
   void CloseLap();
   bool IsInterrupted(const Lap& lap) const;
   bool IsPause(const Lap& lap) const;
@@ -64,6 +66,12 @@ class Stopwatch {
   Lap open_;
   Lap uninterrupted_;        // Of the current pass, for a `total`.
   std::int64_t stride_ = 0;  // The count of its last interval.
+  /// Of a counter without a total, which runs on from one epoch into the next.
+  struct {
+    std::int64_t first_count = 0;
+    std::optional<std::int64_t> start = {};  // Of the current epoch.
+    std::int64_t length = 0;                 // Of the one before.
+  } epochs_;
   std::deque<Lap> held_;
   bool held_is_of_pass_ = false;  // Whether the last held lap is of the current pass.
   std::size_t laps_ = 0;
