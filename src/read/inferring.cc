@@ -123,7 +123,7 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
   if (!checked_.catalogue.infers) return std::nullopt;
   const bool live = input.control.live;
   bool ended = false;
-  bool is_log = false;  // A shorter sample had enough steps, and no table that outweighs them.
+  bool is_log = false;  // A shorter sample was of training, and had no table that outweighs that.
   for (std::size_t size = kGlance;;) {
     const std::string_view sample = input.bytes.Peek(size, live);
     const std::size_t arrived = sample.size();
@@ -155,11 +155,11 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
       continue;
     }
     constexpr std::size_t kEnough = 100;
-    is_log = inference.records >= kEnough;
+    is_log = inference.may_train;
     // A known parser is at work, and nothing beside it looks like training.
     constexpr std::size_t kAtWork = 20;
     const bool is_theirs = trial.rows_read >= kAtWork && !inference.may_train;
-    if (whole || is_theirs || (is_log && !inference.awaits_epochs) ||
+    if (whole || is_theirs || (inference.records >= kEnough && !inference.awaits_epochs) ||
         size >= (!inference.toml.empty() || inference.has_bars ? kLongestSample
                                                                : kLongestFruitlessSample))
       return inference;

@@ -187,6 +187,102 @@ TEST(Inference, LeavesValidationOut) {
   });
 }
 
+/// Three epochs that train for 50 s in 100 steps, and then validate for 30 s. In the texts, {t} is
+/// a timestamp, {e} the epoch, {i} the step within it and {g} the step of the run.
+std::string EpochsLike(const char* start, const char* step, int stride, const char* trained,
+                       const char* validated) {
+  return ThreeEpochs([&](int epoch) {
+    const auto line = [&](const char* text, double seconds, int i = 100) {
+      return fmt::format(fmt::runtime(text), fmt::arg("t", StampAt(80 * epoch + seconds)),
+                         fmt::arg("e", epoch), fmt::arg("i", i),
+                         fmt::arg("g", 100 * epoch - 100 + i));
+    };
+    return line(start, 0) + "\n" +
+           LinesUpTo(100, stride, [&](int i) { return line(step, 0.5 * i, i); }) +
+           line(trained, 50) + "\n" + line(validated, 80) + "\n";
+  });
+}
+
+TEST(Inference, TimesOnlyTheTrainingOfAnEpoch) {
+  const char* const validated = "{t} val acc 0.9";
+  CheckInferences({
+      {"from the validation before",
+       EpochsLike("", "", 100, "{t} epoch {e} train loss 0.3", validated), kMeanEpoch, 50},
+      {"a stated time that holds validation",
+       EpochsLike("{t}\nepoch {e}", "", 100, "{t} train loss 0.3",
+                  "{t} val acc 0.9\n{t} this epoch took 80.0 s"),
+       kMeanEpoch, 50},
+      {"bare timestamps at both ends",
+       EpochsLike("EPOCH {e}\n{t}", "", 100, "mean loss 0.3\n{t}\nEPOCH {e} EVALUATION",
+                  "eval loss 0.4"),
+       kMeanEpoch, 50},
+      {"a counter without a total",
+       EpochsLike("{t} start of epoch {e}", "{t} epoch {e} batch {i} loss 0.3", 30,
+                  "{t} Validating", validated),
+       kMeanEpoch, 50},
+      {"or no number, if nothing shows where it ends",
+       EpochsLike("", "{t} epoch {e} batch {i} loss 0.3", 15, "", validated), kMeanEpoch,
+       std::nullopt},
+      {"a counter that runs on",
+       EpochsLike("", "{t} epoch {e} iter {g} loss 0.3", 2, "", validated), kMeanEpoch, 50},
+      {"a counter of samples",
+       EpochsLike("", "{t} Epoch: {e} [{i}00/10000 ({i}%)] loss 0.3", 10, "", validated),
+       kMeanEpoch, 50},
+      {"the time of training before that of the epoch",
+       EpochsLike("", "", 100, "", "epoch={e} loss=0.3 train_time=50.0s epoch_time=80.0s"),
+       kMeanEpoch, 50},
+      {"an epoch that is said twice is no step",
+       EpochsLike("{t} Epoch {e} ({e}/200):", "", 100, "{t} train acc 0.8", validated), kMeanStep,
+       std::nullopt},
+      {"a stated step that holds the validation before it", ThreeEpochs([](int epoch) {
+         return LinesUpTo(300, 100,
+                          [&](int i) {
+                            return fmt::format("iters: {}, epoch: {} loss: 0.3\nspeed: {}s/iter", i,
+                                               epoch, i == 100 && epoch > 1 ? 0.8 : 0.5);
+                          }) +
+                "test loss: 0.4\n";
+       }),
+       kMeanStep, 0.5},
+  });
+}
+
+TEST(Inference, SharesTheTotalOfARun) {
+  const std::string epochs =
+      LinesUpTo(4, 1, [](int i) { return fmt::format("Epoch {}: loss 0.3", i); });
+  const auto trainer = [](int first) {
+    return LinesUpTo(4, 1,
+                     [&](int i) {
+                       return fmt::format("{{'loss': 0.3, 'epoch': {:.1f}}}", first + 0.5 * i);
+                     }) +
+           "{'eval_loss': 0.4, 'eval_runtime': 20.0}\n"
+           "{'train_runtime': 120.0, 'train_steps_per_second': 2.500, 'train_loss': 0.3, 'epoch': "
+           "2}\n";
+  };
+  CheckInferences({
+      {"among its epochs", epochs + "Training time: 0:02:00\n", kMeanEpoch, 30},
+      {"that it counts itself", "loss 0.5\n100 epochs completed in 5.0 hours.\n", kMeanEpoch, 180},
+      {"less its validation", trainer(0), kMeanStep, 100.0 / 300},
+      {"for epochs too", trainer(0), kMeanEpoch, 50},
+      {"but not that of a resumed run", trainer(5), kMeanStep, std::nullopt},
+  });
+}
+
+TEST(Inference, TurnsARateOfWorkIntoSteps) {
+  const auto lines = [](const char* line) {
+    return LinesUpTo(50, 10, [&](int i) { return fmt::format(fmt::runtime(line), i, 64 * i); });
+  };
+  const std::string rates = lines("step {0} loss 0.3 128.0 samples/s");
+  CheckInferences({
+      {"by a counter of samples", lines("step {0} samples {1} loss 0.3 128.0 img/s"), kMeanStep,
+       0.5},
+      {"by the size of a batch", "batch_size: 64\n" + rates, kMeanStep, 0.5},
+      {"unless that may be of one device", "batch_size: 64\nnum_gpus: 8\n" + rates, kMeanStep,
+       std::nullopt},
+      {"by the tokens of a step",
+       "tokens per step: 8,000\n" + lines("step {0} | loss 0.3 | 16.0k tok/s"), kMeanStep, 0.5},
+  });
+}
+
 TEST(Inference, JoinsLinesOfSeveralKinds) {
   const auto epochs = [](const char* step, const std::function<std::string(int)>& end) {
     return ThreeEpochs([&](int epoch) {
@@ -203,6 +299,13 @@ TEST(Inference, JoinsLinesOfSeveralKinds) {
        LinesUpTo(
            600, 100,
            [](int i) { return fmt::format("iter {} loss 0.3\nelapsed {}.0s", i, 3 + i / 4); }),
+       kMeanStep, 0.25},
+      {"a total that says of how many steps it is",
+       LinesUpTo(60, 10,
+                 [](int i) {
+                   return fmt::format("iter {} loss 0.3\n10 steps took {}s", i,
+                                      i % 20 == 0 ? 2.49 : 2.51);
+                 }),
        kMeanStep, 0.25},
       {"a table of names and values",
        LinesUpTo(8, 1,
@@ -291,6 +394,14 @@ TEST(Inference, ReadsBars) {
       {"a bar over epochs has no steps", BarAt("Epochs: ", 5, 10, 100, ", loss=0.3") + "\n",
        kMeanStep, std::nullopt},
       {"but epochs", BarAt("Epochs: ", 5, 10, 100, ", loss=0.3") + "\n", kMeanEpoch, 20},
+      {"a bar that goes on through the validation",
+       LinesUpTo(2, 1,
+                 [](int i) {
+                   const std::string title = fmt::format("Epoch {}: ", i);
+                   return BarAt(title, 50, 120, 40) + BarAt(title, 100, 120, 80) + "\n" +
+                          BarAt("Validating: ", 1, 20, 1) + "\n" + BarAt(title, 120, 120, 99);
+                 }),
+       kMeanEpoch, 80},
       {"a resumed run",
        BarAt("", 5010, 9000, 20, ", loss=0.3") + BarAt("", 5060, 9000, 120, ", loss=0.3") + "\n",
        kMeanStep, 2},
@@ -299,7 +410,8 @@ TEST(Inference, ReadsBars) {
 
 TEST(Inference, AbstainsWhereThereIsNoTraining) {
   CheckInferences({
-      {"a total of many epochs", "loss 0.5\n100 epochs completed in 5.0 hours.\n", kMeanEpoch,
+      {"predictions between losses",
+       LinesUpTo(4, 1, [](int) { return "1/1 [=====] - 0s 18ms/step\nd_loss 0.3"; }), kMeanStep,
        std::nullopt},
       {"a download", BarAt("Downloading shards: ", 3, 4, 70) + "\n", kMeanStep, std::nullopt},
       {"a build",

@@ -40,6 +40,8 @@ RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
     rule.AddExample(record);
   if (bar.total == 0) return rule;
   const std::string total = rule.Total(bar.count());
+  if (bar.validation_steps > 0)
+    rule.AddCondition(fmt::format("batch <= {} - {}", total, bar.validation_steps));
   if (!bar.other_totals) rule.AddCondition(fmt::format("{} == {}", total, bar.total));
   for (const double other : bar.other_totals.value_or(std::vector<double>()))
     rule.AddCondition(fmt::format("{} != {}", total, other));

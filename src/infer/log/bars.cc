@@ -142,11 +142,26 @@ bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
   return false;
 }
 
+/// Nobody validates after every step.
+bool ValidatesAfterEachItem(const BarSeries& series, const Survey& survey) {
+  const BarSeries::Round pass = series.passes.front();
+  const double items = series.count().values[pass.last] - series.count().values[pass.first];
+  double validated = 0;
+  for (std::size_t i = pass.first; i < pass.last; ++i) {
+    const auto between =
+        std::span(survey.lines).first(OrderOf(series, i + 1)).subspan(OrderOf(series, i) + 1);
+    validated += std::ranges::any_of(between, &Survey::Sign::has_evaluation) ? 1 : 0;
+  }
+  return items >= 2 && validated >= 0.8 * items;
+}
+
 bool IsOverEpochs(const BarSeries& series, const std::vector<BarSeries>& all,
                   const Survey& survey) {
   const Family& family = *series.family;
   const Column* epoch = FindEpochColumn(family, &series.count());
-  if (HasAny(family.bar->unit, sense::kEpoch) || KeepsUpWithEpochs(series, survey)) return true;
+  if (HasAny(family.bar->unit, sense::kEpoch) || KeepsUpWithEpochs(series, survey) ||
+      ValidatesAfterEachItem(series, survey))
+    return true;
   if (epoch != nullptr && epoch->in_head) return false;
   if (HasAny(family.head_senses, sense::kEpoch) && family.head == 0) return true;
   if (series.passes.size() > 1 || HasAny(family.head_senses, sense::kStep)) return false;
@@ -172,6 +187,27 @@ bool HoldsValidation(const BarSeries& series, const Survey& survey) {
     }
   }
   return false;
+}
+
+/// Some bars go on to count the steps of the validation, which has a bar of its own as well.
+double CountValidationSteps(const BarSeries& series, const std::vector<BarSeries>& all) {
+  const BarSeries::Round pass = series.passes.front();
+  for (const BarSeries& other : all) {
+    if (!other.family->evaluates || other.total == 0 || other.total >= series.total) continue;
+    for (const BarSeries::Round& inner : other.passes) {
+      std::size_t record = pass.first;
+      while (record < pass.last && OrderOf(series, record + 1) < OrderOf(other, inner.first))
+        ++record;
+      const double left = series.total - series.count().values[record];
+      const double unseen = other.total - other.count().values[inner.first];
+      if (record > pass.first && left >= unseen && left > 0 &&
+          left <= other.total + 0.02 * series.total &&
+          series.count().values[pass.last] > series.total - other.total &&
+          OrderOf(series, pass.last) > OrderOf(other, inner.first))
+        return other.total;
+    }
+  }
+  return 0;
 }
 
 /// Under a telling title, another total is another batch size or run, unless the two take turns.
@@ -278,6 +314,7 @@ TrainingBars FindTrainingBars(const Survey& survey) {
   if (!bars.within_epoch) return bars;
   NoteOtherTotals(*bars.within_epoch, all);
   bars.within_epoch->holds_validation = HoldsValidation(*bars.within_epoch, survey);
+  bars.within_epoch->validation_steps = CountValidationSteps(*bars.within_epoch, all);
   return bars;
 }
 

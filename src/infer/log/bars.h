@@ -21,6 +21,7 @@ struct BarSeries {
   std::vector<Round> passes = {};
   std::string evidence = {};
   bool holds_validation = false;
+  double validation_steps = 0;  ///< How many of its last items are those of a validation.
   /// Bars with this title but one of these totals are something else. Absent if all others are.
   std::optional<std::vector<double>> other_totals = {};
 

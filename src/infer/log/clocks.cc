@@ -52,18 +52,6 @@ bool IsTotalOfAll(const Progress& progress, const Column& column) {
          IsRunningTotal(progress, column);
 }
 
-/// For each record of `family`, the first value of the other's column before the next record.
-std::vector<double> ValuesBelow(const Family& family, const Family& other, const Column& column) {
-  std::vector<double> values(family.size(), NAN);
-  for (std::size_t i = other.size(); i-- > 0;) {
-    const auto next =
-        std::ranges::upper_bound(family.records, other.records[i].order, {}, &Record::order);
-    if (next != family.records.begin())
-      values[next - family.records.begin() - 1] = column.values[i];
-  }
-  return values;
-}
-
 }  // namespace
 
 double PaceWithPauses(const Progress& progress, const Column& clock) {
@@ -93,26 +81,6 @@ std::optional<Timing> FindClock(const Progress& progress) {
     if (pace > 0 && (!best || stamp)) best = Timing{kClock, &column, scale, pace};
   }
   return best ? best : BorrowClock(progress);
-}
-
-std::optional<Timing> FindTotalBelow(const Progress& progress, const Survey& survey) {
-  const Family& family = *progress.family;
-  if (progress.counter == nullptr || progress.per_step != 1 || progress.intervals.size() < 3)
-    return std::nullopt;
-  for (const Family& other : survey.families) {
-    if (&other == &family || other.bar || other.evaluates ||
-        !WithinFactor(static_cast<double>(other.size()), static_cast<double>(family.size()), 1.3) ||
-        other.records[0].order < family.records[0].order)
-      continue;
-    const Progress by_line = Follow({&other});
-    for (const Column& column : other.columns) {
-      if (!other.IsUsual(column) || !IsTotalOfAll(by_line, column)) continue;
-      const double scale = ScaleOf(column);
-      const double pace = PaceOf(progress, ValuesBelow(family, other, column), column.resolution);
-      if (pace > 0) return Timing{kClock, nullptr, scale, scale * pace, "", &other, false, &column};
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace batchtime::infer

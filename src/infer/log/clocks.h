@@ -10,9 +10,6 @@ namespace batchtime::infer {
 /// A timestamp or a running total that keeps up with the counter.
 std::optional<Timing> FindClock(const Progress& progress);
 
-/// A running total that is printed on a line of its own after each of the counter's.
-std::optional<Timing> FindTotalBelow(const Progress& progress, const Survey& survey);
-
 /// The seconds for one count by the clock, in its own unit, with all that interrupted it.
 double PaceWithPauses(const Progress& progress, const Column& clock);
 

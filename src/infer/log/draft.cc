@@ -82,7 +82,25 @@ std::string Draft::ClockIn(RuleText& rule, const Timing& clock) {
   return "_latest";
 }
 
-Inference Draft::Finish() const {
+std::string Draft::Pauses() {
+  counts_pauses = true;
+  return "(_pauses or 0)";
+}
+
+void Draft::ReadBorrowedCounters() {
+  std::vector<RuleText::Loan> loans;
+  for (const RuleText& rule : rules) AddAllUnique(loans, rule.loans());
+  for (const auto& [borrowed, name] : loans) {
+    RuleText& rule = RuleFor(*borrowed->lender);
+    const Column& own =
+        *std::ranges::find(borrowed->lender->columns, ~borrowed->identity, &Column::identity);
+    const std::string value = name == "_total" ? rule.Total(own) : rule.Integer(own, name);
+    if (name.starts_with('_') || value != name) rule.Set(name, value);
+  }
+}
+
+Inference Draft::Finish() {
+  ReadBorrowedCounters();
   Inference inference{"", "", reasons, doubt};
   for (const RuleText& rule : rules) {
     if (rule.Works()) continue;

@@ -32,7 +32,10 @@ struct Draft {
   /// An expression for the reading of a kClock, in `rule`.
   std::string ClockIn(RuleText& rule, const Timing& clock);
   /// Without a parser unless each rule reads its lines as the survey did.
-  Inference Finish() const;
+  Inference Finish();
+
+  /// An expression for how many lines of validation and saving there have been.
+  std::string Pauses();
 
   std::deque<RuleText> rules;
   std::vector<const Rate*> rates;
@@ -43,6 +46,9 @@ struct Draft {
   std::vector<std::string> account;  ///< A clause for each main metric.
   std::vector<std::string> reasons;
   std::optional<Doubt> doubt;
+
+ private:
+  void ReadBorrowedCounters();
 };
 
 }  // namespace batchtime::infer

@@ -25,16 +25,38 @@ bool FollowsEachEpoch(const Family& family, const Survey& survey) {
   return in_step > 0 && 10 * in_step >= 7 * (family.size() - 1);
 }
 
+/// Whether the epoch stands still or goes back more often than it rises, while time passes. Those
+/// are many short tries, which may not have trained at all.
+bool IsMostlyRestarts(const Progress& epochs, const Timing& clock) {
+  if (clock.column == nullptr || epochs.falls == 0) return false;
+  std::size_t restarts = 0;
+  for (std::size_t i = 1; i < epochs.family->size(); ++i) {
+    const double seconds = (clock.column->values[i] - clock.column->values[i - 1]) * clock.scale;
+    restarts +=
+        epochs.counter->values[i] <= epochs.counter->values[i - 1] && seconds > 0.2 * clock.pace
+            ? 1
+            : 0;
+  }
+  return restarts >= epochs.intervals.size() && restarts > 1;
+}
+
 std::optional<EpochLines> WithCounter(const Family& family, const Column& counter,
                                       const Survey& survey) {
   // Other programs have passes and rounds too.
   if (!survey.has_scores && ToLower(counter.first.key).find("epoch") == std::string::npos)
     return std::nullopt;
   const Progress progress = Follow({&family, &counter});
-  if (progress.falls > progress.intervals.size()) return std::nullopt;
+  // A lone line sums up the run if it counts `epochs`, or names a later one only after its time.
+  const auto time = std::ranges::find_if(family.columns, IsSpentTime);
+  const bool trails =
+      time != family.columns.end() && &*time < &counter && !time->name().Has(sense::kEpoch);
+  const bool of_all = progress.intervals.empty() &&
+                      (counter.name().Has(sense::kSeveral) || (trails && counter.usual > 1));
+  if (of_all || progress.falls > progress.intervals.size()) return std::nullopt;
   const std::optional<Timing> clock = FindClock(progress);
   constexpr double kShortestEpoch = 1e-3;  // Some logs count samples under that name.
   if (clock && clock->pace < kShortestEpoch) return std::nullopt;
+  if (clock && family.evaluates && IsMostlyRestarts(progress, *clock)) return std::nullopt;
   const bool states = ComesOnce(progress) &&
                       !(HasAny(family.head_senses, sense::kChore) && !family.Has(sense::kScore));
   const std::optional<Timing> timing = states ? JudgeEpochs(progress, clock) : clock;
@@ -62,66 +84,6 @@ std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey&
              : std::nullopt;
 }
 
-bool IsStamped(const Family& family) {
-  return !family.bar && family.columns[0].first.form == Form::kTimestamp;
-}
-
-bool IsStampedTraining(const Family& family) {
-  return IsStamped(family) && !family.Has(sense::kEvaluation);
-}
-
-bool SumsUpTraining(const Family& family) {
-  return family.Has(sense::kScore) && IsStampedTraining(family);
-}
-
-/// A line of validation that has no result yet.
-bool AnnouncesValidation(const Family& family) {
-  return IsStamped(family) && family.evaluates && !family.Has(sense::kScore) &&
-         std::all_of(family.columns.begin() + 1, family.columns.end(),
-                     [](const Column& column) { return column.whole; });
-}
-
-/// Whether the two frame the training of each epoch, and validation follows at least some.
-bool FrameTraining(const Family& opens, const Family& closes, const Survey& survey) {
-  if (2 * closes.size() < opens.size() || closes.size() > (closes.evaluates ? 1 : 3) * opens.size())
-    return false;
-  std::size_t framed = 0;
-  bool validates = false;
-  for (std::size_t i = 0, j = 0; i + 1 < opens.size(); ++i) {
-    const std::size_t start = opens.records[i].order;
-    const std::size_t next = opens.records[i + 1].order;
-    while (j < closes.size() && closes.records[j].order <= start) ++j;
-    if (j == closes.size() || closes.records[j].order >= next) continue;
-    const double trained = closes.columns[0].values[j] - opens.columns[0].values[i];
-    const double whole = opens.columns[0].values[i + 1] - opens.columns[0].values[i];
-    if (survey.EvaluatesBetween(start, closes.records[j].order) || trained < 0.2 * whole) continue;
-    // The same kind of line may also report the validation.
-    if (j + 1 < closes.size() && closes.records[j + 1].order < next &&
-        !survey.EvaluatesBetween(closes.records[j].order, closes.records[j + 1].order))
-      continue;
-    ++framed;
-    validates |= survey.EvaluatesBetween(closes.records[j].order, next);
-  }
-  return validates && 10 * framed >= 7 * (opens.size() - 1);
-}
-
-/// The lines from whose timestamps the training of an epoch can be told apart from its validation.
-std::optional<EpochLines> FindFrame(const std::vector<EpochLines>& clocks, const Survey& survey) {
-  for (const EpochLines& opening : clocks) {
-    const Family& opens = *opening.progress.family;
-    if (!IsStampedTraining(opens) || opening.timing.column != &opens.columns.front() ||
-        opening.progress.stride != 1 || 10 * opening.progress.repeats > opens.size())
-      continue;
-    for (const auto may_close : {SumsUpTraining, AnnouncesValidation}) {
-      for (const Family& closes : survey.families) {
-        if (may_close(closes) && FrameTraining(opens, closes, survey))
-          return EpochLines{opening.progress, opening.timing, &closes};
-      }
-    }
-  }
-  return std::nullopt;
-}
-
 auto MeritOf(const EpochLines& lines) {
   const Progress& progress = lines.progress;
   const Family& family = *progress.family;
@@ -147,10 +109,7 @@ bool ComesOnce(const Progress& epochs) {
 std::optional<EpochLines> FindEpochLines(const Survey& survey) {
   std::optional<EpochLines> best;
   std::optional<Timing> clock;
-  std::vector<EpochLines> clocks;
   const auto offer = [&](const std::optional<EpochLines>& lines) {
-    if (lines && lines->timing.kind == kClock && lines->progress.counter != nullptr)
-      clocks.push_back(*lines);
     if (lines && (!best || MeritOf(*lines) > MeritOf(*best))) best = lines;
   };
   for (const Family& family : survey.families) {
@@ -166,10 +125,7 @@ std::optional<EpochLines> FindEpochLines(const Survey& survey) {
     if (!family.bar && FindEpochColumn(family, nullptr) == nullptr)
       offer(WithoutEpochNumber(family, survey, clock));
   }
-  if (!best || best->timing.kind != kClock) return best;
-  const std::optional<EpochLines> framed = FindFrame(clocks, survey);
-  return framed && 2 * framed->progress.intervals.size() > best->progress.intervals.size() ? framed
-                                                                                           : best;
+  return best;
 }
 
 }  // namespace batchtime::infer

@@ -11,8 +11,6 @@ namespace batchtime::infer {
 struct EpochLines {
   Progress progress;
   Timing timing;
-  /// Where these lines open an epoch: those that close its training, before validation.
-  const Family* closing = nullptr;
 };
 
 std::optional<EpochLines> FindEpochLines(const Survey& survey);

@@ -6,18 +6,13 @@
 
 #include "base/text.h"
 #include "infer/log/bar_rules.h"
+#include "infer/log/run_totals.h"
+#include "infer/log/training_span.h"
 
 namespace batchtime::infer {
 namespace {
 
 using enum Timing::Kind;
-
-bool MayValidateBetween(std::size_t from, std::size_t to, const Survey& survey) {
-  return from < to &&
-         std::any_of(&survey.lines[from + 1], &survey.lines[to], [](const Survey::Sign& sign) {
-           return sign.evaluates || sign.is_bar || HasAny(SensesOf(sign.text), sense::kEvaluation);
-         });
-}
 
 /// Whether a stated time of an epoch is that of its steps alone: by its name, or since no
 /// validation comes between the last step and it.
@@ -25,15 +20,17 @@ bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Surve
   const Family& family = *lines.progress.family;
   if (lines.timing.column->name().Has(sense::kTrain)) return true;
   if (family.Has(sense::kEvaluation)) return false;
+  if (steps.family == nullptr) return false;
   const std::size_t end = family.records[0].order;
   const auto next = std::ranges::upper_bound(steps.family->records, end, {}, &Record::order);
   if (next == steps.family->records.begin()) return false;
-  return !MayValidateBetween(next[-1].order, end, survey);
+  return !survey.MayValidateBetween(next[-1].order, end);
 }
 
 /// Whether steps that have no time of their own can have a share of the epoch's.
 bool CanShare(const EpochLines& lines, const StepLines& steps) {
   return !steps.timed && steps.family != nullptr && steps.family != lines.progress.family &&
+         steps.progress.per_step == 1 &&
          (steps.counter_in_epoch != nullptr || steps.shows_last_step);
 }
 
@@ -53,8 +50,9 @@ void ShareAmongSteps(const std::string& seconds, RuleText& rule, const StepLines
                      Draft& draft) {
   CountStepsToShare(steps, draft);
   rule.AddSample(fmt::format(
-      R"(metric = "step_time", value = "{}", batches = "_steps", when = "_steps > 0", estimated = "1")",
+      R"(metric = "step_time", value = "{0}", batches = "_steps", when = "_steps > 0 and {0} > 0", estimated = "1")",
       seconds));
+  rule.Set("_steps", "none");
 }
 
 /// The same for a clock that is read once in an epoch.
@@ -67,19 +65,25 @@ void ShareClockAmongSteps(const std::string& clock, RuleText& rule, const StepLi
   rule.Set("_done", kDone);
 }
 
-/// Whether the clock of the steps shows that a stated time of an epoch also holds its validation.
-bool HoldsValidation(const EpochLines& lines, const StepLines& steps, const Survey& survey) {
-  return steps.clock && steps.validates && lines.progress.family != steps.family &&
-         lines.timing.pace > 1.03 * steps.clock->pace * steps.counter_in_epoch->first.total &&
-         !IsOfStepsAlone(lines, steps, survey);
+/// The rule for the lines of steps, with their counters. Returns it and the name of that of steps.
+std::pair<RuleText&, std::string> RuleForSteps(const Progress& progress, Draft& draft) {
+  RuleText& rule = draft.RuleFor(*progress.family);
+  if (progress.epoch != nullptr) rule.Integer(*progress.epoch, "epoch");
+  return {rule, rule.Integer(*progress.counter, progress.per_step == 1 ? "batch" : "_samples")};
+}
+
+/// An expression for the number at which the counter of steps, `step`, ends an epoch.
+std::string TotalOf(const StepLines& steps, const std::string& step, RuleText& rule) {
+  if (steps.counter_in_epoch != nullptr) return rule.Total(*steps.counter_in_epoch);
+  return RunsOn(steps.progress) ? "none" : fmt::format("max({}, {})", steps.epoch_length, step);
 }
 
 void WriteClockOfSteps(const StepLines& steps, Draft& draft) {
-  RuleText& rule = draft.RuleFor(*steps.family);
-  rule.AddSample(fmt::format(
-      R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "{}"{})",
-      draft.ClockIn(rule, *steps.clock), rule.Integer(*steps.counter_in_epoch, "batch"),
-      rule.Total(*steps.counter_in_epoch), draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
+  const auto [rule, step] = RuleForSteps(steps.progress, draft);
+  rule.AddSample(
+      fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "{}"{})",
+                  draft.ClockIn(rule, *steps.clock), step, TotalOf(steps, step, rule),
+                  draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
   draft.account.emplace_back("epoch_time is that of all its steps, without validation");
 }
 
@@ -90,41 +94,69 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
   rule.mean = "";
   if (progress.epoch != nullptr) rule.Integer(*progress.epoch, "epoch");
   rule.Integer(*progress.counter, "_step");
-  const std::string total = rule.Total(*progress.counter);
+  const std::string total = steps.counter_in_epoch != nullptr
+                                ? rule.Total(*progress.counter)
+                                : fmt::format("{}", steps.epoch_length);
   for (const double other : steps.other_totals)
-    rule.AddCondition(fmt::format("{} != {}", total, other));
+    rule.AddCondition(fmt::format("{} != {}", rule.Total(*progress.counter), other));
   const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
   const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
   const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);
-  std::string seconds = each + " * _total";
+  std::string seconds = each + " * " + total;
   if (steps.stated->kind == kEach) {
     const std::string sum =
         fmt::format("if({0} > 0, _added, 0) + {1} * ({2} - {0})", before, each, done);
     rule.Set("_added", sum);
-    seconds = fmt::format("({}) * _total / {}", sum, done);
+    seconds = fmt::format("({}) * {} / {}", sum, total, done);
   }
   rule.Set("_counted", done);
   rule.AddSample(fmt::format(
-      R"(metric = "epoch_time", value = "{0}", when = "{1} + {2} > _total and {3} + {2} <= _total", estimated = "1")",
-      seconds, done, progress.stride, before));
+      R"(metric = "epoch_time", value = "{0}", when = "{1} + {2} > {4} and {3} + {2} <= {4}", estimated = "1")",
+      seconds, done, progress.stride, before, total));
   draft.account.emplace_back("epoch_time is the sum of its steps");
 }
 
-void WriteFrame(const EpochLines& lines, const StepLines& steps, Draft& draft) {
-  RuleText& opening = draft.RuleFor(*lines.progress.family);
-  if (!steps.numbers_epochs) {
-    opening.Integer(*lines.progress.counter, "epoch");
+void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLines& steps,
+               Draft& draft) {
+  const auto now_in = [&](const Family& family) {
+    return draft.RuleFor(family).Seconds(*family.Stamps(), 1, "_now");
+  };
+  const Family& anchor = *lines.progress.family;
+  const bool opened_by_anchor = Contains(span.opening, &anchor);
+  const Family& numbering = opened_by_anchor ? anchor : *span.closing;
+  if (const Column* epoch = FindEpochColumn(numbering, nullptr);
+      epoch != nullptr && !steps.numbers_epochs && (opened_by_anchor || steps.family == nullptr)) {
+    draft.RuleFor(numbering).Integer(*epoch, "epoch");
     draft.restart_is_epoch = false;
   }
-  opening.Set("_start", draft.ClockIn(opening, lines.timing));
-  const Family& closes = *lines.closing;
-  RuleText& closing = draft.RuleFor(closes, "");
-  closing.Seconds(closes.columns[0], 1, "_now");
-  closing.AddSample(R"(metric = "epoch_time", value = "_now - _start", when = "_now > _start")");
+  const std::string seconds = now_in(*span.closing) + " - _start";
+  RuleText& closing = draft.RuleFor(*span.closing);
+  // A run may begin without an opening line, and then the last is that of the run before.
+  std::string when =
+      fmt::format("{0} > {1} and {0} < max(300, 5 * (_span or {0}))", seconds, span.shortest);
+  if (const Column* epoch = FindEpochColumn(*span.closing, nullptr);
+      epoch != nullptr && !span.is_announced) {
+    const std::string number = closing.Integer(*epoch, "_epoch");
+    when += fmt::format(" and (missing(_closed) or {} == _closed + 1)", number);
+    closing.Set("_closed", number);
+  }
+  closing.AddSample(
+      fmt::format(R"(metric = "epoch_time", value = "{}", when = "{}")", seconds, when));
+  closing.Set("_span", fmt::format("if({0} > {1}, {0}, _span)", seconds, span.shortest));
   closing.Set("_start", "none");
+  for (const Family* family : span.opening) {
+    const std::string now = now_in(*family);
+    draft.RuleFor(*family).Set("_start", now);
+  }
+  if (span.first != nullptr) {
+    const std::string now = now_in(*span.first);
+    draft.RuleFor(*span.first).Set("_start", now);
+    draft.RuleFor(*span.first).Set("_closed", "none");
+  }
   draft.account.emplace_back("epoch_time is from the timestamps, without validation");
-  draft.reasons.push_back(fmt::format("Epochs start in {}, and their training ends in {}.",
-                                      lines.progress.family->Describe(), closes.Describe()));
+  draft.reasons.push_back(fmt::format("An epoch trains from {} to {}.", span.opening[0]->Describe(),
+                                      span.closing->Describe()));
+  if (CanShare(lines, steps)) ShareAmongSteps(seconds, closing, steps, draft);
 }
 
 void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& survey,
@@ -174,51 +206,96 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
   draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));
   if (CanShare(lines, steps) && progress.stride == 1 && progress.repeats == 0 &&
       !family.Has(sense::kEvaluation) &&
-      !MayValidateBetween(steps.family->records[0].order, family.records.back().order, survey))
+      !survey.MayValidateBetween(steps.family->records[0].order, family.records.back().order))
     ShareClockAmongSteps(draft.ClockIn(rule, timing), rule, steps, draft);
+}
+
+bool HasBarForEachEpoch(const TrainingBars& bars, const StepLines& steps, const Survey& survey) {
+  const std::optional<BarSeries>& bar = bars.within_epoch;
+  // Where lines count the steps, a bar's counters would get in the way of theirs.
+  if (!bar || (steps.family != nullptr && steps.family != bar->family)) return false;
+  return bar->total > 0 && bar->StartsAtZero() &&
+         (bar->FillsInEachEpoch() ||
+          bar->passes.size() > (survey.has_epochs || bars.over_epochs ? 1 : 2));
+}
+
+void WriteFullBar(const BarSeries& bar, Draft& draft) {
+  RuleText& rule = RuleForBar(bar, draft);
+  const std::string total =
+      bar.validation_steps > 0 ? fmt::format("_total - {}", bar.validation_steps) : "_total";
+  rule.AddSample(
+      fmt::format(R"(metric = "epoch_time", clock = "_elapsed", counter = "batch", total = "{}"{})",
+                  total, ClockKeysOf(bar, rule)));
+  draft.account.emplace_back("epoch_time is the time of a full bar");
+}
+
+void WriteBarOverEpochs(const BarSeries& bar, Draft& draft) {
+  RuleText& rule = draft.RuleFor(*bar.family);
+  if (bar.total > 0) rule.AddCondition(fmt::format("{} == {}", rule.Total(bar.count()), bar.total));
+  const std::string epochs = rule.Integer(bar.count(), "_epochs");
+  const std::string elapsed = rule.Seconds(bar.elapsed(), 1, "_elapsed");
+  rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}"{})", elapsed,
+                             epochs, ClockKeysOf(bar, rule)));
+  draft.account.emplace_back(
+      "epoch_time is a progress bar's elapsed time over its count of epochs");
+  draft.reasons.push_back(
+      fmt::format("The bar of {} is of training: {}.", bar.family->Describe(), bar.evidence));
+}
+
+/// Whether a stated time is not that of the `training` which a clock shows, if that is known: it is
+/// only a part of it, or also holds validation.
+bool IsContradicted(const EpochLines& lines, double training, bool validates,
+                    const StepLines& steps, const Survey& survey) {
+  if (training == 0 || lines.progress.family == steps.family) return false;
+  const double stated = lines.timing.pace;
+  if (stated < 0.7 * training)
+    return !lines.timing.column->name().Has(sense::kEpoch | sense::kTrain);
+  return validates &&
+         stated > 1.03 * training + lines.timing.column->resolution * lines.timing.scale &&
+         !IsOfStepsAlone(lines, steps, survey);
+}
+
+/// Whether much of such a time for an epoch is validation, by the most steps that one can have.
+bool IsFarLongerThanSteps(double seconds, const StepLines& steps) {
+  if (!steps.clock || !steps.validates || RunsOn(steps.progress)) return false;
+  double peak = 0;
+  for (const double step : steps.progress.counter->values) peak = std::fmax(peak, step);
+  return seconds > 1.05 * steps.clock->pace * (peak + steps.progress.stride);
 }
 
 }  // namespace
 
 void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bars,
                  const Survey& survey, const StepLines& steps, Draft& draft) {
+  const double by_steps = steps.clock ? steps.clock->pace * steps.epoch_length : 0;
+  std::optional<TrainingSpan> span =
+      lines ? FindTrainingSpan(lines->progress, steps.progress, survey) : std::nullopt;
+  if (span && (by_steps > 0 ? !WithinFactor(span->seconds, by_steps, 1.15)
+                            : IsFarLongerThanSteps(span->seconds / 1.1, steps)))
+    span.reset();
+  const bool has_bar = HasBarForEachEpoch(bars, steps, survey);
+
   if (lines && lines->timing.kind != kClock) {
-    return HoldsValidation(*lines, steps, survey) ? WriteClockOfSteps(steps, draft)
-                                                  : WriteLines(*lines, steps, survey, draft);
+    const double training = has_bar ? bars.within_epoch->Pace() * bars.within_epoch->total
+                            : span  ? span->seconds
+                                    : by_steps;
+    if (!IsContradicted(*lines, training, span || steps.validates || has_bar, steps, survey))
+      return WriteLines(*lines, steps, survey, draft);
   }
-  const std::optional<BarSeries>& bar = bars.within_epoch;
-  const bool fills_in_epoch =
-      bar && bar->total > 0 && bar->StartsAtZero() &&
-      (bar->FillsInEachEpoch() ||
-       bar->passes.size() > (survey.has_epochs || bars.over_epochs ? 1 : 2));
-  // Where lines count the steps, a bar's counters would get in the way of theirs.
-  if (fills_in_epoch && (steps.family == nullptr || steps.family == bar->family)) {
-    RuleText& rule = RuleForBar(*bar, draft);
-    rule.AddSample(
-        R"(metric = "epoch_time", clock = "_elapsed", counter = "batch", total = "_total")" +
-        ClockKeysOf(*bar, rule));
-    draft.account.emplace_back("epoch_time is the time of a full bar");
-  } else if (bars.over_epochs) {
-    const BarSeries& over = *bars.over_epochs;
-    RuleText& rule = draft.RuleFor(*over.family);
-    if (over.total > 0)
-      rule.AddCondition(fmt::format("{} == {}", rule.Total(over.count()), over.total));
-    const std::string epochs = rule.Integer(over.count(), "_epochs");
-    rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}"{})",
-                               rule.Seconds(over.elapsed(), 1, "_elapsed"), epochs,
-                               ClockKeysOf(over, rule)));
-    draft.account.emplace_back(
-        "epoch_time is a progress bar's elapsed time over its count of epochs");
-    draft.reasons.push_back(
-        fmt::format("The bar of {} is of training: {}.", over.family->Describe(), over.evidence));
-  } else if (lines && lines->closing != nullptr) {
-    WriteFrame(*lines, steps, draft);
-  } else if (steps.clock && (steps.validates || !lines)) {
+  if (has_bar) {
+    WriteFullBar(*bars.within_epoch, draft);
+  } else if (bars.over_epochs && !span && !(by_steps > 0 && steps.validates)) {
+    WriteBarOverEpochs(*bars.over_epochs, draft);
+  } else if (span) {
+    WriteSpan(*span, *lines, steps, draft);
+  } else if (by_steps > 0 && (steps.validates || !lines || lines->timing.kind != kClock)) {
     WriteClockOfSteps(steps, draft);
-  } else if (lines) {
+  } else if (lines && !IsFarLongerThanSteps(lines->timing.pace, steps)) {
     WriteLines(*lines, steps, survey, draft);
-  } else if (steps.stated) {
+  } else if (steps.stated && steps.epoch_length > 0) {
     WriteSumOfSteps(steps, draft);
+  } else if (!lines) {
+    DraftFromTotalOfRun(survey, steps, draft);
   }
 }
 

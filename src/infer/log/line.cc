@@ -162,17 +162,22 @@ void FindHead(Line& line) {
     line.after_head = numbers[line.head].before;
     return;
   }
+  // A line without measurements is known by its first words, after those of its logger.
   constexpr int kClosingWords = 2;
+  constexpr int kLongestLogger = 6;
   const char* const start = numbers.empty() ? line.text.data() : numbers.back().after.end();
   Cursor rest({start, line.text.end()});
   line.after_head = {start, start};
-  for (int words = 0; words < kClosingWords && !rest.rest().empty();) {
-    if (rest.TakeLetters().empty()) {
+  for (int words = 0, last = kClosingWords;
+       words < std::max(last, kLongestLogger) && !rest.rest().empty();) {
+    const std::string_view word = rest.TakeLetters();
+    if (word.empty()) {
       rest.Skip(1);
-    } else {
-      line.after_head = {start, rest.at()};
-      ++words;
+      continue;
     }
+    if (++words <= kLongestLogger && HasAny(SensesOf(word), sense::kLogger))
+      last = words + kClosingWords;
+    if (words <= last) line.after_head = {start, rest.at()};
   }
 }
 

@@ -60,15 +60,16 @@ void TakeValue(Cursor& cursor, Number& number) {
   }
 }
 
-/// `6K` is too rough to count or to time anything.
+/// The `k` of `37.5k`.
 void TakeMagnitude(Cursor& cursor, Number& number) {
-  const bool rounded = IsLetter(cursor.Peek()) && !IsLetter(cursor.Peek(1)) &&
-                       std::string_view("kKMGB").find(cursor.Peek()) != kAbsent;
-  if (!rounded) return;
+  if (!IsLetter(cursor.Peek()) || IsLetter(cursor.Peek(1))) return;
+  const std::size_t place = std::string_view("kKMMGB").find(cursor.Peek());
+  if (place == kAbsent) return;
   cursor.Skip(1);
   number.form = Form::kReal;
-  number.name.quantity = Quantity::kOther;
-  number.value = std::numeric_limits<double>::quiet_NaN();
+  number.magnitude = place < 2 ? 1e3 : place < 4 ? 1e6 : 1e9;
+  number.value *= number.magnitude;
+  number.resolution *= number.magnitude;
 }
 
 /// `/50` or ` of 50`.
@@ -131,7 +132,8 @@ void TakeDuration(Cursor& cursor, Number& number) {
 void TakeUnit(Cursor& cursor, const Number& number) {
   if (cursor.Take("%")) return;
   Cursor ahead = cursor;
-  const bool apart = !ahead.TakeAny(" ").empty();
+  const bool ordinal = number.form == Form::kInteger && (ahead.Take("-th ") || ahead.Take("th "));
+  const bool apart = !ahead.TakeAny(" ").empty() || ordinal;
   const std::string_view word = ahead.TakeLetters();
   Cursor ratio = ahead;
   ratio.TakeAny(" ");
@@ -149,7 +151,8 @@ void TakeUnit(Cursor& cursor, const Number& number) {
   ratio.TakeAny("[#(");
   const bool counts = !number.IsNamedCounter() && !IsDigit(ratio.Peek()) &&
                       number.form == Form::kInteger && HasAny(SensesOf(word), sense::kCounter) &&
-                      (!apart || (!IsLetter(ratio.Peek()) && ahead.Peek() != '-'));
+                      (!apart || ordinal || HasAny(SensesOf(word), sense::kSeveral) ||
+                       (!IsLetter(ratio.Peek()) && ahead.Peek() != '-'));
   const bool abbreviates = word.size() == 3 && WordsOf(word).size() == 3;  // Such as `fps`.
   if (apart ? (counts || abbreviates) && !IsNextKey(ahead, number) : counts || word.size() <= 3)
     cursor = ahead;
@@ -176,6 +179,11 @@ void TakeNumber(Cursor& cursor, Number& number) {
       number.after.find('/') != kAbsent && number.name.Has(sense::kSample | sense::kToken);
   if (number.form == Form::kDuration)
     number.name.quantity = per_item ? Quantity::kOther : Quantity::kTime;
+  if (number.magnitude > 1 && number.name.quantity < Quantity::kSampleRate) {
+    // `6K` is too rough to count or to time anything.
+    number.name.quantity = Quantity::kOther;
+    number.value = std::numeric_limits<double>::quiet_NaN();
+  }
 }
 
 }  // namespace batchtime::infer

@@ -25,6 +25,7 @@ struct Number {
   Form form = Form::kInteger;
   double value = 0;  ///< Durations and timestamps in seconds.
   double total = 0;
+  double magnitude = 1;   ///< The 1,000 of `37.5k`, by which `value` has been multiplied.
   double resolution = 1;  ///< What its last digit is worth.
   Name name = {};
   bool bracketed = false;  ///< The mean in `0.3 (0.4)`, which has the name of the number before.

@@ -7,7 +7,8 @@ namespace {
 
 bool CanCount(const Family& family, const Column& column) {
   return column.whole && family.IsUsual(column) && &column != family.rank &&
-         column.first.after != "%";
+         column.first.after != "%" &&
+         !(column.name().Has(sense::kExtreme) && column.first.total == 0 && !column.in_head);
 }
 
 bool IsNamed(const Column& column, Senses counted) {
@@ -20,6 +21,24 @@ double ShareAtStride(const Progress& progress) {
          static_cast<double>(progress.intervals.size());
 }
 
+/// Whether it only says again which epoch it is, as in `Epoch 3 (3/200)`.
+bool RepeatsEpoch(const Progress& progress) {
+  const auto keeps_up = [&](const Interval& at) {
+    return progress.epoch->values[at.to] - progress.epoch->values[at.from] == at.count;
+  };
+  return progress.epoch != nullptr && std::ranges::all_of(progress.intervals, keeps_up);
+}
+
+/// In `batch 3/200`, the 200 may be the step and the 3 its epoch.
+bool HasSteadyTotal(const Column& counter) {
+  std::size_t rises = 0;
+  for (std::size_t i = 1; i < counter.totals.size(); ++i)
+    rises += counter.totals[i] > counter.totals[i - 1] && counter.values[i] == counter.values[i - 1]
+                 ? 1
+                 : 0;
+  return 4 * rises < counter.totals.size();
+}
+
 /// A counter without a name must prove itself by rising evenly. If it rises by one on each of a
 /// few lines, it could as well count epochs.
 bool ActsAsSteps(const Progress& progress) {
@@ -30,9 +49,15 @@ bool ActsAsSteps(const Progress& progress) {
       (counter.in_head &&
        (counter.first.key.empty() || HasAny(counter.name().last, sense::kTrain | sense::kLogger)));
   if (!may_count || counter.name().Has(sense::kScore) || ShareAtStride(progress) < 0.5 ||
-      progress.intervals.size() < progress.falls)
+      progress.intervals.size() < progress.falls || RepeatsEpoch(progress))
     return false;
   if (progress.epoch != nullptr || progress.family->Has(sense::kEpoch)) return true;
+  const auto times_step = [](const Column& column) {
+    return column.name().quantity == Quantity::kTime && column.name().Has(sense::kStep);
+  };
+  if (progress.falls > 0 && counter.first.total > 0 &&
+      std::ranges::any_of(progress.family->columns, times_step))
+    return true;
   const double highest = std::max(counter.first.total, counter.values.back());
   return progress.intervals.size() >= 2 && (progress.stride >= 10 || highest > kMostEpochs);
 }
@@ -68,6 +93,27 @@ std::optional<Progress> FindStepsAcrossEpochs(const Progress& within) {
       return across;
   }
   return std::nullopt;
+}
+
+/// The numbers from which the counter went back.
+std::vector<double> PeaksOf(const Progress& progress) {
+  std::vector<double> peaks;
+  const std::vector<double>& values = progress.counter->values;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    if (values[i] < values[i - 1]) peaks.push_back(values[i - 1]);
+  }
+  return peaks;
+}
+
+/// The intervals that end in another epoch.
+std::vector<Interval> CrossingsOf(const Progress& progress) {
+  std::vector<Interval> crossings;
+  for (const Interval& at : progress.intervals) {
+    if (progress.epoch != nullptr &&
+        progress.epoch->values[at.from] != progress.epoch->values[at.to])
+      crossings.push_back(at);
+  }
+  return crossings;
 }
 
 }  // namespace
@@ -147,7 +193,7 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
   };
   for (const Column& column : family.columns) {
     if (!CanCount(family, column) || IsNamed(column, sense::kEpoch) ||
-        column.name().quantity == Quantity::kTime)
+        column.name().quantity == Quantity::kTime || !HasSteadyTotal(column))
       continue;
     const Progress progress = Follow({&family, &column, FindEpochColumn(family, &column)});
     if (auto across = FindStepsAcrossEpochs(progress)) return across;
@@ -161,28 +207,48 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
 }
 
 bool RestartsEvenly(const Progress& progress) {
-  std::vector<double> peaks;
-  const std::vector<double>& values = progress.counter->values;
-  for (std::size_t i = 1; i < values.size(); ++i) {
-    if (values[i] < values[i - 1]) peaks.push_back(values[i - 1]);
-  }
-  if (peaks.size() == 1)
-    return progress.counter->first.total > 0 &&
-           peaks[0] + progress.stride >= progress.counter->first.total;
+  const std::vector<double> peaks = PeaksOf(progress);
+  const double total = progress.counter->first.total;
+  if (peaks.size() == 1) return total > 0 && peaks[0] + progress.stride >= total;
   return !peaks.empty() &&
          10 * std::ranges::count(peaks, LowerMedian(peaks)) >= 7 * std::ssize(peaks);
 }
 
 bool CountsThroughEpoch(const Progress& progress) {
-  if (progress.counter == nullptr || progress.per_step != 1 || progress.spans_epochs) return false;
+  if (progress.counter == nullptr || progress.spans_epochs) return false;
   const double total = progress.counter->first.total;
-  const auto crosses_epochs = [&](const Interval& at) {
-    return progress.epoch->values[at.from] != progress.epoch->values[at.to];
-  };
   return total > 0 &&
-         (progress.epoch != nullptr ? std::ranges::none_of(progress.intervals, crosses_epochs)
-                                    : RestartsEvenly(progress)) &&
+         (progress.epoch != nullptr ? CrossingsOf(progress).empty() : RestartsEvenly(progress)) &&
          std::ranges::none_of(progress.counter->values, [&](double step) { return step > total; });
+}
+
+std::size_t CountEndsOfEpochs(const Progress& progress) {
+  return RunsOn(progress) ? CrossingsOf(progress).size() : progress.falls;
+}
+
+bool RunsOn(const Progress& progress) {
+  return !progress.spans_epochs && CrossingsOf(progress).size() > progress.falls;
+}
+
+double EpochLength(const Progress& progress) {
+  constexpr double kFewestLines = 25;
+  const Column& counter = *progress.counter;
+  if (CountsThroughEpoch(progress)) return counter.first.total;
+  if (RunsOn(progress)) {
+    std::vector<double> lengths;
+    double start = counter.first.value <= progress.stride ? 0 : NAN;
+    for (const Interval& at : CrossingsOf(progress))
+      lengths.push_back(counter.values[at.from] - std::exchange(start, counter.values[at.from]));
+    const double usual = LowerMedian(lengths);
+    // What one epoch gets too much, the next gets too little.
+    return usual * static_cast<double>(lengths.size()) >= kFewestLines * progress.stride ? usual
+                                                                                         : 0;
+  }
+  if (progress.spans_epochs || !RestartsEvenly(progress)) return 0;
+  const double peak = LowerMedian(PeaksOf(progress)) + 1 - progress.FirstNumber();
+  return progress.stride == 1 || peak >= kFewestLines * progress.stride
+             ? peak + std::floor(progress.stride / 2)
+             : 0;
 }
 
 }  // namespace batchtime::infer

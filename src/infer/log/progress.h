@@ -49,4 +49,11 @@ bool RestartsEvenly(const Progress& progress);
 /// Whether the counter runs up to its total in each epoch, and not once in the whole run.
 bool CountsThroughEpoch(const Progress& progress);
 
+/// How often the counter starts again, or goes on in another epoch.
+std::size_t CountEndsOfEpochs(const Progress& progress);
+/// Whether the counter goes on from one epoch into the next.
+bool RunsOn(const Progress& progress);
+/// How far the counter goes in an epoch; zero unless the lines show that to within 2% or so.
+double EpochLength(const Progress& progress);
+
 }  // namespace batchtime::infer

@@ -18,6 +18,8 @@ namespace {
 constexpr std::string_view kAnything = ".*?";
 constexpr std::string_view kAnyBlanks = "\\s*";
 
+bool IsWordByte(char c) { return IsAlphanumeric(c) || c == '_'; }
+
 void AppendOnce(std::string& pattern, std::string_view piece) {
   if (!pattern.ends_with(piece) && !pattern.ends_with(kAnything)) pattern += piece;
 }
@@ -62,7 +64,7 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
                                     : std::string_view(number.key.begin(), number.before.end());
   const std::string_view sought = Trim(lead);
   std::string step(kAnything);
-  if (!sought.empty() && IsLetter(sought[0])) step += "\\b";
+  if (!sought.empty() && IsLetter(sought[0]) && !IsWordByte(sought.data()[-1])) step += "\\b";
   AppendLead(step, lead);
   pattern += step;
   // Earlier numbers may have keys that end alike, as `data time:` does beside `time:`.
@@ -70,7 +72,7 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
   const std::string_view passed(from, lead.begin());
   for (std::size_t at = passed.find(sought); at != std::string_view::npos;
        at = passed.find(sought, at + 1)) {
-    if (at == 0 || !(IsAlphanumeric(passed[at - 1]) || passed[at - 1] == '_')) pattern += step;
+    if (at == 0 || !IsWordByte(passed[at - 1]) || IsWordByte(sought.data()[-1])) pattern += step;
   }
 }
 
@@ -112,10 +114,17 @@ std::string RuleText::Add(Capture capture) {
 }
 
 std::string RuleText::Integer(const Column& column, const std::string& name) {
+  if (column.lender != nullptr) {
+    AddUnique(loans_, Loan{&column, name});
+    return name;
+  }
   return Add({&column, fmt::format("%{{int:{}}}", name), name, name});
 }
 
 std::string RuleText::Plain(const Column& column, const std::string& name) {
+  if (const Number& first = column.first; first.magnitude > 1)
+    return Add({&column, fmt::format("%{{number:{}}}{}", name, first.text.back()),
+                fmt::format("({} * {})", name, first.magnitude), name, 1 / first.magnitude});
   // In a count, the comma of `6,697` cannot be a decimal mark.
   return Add(
       {&column, fmt::format("%{{{}:{}}}", column.whole ? "count" : "number", name), name, name});
@@ -152,7 +161,11 @@ std::string RuleText::Seconds(const Column& column, double scale, std::string na
 }
 
 std::string RuleText::Total(const Column& column) {
-  total_of_ = &column;
+  if (column.lender != nullptr) {
+    AddUnique(loans_, Loan{&column, "_total"});
+  } else {
+    total_of_ = &column;
+  }
   return "_total";
 }
 
@@ -289,7 +302,13 @@ bool RuleText::Works() const {
       const Numeral read =
           field->Read(texts[field - pattern.fields().begin()], DecimalMark::kPoint);
       const double wanted = capture.column->values[model] * capture.scale;
-      return read.ok() && std::abs(read.value.ToDouble() - wanted) <= 1e-9 * std::abs(wanted);
+      if (!read.ok()) return false;
+      // The time of day will do where the date has a spelling that `timestamp` does not know.
+      constexpr double kDay = 86'400;
+      const double error = read.value.ToDouble() - wanted;
+      return capture.column->first.form == Form::kTimestamp
+                 ? std::abs(std::remainder(error, kDay)) < 1e-3
+                 : std::abs(error) <= 1e-9 * std::abs(wanted);
     });
   } catch (const Error&) {  // Such as a line too long to make a pattern of.
     return false;

@@ -42,6 +42,15 @@ class RuleText {
   void AddCondition(const std::string& condition) { AddUnique(conditions_, condition); }
   void Set(const std::string& name, const std::string& value) { assignments_[name] = value; }
 
+  /// A counter that the rule uses under `name`, and that the rule of another line must read.
+  struct Loan {
+    const Column* column;
+    std::string name;
+
+    bool operator==(const Loan&) const = default;
+  };
+  const std::vector<Loan>& loans() const { return loans_; }
+
   std::string PatternText() const;
   std::string Toml() const;
   /// Whether the pattern reads from a line of its family what the survey did.
@@ -71,6 +80,7 @@ class RuleText {
   const Family* family_;
   std::string phase_;
   std::vector<Capture> captures_;
+  std::vector<Loan> loans_;
   const Column* total_of_ = nullptr;
   bool reads_bar_rate_ = false;
   std::string loose_pattern_;

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <map>
-
-#include "infer/log/clocks.h"
+#include <span>
 
 namespace batchtime::infer {
 namespace {
@@ -53,18 +52,27 @@ std::vector<double> DropOtherTotals(Family& family, const Column& counter) {
   return others;
 }
 
+/// Whether lines that say nothing of training come while it goes on. A count that is always at its
+/// total, as in `1/1`, ends a prediction.
+bool StandsAmongScores(const Family& family, const Survey& survey) {
+  const auto is_finished = [](const Column& column) { return column.values == column.totals; };
+  const auto trains = [](const Survey::Sign& sign) { return sign.has_score && !sign.evaluates; };
+  return std::ranges::none_of(family.columns, is_finished) &&
+         std::ranges::any_of(std::span(survey.lines).subspan(family.records[0].order), trains);
+}
+
 /// Lines without a counter of steps: one for each batch, or one with a step's time now and then.
 std::optional<Candidate> WithoutCounter(const Family& family, const Survey& survey) {
   const Progress progress = Follow({&family, nullptr, FindEpochColumn(family, nullptr)});
-  const bool of_training =
-      family.Has(sense::kScore | sense::kTrain) || (survey.has_scores && family.size() > 1);
+  const bool of_training = family.Has(sense::kScore | sense::kTrain) ||
+                           (family.size() > 1 && StandsAmongScores(family, survey));
   for (const Column& column : family.columns) {
     if (!of_training || !family.IsUsual(column) || column.name().Has(sense::kEvaluation)) continue;
     if (NamesOneStep(column) && !IsRunningTotal(progress, column) &&
         (!column.whole || family.size() > 2))
       return Candidate{progress, Timing{kUnnumbered, &column, ScaleOf(column),
                                         column.usual * ScaleOf(column), "its name says so"}};
-    if (column.name().quantity == Quantity::kStepRate && column.usual > 0)
+    if (IsStepRate(column) && !SumsUpRun(family, column))
       return Candidate{progress, Timing{kRate, &column, 1, 1 / column.usual, "its unit says so"}};
   }
   constexpr std::size_t kFewestPerEpoch = 10;
@@ -110,10 +118,60 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
     if (stated && stated->confirmed) return Candidate{of_steps, stated, std::move(others)};
   }
   std::optional<Timing> timing = JudgeSteps(*progress, hints);
-  if (!timing) timing = FindTotalBelow(*progress, survey);
   if (timing && timing->kind == kRunningMean && progress->per_step == 1)
     progress = FindSteps(family, survey.batch_size, true);
   return Candidate{*progress, timing, std::move(others), interrupted};
+}
+
+/// For each record of `follower`, that of `leader` before it. Empty unless they mostly alternate.
+std::vector<std::size_t> PairUp(const Family& leader, const Family& follower,
+                                const Survey& survey) {
+  if (!WithinFactor(static_cast<double>(leader.size()), static_cast<double>(follower.size()), 1.3))
+    return {};
+  std::vector<std::size_t> leads;
+  std::size_t paired = 0;
+  for (const Record& record : follower.records) {
+    const auto next = std::ranges::upper_bound(leader.records, record.order, {}, &Record::order);
+    const std::size_t lead = next - leader.records.begin() - 1;  // SIZE_MAX before the first.
+    paired += lead != SIZE_MAX && (leads.empty() || leads.back() != lead) &&
+                      (follower.Has(sense::kRunning) ||
+                       !survey.EvaluatesBetween(next[-1].order, record.order))
+                  ? 1
+                  : 0;
+    leads.push_back(lead);
+  }
+  return 10 * paired >= 7 * follower.size() ? leads : std::vector<std::size_t>();
+}
+
+/// A step's time may stand on a line of its own, under the one with its counters. Gives that line's
+/// family again, with those counters among its columns.
+Family* WithBorrowedCounters(const Family& follower, const Progress& leader, Survey& survey) {
+  const auto tells_time = [](const Column& column) {
+    return IsSpentTime(column) || IsStepRate(column);
+  };
+  if (&follower == leader.family || follower.bar || follower.evaluates ||
+      !follower.headings.empty() || std::ranges::none_of(follower.columns, tells_time))
+    return nullptr;
+  if (const auto own = FindSteps(follower, 0); own && !own->intervals.empty()) return nullptr;
+  const std::vector<std::size_t> leads = PairUp(*leader.family, follower, survey);
+  if (leads.empty() || follower.loss != nullptr || follower.rank != nullptr) return nullptr;
+  Family& joined = survey.families.emplace_back(follower);
+  joined.senses |= leader.family->senses;
+  joined.head_senses |= leader.family->head_senses;
+  for (const Column* lent : {leader.epoch, leader.counter}) {
+    if (lent == nullptr) continue;
+    Column& column = joined.columns.emplace_back(*lent);
+    column.lender = leader.family;
+    column.identity = ~lent->identity;
+    column.values.clear();
+    column.totals.clear();
+    for (const std::size_t lead : leads) {
+      column.values.push_back(lead == SIZE_MAX ? NAN : lent->values[lead]);
+      column.totals.push_back(lead == SIZE_MAX ? 0 : lent->totals[lead]);
+    }
+    column.present = leads.size() - std::ranges::count(leads, SIZE_MAX);
+  }
+  return &joined;
 }
 
 /// Of the lines that count steps, training's own are frequent, and show a loss or a time.
@@ -136,10 +194,30 @@ double Merit(const Candidate& candidate) {
 
 std::optional<Candidate> ChooseStepLines(Survey& survey, const Hints& hints, double epoch_pace) {
   std::optional<Candidate> best;
+  std::optional<Candidate> counting;  // The best of those that have a counter.
+  const auto offer = [](std::optional<Candidate>& kept, const std::optional<Candidate>& candidate) {
+    if (candidate && (!kept || Merit(*candidate) > Merit(*kept))) kept = candidate;
+  };
   for (Family& family : survey.families) {
     if (family.bar || family.evaluates) continue;
-    std::optional<Candidate> candidate = Consider(family, survey, hints, epoch_pace);
-    if (candidate && (!best || Merit(*candidate) > Merit(*best))) best = std::move(candidate);
+    const std::optional<Candidate> candidate = Consider(family, survey, hints, epoch_pace);
+    offer(best, candidate);
+    if (candidate && candidate->progress.counter != nullptr) offer(counting, candidate);
+  }
+  if (!counting || counting->IsTimed() || counting->progress.intervals.size() < 2) return best;
+
+  std::optional<Candidate> below;
+  for (std::size_t i = 0, count = survey.families.size(); i < count; ++i) {
+    if (Family* joined = WithBorrowedCounters(survey.families[i], counting->progress, survey))
+      offer(below, Consider(*joined, survey, hints, epoch_pace));
+  }
+  if (below && below->progress.counter != nullptr &&
+      (below->IsTimed() || (below->timing && !best->timing)))
+    return below;
+  if (best->IsTimed()) return best;
+  if (auto timing = JudgeByWork(counting->progress, survey)) {
+    counting->timing = timing;
+    return counting;
   }
   return best;
 }

@@ -18,6 +18,11 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
   if (clock.column == nullptr) return false;
   const Regex pause{std::string(PausePattern())};
   const std::vector<Record>& records = progress.family->records;
+  // A first block of lines may be shorter than all others.
+  std::vector<double> lengths;
+  for (const Interval& at : progress.intervals)
+    lengths.push_back(static_cast<double>(records[at.to].order - records[at.from].order));
+  const bool mostly_longer = LowerMedian(lengths) > std::ranges::min(lengths);
   std::size_t unexplained = 0;
   for (const Interval& at : progress.intervals) {
     const double seconds =
@@ -26,11 +31,12 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
     const std::span between(survey.lines.data() + records[at.from].order + 1,
                             survey.lines.data() + records[at.to].order);
     const auto explains = [&](const Survey::Sign& sign) {
-      return sign.has_score || pause.Matches(sign.text);
+      return (sign.has_score && !mostly_longer) || pause.Matches(sign.text);
     };
     unexplained += !between.empty() && std::ranges::none_of(between, explains) ? 1 : 0;
   }
-  return 10 * unexplained > progress.intervals.size() && !pause.Matches(records[0].text);
+  return (mostly_longer ? 50 : 10) * unexplained > progress.intervals.size() &&
+         !pause.Matches(records[0].text);
 }
 
 /// The lines that end a validation, where one follows most lines of training. Both name the same
@@ -65,6 +71,38 @@ const Family* FindValidationAfterEach(const Progress& progress, const Timing& cl
   return latest;
 }
 
+/// Whether stated times take in the validation before them. A loader that starts again slows a line
+/// down too, but no more than it did the very first.
+bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const Survey& survey) {
+  const std::vector<Record>& records = progress.family->records;
+  const auto slowness = [&](double value) { return stated.kind == kRate ? 1 / value : value; };
+  std::vector<double> after;
+  for (std::size_t i = 1; i < records.size(); ++i) {
+    const auto between =
+        std::span(survey.lines)
+            .subspan(records[i - 1].order + 1, records[i].order - records[i - 1].order - 1);
+    if (std::ranges::any_of(between, &Survey::Sign::has_evaluation))
+      after.push_back(slowness(stated.column->values[i]));
+  }
+  const double usual =
+      std::max(slowness(stated.column->usual), slowness(stated.column->first.value));
+  const double slower = progress.EveryOnePrinted() ? 3 : 1.25;
+  if (after.size() < 2 || 2 * after.size() > records.size() ||
+      !(LowerMedian(after) > slower * usual))
+    return false;
+  const Regex pause{std::string(PausePattern())};
+  return !pause.Matches(records[0].text);
+}
+
+/// Whether the first total of a run or epoch is of its steps alone, with no start-up or validation.
+bool IsFirstLineUsual(const Progress& progress, const Column& total) {
+  std::vector<double> firsts;
+  for (std::size_t i = 0; i < total.values.size(); ++i) {
+    if (progress.counter->values[i] == progress.stride) firsts.push_back(total.values[i]);
+  }
+  return LowerMedian(firsts) < 1.25 * UsualValue(progress, total);
+}
+
 class StepWriter {
  public:
   StepWriter(const Candidate& chosen, Draft& draft)
@@ -79,19 +117,16 @@ class StepWriter {
     const Timing& timing = *chosen_.timing;
     std::string meaning = "one step each";
     if (timing.kind == kClock) return WriteClock(timing, survey);
+    const std::string left_out = LeaveOutOtherWork(survey);
     if (timing.kind == kRate) {
       RuleText& rule = Rule(IntervalMean());
-      rule.AddSample(fmt::format(R"(metric = "step_time", value = "1 / {}")",
-                                 rule.Plain(*timing.column, "_rate")));
-      meaning = "steps per second, inverted";
-    } else if (const std::int64_t period = timing.kind == kEach && numbered_
-                                               ? PeriodOfSpikes(progress_, *timing.column)
-                                               : 0) {
-      RuleText& rule = Rule(IntervalMean());
-      rule.AddSample(fmt::format(R"(metric = "step_time", value = "{}", when = "batch % {} != 0")",
-                                 rule.Seconds(*timing.column, timing.scale, "_step_time"), period));
-      meaning =
-          fmt::format("one step each, without every {}th, which also holds other work", period);
+      AddSample(rule,
+                fmt::format(R"(metric = "step_time", value = "{} / {}")", timing.scale,
+                            rule.Plain(*timing.column, "_rate")),
+                alone_);
+      meaning = timing.column->name().quantity == Quantity::kStepRate
+                    ? "steps per second, inverted"
+                    : fmt::format("a rate, at {} to a step", timing.scale);
     } else {
       Measure(*timing.column, timing.scale, timing.kind, "step_time");
       if (timing.kind == kRunningMean) meaning = "a running mean";
@@ -99,6 +134,7 @@ class StepWriter {
       if (timing.kind == kEach && !progress_.EveryOnePrinted())
         meaning = "taken for each step since the line before";
     }
+    meaning += left_out;
     draft_.account.push_back(
         fmt::format("step_time is {}, {}; {}", timing.Title(), meaning, timing.evidence));
   }
@@ -136,6 +172,34 @@ class StepWriter {
         draft_.reasons.push_back(fmt::format("{} is a part of the step: the timer_time named {}.",
                                              column.Title(), name));
       }
+    }
+  }
+
+  /// Some logs give the wait only as a mean at the end of each epoch. That it is a mean shows in
+  /// another time of that line, which is that of a step.
+  void WriteWaitOfEpochs(const Survey& survey) {
+    if (!chosen_.IsTimed() || !numbered_ || FindDataColumn(family_) != nullptr || RunsOn(progress_))
+      return;
+    for (const Family& other : survey.families) {
+      const Column* data = other.evaluates || other.bar ? nullptr : FindDataColumn(other);
+      if (data == nullptr || other.size() > progress_.falls + 1 ||
+          FindEpochColumn(other, nullptr) == nullptr)
+        continue;
+      const auto is_of_step = [&](const Column& column) {
+        return &column != data && IsSpentTime(column) &&
+               WithinFactor(column.usual * ScaleOf(column), chosen_.timing->pace, 1.25);
+      };
+      if (data->usual * ScaleOf(*data) > chosen_.timing->pace ||
+          std::ranges::none_of(other.columns, is_of_step))
+        continue;
+      RuleText& rule = draft_.RuleFor(other);
+      rule.AddSample(fmt::format(
+          R"(metric = "data_time", value = "{0} * {1}", batches = "{1}", when = "{1} > 0", estimated = "1")",
+          rule.Seconds(*data, ScaleOf(*data), "_wait"),
+          progress_.FirstNumber() == 0 ? "(batch + 1)" : "batch"));
+      draft_.reasons.push_back(
+          fmt::format("data_time is {}, a mean for each epoch.", data->Title()));
+      return;
     }
   }
 
@@ -207,6 +271,26 @@ class StepWriter {
   }
 
  private:
+  /// Sets `alone_` where some stated times also hold validation, and says which those are.
+  std::string LeaveOutOtherWork(const Survey& survey) {
+    const Timing& timing = *chosen_.timing;
+    if (!numbered_ || timing.kind == kRunningMean) return "";
+    if (const std::int64_t period =
+            timing.kind == kEach ? PeriodOfSpikes(progress_, *timing.column) : 0) {
+      alone_ = fmt::format("batch % {} != 0", period);
+      return fmt::format(", without every {}th, which also holds other work", period);
+    }
+    if (!IsSlowAfterValidation(progress_, timing, survey)) return "";
+    alone_ = draft_.Pauses() + " == (_pauses_before or 0)";
+    Rule(timing.kind == kSinceLastLine ? "" : IntervalMean())
+        .Set("_pauses_before", draft_.Pauses());
+    return ", without the first after each validation, which holds that too";
+  }
+
+  static void AddSample(RuleText& rule, const std::string& keys, const std::string& when) {
+    rule.AddSample(when.empty() ? keys : fmt::format(R"({}, when = "{}")", keys, when));
+  }
+
   void WriteClock(const Timing& clock, const Survey& survey) {
     RuleText& rule = WithCounters(draft_.RuleFor(family_));
     const std::string counter = Counter(rule);
@@ -215,13 +299,6 @@ class StepWriter {
                     counter.empty() ? "the lines, one for each step" : CounterTitle()));
     draft_.reasons.emplace_back(
         "A slow stretch is left out if other output or a new epoch falls into it.");
-    if (clock.total_below != nullptr) {
-      rule.Set("_step", counter);
-      RuleText& below = draft_.RuleFor(*clock.clock_family);
-      below.AddCondition("not missing(_step)");
-      return below.AddSample(fmt::format(R"(metric = "step_time", clock = "{}", counter = "_step")",
-                                         below.Seconds(*clock.total_below, clock.scale, "_now")));
-    }
     std::string now = draft_.ClockIn(rule, clock);
     if (const Family* validation = FindValidationAfterEach(progress_, clock, survey)) {
       RuleText& ended = draft_.RuleFor(*validation);
@@ -235,8 +312,9 @@ class StepWriter {
     }
     std::string keys = fmt::format(R"(metric = "step_time", clock = "{}")", now);
     if (!counter.empty()) keys += fmt::format(R"(, counter = "{}")", counter);
-    draft_.counts_pauses = HasRoutineOutput(progress_, clock, survey);
-    rule.AddSample(draft_.counts_pauses ? keys + R"(, pauses = "_pauses")" : keys);
+    if (HasRoutineOutput(progress_, clock, survey))
+      keys += fmt::format(R"(, pauses = "{}")", draft_.Pauses());
+    rule.AddSample(keys);
   }
 
   bool IsPart(const Column& column, const Column* data) const {
@@ -280,23 +358,32 @@ class StepWriter {
         : kind == kSinceLastLine ? ""
                                  : IntervalMean();
     RuleText& rule = Rule(mean);
-    if (name.empty() && kind != kSinceLastLine) return rule.Measure(column, scale, metric);
+    std::string when = running ? "" : alone_;
+    if (name.empty() && kind != kSinceLastLine && when.empty())
+      return rule.Measure(column, scale, metric);
     std::string keys = fmt::format(
         R"(metric = "{}", value = "{}")", metric,
         rule.Seconds(column, scale, fmt::format("_{}_time", name.empty() ? metric : name)));
     if (!name.empty()) keys += fmt::format(R"(, labels = {{ name = "{}" }})", name);
     if (kind == kSinceLastLine) {
-      keys += R"(, batches = "batch - _last_batch", when = "batch > _last_batch")";
+      const double first = IsFirstLineUsual(progress_, column) ? progress_.stride : 0;
+      const std::string before =
+          first > 0
+              ? fmt::format("if(batch == {0} and (_last_batch or 0) != {0}, 0, _last_batch)", first)
+              : "_last_batch";
+      keys += fmt::format(R"(, batches = "batch - {}")", before);
+      when += fmt::format("{}batch > {}", when.empty() ? "" : " and ", before);
       rule.Set("_last_batch", "batch");
     }
-    rule.AddSample(keys);
+    AddSample(rule, keys, when);
   }
 
   const Candidate& chosen_;
   const Progress& progress_;
   const Family& family_;
   Draft& draft_;
-  bool numbered_;  // Whether the counter gives the batch.
+  bool numbered_;      // Whether the counter gives the batch.
+  std::string alone_;  // A condition that a line's times are of its steps alone; empty if all are.
 };
 
 }  // namespace
@@ -312,6 +399,7 @@ void WriteStepRules(const Candidate& chosen, bool needs_counters, const Survey& 
   if (chosen.IsTimed()) writer.WriteStepTime(survey);
   if (chosen.timing && !chosen.IsTimed()) writer.WriteDoubt();
   writer.WriteParts();
+  writer.WriteWaitOfEpochs(survey);
   for (const Rate& rate : kRates) writer.WriteRate(rate);
   if (needs_counters) writer.WithCounters(draft.RuleFor(chosen.family()));
   draft.restart_is_epoch =

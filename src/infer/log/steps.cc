@@ -5,12 +5,20 @@
 #include <algorithm>
 
 #include "infer/log/bar_rules.h"
+#include "infer/log/clocks.h"
 #include "infer/log/step_rules.h"
 
 namespace batchtime::infer {
 namespace {
 
 using enum Timing::Kind;
+
+/// Whether lines of validation or saving come among those of the family.
+bool HasOtherWork(const Family& family, const Survey& survey) {
+  return std::any_of(
+      &survey.lines[family.records.front().order], &survey.lines[family.records.back().order],
+      [&](const Survey::Sign& sign) { return sign.family != &family && sign.IsOtherWork(); });
+}
 
 /// What the rules for epochs need to know of the chosen lines.
 StepLines Describe(const Candidate& chosen, const Survey& survey) {
@@ -23,15 +31,15 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   if (CountsThroughEpoch(progress)) lines.counter_in_epoch = progress.counter;
   lines.shows_last_step =
       progress.EveryOnePrinted() && progress.per_step == 1 && RestartsEvenly(progress);
-  lines.validates = survey.EvaluatesBetween(family.records[0].order, family.records.back().order);
-  if (!lines.timed || lines.counter_in_epoch == nullptr || progress.falls == 0 ||
-      progress.intervals.size() < 2 * progress.falls)
+  lines.validates = HasOtherWork(family, survey);
+  lines.epoch_length = EpochLength(progress);
+  const std::size_t ends = CountEndsOfEpochs(progress);
+  if (ends == 0 || progress.intervals.size() < 2 * ends) return lines;
+  lines.clock = FindClock(Follow({&family, progress.counter, progress.epoch}));
+  if (!lines.timed || progress.per_step != 1 || progress.falls == 0 ||
+      (lines.counter_in_epoch == nullptr && !lines.shows_last_step))
     return lines;
   const Timing& timing = *chosen.timing;
-  if (family.columns[0].first.form == Form::kTimestamp)
-    lines.clock = Timing{kClock, &family.columns.front(), 1, timing.pace};
-  else if (timing.kind == kClock && timing.column != nullptr)
-    lines.clock = timing;
   if (timing.kind == kRunningMean ||
       (timing.kind == kEach && PeriodOfSpikes(progress, *timing.column) == 0))
     lines.stated = timing;

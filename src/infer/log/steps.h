@@ -18,8 +18,11 @@ struct StepLines {
   const Column* counter_in_epoch = nullptr;
   /// Whether the counter is printed at each step of each epoch, so that it ends at their number.
   bool shows_last_step = false;
-  bool validates = false;  ///< Whether validation comes between these lines.
-  /// A clock in these lines that keeps running in each epoch.
+  bool validates = false;  ///< Whether validation or saving comes between these lines.
+  /// How far the counter goes in an epoch, or zero. Exact only if the lines say it.
+  double epoch_length = 0;
+  /// A clock that keeps running in each epoch. Its pace is that of the counter, whatever that
+  /// counts.
   std::optional<Timing> clock = {};
   /// A time that they state for one step, if each epoch's steps add up to its time.
   std::optional<Timing> stated = {};

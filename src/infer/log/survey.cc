@@ -90,6 +90,12 @@ std::string Column::Title() const {
   return fmt::format("the figure like `{}{}`", first.text, first.after);
 }
 
+const Column* Family::Stamps() const {
+  const auto found = std::ranges::find(columns, Form::kTimestamp,
+                                       [](const Column& column) { return column.first.form; });
+  return found == columns.end() ? nullptr : &*found;
+}
+
 std::string Family::Describe() const {
   return size() == 1 ? fmt::format("line {}", records[0].line.number)
                      : fmt::format("{} lines like line {}", size(), records[0].line.number);
@@ -116,6 +122,7 @@ void Family::Keep(const std::function<bool(std::size_t)>& wanted) {
 
 Identities ColumnIdentities(const Line& line) {
   Identities identities;
+  Identities names;  // Numbers of one name are told apart by their order.
   std::string name;
   for (const Number& number : line.numbers) {
     const std::size_t position = identities.size();
@@ -127,9 +134,9 @@ Identities ColumnIdentities(const Line& line) {
     AppendSkeleton(number.key, name);
     if (number.key.empty()) name += number.form == Form::kDuration ? '~' : '#';
     AppendSkeleton(number.after, name);
-    std::uint64_t identity = HashBytes(name) + (number.bracketed ? identities.back() : 0);
-    while (Contains(identities, identity)) ++identity;
-    identities.push_back(identity);
+    const std::uint64_t named = HashBytes(name) + (number.bracketed ? identities.back() : 0);
+    identities.push_back(named + std::ranges::count(names, named));
+    names.push_back(named);
   }
   return identities;
 }
@@ -148,7 +155,8 @@ void Survey::Add(const LogLine& line) {
   const bool is_comment = line.text.starts_with("//");
   if (line.text.size() > kLongestLine || is_comment) return;
   if (!HasNumber(line.text)) {
-    lines.push_back({.text = line.body, .evaluates = IsTitleOfEvaluation(line.body)});
+    const bool evaluates = IsTitleOfEvaluation(line.body);
+    lines.push_back({.text = line.body, .evaluates = evaluates, .has_evaluation = evaluates});
     if (std::ranges::any_of(line.body, IsAlphanumeric)) above_ = line.body;
     return;
   }
@@ -165,6 +173,7 @@ void Survey::Add(const LogLine& line) {
 void Survey::AddPart(const LogLine& line, bool glued) {
   Family* family = cut_.numbers.empty() ? nullptr : FamilyOfLine();
   NoteSigns(family);
+  is_batch_whole &= line.rank.empty();
   if (family == nullptr || (family->size() > 0 && family->records[0].line.rank != line.rank))
     return;
   if (family->size() == 0) family->headings = HeadingsFor(cut_, above_);
@@ -177,6 +186,10 @@ void Survey::AddPart(const LogLine& line, bool glued) {
   }
   if (cut_.numbers[0].form == Form::kTimestamp)
     clock_ = {family, cut_.numbers[0].value, record.order};
+  lines.back().family = family;
+  if (const auto stamp = std::ranges::find(cut_.numbers, Form::kTimestamp, &Number::form);
+      stamp != cut_.numbers.end())
+    lines.back().stamp = stamp->value;
   if (cut_.bar) family->bar->unit |= cut_.bar->unit;
   family->records.push_back(record);
   AddNumbers(*family);
@@ -226,21 +239,46 @@ void Survey::AddNumbers(Family& family) {
 void Survey::NoteSigns(const Family* family) {
   Sign& sign = lines.emplace_back(Sign{cut_.text, cut_.bar.has_value()});
   sign.evaluates = family != nullptr ? family->evaluates : IsTitleOfEvaluation(cut_.text);
+  sign.has_evaluation = sign.evaluates;
   for (const Number& number : cut_.numbers) {
+    sign.has_evaluation |= number.form != Form::kInteger && number.name.Has(sense::kEvaluation);
     sign.has_score |= number.form == Form::kReal && number.name.Has(sense::kScore);
     if (number.form != Form::kInteger) continue;
     const Name& name = number.name;
-    if (HasAny(name.last, sense::kSize) && name.Has(sense::kStep) && batch_size == 0 &&
-        !name.Has(sense::kEvaluation))
-      batch_size = number.value;
+    NoteSetting(number);
     if (!number.IsNamedCounter() || !HasAny(name.last, sense::kEpoch)) continue;
     const bool is_setting = name.Has(sense::kSeveral | sense::kExtreme) && number.total == 0;
+    // In `3 epochs = 375 steps`, the word before the number is not its own.
+    const std::string_view next = Cursor(Trim({number.after.end(), cut_.text.end()})).TakeLetters();
+    if (is_setting && HasAny(SensesOf(next), sense::kStep) &&
+        HasAny(SensesOf(next), sense::kSeveral))
+      continue;
     if (is_setting || number.total > 0)
       AddUnique(epoch_counts, is_setting ? number.value : number.total);
     if (!is_setting && std::isnan(sign.epoch)) sign.epoch = number.value;
   }
   has_scores |= sign.has_score;
   has_epochs |= !std::isnan(sign.epoch);
+}
+
+void Survey::NoteSetting(const Number& number) {
+  const Name& name = number.name;
+  if (name.Has(sense::kParallel) && number.value != 1) is_batch_whole = false;
+  if (!name.Has(sense::kStep) || name.Has(sense::kEvaluation)) return;
+  if (HasAny(name.last, sense::kSize)) {
+    if (batch_size == 0) batch_size = number.value;
+    is_batch_whole &= number.value == batch_size && !name.Has(sense::kPer);
+  }
+  if (name.Has(sense::kToken) && name.Has(sense::kPer) && name.seconds == 0 &&
+      !name.Has(sense::kExtreme | sense::kRank) && tokens_per_step == 0)
+    tokens_per_step = number.value;
+}
+
+bool Survey::MayValidateBetween(std::size_t from, std::size_t to) const {
+  return from < to && std::any_of(&lines[from + 1], &lines[to], [](const Sign& sign) {
+           return sign.has_evaluation || sign.is_bar ||
+                  HasAny(SensesOf(sign.text), sense::kEvaluation);
+         });
 }
 
 void Survey::Finish() {

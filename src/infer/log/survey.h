@@ -33,6 +33,9 @@ struct Column {
   bool whole = true;
   double resolution = 1e9;  ///< The finest among its values.
   std::size_t present = 0;
+  /// Set where it stands in the line before, and its family only borrows it. Its identity is then
+  /// the complement of that in the lender.
+  const Family* lender = nullptr;
   double usual = NAN;               ///< The median of its values.
   std::vector<double> values = {};  ///< NaN where a record lacks it.
   std::vector<double> totals = {};
@@ -72,6 +75,8 @@ struct Family {
   bool Has(Senses wanted) const { return HasAny(senses, wanted); }
   /// Whether nearly every record has it.
   bool IsUsual(const Column& column) const { return 10 * column.present >= 8 * size(); }
+  /// The column of its timestamps, or null.
+  const Column* Stamps() const;
   /// "12 lines like line 3"
   std::string Describe() const;
   void Keep(const std::function<bool(std::size_t record)>& wanted);
@@ -89,7 +94,16 @@ class Survey {
     bool is_bar = false;
     bool has_score = false;
     bool evaluates = false;
+    bool has_evaluation = false;  ///< It evaluates, or has a figure of evaluation among others.
     double epoch = NAN;
+    const Family* family = nullptr;  ///< Null unless it is one of a family's records.
+    double stamp = NAN;              ///< The same.
+
+    /// Whether it tells of validation, saving or another chore.
+    bool IsOtherWork() const {
+      return has_evaluation ||
+             (!has_score && HasAny(SensesOf(text), sense::kEvaluation | sense::kChore));
+    }
   };
 
   using LineTest = std::function<bool(std::string_view line, std::int64_t number)>;
@@ -102,10 +116,15 @@ class Survey {
     return evaluations_before_[to] > evaluations_before_[std::min(from + 1, to)];
   }
 
+  /// Whether a line between the two has anything of evaluation, or is a progress bar.
+  bool MayValidateBetween(std::size_t from, std::size_t to) const;
+
   std::deque<Family> families;
   std::vector<Sign> lines;
   // What the log says of its settings, or zero.
   double batch_size = 0;
+  bool is_batch_whole = true;  ///< Nothing suggests that a step has several batches of that size.
+  double tokens_per_step = 0;
   std::vector<double> epoch_counts;
   bool has_scores = false;
   bool has_epochs = false;
@@ -117,6 +136,7 @@ class Survey {
   Family* FamilyOfLine();
   void AddNumbers(Family& family);
   void NoteSigns(const Family* family);
+  void NoteSetting(const Number& number);
 
   std::vector<std::size_t> evaluations_before_;  // For each line.
   Line cut_;

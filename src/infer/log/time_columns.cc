@@ -36,7 +36,9 @@ int FitOf(const Column& column, Senses whole) {
   if (name.Has(sense::kPart)) return 0;
   // `100 epochs took` is not the time of one.
   if (name.Has(sense::kSeveral) && !name.Has(sense::kPer)) return whole == sense::kStep ? 1 : 0;
-  if (name.Has(whole)) return 4;
+  // The time of an epoch's training is better than one that may hold its validation.
+  if (name.Has(whole) || (whole == sense::kEpoch && name.Has(sense::kTrain)))
+    return name.Has(sense::kTrain) && whole == sense::kEpoch ? 5 : 4;
   if (name.Has(sense::kTrain)) return 3;
   return name.Has(sense::kUnknown) ? 1 : 2;
 }
@@ -69,6 +71,23 @@ bool NamesOneStep(const Column& column) {
   return FitOf(column, sense::kStep) == 4 && column.name().quantity == Quantity::kTime && !of_many;
 }
 
+bool IsStepRate(const Column& column) {
+  constexpr double kFastest = 2000;
+  return column.name().quantity == Quantity::kStepRate && column.usual > 0 &&
+         column.usual < kFastest;
+}
+
+bool SumsUpRun(const Family& family, const Column& rate) {
+  return rate.name().Has(sense::kTrain) &&
+         std::ranges::any_of(family.columns,
+                             [&](const Column& time) {
+                               return IsSpentTime(time) && time.name().Has(sense::kTrain) &&
+                                      !time.name().Has(sense::kCounter) &&
+                                      time.usual * ScaleOf(time) * rate.usual > 1.5;
+                             }) &&
+         family.size() <= 20;
+}
+
 bool IsRunningTotal(const Progress& progress, const Column& column) {
   if (column.usual > kUnixSeconds) return true;
   std::vector<double> paces;
@@ -94,6 +113,17 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   const bool creeps =
       rise >= 5 * column.resolution && std::ranges::max(paces) <= 2 * column.resolution;
   const bool keeps_rising = LowerMedian(paces) > 0 || creeps;
+  // A time of day, or the total of a resumed run, is large from the start. Unlike a mean that
+  // drifts, it rises evenly.
+  const auto is_even = [usual = LowerMedian(paces)](double pace) {
+    return WithinFactor(pace, usual, 1.3);
+  };
+  const bool ticks = falls == 0 && paces.size() >= 8 && LowerMedian(paces) > 0 &&
+                     rise > 20 * column.resolution &&
+                     10 * std::ranges::count_if(paces, is_even) >= 7 * std::ssize(paces);
+  const bool is_time_of_day = falls == 0 && highest > 3600 &&
+                              std::ranges::count(column.first.text, ':') == 2 && paces.size() >= 8;
+  if (ticks || is_time_of_day) return true;
   return keeps_rising && rise >= (named ? 0.02 : 0.3) * highest;
 }
 

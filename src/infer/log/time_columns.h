@@ -31,6 +31,10 @@ std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole)
 bool IsSpentTime(const Column& column);
 /// Whether its name alone says that it is the time of one step.
 bool NamesOneStep(const Column& column);
+/// Steps per second. Thousands of them are those of a simulator, and not of training.
+bool IsStepRate(const Column& column);
+/// Whether a rate of steps is that of a whole run, whose time stands beside it.
+bool SumsUpRun(const Family& family, const Column& rate);
 bool IsRunningTotal(const Progress& progress, const Column& column);
 bool IsRunningMean(const Progress& progress, const Column& column);
 /// N, if the time of each Nth step is far too long, as it is where validation is timed with the

@@ -132,6 +132,12 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
     return kind == kEach ? AsOneStep(progress, column, scale, evidence)
                          : Timing{kind, &column, scale, value / progress.stride, evidence};
   };
+  const auto is_stride = [&](const Column& other) {
+    return other.name().Has(sense::kSeveral) &&
+           std::ranges::count(other.values, progress.stride) == std::ssize(other.values);
+  };
+  if (std::ranges::any_of(progress.family->columns, is_stride))
+    return as(kSinceLastLine, "the line says of how many steps it is");
   std::vector<double> paces = PacesInLine(progress, hints.batch_size);
   paces.insert(paces.end(), hints.paces.begin(), hints.paces.end());
   const double variation = std::min(std::sqrt(progress.stride) * 0.9, 2.0);
@@ -146,6 +152,10 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
   const bool in_milliseconds = column.first.text.ends_with("ms") || scale < 1;
   if (in_milliseconds && !column.name().Has(sense::kRunning))
     return as(kEach, "a total of many steps would not be in milliseconds");
+  constexpr double kLongStep = 10;  // Seconds.
+  constexpr double kLongSilence = 1000;
+  if (value >= kLongStep && value * progress.stride >= kLongSilence && progress.stride >= 20)
+    return as(kSinceLastLine, "steps that slow would be printed more often");
   return as(kDoubtful, "");
 }
 
@@ -198,18 +208,30 @@ std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& h
     stated->kind = kUnnumbered;
   }
   for (const Column& column : progress.family->columns) {
-    if (column.name().quantity != Quantity::kStepRate || !progress.family->IsUsual(column))
-      continue;
+    if (!IsStepRate(column) || !progress.family->IsUsual(column)) continue;
     if (!stated || stated->kind == kDoubtful || IsSaferThan(column, *stated, progress))
       return Timing{kRate, &column, 1, 1 / column.usual, "its unit says so"};
   }
   return stated;
 }
 
+/// By how much a counter of samples or tokens rises with each step; zero if there is none.
+double WorkOfStep(const Progress& progress, Senses counted) {
+  for (const Column& column : progress.family->columns) {
+    if (!column.whole || !column.name().Has(counted) || column.name().quantity != Quantity::kOther)
+      continue;
+    std::vector<double> sizes;
+    for (const Interval& at : progress.intervals)
+      sizes.push_back((column.values[at.to] - column.values[at.from]) / at.count);
+    const double usual = LowerMedian(sizes);
+    if (usual >= 1 && 10 * std::ranges::count(sizes, usual) >= 9 * std::ssize(sizes)) return usual;
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::string Timing::Title() const {
-  if (total_below != nullptr) return total_below->Title();
   const bool stamps = column == nullptr || column->first.form == Form::kTimestamp;
   return stamps ? "the timestamps" : column->Title();
 }
@@ -222,6 +244,26 @@ std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints) {
   std::optional<Timing> stated = JudgeWithoutClock(progress, hints);
   const bool sure = stated && stated->kind != kDoubtful;
   return clock && !(sure && stated->pace < clock->pace) ? clock : stated;
+}
+
+std::optional<Timing> JudgeByWork(const Progress& progress, const Survey& survey) {
+  if (progress.counter == nullptr || progress.per_step != 1 || progress.intervals.empty())
+    return std::nullopt;
+  for (const Column& rate : progress.family->columns) {
+    const bool of_tokens = rate.name().quantity == Quantity::kTokenRate;
+    if ((!of_tokens && rate.name().quantity != Quantity::kSampleRate) ||
+        !progress.family->IsUsual(rate) || !(rate.usual > 0) ||
+        rate.name().Has(sense::kRank | sense::kEvaluation | sense::kExtreme | sense::kPart))
+      continue;
+    const double counted = WorkOfStep(progress, of_tokens ? sense::kToken : sense::kSample);
+    const double stated = of_tokens               ? survey.tokens_per_step
+                          : survey.is_batch_whole ? survey.batch_size
+                                                  : 0;
+    if (const double work = counted > 0 ? counted : stated; work > 0)
+      return Timing{kRate, &rate, work, work / rate.usual,
+                    counted > 0 ? "the lines count that work" : "the log states that size"};
+  }
+  return std::nullopt;
 }
 
 std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<Timing>& clock) {

@@ -16,20 +16,18 @@ struct Timing {
     kEach,           ///< One of them, or the mean since the line before.
     kRunningMean,    ///< The mean since the start of the epoch.
     kSinceLastLine,  ///< The total since the line before.
-    kRate,           ///< How many there are in a second.
+    kRate,           ///< How much work is done in a second.
     kClock,          ///< A timestamp or a running total.
     kUnnumbered,     ///< One of them, whatever the counter counts.
     kDoubtful,       ///< kEach or kSinceLastLine.
   };
   Kind kind;
   const Column* column;  ///< Null for a clock in `clock_family`.
-  double scale = 1;      ///< The seconds in a unit of the column.
+  double scale = 1;      ///< The seconds in a unit of the column; for a rate, the work of one.
   double pace = 0;       ///< The seconds that one usually takes.
   std::string evidence = {};
   const Family* clock_family = nullptr;
   bool confirmed = false;  ///< By a clock.
-  const Column* total_below =
-      nullptr;  ///< In `clock_family`, if that follows with a running total.
 
   /// How a message calls its column.
   std::string Title() const;
@@ -44,6 +42,8 @@ struct Hints {
 };
 
 std::optional<Timing> JudgeSteps(const Progress& progress, const Hints& hints);
+/// Samples or tokens per second, where the log shows how many a step has.
+std::optional<Timing> JudgeByWork(const Progress& progress, const Survey& survey);
 /// For lines that are printed once in an epoch.
 std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<Timing>& clock);
 

@@ -14,10 +14,10 @@ namespace batchtime::infer {
 namespace {
 
 /// In the order of the bits of Senses.
-constexpr std::array<std::string_view, 24> kWordLists = {
-    "step",     "epoch",   "rank",  "filler", "time",   "maybe_time", "running",    "mean",
-    "forecast", "extreme", "per",   "data",   "part",   "train",      "evaluation", "chore",
-    "score",    "sample",  "token", "size",   "logger", "loss",       "several",    "start"};
+constexpr std::array<std::string_view, 25> kWordLists = {
+    "step",    "epoch", "rank",   "filler", "time",    "maybe_time", "running", "mean",  "forecast",
+    "extreme", "per",   "data",   "part",   "train",   "evaluation", "chore",   "score", "sample",
+    "token",   "size",  "logger", "loss",   "several", "start",      "parallel"};
 
 class Glossary {
  public:
@@ -130,10 +130,10 @@ std::size_t WordEnd(std::string_view text, std::size_t start) {
   return end;
 }
 
-/// In a key, `min`, `day` and single letters are too often something else.
+/// In a key, `min`, `HR`, `day` and single letters are too often something else.
 bool IsSureUnit(const Word& word) {
-  return word.seconds > 0 && word.seconds <= 3600 && word.text.size() > 1 &&
-         !HasAny(word.senses, sense::kExtreme);
+  return word.seconds > 0 && word.seconds <= 3600 &&
+         word.text.size() > (word.seconds > 1 ? 2U : 1U) && !HasAny(word.senses, sense::kExtreme);
 }
 
 Quantity RateOf(Senses counted) {

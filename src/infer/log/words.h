@@ -39,7 +39,8 @@ enum : Senses {
   kLoss = 1U << 21U,
   kSeveral = 1U << 22U,
   kStart = 1U << 23U,
-  kUnknown = 1U << 24U,  ///< A word that is in no list.
+  kParallel = 1U << 24U,
+  kUnknown = 1U << 25U,  ///< A word that is in no list.
   kCounter = kStep | kEpoch,
   kPhase = kTrain | kEvaluation,
 };

@@ -244,7 +244,7 @@ std::optional<Extent> FindAligned(std::string_view above, std::string_view heade
   constexpr std::size_t kLongestHeader = 1000;
   if (Trim(header).starts_with("# ")) header = {&header[header.find('#') + 1], header.end()};
   static const Regex kNoHeader(
-      R"((?:^|\s)=\s|^\s*\S+: \S+ \S*$|\(\)|:\s*$|\s\d+ ?[mun]?s(?:\s|$))");
+      R"((?:^|\s)=\s|^\s*\S+: +\S+(?: \S*)?$|\(\)|:\s*$|\s\d+ ?[mun]?s(?:\s|$))");
   if (header.size() > kLongestHeader || kNoHeader.Matches(header) ||
       3 * CountFigures(header) > Part(header, Parting::kAtBlanks).size())
     return std::nullopt;

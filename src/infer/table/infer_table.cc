@@ -181,9 +181,13 @@ Inference Describe(const std::vector<FoundTable>& tables) {
   inference.toml = fmt::format("name = \"{}\"\n{}", kInferredName, WriteParser(groups));
   inference.family = FamilyOf(groups.front().plan);
   const FoundTable& first = *groups.front().plan.table;
+  // Of steps and epochs, the reading as a log can tell more about a time without a unit.
+  const TablePlan& plan = groups.front().plan;
+  const bool in_seconds = plan.meanings[plan.measured.front().column].in_seconds;
+  const bool of_steps = plan.rows == Rows::kSteps || plan.rows == Rows::kEpochs;
   inference.fills_input = first.form == FoundTable::Form::kJsonDocument ||
                           (first.form == FoundTable::Form::kText && first.line <= kMostTitleLines &&
-                           first.next.empty());
+                           (in_seconds || !of_steps) && first.next.empty());
   return inference;
 }
 

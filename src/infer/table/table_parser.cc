@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "extract/table/summary_rows.h"
+#include "infer/log/words.h"
 #include "infer/table/timing_lines.h"
 #include "parser/toml_table.h"
 
@@ -57,6 +58,7 @@ class RuleWriter {
     NameLabels();
     NameNumbers();
     WriteShape();
+    if (OfTraining()) file_.rules += "labels = { phase = \"train\" }\n";
     WriteSamples();
     WriteClassifiers();
     const std::string& main = plan_.measured.front().metric;
@@ -76,6 +78,14 @@ class RuleWriter {
   /// The variable that counts the tables with this header.
   std::string Counter() const { return fmt::format("_tables_{}", table_.line); }
   bool OfSteps() const { return plan_.rows == Rows::kSteps || plan_.rows == Rows::kEpochs; }
+  bool OfTraining() const {
+    const auto is_loss = [](const FoundColumn& column) {
+      return HasAny(SensesOf(column.heading), sense::kLoss);
+    };
+    const auto is_phase = [](const ColumnMeaning& meaning) { return meaning.id == "phase"; };
+    return OfSteps() && std::ranges::any_of(table_.columns, is_loss) &&
+           std::ranges::none_of(plan_.meanings, is_phase);
+  }
   std::string SharedKey() const { return plan_.rows == Rows::kLayers ? "layer" : "name"; }
 
   void Read(std::size_t column, std::string_view type, std::string name) {

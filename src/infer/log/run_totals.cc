@@ -1,0 +1,196 @@
+#include "infer/log/run_totals.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "infer/log/time_columns.h"
+
+namespace batchtime::infer {
+namespace {
+
+/// `Training time: 0:12:03`, or `100 epochs completed in 2.5 hours`.
+const Column* FindTotalTime(const Family& family) {
+  if (family.bar || family.evaluates || HasAny(family.head_senses, sense::kChore | sense::kData) ||
+      !family.headings.empty())
+    return nullptr;
+  const auto found = std::ranges::find_if(family.columns, [&](const Column& column) {
+    const Name& name = column.name();
+    return IsSpentTime(column) && name.quantity == Quantity::kTime && family.IsUsual(column) &&
+           !name.Has(sense::kPer | sense::kMean | sense::kPart | sense::kData | sense::kEvaluation |
+                     sense::kChore);
+  });
+  return found == family.columns.end() ? nullptr : &*found;
+}
+
+/// For `100 epochs completed in 2.5 hours`.
+bool DraftFromCountInLine(const Family& family, const Column& time, Draft& draft) {
+  const auto count = std::ranges::find_if(family.columns, [&](const Column& column) {
+    return column.first.IsNamedCounter() && column.name().Has(sense::kSeveral) &&
+           HasAny(SensesOf(column.first.after), sense::kEpoch) && column.first.total == 0;
+  });
+  if (count == family.columns.end() || &*count + 1 != &time || time.first.form != Form::kDuration ||
+      family.size() > 3)
+    return false;
+  RuleText& rule = draft.RuleFor(family);
+  const std::string epochs = rule.Integer(*count, "_epochs");
+  rule.AddSample(fmt::format(
+      R"(metric = "epoch_time", value = "{0}", count = "{1}", when = "{1} > 0", estimated = "1")",
+      rule.Seconds(time, 1, "_seconds"), epochs));
+  draft.account.emplace_back(
+      "epoch_time is the stated time of all epochs over their number, with any validation");
+  return true;
+}
+
+/// Whether each of the family's lines comes where the counter has got to the end of a run.
+bool EndsEachRun(const Family& family, const Progress& counted) {
+  const std::vector<Record>& records = counted.family->records;
+  const std::vector<double>& numbers = counted.counter->values;
+  std::size_t last = 0;
+  return std::ranges::all_of(family.records,
+                             [&](const Record& record) {
+                               const std::size_t next =
+                                   std::ranges::upper_bound(records, record.order, {},
+                                                            &Record::order) -
+                                   records.begin();
+                               return next > std::exchange(last, next) + 1 &&
+                                      (next == records.size() || numbers[next] < numbers[next - 1]);
+                             }) &&
+         family.size() >= counted.falls;
+}
+
+/// The counter of the epochs, if it starts at their first and shows their last.
+std::optional<Progress> CountEpochs(const Survey& survey) {
+  for (const Family& family : survey.families) {
+    const Column* counter = family.bar ? nullptr : FindEpochColumn(family, nullptr);
+    if (counter == nullptr || counter->first.value > 1) continue;
+    const Progress progress = Follow({&family, counter});
+    if (progress.EveryOnePrinted() && progress.intervals.size() > progress.falls) return progress;
+  }
+  return std::nullopt;
+}
+
+/// The same for steps, if no validation comes between them.
+std::optional<Progress> CountSteps(const StepLines& steps) {
+  constexpr std::size_t kFewestLines = 10;
+  const Progress& progress = steps.progress;
+  const bool fits =
+      !steps.timed && !steps.validates && progress.counter != nullptr && progress.per_step == 1 &&
+      progress.counter->first.value <= progress.stride && progress.falls == 0 &&
+      progress.intervals.size() + 1 >= kFewestLines &&
+      // Lines at 0, 100 and so on stop short of the last step by nearly a stride.
+      (progress.counter->first.value == progress.stride || progress.intervals.size() >= 100);
+  return fits ? std::optional(progress) : std::nullopt;
+}
+
+void WriteShare(const Progress& counted, const Family& family, const Column& time, bool of_epochs,
+                Draft& draft) {
+  RuleText& counting = draft.RuleFor(*counted.family);
+  counting.Set("_counted", fmt::format("{} + {}", counting.Integer(*counted.counter, "_number"),
+                                       1 - counted.FirstNumber()));
+  RuleText& rule = draft.RuleFor(family);
+  rule.AddSample(fmt::format(
+      R"(metric = "{}", value = "{}", count = "_counted", when = "_counted > 0", estimated = "1")",
+      of_epochs ? "epoch_time" : "step_time", rule.Seconds(time, ScaleOf(time), "_seconds")));
+  rule.Set("_counted", "none");
+  draft.account.push_back(
+      of_epochs ? fmt::format("epoch_time is {} over the epochs of its run, with any validation",
+                              time.Title())
+                : fmt::format("step_time is {} over the steps of its run", time.Title()));
+  if (!of_epochs) draft.doubt.reset();
+}
+
+/// The epoch as a fraction, as in `'epoch': 2.5`.
+const Column* FindFractionOfEpochs(const Family& family) {
+  const auto found = std::ranges::find_if(family.columns, [](const Column& column) {
+    return column.first.total == 0 && column.name().senses == sense::kEpoch &&
+           column.first.form <= Form::kReal;
+  });
+  return found == family.columns.end() ? nullptr : &*found;
+}
+
+/// A resumed run states the time of its own part beside the steps and epochs of all.
+bool IsResumed(const Survey& survey) {
+  return std::ranges::any_of(survey.families, [](const Family& family) {
+    const Column* epoch = family.size() > 2 ? FindFractionOfEpochs(family) : nullptr;
+    return epoch != nullptr && !family.evaluates && family.Has(sense::kScore) &&
+           epoch->values[0] > 1.5 * (epoch->values[2] - epoch->values[0]) + 0.01 &&
+           epoch->values[2] != epoch->values[0];
+  });
+}
+
+/// An expression for the `time` of a run less its validations; empty if those state no time.
+std::string WithoutValidation(const Family& summary, const Column& time, const Survey& survey,
+                              Draft& draft) {
+  const auto times_validation = [](const Column& column) {
+    return IsSpentTime(column) && column.name().quantity == Quantity::kTime &&
+           column.name().Has(sense::kEvaluation);
+  };
+  std::vector<const Family*> validations;
+  for (const Family& family : survey.families) {
+    if (!family.evaluates || !family.Has(sense::kScore) || family.size() == 0 ||
+        family.records[0].order > summary.records[0].order)
+      continue;
+    if (std::ranges::none_of(family.columns, times_validation)) return "";
+    validations.push_back(&family);
+  }
+  RuleText& rule = draft.RuleFor(summary);
+  const std::string seconds = rule.Seconds(time, ScaleOf(time), "_seconds");
+  for (const Family* family : validations) {
+    const Column& column = *std::ranges::find_if(family->columns, times_validation);
+    RuleText& validating = draft.RuleFor(*family);
+    validating.Set("_validated", "(_validated or 0) + " +
+                                     validating.Seconds(column, ScaleOf(column), "_validation"));
+    rule.Set("_validated", "0");
+  }
+  return validations.empty() ? seconds : fmt::format("({} - (_validated or 0))", seconds);
+}
+
+/// For a last line with the time of training, its steps per second, and perhaps its epochs.
+bool DraftFromRateOfRun(const Family& family, const Column& time, const StepLines& steps,
+                        const Survey& survey, Draft& draft) {
+  const auto rate = std::ranges::find_if(family.columns, IsStepRate);
+  if (rate == family.columns.end() || !SumsUpRun(family, *rate) || IsResumed(survey)) return false;
+  const Column* epochs = FindFractionOfEpochs(family);
+  const bool has_epochs = epochs != nullptr && epochs->usual > 0.95;
+  const bool has_steps = !steps.timed && rate->usual >= 25 * rate->resolution;
+  const std::string seconds =
+      has_epochs || has_steps ? WithoutValidation(family, time, survey, draft) : "";
+  if (seconds.empty()) return false;
+  RuleText& rule = draft.RuleFor(family);
+  if (has_steps) {
+    rule.AddSample(
+        fmt::format(R"x(metric = "step_time", value = "{} / ({} * {})", estimated = "1")x", seconds,
+                    rule.Seconds(time, ScaleOf(time), "_seconds"), rule.Plain(*rate, "_rate")));
+    draft.account.push_back(fmt::format("step_time is from {}, without validation", rate->Title()));
+  }
+  if (has_epochs) {
+    rule.AddSample(fmt::format(
+        R"(metric = "epoch_time", value = "{0} / {1}", when = "{1} > 0.95", estimated = "1")",
+        seconds, rule.Plain(*epochs, "_epochs")));
+    draft.account.push_back(fmt::format(
+        "epoch_time is {} over the epochs of its run, without validation", time.Title()));
+  }
+  return true;
+}
+
+}  // namespace
+
+void DraftFromTotalOfRun(const Survey& survey, const StepLines& steps, Draft& draft) {
+  if (!survey.has_scores) return;
+  const std::optional<Progress> epochs = CountEpochs(survey);
+  const std::optional<Progress> counted = epochs ? epochs : CountSteps(steps);
+  for (const Family& family : survey.families) {
+    const Column* time = family.size() > 0 ? FindTotalTime(family) : nullptr;
+    if (time == nullptr) continue;
+    if (DraftFromRateOfRun(family, *time, steps, survey, draft) ||
+        DraftFromCountInLine(family, *time, draft))
+      return;
+    const bool of_run =
+        time->name().Has(sense::kTrain | sense::kRunning) && !time->name().Has(sense::kCounter);
+    if (counted && of_run && &family != counted->family && EndsEachRun(family, *counted))
+      return WriteShare(*counted, family, *time, epochs.has_value(), draft);
+  }
+}
+
+}  // namespace batchtime::infer
