@@ -70,11 +70,12 @@ std::optional<Finding> LargestIn(const Summary& summary, const RowSet& set, cons
 
   const Labels where =
       WithoutFolder(DistinctLabels(set, wholes, partition), CommonFolder(summary.sources));
-  Finding finding{time.ToDouble(),
-                  fmt::format("The largest {} is {}, with {} of the {}: {} of {}{}",
-                              SayMetric(part_key), SayName(name), SayShare(time, whole.sum),
-                              SayMetric(metric.name), SayDuration(time.ToDouble()),
-                              SayDuration(whole.sum.ToDouble()), SayWhere(where))};
+  Finding finding{
+      time.ToDouble(),
+      fmt::format("The largest {} is {}, with {} of the {}: {} of {}{}",
+                  part_key == key::kName ? "part" : SayMetric(part_key), SayName(name),
+                  SayShare(time, whole.sum), SayMetric(metric.name), SayDuration(time.ToDouble()),
+                  SayDuration(whole.sum.ToDouble()), SayWhere(where))};
   for (const auto& [part, missing] : whole.parts) {
     if (is_unlisted(part) && missing * Decimal(10) >= whole.sum)
       finding.sentence +=
