@@ -51,6 +51,12 @@ std::string_view TakeLine(std::string_view& text, char newline) {
   return line;
 }
 
+/// What was printed behind a progress bar such as `3/3 [00:01<00:00, 4.2it/s]`.
+std::string_view AfterBar(std::string_view line) {
+  const std::size_t end = line.find(']', line.find('<'));
+  return end != std::string_view::npos ? line.substr(end + 1) : "";
+}
+
 /// Whether each of these lines is a step of training in one epoch. Drops the steps before them.
 bool TrainsThroughout(std::span<const StepLine>& steps, std::int64_t first, std::int64_t last) {
   while (!steps.empty() && steps.front().line < first) steps = steps.subspan(1);
@@ -77,7 +83,8 @@ const Cues& StampFinder::CuesOf(std::string_view text) {
 
 void StampFinder::Consider(std::string_view line, std::int64_t number, bool follows_bar,
                            std::vector<StampedLine>& lines) {
-  const std::optional<FoundTimestamp> found = FindTimestamp(line);
+  std::optional<FoundTimestamp> found = FindTimestamp(line);
+  if (!found && follows_bar) found = FindTimestamp(AfterBar(line));
   if (!found) {
     if (number - last_stamped_ > kCueReach) return;
     const Cues& cues = CuesOf(line.substr(0, kLongestCueText));

@@ -285,6 +285,16 @@ const std::map<std::string_view, JobScript> kJobScripts = {
        job.Bar(1).Spend(kDown, 9h);
        run();
      }},
+    {"messages on the lines of progress bars",
+     [](Job& job) {
+       const std::string bar = "\rWork: 100%|" + std::string(90, '#') + "| 3/3 [00:09<00:00, 3s/it]";
+       job.Start();
+       for (int i = 0; i < 5; ++i) {
+         job.Spend(kTrain, 30s).text += bar;
+         job.Say("Train loss: 0.5").Spend(kEval, 9s).text += bar;
+         job.Say("Val loss: 0.6");
+       }
+     }},
     {"no training",
      [](Job& job) {
        job.Say("Loading data")
