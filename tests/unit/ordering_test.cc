@@ -37,19 +37,19 @@ TEST(Ordering, AgreesWithAStableSortOfTheLabels) {
         std::vector<Symbol> labels;
         labels.reserve(rows.size());
         for (auto& row : rows) labels.push_back(row.emplace_back(RandomLabel(random, variety)));
-        ordering.ThenBy(PlacesOf(labels.size(), [&](std::size_t i) { return labels[i]; }));
+        ordering.ThenBy(SortCodesOf(labels.size(), [&](std::size_t i) { return labels[i]; }));
       }
       std::vector<std::uint32_t> wanted(rows.size());
       std::iota(wanted.begin(), wanted.end(), 0);
       std::ranges::stable_sort(wanted, [&](auto a, auto b) { return rows[a] < rows[b]; });
-      const Places places = ordering.ToPlaces();
-      ASSERT_EQ(Runs(places).items, wanted);
-      std::uint32_t place = 0;
+      const SortCodes codes = ordering.ToSortCodes();
+      ASSERT_EQ(Ties(codes).items, wanted);
+      std::uint32_t code = 0;
       for (std::size_t i = 0; i < wanted.size(); ++i) {
-        place += i > 0 && rows[wanted[i]] != rows[wanted[i - 1]] ? 1 : 0;
-        ASSERT_EQ(places.of_item[wanted[i]], place);
+        code += i > 0 && rows[wanted[i]] != rows[wanted[i - 1]] ? 1 : 0;
+        ASSERT_EQ(codes.of_item[wanted[i]], code);
       }
-      ASSERT_EQ(places.count, place + 1);
+      ASSERT_EQ(codes.count, code + 1);
     }
   }
 }
@@ -57,11 +57,11 @@ TEST(Ordering, AgreesWithAStableSortOfTheLabels) {
 TEST(Ordering, GivesEqualLabelsOnePlaceAmongVeryMany) {
   constexpr std::size_t kDistinct = 17'000;
   const auto number = [](std::size_t i) { return i * 7919 % kDistinct; };
-  const Places places = PlacesOf(2 * kDistinct, [&](std::size_t i) {
+  const SortCodes codes = SortCodesOf(2 * kDistinct, [&](std::size_t i) {
     return Symbol::Integer(static_cast<std::int64_t>(number(i)));
   });
-  ASSERT_EQ(places.count, kDistinct + 1);
-  for (std::size_t i = 0; i < 2 * kDistinct; ++i) ASSERT_EQ(places.of_item[i], number(i) + 1);
+  ASSERT_EQ(codes.count, kDistinct + 1);
+  for (std::size_t i = 0; i < 2 * kDistinct; ++i) ASSERT_EQ(codes.of_item[i], number(i) + 1);
 }
 
 }  // namespace

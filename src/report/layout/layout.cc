@@ -50,7 +50,7 @@ void AddTotals(RowSet& set, const View& view) {
         std::find_if(first, all.end(), [&](const Row& row) { return family(row) != current; });
     set.rows.clear();
     std::transform(first, last, std::back_inserter(set.rows), blanked);
-    set.MergeTwins();
+    set.MergeEqualKeys();
     result.insert(result.end(), first, last);
     for (Row& total : set.rows) total.is_total = true;
     const bool several = std::ranges::any_of(

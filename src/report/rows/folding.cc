@@ -117,7 +117,7 @@ void FoldRows(RowSet& set, const std::vector<Symbol>& keys, Fold::Kind kind) {
   }
   const bool in_sequence =
       Contains(std::array{key::kRun, key::kEpoch, key::kBatch, key::kPhase}, folded);
-  set.FoldTwins([&](Members members) {
+  set.FoldEqualKeys([&](Members members) {
     if (kind == Fold::Kind::kMean) return MeanOf(set, members, folded == key::kBatch);
     if (kind != Fold::Kind::kSum) return Pick(set, members, kind);
     const bool joint = set.metrics[members.front()->metric].is_rate && !in_sequence;

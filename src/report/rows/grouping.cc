@@ -47,7 +47,7 @@ Grouping::Grouping(const Summary& summary, const Query& query, const Question& q
   }
   SelectMembers(only);
   ListMetrics();
-  rows_.emplace(PlaceMembers());
+  rows_.emplace(OrderMembers());
   for (Shown& shown : shown_) {
     for (const Symbol name : frame_.keys)
       shown.columns.push_back(Contains(shown.grouped, name) ? name : Symbol());
@@ -130,7 +130,7 @@ void Grouping::ListMetrics() {
   }
 }
 
-Places Grouping::PlaceMembers() {
+SortCodes Grouping::OrderMembers() {
   Ordering ordering(members_.size());
   for (const Symbol name : layout_.keys) {
     const bool tells = OrderBy(name, ordering) && name != key::kParser;
@@ -138,30 +138,32 @@ Places Grouping::PlaceMembers() {
   }
   ordering.ThenBy(static_cast<std::uint32_t>(frame_.metrics.size()),
                   [&](std::size_t i) { return uses_[members_[i].use].metric; });
-  return ordering.ToPlaces();
+  return ordering.ToSortCodes();
 }
 
 bool Grouping::OrderBy(Symbol name, Ordering& ordering) const {
   const std::size_t cells = Contains(keys_of_cells_, name) ? summary_.cells.size() : 0;
-  const Places places = PlacesOf(cells + summary_.scopes.size() - first_scope_, [&](std::size_t i) {
-    return (i < cells ? summary_.cells[i].labels : summary_.scopes[first_scope_ + i - cells].labels)
-        .Get(name);
-  });
-  if (places.count == 1) return false;
+  const SortCodes codes =
+      SortCodesOf(cells + summary_.scopes.size() - first_scope_, [&](std::size_t i) {
+        return (i < cells ? summary_.cells[i].labels
+                          : summary_.scopes[first_scope_ + i - cells].labels)
+            .Get(name);
+      });
+  if (codes.count == 1) return false;
 
   std::vector<bool> grouped_by_it;
   grouped_by_it.reserve(uses_.size());
   for (const Use& use : uses_) grouped_by_it.push_back(Contains(shown_[use.shown].grouped, name));
-  if (places.count == 2 && !Contains(places.of_item, 0U) && !Contains(grouped_by_it, false))
+  if (codes.count == 2 && !Contains(codes.of_item, 0U) && !Contains(grouped_by_it, false))
     return true;  // All have the same.
   bool any = false;
-  ordering.ThenBy(places.count, [&](std::size_t i) -> std::uint32_t {
+  ordering.ThenBy(codes.count, [&](std::size_t i) -> std::uint32_t {
     if (!grouped_by_it[members_[i].use]) return 0;
     const Summary::Group& group = summary_.groups[members_[i].group];
-    const std::uint32_t own = cells > 0 ? places.of_item[group.cell] : 0;
-    const std::uint32_t place = own != 0 ? own : places.of_item[cells + group.scope - first_scope_];
-    any |= place != 0;
-    return place;
+    const std::uint32_t own = cells > 0 ? codes.of_item[group.cell] : 0;
+    const std::uint32_t code = own != 0 ? own : codes.of_item[cells + group.scope - first_scope_];
+    any |= code != 0;
+    return code;
   });
   return any;
 }

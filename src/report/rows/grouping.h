@@ -62,7 +62,7 @@ class Grouping {
   void ChooseStats();
   void SelectMembers(const std::vector<std::size_t>* only);
   void ListMetrics();
-  Places PlaceMembers();
+  SortCodes OrderMembers();
   /// False if no member has that label.
   bool OrderBy(Symbol name, Ordering& ordering) const;
   void CountBatches(Pooling& pooling);
@@ -79,7 +79,7 @@ class Grouping {
   std::vector<Pooling> poolings_;
   std::vector<Symbol> keys_of_cells_;
   std::size_t first_scope_;   // A followed log asks only for its latest.
-  std::optional<Runs> rows_;  // Of members.
+  std::optional<Ties> rows_;  // Of members.
 };
 
 }  // namespace batchtime

@@ -21,7 +21,7 @@ struct Keyed {
   static constexpr std::size_t kBytes = 12;
 };
 
-/// Sorts, and visits each run of equal keys.
+/// Sorts, and visits each group of equal keys.
 template <typename Visit>
 void ForEachTie(std::span<Keyed> items, const Visit& visit) {
   boost::sort::pdqsort_branchless(items.begin(), items.end(), [](const Keyed& a, const Keyed& b) {
@@ -74,13 +74,13 @@ void SortByLabels(std::span<Keyed> items, std::size_t offset, int rounds_left,
 
 }  // namespace
 
-Places PlacesOf(std::size_t count, const std::function<Symbol(std::size_t)>& label_of) {
+SortCodes SortCodesOf(std::size_t count, const std::function<Symbol(std::size_t)>& label_of) {
   // Few labels that recur are sorted once each. A table of all of many would outweigh the sort.
   constexpr std::size_t kMostRemembered = 1 << 14;
   constexpr int kMostRounds = 20;
   std::vector<Symbol> labels = {Symbol()};
   HashMap<Symbol, std::uint32_t> remembered = {{Symbol(), 0}};
-  Places places{std::vector<std::uint32_t>(count)};
+  SortCodes codes{std::vector<std::uint32_t>(count)};
   std::uint32_t id = 0;
   for (std::size_t i = 0; i < count; ++i) {
     if (const Symbol label = label_of(i); label != labels[id]) {
@@ -90,59 +90,59 @@ Places PlacesOf(std::size_t count, const std::function<Symbol(std::size_t)>& lab
       if (id == labels.size()) labels.push_back(label);
       if (id < kMostRemembered) remembered.emplace(label, id);
     }
-    places.of_item[i] = id;
+    codes.of_item[i] = id;
   }
   std::vector<Keyed> sorted(labels.size() - 1);
   for (std::uint32_t i = 0; i < sorted.size(); ++i) sorted[i].item = i + 1;
   SortByLabels(sorted, 0, kMostRounds, labels);
 
-  std::vector<std::uint32_t> place_of_id(labels.size());
+  std::vector<std::uint32_t> code_of_id(labels.size());
   Symbol previous;
   for (const Keyed& one : sorted) {
-    if (std::exchange(previous, labels[one.item]) != labels[one.item]) ++places.count;
-    place_of_id[one.item] = places.count;
+    if (std::exchange(previous, labels[one.item]) != labels[one.item]) ++codes.count;
+    code_of_id[one.item] = codes.count;
   }
-  ++places.count;
-  for (std::uint32_t& place : places.of_item) place = place_of_id[place];
-  return places;
+  ++codes.count;
+  for (std::uint32_t& code : codes.of_item) code = code_of_id[code];
+  return codes;
 }
 
-Runs::Runs(const Places& places) : items(places.of_item.size()), starts(places.count + 1) {
-  for (const std::uint32_t place : places.of_item) ++starts[place];
+Ties::Ties(const SortCodes& codes) : items(codes.of_item.size()), starts(codes.count + 1) {
+  for (const std::uint32_t code : codes.of_item) ++starts[code];
   std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
   for (auto item = static_cast<std::uint32_t>(items.size()); item-- > 0;)
-    items[--starts[places.of_item[item]]] = item;
+    items[--starts[codes.of_item[item]]] = item;
 }
 
-Places Ordering::ToPlaces() const {
+SortCodes Ordering::ToSortCodes() const {
   constexpr std::size_t kSparsest = 4;
-  Places places{std::vector<std::uint32_t>(items_)};
+  SortCodes codes{std::vector<std::uint32_t>(items_)};
   if (keys_.empty()) {
-    places.count = items_ > 0 ? 1 : 0;
-    return places;
+    codes.count = items_ > 0 ? 1 : 0;
+    return codes;
   }
   if (key_count_ <= kSparsest * keys_.size()) {  // A table of all keys is smaller than a sort.
-    std::vector<std::uint32_t> place_of_key(key_count_ + 1);
-    for (const std::uint64_t key : keys_) place_of_key[key] = 1;
-    std::exclusive_scan(place_of_key.begin(), place_of_key.end(), place_of_key.begin(), 0U);
-    std::ranges::transform(keys_, places.of_item.begin(),
-                           [&](std::uint64_t key) { return place_of_key[key]; });
-    places.count = place_of_key.back();
-    return places;
+    std::vector<std::uint32_t> code_of_key(key_count_ + 1);
+    for (const std::uint64_t key : keys_) code_of_key[key] = 1;
+    std::exclusive_scan(code_of_key.begin(), code_of_key.end(), code_of_key.begin(), 0U);
+    std::ranges::transform(keys_, codes.of_item.begin(),
+                           [&](std::uint64_t key) { return code_of_key[key]; });
+    codes.count = code_of_key.back();
+    return codes;
   }
   std::vector<Keyed> sorted(keys_.size());
   for (std::uint32_t item = 0; item < keys_.size(); ++item) sorted[item] = {keys_[item], 0, item};
   ForEachTie(sorted, [&](std::span<const Keyed> ties) {
-    for (const Keyed& tie : ties) places.of_item[tie.item] = places.count;
-    ++places.count;
+    for (const Keyed& tie : ties) codes.of_item[tie.item] = codes.count;
+    ++codes.count;
   });
-  return places;
+  return codes;
 }
 
 void Ordering::Compact() {
-  const Places places = ToPlaces();
-  keys_.assign(places.of_item.begin(), places.of_item.end());
-  key_count_ = places.count;
+  const SortCodes codes = ToSortCodes();
+  keys_.assign(codes.of_item.begin(), codes.of_item.end());
+  key_count_ = codes.count;
 }
 
 }  // namespace batchtime

@@ -21,21 +21,21 @@ class Ranking {
     Ordering by_family(set_.rows.size());
     for (std::size_t column = 0; column < set_.keys.size(); ++column) {
       if (!Contains(ranked_, column) && set_.keys[column] != view_.pivot)
-        by_family.ThenBy(set_.PlacesIn(column));
+        by_family.ThenBy(set_.SortCodesIn(column));
     }
     if (view_.pivot != key::kMetric) set_.OrderByMetric(by_family);
     Ordering by_line = by_family;
-    for (const std::size_t column : ranked_) by_line.ThenBy(set_.PlacesIn(column));
+    for (const std::size_t column : ranked_) by_line.ThenBy(set_.SortCodesIn(column));
 
-    const Places families = by_family.ToPlaces();
-    const Runs runs(by_line.ToPlaces());
+    const SortCodes families = by_family.ToSortCodes();
+    const Ties ties(by_line.ToSortCodes());
     std::vector<Line> lines;
-    for (std::size_t run = 0; run < runs.size(); ++run) {
-      if (run > 0 && families.of_item[runs[run][0]] != families.of_item[runs[run - 1][0]]) {
+    for (std::size_t tie = 0; tie < ties.size(); ++tie) {
+      if (tie > 0 && families.of_item[ties[tie][0]] != families.of_item[ties[tie - 1][0]]) {
         AddFamily(lines);
         lines.clear();
       }
-      lines.push_back({runs[run], ScoreOf(runs[run])});
+      lines.push_back({ties[tie], ScoreOf(ties[tie])});
     }
     AddFamily(lines);
     set_.rows = std::move(result_);
@@ -43,11 +43,11 @@ class Ranking {
 
  private:
   struct Line {
-    Runs::Run rows;
+    Ties::Tie rows;
     Figure score;
   };
 
-  Figure ScoreOf(Runs::Run rows) const {
+  Figure ScoreOf(Ties::Tie rows) const {
     Figure score;
     const std::uint32_t metric = set_.rows[rows.front()].metric;
     for (const std::uint32_t index : rows) {

@@ -179,8 +179,8 @@ void RowSet::Merge(Row& row, const Row& more) const {
   row.cut &= more.cut;
 }
 
-Places RowSet::PlacesIn(std::size_t column) const {
-  return PlacesOf(rows.size(), [&](std::size_t row) { return rows[row].key[column]; });
+SortCodes RowSet::SortCodesIn(std::size_t column) const {
+  return SortCodesOf(rows.size(), [&](std::size_t row) { return rows[row].key[column]; });
 }
 
 void RowSet::OrderByMetric(Ordering& ordering) const {
@@ -188,29 +188,29 @@ void RowSet::OrderByMetric(Ordering& ordering) const {
                   [&](std::size_t row) { return rows[row].metric; });
 }
 
-void RowSet::FoldTwins(const std::function<Row(std::span<Row* const>)>& fold) {
+void RowSet::FoldEqualKeys(const std::function<Row(std::span<Row* const>)>& fold) {
   Ordering ordering(rows.size());
-  for (std::size_t column = 0; column < keys.size(); ++column) ordering.ThenBy(PlacesIn(column));
+  for (std::size_t column = 0; column < keys.size(); ++column) ordering.ThenBy(SortCodesIn(column));
   OrderByMetric(ordering);
   std::vector<Row> folded;
-  std::vector<Row*> twins;
-  const Runs runs(ordering.ToPlaces());
-  for (std::size_t run = 0; run < runs.size(); ++run) {
-    twins.clear();
-    for (const std::uint32_t row : runs[run]) twins.push_back(&rows[row]);
-    folded.push_back(fold(twins));
+  std::vector<Row*> equals;
+  const Ties ties(ordering.ToSortCodes());
+  for (std::size_t tie = 0; tie < ties.size(); ++tie) {
+    equals.clear();
+    for (const std::uint32_t row : ties[tie]) equals.push_back(&rows[row]);
+    folded.push_back(fold(equals));
   }
   rows = std::move(folded);
 }
 
-Row RowSet::SumOf(std::span<Row* const> twins) const {
-  Row sum = std::move(*twins.front());
-  for (const Row* more : twins.subspan(1)) Merge(sum, *more);
+Row RowSet::SumOf(std::span<Row* const> equals) const {
+  Row sum = std::move(*equals.front());
+  for (const Row* more : equals.subspan(1)) Merge(sum, *more);
   return sum;
 }
 
-void RowSet::MergeTwins() {
-  FoldTwins([&](std::span<Row* const> twins) { return SumOf(twins); });
+void RowSet::MergeEqualKeys() {
+  FoldEqualKeys([&](std::span<Row* const> equals) { return SumOf(equals); });
 }
 
 }  // namespace batchtime

@@ -72,7 +72,7 @@ struct RowSet {
   Symbol LabelOf(const Row& row, Symbol key) const;
   /// The row's key with only its metric's partition keys set.
   RowKey PartitionOf(const Row& row) const;
-  Places PlacesIn(std::size_t column) const;
+  SortCodes SortCodesIn(std::size_t column) const;
   void OrderByMetric(Ordering& ordering) const;
   /// Fills `totals`, which shares are taken of.
   void SumPartitions();
@@ -91,11 +91,11 @@ struct RowSet {
   /// Adds `more` to `row` as `--across KEY=sum` does.
   void Merge(Row& row, const Row& more) const;
   /// Merges them all; the first is moved from.
-  Row SumOf(std::span<Row* const> twins) const;
+  Row SumOf(std::span<Row* const> equals) const;
   /// Replaces the rows that share a key and a metric with what `fold` makes of them, and leaves
   /// the set sorted by key and metric.
-  void FoldTwins(const std::function<Row(std::span<Row* const>)>& fold);
-  void MergeTwins();
+  void FoldEqualKeys(const std::function<Row(std::span<Row* const>)>& fold);
+  void MergeEqualKeys();
 };
 
 /// The dimension of a statistic's figures, where it is not the metric's own.
