@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "batchtime/error.h"
-#include "number/numeral.h"
 #include "render/escape.h"
 #include "render/sheet.h"
 #include "render/short_names.h"
+#include "render/svg_axes.h"
 #include "render/svg_canvas.h"
 #include "render/svg_colours.h"
 
@@ -25,67 +25,6 @@ constexpr double kMargin = 20;
 constexpr std::size_t kLongestName = 40;
 
 std::string Fill(std::string_view colour) { return fmt::format(R"(fill="{}")", colour); }
-
-/// From zero to a round number of the unit in which people would read the values.
-struct ValueAxis {
-  double lowest = HUGE_VAL;
-  double highest = 0;
-  double step = 1;
-  int steps = 1;
-  Unit unit;
-
-  ValueAxis(const Chart& chart, const FigureWriter& figures) {
-    const bool stacks = chart.kind == Kind::kStacked || chart.kind == Kind::kBars;
-    for (std::size_t i = 0; i < chart.positions.size(); ++i) {
-      double stacked = 0;
-      for (const Chart::Series& series : chart.series) {
-        if (!series.values[i]) continue;
-        stacked += stacks && !series.is_outline ? *series.values[i] : 0;
-        highest = std::max({highest, stacked, *series.values[i]});
-        lowest = std::min(lowest, *series.values[i]);
-      }
-    }
-    if (highest <= 0) highest = 1;
-    lowest = std::min(lowest, highest);
-    unit = figures.UnitForPeople(chart.dimension, Decimal::Approximate(highest));
-    const double rough = highest / unit.scale.ToDouble() / 6;
-    const double power = std::pow(10, std::floor(std::log10(rough)));
-    const auto rounds = {1.0, 2.0, 5.0, 10.0};
-    step = unit.scale.ToDouble() * power *
-           *std::lower_bound(rounds.begin(), rounds.end() - 1, rough / power);
-    steps = std::max(1, static_cast<int>(std::ceil(highest / step - 1e-9)));
-  }
-
-  double FractionOf(double value) const { return std::max(0.0, value) / (step * steps); }
-  std::string Label(int index) const {
-    return Decimal::Approximate(step * index / unit.scale.ToDouble())
-        .WithSignificantDigits(6)
-        .ToString();
-  }
-};
-
-/// The middle of each position, from 0 to 1. The values of a sweep are spaced by their size, on a
-/// logarithmic scale if that spreads them more evenly.
-std::vector<double> CentresOf(const Chart& chart) {
-  const std::size_t count = chart.positions.size();
-  std::vector<double> values;
-  for (const std::string& position : chart.positions) {
-    const Figure number = chart.kind == Kind::kScaling ? ParseDecimal(position) : Figure();
-    values.push_back(number ? number->ToDouble() : static_cast<double>(values.size()));
-  }
-  if (count < 2 || values.back() <= values.front()) {
-    std::ranges::fill(values, 0.5);
-    return values;
-  }
-  const double middle = (values[(count - 1) / 2] + values[count / 2]) / 2;
-  if (values.front() > 0 && middle - values.front() < 0.36 * (values.back() - values.front()))
-    std::ranges::transform(values, values.begin(), [](double value) { return std::log(value); });
-  const double first = values.front();
-  const double range = values.back() - first;
-  const double edge = chart.kind == Kind::kScaling ? 0.04 : 0.5 / static_cast<double>(count);
-  for (double& value : values) value = std::lerp(edge, 1 - edge, (value - first) / range);
-  return values;
-}
 
 class Painter {
  public:
