@@ -54,9 +54,9 @@ Report Model(const Request& request, const ModelOptions& options) {
   std::vector<Symbol> named = {Symbol(options.target)};
   for (const Expression& term : terms) AddAllUnique(named, term.names());
   for (const WhatIf& what_if : what_ifs) AddUnique(named, what_if.metric);
-  // Any of them may turn out to be a numeric label.
-  checked.query.kept_keys = named;
-  checked.query.kept_keys.front() = Symbol("frequency");
+  // A term may be a numeric label and no metric, and so may the frequency. The target cannot.
+  checked.query.kept_keys = {Symbol("frequency")};
+  AddAllUnique(checked.query.kept_keys, std::span(named).subspan(1));
 
   auto contents = std::make_shared<Report::Contents>();
   FittedModel model =

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Problem kUnpaired{"unpaired", "It was not compared."};
 
-/// Empty if nothing was left out.
+/// The sentence on the batches that were left out of each run; empty if there were none.
 std::string SayWarmUp(const std::vector<std::int64_t>& batches) {
   const auto [fewest, most] = std::ranges::minmax(batches);
   if (most == 0) return "";
@@ -59,7 +59,7 @@ void FinishComparison(Report::Contents& contents,
                        warm_up = SayWarmUp(warm_ups)](Audience audience) {
     Document document = make(audience);
     std::vector<std::string>& findings = document.findings;
-    // In a terminal they go to standard error.
+    // In a terminal, the failures of a gate go to standard error instead.
     if (audience != Audience::kPeople)
       findings.insert(findings.end(), failed.begin(), failed.end());
     if (!warm_up.empty()) findings.push_back(warm_up);

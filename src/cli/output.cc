@@ -84,7 +84,7 @@ Output::~Output() {
 }
 
 void Output::Borrow(int descriptor) {
-  // Those that we opened ourselves close on exec, and an inherited one cannot.
+  // Only a descriptor that the caller passed on may be written to. Our own all close on exec.
   const bool inherited = (fcntl(descriptor, F_GETFD) & FD_CLOEXEC) == 0;
   descriptor_ = fcntl(inherited ? descriptor : -1, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   if (descriptor_ < 0) Fail();

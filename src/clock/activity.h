@@ -1,3 +1,4 @@
+// The activities that the wall clock is divided into.
 #pragma once
 
 #include <algorithm>

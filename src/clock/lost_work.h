@@ -1,3 +1,4 @@
+// The steps that a crash threw away.
 #pragma once
 
 #include <vector>

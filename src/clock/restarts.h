@@ -9,7 +9,7 @@ namespace batchtime::clock {
 
 struct RestartEvidence {
   Habits habits;
-  bool has_opening;  ///< See Marker.
+  bool has_opening;  ///< Whether the first lines of the log can tell a restart.
   /// The batch after which the counter fell last time. An epoch ends there again; a crash does not.
   std::optional<std::int64_t> last_fall;
 };

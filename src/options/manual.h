@@ -1,3 +1,4 @@
+// The man page and the completion scripts, made from the options.
 #pragma once
 
 #include <string>

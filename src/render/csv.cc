@@ -34,7 +34,7 @@ struct Header {
   }
 };
 
-/// For each of the header's columns, the grid's own, or one past its last.
+/// The index in `columns` of each of the header's `names`; their number where one is missing.
 template <typename Columns, typename Name>
 std::vector<std::size_t> Positions(const std::vector<std::string>& names, const Columns& columns,
                                    Name name) {

@@ -1,3 +1,4 @@
+// Numbers as text, for programs and for people.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// Writes the lines of a large table on all threads, in order.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,4 @@
+// The HTML page's style and script, compiled into the program.
 #pragma once
 
 #include <span>

@@ -1,3 +1,4 @@
+// A Document as text, in each output format.
 #pragma once
 
 #include <string>

@@ -85,7 +85,7 @@ class SheetMaker {
       sheet_.lines[i].cells.push_back({shown[i], shown[i] == full[i] ? "" : full[i]});
   }
 
-  /// The folder that they share is said once, in the caption.
+  /// A column of paths. The folder that they share is said once, in the caption.
   void AddPaths(std::size_t column) {
     std::vector<Symbol> paths;
     for (const Grid::Line& line : lines_) {

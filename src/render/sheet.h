@@ -1,3 +1,4 @@
+// What the formats for people share: a table with its figures already rounded and worded.
 #pragma once
 
 #include <optional>

@@ -64,8 +64,8 @@ struct LookAlike {
   std::string* marks;
 };
 
-/// Marks each with its word at the first place where they differ, and goes on among those that
-/// share that word. After a few words it numbers them instead.
+/// Gives long names that shorten alike a mark each: the first word in which they differ, and more
+/// words among those that share it. After `words_left` words they are numbered instead.
 void TellApart(std::span<LookAlike> sorted, int words_left) {
   constexpr std::size_t kWidestWord = 24;
   if (sorted.size() < 2) return;

@@ -1,3 +1,4 @@
+// The wall clock's strip on the HTML page.
 #pragma once
 
 #include <string>

@@ -10,7 +10,7 @@
 namespace batchtime {
 namespace {
 
-// bench/gate.py measures what these give.
+// bench/gate.py counts the detections and false alarms that these thresholds give.
 constexpr double kFalseDiscoveryRate = 0.01;  // In each direction, over all tables.
 constexpr std::size_t kFewestTested = 3;
 constexpr std::size_t kFewestApart = 4;  // Five batches, less the warm-up.
@@ -59,7 +59,7 @@ struct Values {
   }
 };
 
-/// One side of a trial.
+/// The batches of one run in one row, with their mean and variance.
 struct Scatter {
   Values values;
   double mean;
@@ -70,7 +70,7 @@ struct Scatter {
         mean(std::abs(figure)),
         variance(Squared(mean * batches.RelativeError().value_or(0))) {}
 
-  /// Of a single batch, as a fraction of the mean.
+  /// The standard deviation of a single batch, as a fraction of the mean.
   double Deviation() const { return mean > 0 ? std::sqrt(variance * values.batches) / mean : 0; }
   double VarianceWith(double deviation) const { return Squared(mean * deviation) / values.batches; }
 };
@@ -109,7 +109,7 @@ class Test {
     return ranks && ranks->right_is_larger == rose() ? std::min(welch, ranks->p / 2) : welch;
   }
 
-  /// For a row whose p is not low enough among `rows` others.
+  /// The verdict on a row whose p alone is not low enough in a table of so many `rows`.
   Outcome::Kind SecondLook(double usual_deviation, std::size_t rows) const {
     const auto variance = [&](const Scatter& side) {
       return std::max(side.variance, side.VarianceWith(usual_deviation));

@@ -28,8 +28,8 @@ Track::Bucket PartBefore(const Track& track, std::int64_t ordinal) {
   return part;
 }
 
-/// The ordinal at which the steady part begins. A printed mean that holds the first batch goes
-/// whole.
+/// The ordinal of the first batch after the warm-up. If a printed mean covers the first batch, all
+/// of its batches count as warm-up.
 std::int64_t EndOfWarmUp(const Track& track, bool only_if_slow) {
   std::vector<double> means;
   std::vector<std::int64_t> ends;
@@ -149,7 +149,7 @@ class WarmUpRemover {
     }
   }
 
-  /// Zero for a metric that would have nothing left, such as the time to compile.
+  /// Where a metric's warm-up ends. Zero if it has no samples after that, as the time to compile.
   std::int64_t EndFor(std::uint32_t scope, Symbol metric) const {
     const std::uint32_t stream = stream_of_scope_[scope];
     const Track& track = by_stream_.at({stream, metric});

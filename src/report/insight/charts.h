@@ -1,3 +1,4 @@
+// The charts over the batches that a page shows without being asked.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// What the parts of report/insight hand to the opening of a report.
 #pragma once
 
 #include <string>

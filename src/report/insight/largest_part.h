@@ -1,3 +1,4 @@
+// The sentences on which kind, module or kernel takes the most time.
 #pragma once
 
 #include <vector>

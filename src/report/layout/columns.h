@@ -1,3 +1,4 @@
+// The columns of a table, from its keys and statistics.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// From the rows of a view to the table that is shown.
 #pragma once
 
 #include "report/document.h"

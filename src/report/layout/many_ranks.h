@@ -1,3 +1,4 @@
+// The table that stands in for thousands of ranks.
 #pragma once
 
 #include "report/document.h"

@@ -272,7 +272,7 @@ class ChartMaker {
       const Figure size = ParseDecimal(position);
       const double value =
           kind == Stat::Kind::kEfficiency || !size ? 1 : size->ToDouble() / first->ToDouble();
-      // It must not flatten what was measured.
+      // The ideal line stops before its height would squash the measured one.
       ideal.values.push_back(value <= 3 * highest ? std::optional(value) : std::nullopt);
     }
     chart_.series.push_back(std::move(ideal));

@@ -32,7 +32,7 @@ double MeanOf(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-/// Over the points at which both have a value.
+/// Spearman's, over the points at which both have a value.
 double RankCorrelation(const std::vector<double>& left, const std::vector<double>& right) {
   std::array<std::vector<double>, 2> both;
   for (std::size_t i = 0; i < left.size(); ++i) {

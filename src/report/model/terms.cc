@@ -24,7 +24,8 @@ bool IsPower(const Points::Column& column) {
   return column.dimension.text() == "W" || Contains(Split(column.metric.text(), "_"), "power");
 }
 
-/// Another meter's power, or an energy, follows from the same causes and is none of them.
+/// Whether the column is a result like the target, and so cannot explain it: an energy, or another
+/// meter's power.
 bool IsOutcome(const Points::Column& column, const Points::Column& target) {
   return column.metric == target.metric || column.dimension.text() == "J" ||
          (IsPower(column) && IsPower(target));

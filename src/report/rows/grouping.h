@@ -79,7 +79,7 @@ class Grouping {
   std::vector<Pooling> poolings_;
   std::vector<Symbol> keys_of_cells_;
   std::size_t first_scope_;   // A followed log asks only for its latest.
-  std::optional<Ties> rows_;  // Of members.
+  std::optional<Ties> rows_;  // The members of each row.
 };
 
 }  // namespace batchtime
