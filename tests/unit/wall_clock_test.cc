@@ -385,6 +385,29 @@ TEST(WallClock, FollowsRandomJobs) {
   }
 }
 
+TEST(WallClock, AddsUpWhateverTheLinesSay) {
+  constexpr auto kMessages = std::to_array<std::string_view>(
+      {"Loading data", "model is ready", "start training", "validating", "val acc 0.5", "saving",
+       "saved", "Resuming", "loss 0.5", "epoch 2: loss nan", "iter 7 loss 0.1", "Epoch 3", "hello"});
+  constexpr std::array<ClockTime, 6> kWaits = {0s, 5ms, 1s, 1s, 70s, 9min};
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    std::mt19937 random(seed);
+    Job job;
+    std::int64_t batch = 0;
+    for (int line = 0; line < 40; ++line) {
+      if (line > 0) job.Spend(kOther, kWaits[random() % kWaits.size()]);
+      const std::uint64_t choice = random() % (2 + seed % 9);
+      batch = random() % 8 == 0 ? batch / 2 : batch + 50;
+      if (seed % 2 == 0 && choice == 1) job.Bar(batch);
+      seed % 3 != 0 && choice == 0 ? job.Step(batch)
+                                   : job.Say(kMessages[random() % kMessages.size()]);
+    }
+    const Times times = job.Accounted();
+    EXPECT_EQ(times.Sum(), job.truth.Sum()) << seed;
+    EXPECT_GE(std::ranges::min(times.parts), 0s) << seed;
+  }
+}
+
 TEST(WallClock, GivesOrdinarySamples) {
   Job job;
   kJobScripts.at("a stall")(job);
