@@ -127,7 +127,8 @@ Document MakeReport(const Summary& summary, const Query& query, Audience audienc
     const bool aside = question.schemas[0]->aside;
     if (audience == Audience::kPage) AddQueryChart(grouping, question.view, query, document.charts);
     Grid grid = LayOut(std::move(grouping), question.view, audience);
-    if (aside && query.uses_sections() && audience != Audience::kPrograms) TidyClockTable(grid);
+    if (aside && query.uses_sections() && audience != Audience::kPrograms)
+      TidyClockTable(grid, query);
     if (!aside && summary.Formats().size() > 1 && !grid.title.empty())
       grid.title += " (" + question.schemas[0]->parser.str() + ")";
     document.grids.push_back(std::move(grid));

@@ -287,7 +287,8 @@ const std::map<std::string_view, JobScript> kJobScripts = {
      }},
     {"messages on the lines of progress bars",
      [](Job& job) {
-       const std::string bar = "\rWork: 100%|" + std::string(90, '#') + "| 3/3 [00:09<00:00, 3s/it]";
+       const std::string bar =
+           "\rWork: 100%|" + std::string(90, '#') + "| 3/3 [00:09<00:00, 3s/it]";
        job.Start();
        for (int i = 0; i < 5; ++i) {
          job.Spend(kTrain, 30s).text += bar;
@@ -388,7 +389,8 @@ TEST(WallClock, FollowsRandomJobs) {
 TEST(WallClock, AddsUpWhateverTheLinesSay) {
   constexpr auto kMessages = std::to_array<std::string_view>(
       {"Loading data", "model is ready", "start training", "validating", "val acc 0.5", "saving",
-       "saved", "Resuming", "loss 0.5", "epoch 2: loss nan", "iter 7 loss 0.1", "Epoch 3", "hello"});
+       "saved", "Resuming", "loss 0.5", "epoch 2: loss nan", "iter 7 loss 0.1", "Epoch 3",
+       "hello"});
   constexpr std::array<ClockTime, 6> kWaits = {0s, 5ms, 1s, 1s, 70s, 9min};
   for (unsigned seed = 0; seed < 150; ++seed) {
     std::mt19937 random(seed);
@@ -406,6 +408,18 @@ TEST(WallClock, AddsUpWhateverTheLinesSay) {
     EXPECT_EQ(times.Sum(), job.truth.Sum()) << seed;
     EXPECT_GE(std::ranges::min(times.parts), 0s) << seed;
   }
+}
+
+TEST(WallClock, ShowsPeopleATimelineThatFitsTheScreen) {
+  Job job;
+  kJobScripts.at("a crash")(job);
+  Request request;
+  request.text = job.text;
+  request.patterns = {"step %{int:batch} loss %{number:loss}"};
+  request.sections = {"wall-clock/timeline"};
+  const std::string table = Summarize(request).Render();
+  EXPECT_LT(std::ranges::count(table, '\n'), 32) << table;
+  EXPECT_TRUE(Regex(R"(\n0:08:32 +512.000 s +- +- +- +512.000 s\n)").Matches(table)) << table;
 }
 
 TEST(WallClock, GivesOrdinarySamples) {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "clock/ledger.h"
@@ -148,6 +149,39 @@ void PutTextLast(Grid& grid) {
   }
 }
 
+/// Adds neighbouring slices up until a file's timeline fits a screen, and names them as a clock
+/// does.
+void ShortenTimeline(Grid& grid) {
+  constexpr std::int64_t kMostTimelineRows = 24;
+  const auto elapsed =
+      std::ranges::find(grid.label_columns, clock::kElapsedKey.text(), &Grid::LabelColumn::name);
+  if (elapsed == grid.label_columns.end()) return;
+  const std::ptrdiff_t column = elapsed - grid.label_columns.begin();
+  std::int64_t last = 0;
+  for (const Grid::Line& line : grid.lines)
+    last = std::max(last, line.labels[column].integer().value_or(0));
+  // The ledger's slices are a power of two wide, so none is divided.
+  const auto width =
+      static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(last / kMostTimelineRows + 1));
+  std::vector<Grid::Line> lines;
+  for (Grid::Line& line : grid.lines) {
+    if (const std::optional<std::int64_t> seconds = line.labels[column].integer()) {
+      const std::int64_t start = *seconds / width * width;
+      line.labels[column] =
+          Symbol(fmt::format("{}:{:02}:{:02}", start / 3600, start / 60 % 60, start % 60));
+    }
+    if (lines.empty() || lines.back().labels != line.labels) {
+      lines.push_back(std::move(line));
+      continue;
+    }
+    for (std::size_t i = 0; i < line.figures.size(); ++i) {
+      Figure& sum = lines.back().figures[i];
+      if (line.figures[i]) sum = sum.value_or(Decimal()) + *line.figures[i];
+    }
+  }
+  grid.lines = std::move(lines);
+}
+
 }  // namespace
 
 std::vector<Finding> ClockFindings(const Summary& summary) {
@@ -171,7 +205,10 @@ std::vector<Chart> ClockTimelines(const Summary& summary) {
   return charts;
 }
 
-void TidyClockTable(Grid& grid) {
+void TidyClockTable(Grid& grid, const Query& query) {
+  const View& asked = query.view;
+  if (grid.name == clock::kTimelineSection && asked.stats.empty() && !asked.sort && asked.top == 0)
+    ShortenTimeline(grid);
   grid.has_long_times = true;
   for (Grid::LabelColumn& column : grid.label_columns)
     column.hide_if_constant |= column.name == "metric";

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "aggregate/summary.h"
+#include "query/query.h"
 #include "report/document.h"
 #include "report/insight/finding.h"
 
@@ -16,6 +17,7 @@ std::vector<Finding> ClockFindings(const Summary& summary);
 std::vector<Chart> ClockTimelines(const Summary& summary);
 
 /// For people, leaves out what says nothing: activities that took no time, and a sum of silences.
-void TidyClockTable(Grid& grid);
+/// The timeline gets fewer lines, unless the query has chosen its figures or rows.
+void TidyClockTable(Grid& grid, const Query& query);
 
 }  // namespace batchtime
