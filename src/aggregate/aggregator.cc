@@ -14,9 +14,14 @@ void Aggregator::Prepare(SampleBlock& block, std::size_t thread) {
   if (!table) table = std::make_unique<GroupTable>(plans_);
   if (table->summary().groups.size() > kMostGroupsPerThread || table->selector().NeedsOrder(block))
     return;
-  auto& totals = block.Prepared<SampleBlock>();
+  auto& totals = block.Prepared<BatchTotals>();
   totals.Clear();
-  table->Add(table->selector().Clip(block), totals);
+  const SampleBlock& clipped = table->selector().Clip(block);
+  table->Add(clipped, totals);
+  // The selector has only one block, which may be used again before this one is committed.
+  if (&clipped == &block) return;
+  for (BatchTotals::Total& total : totals.totals.items())
+    total.value = totals.sums.Keep(*total.value);
 }
 
 void Aggregator::AddInOrder(const SampleBlock& clipped) {
@@ -26,7 +31,7 @@ void Aggregator::AddInOrder(const SampleBlock& clipped) {
 }
 
 void Aggregator::Commit(const SampleBlock& block) {
-  const auto* totals = block.FindPrepared<SampleBlock>();
+  const auto* totals = block.FindPrepared<BatchTotals>();
   totals != nullptr ? ledger_.Add(*totals) : AddInOrder(table_.selector().Clip(block));
   if (on_commit) on_commit();
 }

@@ -39,7 +39,7 @@ class Aggregator : public SampleSink {
   AggregationPlans plans_;
   GroupTable table_{plans_};
   BatchLedger ledger_{table_};
-  SampleBlock totals_;
+  BatchTotals totals_;
   std::vector<std::unique_ptr<GroupTable>> thread_tables_;
 };
 

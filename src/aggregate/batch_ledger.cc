@@ -28,17 +28,25 @@ bool HasTimeline(const Series& series, const AggregationPlan& plan) {
 
 }  // namespace
 
-BatchLedger::StreamState& BatchLedger::MoveTo(const Context& context) {
+inline BatchLedger::StreamState& BatchLedger::MoveTo(const Context& context,
+                                                     const AggregationPlan& plan) {
   if (context.stream >= streams_.size()) streams_.resize(context.stream + 1);
   StreamState& stream = streams_[context.stream];
-  if (stream.labels == context.labels) return stream;
-  const AggregationPlan& plan = *table_.MoveTo(context).plan;
-  stream.labels = context.labels;
-  stream.recent.clear();
-  stream.epoch = context.labels->Get(key::kEpoch);
-  Labels run = context.labels->WithKeys([&](Symbol name) { return plan.IsPartition(name); });
-  stream.run = runs_.try_emplace(std::move(run), runs_.size()).first->second;
+  if (stream.labels != context.labels || stream.epoch != context.epoch)
+    Relabel(stream, context, plan);
   return stream;
+}
+
+[[gnu::noinline]] void BatchLedger::Relabel(StreamState& stream, const Context& context,
+                                            const AggregationPlan& plan) {
+  stream.epoch = context.epoch;
+  if (std::exchange(stream.labels, context.labels) == context.labels &&
+      !plan.IsPartition(key::kEpoch))
+    return;
+  stream.recent.clear();
+  stream.partition =
+      context.LabelsWithEpoch().WithKeys([&](Symbol name) { return plan.IsPartition(name); });
+  stream.run = runs_.try_emplace(stream.partition, runs_.size()).first->second;
 }
 
 Track* BatchLedger::TimelineOf(Symbol metric, const Labels& labels) {
@@ -50,52 +58,53 @@ Track* BatchLedger::TimelineOf(Symbol metric, const Labels& labels) {
 }
 
 BatchLedger::Account& BatchLedger::FindAccount(const StreamState& stream,
-                                               const AggregationPlan& plan, const Sample* total) {
-  Account*& account = account_of_[{stream.run, total != nullptr ? total->digest() : Digest()}];
+                                               const AggregationPlan& plan,
+                                               const ReadySeries* series) {
+  Account*& account = account_of_[{stream.run, series != nullptr ? series->DigestOf(0) : Digest()}];
   if (account != nullptr) return *account;
   account = &accounts_.emplace_back(
-      Account{total != nullptr ? total->MakeSeries() : Series(), stream.run, &plan});
-  const Series& series = account->series;
-  if (!HasTimeline(series, plan)) return *account;
-  Labels labels = *stream.labels;
-  labels.SetAll(series.labels);
+      Account{series != nullptr ? series->Make(0) : Series(), stream.run, &plan});
+  if (series == nullptr || !HasTimeline(*series, plan)) return *account;
+  Labels labels = stream.partition;
+  labels.SetAll(series->labels);
   labels.KeepKeys([&](Symbol name) { return plan.IsPartition(name); });
-  account->timeline = TimelineOf(series.metric, labels);
-  if (const Symbol kind = series.labels.Get(key::kKind); kind && plan.keep.kind_timelines) {
+  account->tracks.push_back(TimelineOf(series->metric, labels));
+  if (const Symbol kind = series->labels.Get(key::kKind); kind && plan.keep.kind_timelines) {
     labels.Set(key::kKind, kind);
-    account->kind_timeline = TimelineOf(series.metric, labels);
+    account->tracks.push_back(TimelineOf(series->metric, labels));
   }
   return *account;
 }
 
 inline BatchLedger::Account& BatchLedger::AccountOf(StreamState& stream,
                                                     const AggregationPlan& plan,
-                                                    const Sample* total, std::size_t position) {
+                                                    const ReadySeries* series,
+                                                    std::size_t position) {
   if (position >= stream.recent.size()) stream.recent.resize(position + 1);
   auto& [source, account] = stream.recent[position];
-  const SeriesSource* wanted = total != nullptr ? total->source : nullptr;
-  if (account == nullptr || source != wanted) account = &FindAccount(stream, plan, total);
-  source = wanted;
+  if (account == nullptr || source != series) {
+    account = &FindAccount(stream, plan, series);
+    source = series;
+  }
   return *account;
 }
 
-void BatchLedger::Count(const Entry& entry, std::int64_t ordinal) {
-  Account& account = *entry.account;
-  Summary::Scope& scope = table_.summary().scopes[entry.scope];
-  if (account.scope != entry.scope) {
-    account.scope = entry.scope;
-    account.tally = scope.TallyIndex(account.series.metric);
-    if (account.series.metric && account.plan->has_group_tracks())
-      account.group = &table_.GroupOf(entry.scope, account.series);
-  }
-  scope.tallies[account.tally].Count(ordinal, entry.span);
-  for (Track* timeline : {account.timeline, account.kind_timeline}) {
-    if (timeline != nullptr) timeline->Add(ordinal, entry.span, entry.total, entry.batch);
-  }
-  if (account.group == nullptr) return;
-  std::optional<Track>& track = account.group->MakeDetails().track;
+void BatchLedger::EnterScope(Account& account, std::uint32_t scope) {
+  const bool had_scope = std::exchange(account.scope, scope).has_value();
+  account.counted_in = &table_.summary().scopes[scope];
+  account.tally = account.counted_in->TallyIndex(account.series.metric);
+  if (!account.series.metric || !account.plan->has_group_tracks()) return;
+  std::optional<Track>& track = table_.GroupOf(scope, account.series).MakeDetails().track;
   if (!track) track = Track{kGroupBuckets};
-  track->Add(ordinal, entry.span, entry.total, entry.batch);
+  if (had_scope) account.tracks.pop_back();
+  account.tracks.push_back(&*track);
+}
+
+[[gnu::always_inline]] inline void BatchLedger::Count(const Entry& entry, std::int64_t ordinal) {
+  Account& account = *entry.account;
+  if (account.scope != entry.scope) EnterScope(account, entry.scope);
+  account.counted_in->tallies[account.tally].Count(ordinal, entry.span);
+  for (Track* track : account.tracks) track->Add(ordinal, entry.span, entry.total, entry.batch);
 }
 
 /// Also joins the entries of one account and batch, so that memory follows batches and not rows.
@@ -116,64 +125,73 @@ void BatchLedger::SortUnordered() {
   unordered_.resize(sorted_);
 }
 
-void BatchLedger::Post(const Entry& entry, const Context& context) {
+void BatchLedger::Defer(const Entry& entry) {
   constexpr std::size_t kWorthSorting = 100'000;
-  if (context.ordered) return Count(entry, context.ordinal);
   unordered_.push_back(entry);
   if (unordered_.size() > kWorthSorting + 2 * sorted_) SortUnordered();
 }
 
-void BatchLedger::Settle(StreamState& stream, bool complete) {
-  for (Entry& entry : stream.entries) {
-    entry.account->open = false;
-    entry.total = entry.account->timeline != nullptr || entry.account->plan->keep.tracks
-                      ? entry.account->total.ToDouble()
-                      : 0;
-    if (complete) Post(entry, stream.context);
-  }
-  stream.entries.clear();
+[[gnu::always_inline]] inline void BatchLedger::Post(const Entry& entry, const Context& context) {
+  context.ordered ? Count(entry, context.ordinal) : Defer(entry);
 }
 
-void BatchLedger::Add(const SampleBlock& totals) {
-  for (const SampleBlock::Segment& segment : totals.segments()) {
-    const Context& context = segment.context;
-    StreamState& stream = MoveTo(context);
-    GroupTable::Position& position = table_.MoveTo(context);
-    std::size_t next = 1;
-    const auto entry_of = [&](const Sample* total) {
-      return Entry{&AccountOf(stream, *position.plan, total, total != nullptr ? next++ : 0),
-                   table_.ScopeOf(position),
-                   {stream.epoch, *context.batch},
-                   total != nullptr ? total->span : 1,
-                   0};
-    };
-    const auto open = [&] {
-      if (stream.context == context) return;
-      Settle(stream, true);
-      if (stream.context.labels != context.labels) stream.context = context;
-      stream.context.batch = context.batch;
-      stream.context.ordinal = context.ordinal;
-    };
-    for (const Sample& total : totals.SamplesOf(segment)) {
-      Entry entry = entry_of(&total);
-      if (total.span > 1) {
-        entry.total = total.total->ToDouble();
-        Post(entry, context);
-        continue;
-      }
-      open();
-      if (std::exchange(entry.account->open, true)) {
-        entry.account->total += *total.total;
-      } else {
-        entry.account->total = *total.total;
-        stream.entries.push_back(entry);
-      }
+void BatchLedger::Settle(StreamState& stream, bool complete) {
+  for (Entry& entry : stream.entries.items()) {
+    entry.account->open = false;
+    entry.total = entry.account->total.ToDouble();
+    if (complete) Post(entry, stream.context);
+  }
+  stream.entries.Clear();
+}
+
+inline void BatchLedger::AddPart(const BatchTotals::Part& part,
+                                 std::span<const BatchTotals::Total> totals) {
+  const Context& context = part.context;
+  GroupTable::Position& position = table_.MoveTo(context);
+  const AggregationPlan& plan = *position.plan;
+  StreamState& stream = MoveTo(context, plan);
+  const auto entry_of = [&, scope = table_.ScopeOf(position)](
+                            const ReadySeries* series, std::size_t place, std::int64_t span) {
+    return Entry{
+        &AccountOf(stream, plan, series, place), scope, {context.epoch, *context.batch}, span, 0};
+  };
+  const auto leave_other_batch = [&] {
+    if (!stream.entries.empty() && stream.context != context) Settle(stream, true);
+  };
+  // Most batches come in one part, and need no adding up.
+  const bool is_whole =
+      part.end == BatchEnd::kComplete && stream.entries.empty() &&
+      std::ranges::all_of(totals, [](const auto& total) { return total.span == 1; });
+  std::size_t place = 0;
+  for (const auto& [series, value, span] : totals) {
+    Entry entry = entry_of(series, ++place, span);
+    if (span > 1 || is_whole) {
+      entry.total = value->ToDouble();
+      Post(entry, context);
+      continue;
     }
-    if (segment.end == BatchEnd::kNone) continue;
-    open();
-    Settle(stream, segment.end == BatchEnd::kComplete);
-    segment.end == BatchEnd::kComplete ? Post(entry_of(nullptr), context)
-                                       : table_.SetAside(cut_.emplace_back(context));
+    leave_other_batch();
+    stream.context = context;
+    if (std::exchange(entry.account->open, true)) {
+      entry.account->total += *value;
+    } else {
+      entry.account->total = *value;
+      stream.entries.Add(entry);
+    }
+  }
+  if (part.end == BatchEnd::kNone) return;
+  leave_other_batch();
+  if (!stream.entries.empty()) Settle(stream, part.end == BatchEnd::kComplete);
+  part.end == BatchEnd::kComplete ? Post(entry_of(nullptr, 0, 1), context)
+                                  : table_.SetAside(cut_.emplace_back(context));
+}
+
+void BatchLedger::Add(const BatchTotals& totals) {
+  std::size_t first = 0;
+  for (const BatchTotals::Part& part : totals.parts.items()) {
+    if (part.totals_end > first || part.end != BatchEnd::kNone)
+      AddPart(part, totals.totals.items().subspan(first, part.totals_end - first));
+    first = part.totals_end;
   }
 }
 

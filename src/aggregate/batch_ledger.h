@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <cstdint>
 #include <deque>
 #include <vector>
@@ -17,7 +18,7 @@ class BatchLedger {
   explicit BatchLedger(GroupTable& table) : table_(table) {}
 
   /// The totals that GroupTable::Add gave. Those of one batch may come in several blocks.
-  void Add(const SampleBlock& totals);
+  void Add(const BatchTotals& totals);
   /// Returns the contexts of the batches that were cut short, and so were not counted.
   std::vector<Context> EndSource();
 
@@ -27,12 +28,12 @@ class BatchLedger {
     Series series;  // Without a metric, it counts the batches that measured anything.
     std::uint32_t run;
     const AggregationPlan* plan;
-    Track* timeline = nullptr;
-    Track* kind_timeline = nullptr;
+    // Its metric's timeline, its kind's, and last its group's track, as far as they are kept.
+    boost::container::static_vector<Track*, 3> tracks = {};
     // For the scope in which it was last counted.
     std::optional<std::uint32_t> scope = {};
+    Summary::Scope* counted_in = nullptr;
     std::size_t tally = 0;
-    Aggregate* group = nullptr;
     // The open batch, which may yet turn out to be cut short.
     Decimal total = {};
     bool open = false;
@@ -45,23 +46,29 @@ class BatchLedger {
     double total;
   };
   struct StreamState {
-    std::shared_ptr<const Labels> labels;
-    std::uint32_t run = 0;
+    const Labels* labels = nullptr;
     Symbol epoch;
+    Labels partition;  // Those of the two that tell runs apart.
+    std::uint32_t run = 0;
     // Of the open batch.
     Context context;
-    std::vector<Entry> entries;
+    Buffer<Entry> entries;
     // Most batches have the same totals in the same order, which spares looking their accounts up.
-    std::vector<std::pair<const SeriesSource*, Account*>> recent;
+    std::vector<std::pair<const ReadySeries*, Account*>> recent;
   };
 
-  StreamState& MoveTo(const Context& context);
-  Account& AccountOf(StreamState& stream, const AggregationPlan& plan, const Sample* total,
+  StreamState& MoveTo(const Context& context, const AggregationPlan& plan);
+  void Relabel(StreamState& stream, const Context& context, const AggregationPlan& plan);
+  Account& AccountOf(StreamState& stream, const AggregationPlan& plan, const ReadySeries* series,
                      std::size_t position);
-  Account& FindAccount(const StreamState& stream, const AggregationPlan& plan, const Sample* total);
+  Account& FindAccount(const StreamState& stream, const AggregationPlan& plan,
+                       const ReadySeries* series);
   Track* TimelineOf(Symbol metric, const Labels& labels);
+  void AddPart(const BatchTotals::Part& part, std::span<const BatchTotals::Total> totals);
   void Settle(StreamState& stream, bool complete);
   void Post(const Entry& entry, const Context& context);
+  void Defer(const Entry& entry);
+  void EnterScope(Account& account, std::uint32_t scope);
   void Count(const Entry& entry, std::int64_t ordinal);
   void SortUnordered();
 

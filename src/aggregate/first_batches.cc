@@ -30,7 +30,7 @@ const SampleBlock& FirstBatches::HoldBack(const SampleBlock& block) {
       const auto [run, added] =
           run_of_labels_.try_emplace(context.labels->WithKeys(key::IsPartition), runs_.size());
       Batches& held = added ? runs_.emplace_back() : runs_[run->second];
-      const std::pair place(context.labels->Get(key::kEpoch), *context.batch);
+      const std::pair place(context.epoch, *context.batch);
       if (std::ssize(held) < count_ || place <= held.rbegin()->first) {
         for (const Sample& sample : block.SamplesOf(segment)) {
           if (sample.total != nullptr)

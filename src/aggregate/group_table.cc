@@ -9,28 +9,27 @@
 
 namespace batchtime {
 
-GroupTable::Position& GroupTable::MoveTo(const Context& context) {
-  if (context.stream >= positions_.size()) positions_.resize(context.stream + 1);
-  Position& position = positions_[context.stream];
-  const bool relabelled = position.labels != context.labels;
-  if (!relabelled && position.batch == context.batch) return position;
-  if (relabelled) position.labels = context.labels;
-  position.batch = context.batch;
+void GroupTable::Reposition(Position& position, const Context& context) {
+  const bool relabelled = std::exchange(position.labels, context.labels) != context.labels;
+  const bool new_epoch = std::exchange(position.epoch, context.epoch) != context.epoch;
+  const bool new_batch = std::exchange(position.batch, context.batch) != context.batch;
   if (const Symbol parser = relabelled ? context.labels->Get(key::kParser) : Symbol();
       parser && (position.plan == nullptr || position.plan->parser.schema->parser != parser)) {
     position.plan = &plans_.Of(parser);
+    position.follows_batch = position.plan->by_batch || selector_.judges_batch();
     summary_.AddParser(position.plan->parser);
   }
   if (relabelled || selector_.judges_batch()) position.verdict = selector_.Judge(context);
-  if (relabelled || position.plan->by_batch) position.scope.reset();
-  return position;
+  if (relabelled || (new_epoch && position.plan->by_epoch) ||
+      (new_batch && position.plan->by_batch))
+    position.scope.reset();
 }
 
-std::uint32_t GroupTable::ScopeOf(Position& position) {
-  if (position.scope) return *position.scope;
+std::uint32_t GroupTable::AddScope(Position& position) {
   const AggregationPlan& plan = *position.plan;
   Labels labels =
       position.labels->WithKeys([&](Symbol name) { return plan.needs.Groups({}, name); });
+  if (plan.by_epoch) labels.Set(key::kEpoch, position.epoch);
   if (plan.by_batch && position.batch) labels.Set(key::kBatch, Symbol::Integer(*position.batch));
   CheckGroupLimit(summary_.scopes.size());
   return *(position.scope = scopes_.Append({std::move(labels)}));
@@ -75,14 +74,13 @@ Aggregate& GroupTable::GroupOf(std::uint32_t scope, const Series& cell) {
   return TargetOf(scope, index, false).group->aggregate;
 }
 
-bool GroupTable::HoldsRate(std::uint32_t cell) {
-  while (holds_rate_.size() <= cell) {
+void GroupTable::FindRates() {
+  while (holds_rate_.size() < summary_.cells.size()) {
     const Series& series = summary_.cells[holds_rate_.size()];
     const auto [entry, added] = is_rate_.try_emplace({series.metric, series.dimension});
     if (added) entry->second = IsRate(series.metric, series.dimension);
     holds_rate_.push_back(entry->second);
   }
-  return holds_rate_[cell];
 }
 
 [[gnu::noinline]] GroupTable::Meter& GroupTable::MeterOf(std::uint32_t cell,
@@ -97,24 +95,31 @@ bool GroupTable::HoldsRate(std::uint32_t cell) {
   return *(meter_of_cell_[cell] = meter);
 }
 
-[[gnu::always_inline]] inline void GroupTable::CountInBatch(const Context& context,
-                                                            const Sample& sample, Meter& meter,
-                                                            LatestBatch* latest,
-                                                            SampleBlock& totals) {
-  if (sample.span > 1) return totals.Add(context, meter.series, {*sample.total, 1, sample.span});
-  if (std::exchange(meter.running, true)) {
-    meter.total += *sample.total;
+[[gnu::always_inline]] inline void GroupTable::CountInBatch(const Sample& sample, Meter& meter,
+                                                            BatchTotals& totals) const {
+  if (sample.span > 1) {
+    totals.totals.Add({&meter.series, sample.total, sample.span});
+  } else if (std::exchange(meter.segment, segments_added_) != segments_added_) {
+    meter.total = totals.totals.size();
+    meter.sum = nullptr;
+    totals.totals.Add({&meter.series, sample.total, 1});
   } else {
-    meter.total = *sample.total;
-    running_meters_.push_back(&meter);
+    if (meter.sum == nullptr) {
+      const Decimal*& value = totals.totals.items()[meter.total].value;
+      value = meter.sum = totals.sums.Keep(*value);
+    }
+    *meter.sum += *sample.total;
   }
-  if (latest == nullptr) return;
-  if (std::exchange(latest->ordinal, context.ordinal) == context.ordinal) {
-    latest->sum += *sample.total;
-    latest->count += sample.count;
+}
+
+[[gnu::always_inline]] inline void GroupTable::LatestBatch::Add(const Sample& sample,
+                                                                std::int64_t its_ordinal) {
+  if (std::exchange(ordinal, its_ordinal) == its_ordinal) {
+    sum += *sample.total;
+    count += sample.count;
   } else {
-    latest->sum = *sample.total;
-    latest->count = sample.count;
+    sum = *sample.total;
+    count = sample.count;
   }
 }
 
@@ -133,33 +138,30 @@ void GroupTable::Prefetch(std::span<const CellFinder::Route> routes) const {
 }
 
 template <bool CountsBatches>
-void GroupTable::AddSamples(const SampleBlock::Segment& segment, Position& position,
-                            std::span<const Sample> samples, const CellFinder::Route* route,
-                            SampleBlock& totals) {
+[[gnu::always_inline]] inline void GroupTable::AddSamples(const SampleBlock::Segment& segment,
+                                                          Position& position,
+                                                          std::span<const Sample> samples,
+                                                          const CellFinder::Route* route,
+                                                          BatchTotals& totals) {
   const Context& context = segment.context;
   const AggregationPlan& plan = *position.plan;
-  const Retention keep = plan.keep;
-  const bool may_have_rates = plan.may_have_rates;
-  const Selector::Filters failed = ~position.verdict.passed;
   const bool may_be_cut = CountsBatches && context.batch && context.ordered && !plan.by_batch &&
                           segment.end != BatchEnd::kComplete;
-  std::optional<std::uint32_t> scope = position.scope;
   for (const Sample& sample : samples) {
     const auto [cell, undecided] = *route++;
     if (cell == CellFinder::kNoCell ||
-        (undecided != 0 && (cells_.UndecidedFilters(undecided) & failed) != 0))
+        (undecided != 0 && (cells_.UndecidedFilters(undecided) & ~position.verdict.passed) != 0))
       continue;
-    if (!scope) scope = ScopeOf(position);
-    const Target& target = TargetOf(*scope, cell, may_be_cut);
+    const Target& target = TargetOf(ScopeOf(position), cell, may_be_cut);
     Aggregate& aggregate = target.group->aggregate;
-    aggregate.Add(*sample.total, sample.count, keep);
-    if (may_have_rates && HoldsRate(cell)) aggregate.AddRate(*sample.total, sample.count);
+    aggregate.Add(*sample.total, sample.count, plan.keep);
+    if (plan.may_have_rates && holds_rate_[cell]) aggregate.AddRate(*sample.total, sample.count);
     aggregate.estimated |= sample.estimated;
     if constexpr (CountsBatches) {
       Meter* meter = meter_of_cell_[cell];
       if (context.batch) {
-        CountInBatch(context, sample, meter != nullptr ? *meter : MeterOf(cell, plan),
-                     may_be_cut ? target.latest : nullptr, totals);
+        CountInBatch(sample, meter != nullptr ? *meter : MeterOf(cell, plan), totals);
+        if (may_be_cut && sample.span == 1) target.latest->Add(sample, context.ordinal);
       } else {
         aggregate.SetAside(*sample.total, sample.count);
       }
@@ -167,39 +169,37 @@ void GroupTable::AddSamples(const SampleBlock::Segment& segment, Position& posit
   }
 }
 
-void GroupTable::AddSegment(const SampleBlock::Segment& segment, Position& position,
-                            std::span<const Sample> samples, const CellFinder::Route* routes,
-                            SampleBlock& totals) {
+void GroupTable::Add(const SampleBlock& block, BatchTotals& totals) {
   constexpr std::size_t kCellsInCache = 1 << 14;
   constexpr std::size_t kAtOnce = 128;
-  const bool counts_batches = position.plan->keep.batches;
-  if (counts_batches) meter_of_cell_.resize(targets_.size());
-  for (std::size_t first = 0; first < samples.size(); first += kAtOnce) {
-    const std::span some = samples.subspan(first, std::min(kAtOnce, samples.size() - first));
-    if (targets_.size() > kCellsInCache) Prefetch({routes + first, some.size()});
-    counts_batches ? AddSamples<true>(segment, position, some, routes + first, totals)
-                   : AddSamples<false>(segment, position, some, routes + first, totals);
-  }
-  for (Meter* meter : running_meters_) {
-    totals.Enter(segment.context);
-    totals.Add({&meter->series, totals.Keep(meter->total)});
-    meter->running = false;
-  }
-  running_meters_.clear();
-}
-
-void GroupTable::Add(const SampleBlock& block, SampleBlock& totals) {
   const std::span routes = cells_.Find(block.samples());
   targets_.resize(summary_.cells.size());
+  const bool prefetches = targets_.size() > kCellsInCache;
   for (const SampleBlock::Segment& segment : block.segments()) {
     const std::span samples = block.SamplesOf(segment);
+    const CellFinder::Route* route = routes.data() + segment.first;
     Position& position = MoveTo(segment.context);
-    AddSegment(segment, position, samples, routes.data() + segment.first, totals);
+    if (position.plan->may_have_rates && holds_rate_.size() < targets_.size()) FindRates();
+    const bool counts_batches = position.plan->keep.batches;
+    if (counts_batches) {
+      if (meter_of_cell_.size() < targets_.size()) meter_of_cell_.resize(targets_.size());
+      ++segments_added_;
+      AddSamples<true>(segment, position, samples, route, totals);
+    } else if (!prefetches) {
+      AddSamples<false>(segment, position, samples, route, totals);
+    } else {
+      for (std::size_t first = 0; first < samples.size(); first += kAtOnce) {
+        const std::span some = samples.subspan(first, std::min(kAtOnce, samples.size() - first));
+        Prefetch({route + first, some.size()});
+        AddSamples<false>(segment, position, some, route + first, totals);
+      }
+    }
     if (!samples.empty()) position.open = samples.back().span == 1;
     position.open &= segment.end == BatchEnd::kNone;
-    const bool counted = position.plan->keep.batches || segment.end == BatchEnd::kCutShort;
-    if (segment.end != BatchEnd::kNone && counted && !position.verdict.contradicts)
-      totals.EndBatch(segment.context, segment.end);
+    if (segment.context.batch && (counts_batches || segment.end == BatchEnd::kCutShort)) {
+      totals.parts.Add({segment.context, static_cast<std::uint32_t>(totals.totals.size()),
+                        position.verdict.contradicts ? BatchEnd::kNone : segment.end});
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "aggregate/batch_totals.h"
 #include "aggregate/cell_finder.h"
 
 // The one place where samples are added up. Sums are exact, so the order of the blocks is free.
@@ -18,8 +19,10 @@ class GroupTable {
   /// Where one stream is, as the query sees it.
   struct Position {
     const AggregationPlan* plan = nullptr;
-    std::shared_ptr<const Labels> labels;
-    std::optional<std::int64_t> batch;
+    const Labels* labels = nullptr;
+    Symbol epoch;
+    bool follows_batch = false;  ///< Whether the batch matters to the verdict or the scope.
+    BatchNumber batch;
     Selector::Verdict verdict;
     std::optional<std::uint32_t> scope;
     bool open = false;  ///< Whether more samples are expected in its batch.
@@ -31,10 +34,19 @@ class GroupTable {
 
   /// `block` is already clipped. Where the query counts batches, `totals` gets what each batch
   /// adds up to, for the BatchLedger. Its series last until EndSource.
-  void Add(const SampleBlock& block, SampleBlock& totals);
+  void Add(const SampleBlock& block, BatchTotals& totals);
 
-  Position& MoveTo(const Context& context);
-  std::uint32_t ScopeOf(Position& position);
+  [[gnu::always_inline]] Position& MoveTo(const Context& context) {
+    if (context.stream >= positions_.size()) positions_.resize(context.stream + 1);
+    Position& position = positions_[context.stream];
+    if (position.labels != context.labels || position.epoch != context.epoch ||
+        (position.follows_batch && position.batch != context.batch))
+      Reposition(position, context);
+    return position;
+  }
+  std::uint32_t ScopeOf(Position& position) {
+    return position.scope ? *position.scope : AddScope(position);
+  }
   Aggregate& GroupOf(std::uint32_t scope, const Series& cell);
 
   /// Takes the batch at `context`, which is the last of its run, out of the means per batch.
@@ -58,6 +70,8 @@ class GroupTable {
     std::int64_t ordinal = -1;
     Decimal sum = {};
     std::int64_t count = 0;
+
+    void Add(const Sample& sample, std::int64_t its_ordinal);
   };
   struct Target {
     Summary::Group* group = nullptr;
@@ -66,26 +80,26 @@ class GroupTable {
   /// Sums one batch over all cells that the ledger need not tell apart.
   struct Meter {
     ReadySeries series;
-    Decimal total = {};
-    bool running = false;
+    // Of the last segment that had a sample for it.
+    std::uint64_t segment = 0;
+    std::size_t total = 0;   // Among the BatchTotals.
+    Decimal* sum = nullptr;  // Null after the first sample, which serves as it is.
   };
 
-  void AddSegment(const SampleBlock::Segment& segment, Position& position,
-                  std::span<const Sample> samples, const CellFinder::Route* routes,
-                  SampleBlock& totals);
+  void Reposition(Position& position, const Context& context);
+  std::uint32_t AddScope(Position& position);
   template <bool CountsBatches>
   void AddSamples(const SampleBlock::Segment& segment, Position& position,
                   std::span<const Sample> samples, const CellFinder::Route* route,
-                  SampleBlock& totals);
+                  BatchTotals& totals);
   void Prefetch(std::span<const CellFinder::Route> routes) const;
   Target& TargetOf(std::uint32_t scope, std::uint32_t cell, bool may_be_cut);
   void Retarget(Target& target, std::uint32_t scope, std::uint32_t cell);
   void ForgetIndex();
   void SettleCutBatches();
-  bool HoldsRate(std::uint32_t cell);
+  void FindRates();
   Meter& MeterOf(std::uint32_t cell, const AggregationPlan& plan);
-  void CountInBatch(const Context& context, const Sample& sample, Meter& meter, LatestBatch* latest,
-                    SampleBlock& totals);
+  void CountInBatch(const Sample& sample, Meter& meter, BatchTotals& totals) const;
 
   AggregationPlans& plans_;
   Selector selector_;
@@ -96,7 +110,7 @@ class GroupTable {
   std::deque<Meter> meters_;
   HashMap<Series, Meter*> meter_of_series_;
   std::vector<Meter*> meter_of_cell_;
-  std::vector<Meter*> running_meters_;
+  std::uint64_t segments_added_ = 0;
 
   // These last for one source.
   std::vector<Position> positions_;  // By stream.

@@ -26,6 +26,7 @@ const AggregationPlan& AggregationPlans::Of(Symbol parser) {
       schema.open || std::ranges::any_of(schema.metrics, [](const Metric& metric) {
         return !metric.formula && IsRate(metric.name, metric.dimension);
       });
+  plan.by_epoch = plan.needs.Groups({}, key::kEpoch);
   plan.further_partitions = schema.partition;
   AddAllUnique(plan.further_partitions, query_.extra_keys);
   return plans_.emplace(parser, std::move(plan)).first->second;

@@ -17,6 +17,7 @@ struct AggregationPlan {
   Retention keep;
   bool by_batch = false;
   bool may_have_rates = false;
+  bool by_epoch = false;
   /// The keys that tell one run's batches from another's, beyond the standard partitions.
   std::vector<Symbol> further_partitions = {};
 

@@ -39,7 +39,7 @@ Selector::Selector(const Selection& selection)
   for (const Filter& filter : selection.where) {
     if (NarrowRanges(filter)) continue;
     filters_.push_back(filter);
-    judges_batch_ |= filter.key == key::kBatch;
+    judges_batch_ |= filter.key == key::kBatch || filter.key == key::kEpoch;
   }
 }
 
@@ -77,9 +77,7 @@ Selector::Verdict Selector::Judge(const Context& context) {
   Verdict verdict;
   for (std::size_t i = 0; i < filters_.size(); ++i) {
     const Filter& filter = filters_[i];
-    const Symbol value = filter.key == key::kBatch && context.batch
-                             ? Symbol::Integer(*context.batch)
-                             : context.labels->Get(filter.key);
+    const Symbol value = context.Get(filter.key);
     seen_values_.Note(filter.key, value);
     const bool accepted = filter.Accepts(value);
     verdict.passed |= accepted ? Filters{1} << i : 0;

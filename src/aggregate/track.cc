@@ -40,26 +40,9 @@ void Track::CoarsenTo(int new_shift) {
   shift = new_shift;
 }
 
-void Track::Add(std::int64_t ordinal, std::int64_t span, double total, const BatchId& batch_id) {
-  if (ordinal == 0) {
-    first = {total + (first ? first->sum : 0), 0, 1, batch_id};
-    first->peak = first->sum;
-    return;
-  }
-  // A mean over many batches is one observation, and must not fill many buckets.
-  while ((std::int64_t{1} << shift) < span) CoarsenTo(shift + 1);
-  const bool is_new = ordinal > latest;
-  latest_total = ordinal == latest ? latest_total + total : total;
-  latest = std::max(latest, ordinal);
-
-  Bucket& bucket = BucketOf(ordinal);
-  bucket.sum += total;
-  if (is_new || bucket.batches == 0) bucket.batches += span;
-  const double each = shift == 0 ? bucket.sum : latest_total / static_cast<double>(span);
-  if (each >= bucket.peak) {
-    bucket.peak = each;
-    bucket.peak_at = batch_id;
-  }
+void Track::AddFirst(double total, BatchId batch_id) {
+  first = {total + (first ? first->sum : 0), 0, 1, batch_id};
+  first->peak = first->sum;
 }
 
 void Track::Merge(Track other) {

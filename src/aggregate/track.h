@@ -33,7 +33,26 @@ struct Track {
   std::optional<Bucket> first = {};  ///< The run's first batch, apart since it is often warm-up.
 
   /// `total` is spread over the `span` batches that end at `ordinal`.
-  void Add(std::int64_t ordinal, std::int64_t span, double total, const BatchId& batch_id);
+  [[gnu::always_inline]] void Add(std::int64_t ordinal, std::int64_t span, double total,
+                                  BatchId batch_id) {
+    if (ordinal == 0) return AddFirst(total, batch_id);
+    // A mean over many batches is one observation, and must not fill many buckets.
+    while ((std::int64_t{1} << shift) < span) CoarsenTo(shift + 1);
+    const bool is_new = ordinal > latest;
+    latest_total = ordinal == latest ? latest_total + total : total;
+    if (is_new) latest = ordinal;
+
+    const auto index = static_cast<std::size_t>((ordinal >> shift) - base);
+    Bucket& bucket = index < buckets.size() ? buckets[index] : BucketOf(ordinal);
+    bucket.sum += total;
+    if (is_new || bucket.batches == 0) bucket.batches += span;
+    double each = shift == 0 ? bucket.sum : latest_total;
+    if (span > 1) each /= static_cast<double>(span);
+    if (each >= bucket.peak) {
+      bucket.peak = each;
+      bucket.peak_at = batch_id;
+    }
+  }
   /// Adds another part of the same batches.
   void Merge(Track other);
   void CoarsenTo(int new_shift);
@@ -44,6 +63,7 @@ struct Track {
   double latest_total = 0;
 
  private:
+  void AddFirst(double total, BatchId batch_id);
   /// Makes room, which may coarsen the track.
   Bucket& BucketOf(std::int64_t ordinal);
 };

@@ -62,7 +62,7 @@ class Explainer : public LogObserver, public SimpleSink {
 
   void Take(const Context& context, const Series& series, const Measure& measure) override {
     if (measure.line != line_) return;
-    Labels labels = context.labels->WithKeys(
+    Labels labels = context.LabelsWithEpoch().WithKeys(
         [](Symbol name) { return name != key::kSource && name != key::kParser; });
     if (context.batch) labels.Set(key::kBatch, Symbol::Integer(*context.batch));
     labels.SetAll(series.labels);

@@ -53,13 +53,13 @@ result::Sample ToResult(const Context& context, const Series& series, const Meas
   result::Sample sample{series.metric.str(),
                         ToResult(measure.total, series.dimension, measure.estimated, figures),
                         {},
-                        context.batch,
+                        context.batch.get(),
                         measure.line > 0 ? std::optional(measure.line) : std::nullopt,
                         measure.count,
                         measure.span};
-  for (const Labels* labels : {context.labels.get(), &series.labels}) {
-    for (const auto& [name, value] : *labels) sample.labels[name.str()] = value.str();
-  }
+  Labels labels = context.LabelsWithEpoch();
+  labels.SetAll(series.labels);
+  for (const auto& [name, value] : labels) sample.labels[name.str()] = value.str();
   return sample;
 }
 

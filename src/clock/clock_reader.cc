@@ -99,9 +99,9 @@ bool ClockReader::Finish(const Destination& destination, SeriesPool& pool) {
   const Ledger& ledger = account_.Finish();
   if (ledger.slices().empty() || (!options_.asked && !account_.has_steps())) return false;
 
-  auto labels = std::make_shared<Labels>(destination.labels);
-  labels->Set(key::kParser, kParserName);
-  const Context context{labels, 0};
+  Labels labels = destination.labels;
+  labels.Set(key::kParser, kParserName);
+  const Context context = pool.ContextWith(std::move(labels));
   const auto emit = [&](Symbol metric, Labels own, ClockTime time, std::int64_t line = 0) {
     destination.sink.Add(context, pool.Add(kParserName, metric, dimension::kTime, std::move(own)),
                          {.total = SecondsOf(time), .line = line, .estimated = true});

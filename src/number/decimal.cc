@@ -188,17 +188,13 @@ std::optional<std::int64_t> Decimal::CoefficientAt(int exponent) const {
   return static_cast<std::int64_t>(value);
 }
 
-double Decimal::ToDouble() const {
-  if (is_narrow() && exponent_ <= 0 && exponent_ >= -18) {
-    return static_cast<double>(narrow()) /
-           static_cast<double>(static_cast<std::int64_t>(kPowersOfTen[-exponent_]));
-  }
+double Decimal::WideToDouble() const {
   const Decimal near = big_ ? WithSignificantDigits(18) : *this;
   const auto coefficient = static_cast<long double>(near.coefficient_);
   const long double value =
-      near.exponent_ <= 0 && near.exponent_ >= -kWideDigits
-          ? coefficient / static_cast<long double>(kPowersOfTen[-near.exponent_])
-          : coefficient * std::pow(10.0L, near.exponent_);
+      std::abs(near.exponent_) > kWideDigits ? coefficient * std::pow(10.0L, near.exponent_)
+      : near.exponent_ < 0 ? coefficient / static_cast<long double>(kPowersOfTen[-near.exponent_])
+                           : coefficient * static_cast<long double>(kPowersOfTen[near.exponent_]);
   constexpr long double kLargest = 1e150;  // Squares and sums of these stay finite.
   return static_cast<double>(std::clamp(value, -kLargest, kLargest));
 }

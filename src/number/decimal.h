@@ -27,6 +27,8 @@ class Decimal {
   static constexpr int kQuotientDigits = 12;
   static constexpr int kMaxResultDigits = 10'000;
 
+  static const Decimal kZero;
+
   Decimal() = default;
   explicit Decimal(Int128 coefficient, int exponent = 0)
       : coefficient_(coefficient), exponent_(exponent) {}
@@ -108,7 +110,11 @@ class Decimal {
   std::int64_t IntegerOr(std::int64_t otherwise) const {
     return exponent_ == 0 && is_narrow() ? narrow() : ToInteger().value_or(otherwise);
   }
-  double ToDouble() const;
+  [[gnu::always_inline]] double ToDouble() const {
+    if (!is_narrow() || static_cast<unsigned>(-exponent_) >= kNarrowPowersOfTen.size())
+      return WideToDouble();
+    return static_cast<double>(narrow()) / static_cast<double>(kNarrowPowersOfTen[-exponent_]);
+  }
 
   /// Without exponent or trailing zeros. Quotients are rounded half to even.
   void AppendTo(std::string& out) const;
@@ -137,6 +143,7 @@ class Decimal {
     return Int128{narrow()} * kNarrowPowersOfTen[exponent_ - exponent];
   }
 
+  double WideToDouble() const;
   void AddUnaligned(const Decimal& other);
   Decimal TimesWide(const Decimal& factor) const;
   std::weak_ordering CompareUnaligned(const Decimal& other) const;
@@ -147,6 +154,8 @@ class Decimal {
   std::int32_t exponent_ = 0;
   bool quotient_ = false;
 };
+
+inline const Decimal Decimal::kZero;
 
 /// A mean, rate or share; missing when the divisor is zero.
 std::optional<Decimal> Quotient(const Decimal& dividend, const Decimal& divisor);

@@ -21,7 +21,7 @@ SampleColumns::SampleColumns(Format format, const Schema& schema, const Context&
     : format_(format), keys_{key::kSource, key::kLine,  key::kRank, key::kRun,
                              key::kEpoch,  key::kPhase, key::kBatch} {
   AddAllUnique(keys_, schema.UsualKeys());
-  for (const Labels* labels : {context.labels.get(), &series.labels}) {
+  for (const Labels* labels : {context.labels, &series.labels}) {
     for (const auto& [name, value] : *labels) AddUnique(keys_, name.Kept());
   }
   for (const Symbol name : {key::kParser, kLabelsKey, key::kApart}) std::erase(keys_, name);
@@ -43,7 +43,7 @@ SampleColumns::SampleColumns(Format format, const Schema& schema, const Context&
 
 RowKey SampleColumns::LabelsOf(const Context& context, const Series& series,
                                const Schema& schema) const {
-  Labels labels = *context.labels;
+  Labels labels = context.LabelsWithEpoch();
   labels.SetAll(series.labels);
   // So that the rows read back as the log does, they name the further keys that they are kept apart
   // by.
@@ -108,6 +108,7 @@ void SampleFormatter::Spell(const Context& context, const SampleColumns& columns
   const Schema& schema = schema_of_(known.series.parser);
   const Dictionary::Use use(labels_);
   known.context_labels = context.labels;
+  known.epoch = context.epoch;
   const RowKey values = columns.LabelsOf(context, known.series, schema);
   std::string text;
   for (std::size_t column = 0; column < values.size(); ++column) {
@@ -140,10 +141,10 @@ void SampleFormatter::Append(const SampleBlock& block, const SampleColumns& colu
   const Context* previous = nullptr;
   std::string batch;
   Select(block, [&](const Context& context, Known& known, const Sample& sample) {
-    if (known.context_labels != context.labels) Spell(context, columns, known);
+    if (known.context_labels != context.labels || known.epoch != context.epoch)
+      Spell(context, columns, known);
     if (std::exchange(previous, &context) != &context)
-      columns.AppendLabel(batch.erase(),
-                          context.batch ? Symbol::Integer(*context.batch) : Symbol());
+      columns.AppendLabel(batch.erase(), context.Get(key::kBatch));
     columns.AppendLabel(out += known.before_line,
                         sample.line > 0 ? Symbol::Integer(sample.line) : Symbol());
     out.append(known.before_batch).append(batch).append(known.before_value);

@@ -55,11 +55,12 @@ class SampleFormatter {
   Selector& selector() { return selector_; }
 
  private:
-  /// A series, and the text that it gives to each of its rows while the context's labels last.
+  /// A series, and the text that it gives to each of its rows in one epoch of a context.
   struct Known {
     Series series;
     std::optional<Selector::Filters> undecided;
-    std::shared_ptr<const Labels> context_labels = nullptr;
+    const Labels* context_labels = nullptr;
+    Symbol epoch = {};
     std::string before_line = {};
     std::string before_batch = {};
     std::string before_value = {};

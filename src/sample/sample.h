@@ -2,33 +2,19 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/buffer.h"
 #include "number/decimal.h"
+#include "sample/context.h"
+#include "sample/number_store.h"
 #include "sample/series.h"
 
 // The one model between readers and reports. A sample is a Measure of a Series in a Context.
 // Readers hand them on in blocks, in which neighbours share their context.
 
 namespace batchtime {
-
-/// Where in a run a sample was measured.
-struct Context {
-  /// Source, parser, rank, run, epoch, phase and settings. Replaced, never changed.
-  std::shared_ptr<const Labels> labels;
-  /// Dense within a source. Samples of one stream come from one parser and rank.
-  std::uint32_t stream = 0;
-  std::optional<std::int64_t> batch;
-  /// How many batches of this run and phase came before this one; see BatchNumbering.
-  std::int64_t ordinal = 0;
-  /// False for rows that may come in any order, whose ordinals are known only at the source's end.
-  bool ordered = true;
-
-  friend bool operator==(const Context&, const Context&) = default;
-};
 
 struct Measure {
   Decimal total;           ///< In base units.
@@ -61,15 +47,17 @@ class SampleBlock {
   /// The samples that share a context.
   struct Segment {
     Context context;
-    std::size_t first;
+    std::size_t first = 0;
     BatchEnd end = BatchEnd::kNone;  ///< Of its batch, after its samples.
   };
 
   /// Sets the context of the samples that are added next.
   [[gnu::always_inline]] void Enter(const Context& context) {
-    if (segments_used_ == 0 || last_segment().end != BatchEnd::kNone ||
-        !(last_segment().context == context))
-      StartSegment(context);
+    if (!segments_.empty() && segments_.back().end == BatchEnd::kNone &&
+        segments_.back().context == context)
+      return;
+    ++serial_;
+    segments_.Add({context, samples_.size()});
   }
   [[gnu::always_inline]] void Add(Sample sample) { samples_.Add(sample); }
   /// `series` must outlive the block.
@@ -80,16 +68,15 @@ class SampleBlock {
          measure.estimated});
   }
   /// For each batch that measured something.
-  void EndBatch(const Context& context, BatchEnd end) {
+  [[gnu::always_inline]] void EndBatch(const Context& context, BatchEnd end) {
     Enter(context);
-    last_segment().end = end;
+    segments_.back().end = end;
     ++serial_;
   }
 
   /// These last until the block is cleared.
   [[gnu::always_inline]] const Decimal* Keep(const Decimal& number) {
-    if (numbers_kept_ % kPage == 0) TurnPage();
-    return &(page_[numbers_kept_++ % kPage] = number);
+    return numbers_.Keep(number);
   }
   void Keep(std::shared_ptr<const void> owner) { owners_.push_back(std::move(owner)); }
 
@@ -99,7 +86,7 @@ class SampleBlock {
   std::uint64_t segment_serial() const { return serial_; }
   void ChangeSerial() { ++serial_; }
 
-  std::span<const Segment> segments() const { return {segments_.data(), segments_used_}; }
+  std::span<const Segment> segments() const { return segments_.items(); }
   std::span<Sample> samples() { return samples_.items(); }
   std::span<const Sample> samples() const { return samples_.items(); }
   std::span<const Sample> SamplesOf(const Segment& segment) const {
@@ -121,23 +108,12 @@ class SampleBlock {
   }
 
  private:
-  static constexpr std::size_t kPage = 256;
-
-  Segment& last_segment() { return segments_[segments_used_ - 1]; }
-  void StartSegment(const Context& context);
-  void TurnPage();
-
   static std::uint64_t FirstSerial();
 
   std::uint64_t serial_ = FirstSerial();
-  // Segments outlast Clear. Most are reused for the same labels, and then no thread has to touch
-  // the labels' reference count, which all threads share.
-  std::vector<Segment> segments_;
-  std::size_t segments_used_ = 0;
+  Buffer<Segment> segments_;
   Buffer<Sample> samples_;
-  std::vector<std::vector<Decimal>> pages_;  // A page never grows, so its numbers stay in place.
-  Decimal* page_ = nullptr;
-  std::size_t numbers_kept_ = 0;
+  NumberStore numbers_;
   std::vector<std::shared_ptr<const void>> owners_;
   std::shared_ptr<void> prepared_;
   bool is_prepared_ = false;

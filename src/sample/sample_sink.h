@@ -12,6 +12,8 @@ namespace batchtime {
 /// Receives the blocks of one source after another.
 class SampleSink {
  public:
+  SampleSink() = default;
+  SampleSink(SampleSink&&) = default;
   virtual ~SampleSink() = default;
 
   /// Does what it can of Commit's work, on any thread and in any order. It need not be called.

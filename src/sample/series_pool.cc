@@ -28,6 +28,14 @@ void SeriesPool::NotePartition(const Partition& partition) {
   if (partition.metric) partitions_.insert(partition);
 }
 
+Context SeriesPool::ContextWith(Labels labels, std::uint32_t stream) {
+  const Symbol epoch = labels.Get(key::kEpoch);
+  labels.Set(key::kEpoch, {});
+  const std::lock_guard lock(mutex_);
+  CheckGroupLimit(labels_.size());
+  return {.labels = &*labels_.insert(std::move(labels)).first, .epoch = epoch, .stream = stream};
+}
+
 const ReadySeries& SeriesPool::Add(Series series) {
   ReadySeries ready(std::move(series));
   const std::lock_guard lock(mutex_);

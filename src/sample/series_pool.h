@@ -4,7 +4,9 @@
 #include <deque>
 #include <mutex>
 #include <set>
+#include <unordered_set>
 
+#include "sample/context.h"
 #include "sample/series.h"
 
 // What all threads of one reading share about its series.
@@ -17,7 +19,8 @@ inline constexpr std::size_t kMaxGroups = 20'000'000;
 /// Throws Error once `count` passes kMaxGroups.
 void CheckGroupLimit(std::size_t count);
 
-/// Keeps series for as long as a reading lasts, and the names that its input gave. Thread-safe.
+/// Keeps series and the labels of contexts for as long as a reading lasts, and the names that its
+/// input gave. Thread-safe.
 class SeriesPool {
  public:
   /// Equal series have one address.
@@ -25,6 +28,10 @@ class SeriesPool {
   const ReadySeries& Add(Symbol parser, Symbol metric, Symbol dimension, Labels labels) {
     return Add({parser, metric, dimension, std::move(labels)});
   }
+
+  /// One outside any batch. An epoch among the labels becomes its own, and of the others equal sets
+  /// have one address.
+  Context ContextWith(Labels labels, std::uint32_t stream = 0);
 
   /// Notes a name that the input gave, whether or not the query wants it.
   void NoteMetric(Symbol name);
@@ -47,6 +54,7 @@ class SeriesPool {
   HashSet<Symbol> metrics_;
   HashSet<Symbol> keys_;
   std::set<Partition> partitions_;
+  std::unordered_set<Labels, boost::hash<Labels>> labels_;
   std::deque<ReadySeries> series_;
   HashMap<Digest, const ReadySeries*> by_digest_;
 };

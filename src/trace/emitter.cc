@@ -18,8 +18,7 @@ bool Emitter::Target::WantsAny(std::initializer_list<TraceMetric> metrics) const
 Emitter::Emitter(const Target& target, Labels labels, const std::vector<Step>& steps,
                  std::uint32_t stream)
     : target_(target), steps_(steps) {
-  context_.labels = std::make_shared<Labels>(std::move(labels));
-  context_.stream = stream;
+  context_ = target.pool.ContextWith(std::move(labels), stream);
 }
 
 bool Emitter::TellsApart(const Channel& channel, Symbol key) const {
@@ -40,7 +39,7 @@ const ReadySeries& Emitter::SeriesFor(Symbol metric, LabelList labels) {
 
 void Emitter::Enter(std::uint32_t step) {
   const bool inside = step < steps_.size();
-  context_.batch = inside ? std::optional(steps_[step].number) : std::nullopt;
+  context_.batch = inside ? BatchNumber(steps_[step].number) : BatchNumber();
   context_.ordinal = inside ? step : 0;
 }
 

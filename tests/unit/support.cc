@@ -16,8 +16,8 @@ class Recorder : public SimpleSink {
     samples_.push_back(fmt::format("{}: {} {} {} x{} in {} batches to {} (#{}); {}; {}",
                                    measure.line, series.metric.str(), measure.estimated ? "~" : "=",
                                    measure.total.ToString(), measure.count, measure.span,
-                                   context.batch.value_or(-1), context.ordinal,
-                                   SayLabels(*context.labels), SayLabels(series.labels)));
+                                   context.batch.get().value_or(-1), context.ordinal,
+                                   SayLabels(context.LabelsWithEpoch()), SayLabels(series.labels)));
   }
 
   void TakeEnd(const Context& context, BatchEnd end) override {

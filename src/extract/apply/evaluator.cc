@@ -19,8 +19,7 @@ Symbol Evaluator::LabelOf(const Operand& operand, const Environment& names) {
     case Operand::From::kScope: break;
     case Operand::From::kNowhere: return {};
   }
-  if (operand.name != key::kBatch) return names.context->labels->Get(operand.name);
-  return names.context->batch ? Symbol::Integer(*names.context->batch) : Symbol();
+  return names.context->Get(operand.name);
 }
 
 bool Evaluator::Holds(const BoundExpression& condition, const Environment& names) {

@@ -27,15 +27,18 @@ Decimal InMicroseconds(double seconds) {
 
 }  // namespace
 
-void MeanCheck::Add(MeanPiece piece, const std::optional<Evidence>& evidence) {
-  const double seconds = piece.totals[0].seconds.value_or(Decimal()).ToDouble();
+void MeanCheck::Add(const MeanPiece& piece, const std::optional<Evidence>& evidence) {
+  const std::size_t first = held_.empty() ? 0 : held_.back().totals_end;
+  const bool has_checked = first < totals_.size() && totals_[first].is_checked;
+  const double seconds = has_checked ? totals_[first].seconds.ToDouble() : 0;
   (piece.basis == MeanPiece::Basis::kExact ? held_exact_ : held_estimated_) += seconds;
   holds_samples_ |= piece.basis == MeanPiece::Basis::kSampled;
   rounding_ += piece.rounding;
-  last_mean_ = seconds / static_cast<double>(piece.span);
+  last_seconds_ = seconds;
+  last_span_ = piece.span;
   batches_ += piece.span;
   longest_span_ = std::max(longest_span_, piece.span);
-  held_.push_back(std::move(piece));
+  held_.Add({piece, seconds, totals_.size()});
   target_.reset();
 
   if (!evidence) {
@@ -53,12 +56,11 @@ void MeanCheck::Add(MeanPiece piece, const std::optional<Evidence>& evidence) {
 
 void MeanCheck::FollowClock(const Evidence& clock) {
   // Other labels mean that something else ran in between, such as a validation.
-  if (anchor_ && anchor_->labels == held_.back().context.labels &&
+  if (anchor_ && anchor_->relabellings == clock.relabellings &&
       Weigh({anchor_->total + clock.seconds - anchor_->clock - released_, clock.within}))
     return;
-  std::shared_ptr<const Labels> labels = held_.back().context.labels;
   Settle();
-  anchor_ = {clock.seconds, released_, std::move(labels)};
+  anchor_ = {clock.seconds, released_, clock.relabellings};
   on_trial_ = true;
 }
 
@@ -80,7 +82,8 @@ void MeanCheck::AddStated(const Evidence& total) {
   // The last batches may have had no line. If more are missing, the total is of other batches.
   const std::int64_t unprinted = total.batches - batches_;
   if (unprinted < 0 || unprinted > longest_span_) return;
-  const double estimated = held_estimated_ + last_mean_ * static_cast<double>(unprinted);
+  const double last_mean = last_seconds_ / static_cast<double>(last_span_);
+  const double estimated = held_estimated_ + last_mean * static_cast<double>(unprinted);
   const double rest = total.seconds - released_;
   const double off = std::abs(held_exact_ + estimated - rest) - total.within - rounding_;
   const bool contradicts = off > kContradiction * total.seconds;
@@ -108,26 +111,28 @@ void MeanCheck::Settle() {
 void MeanCheck::Release(double factor, bool all) {
   // Rounding their sum, and not each of them, makes the scaled pieces add up to the target.
   double scaled = 0;
-  for (MeanPiece& piece : held_) {
+  std::size_t next = 0;
+  for (const auto& [piece, piece_seconds, totals_end] : held_.items()) {
     const bool scales = factor != 1 && (all || piece.basis != MeanPiece::Basis::kExact);
-    for (auto& [series, seconds] : piece.totals) {
-      if (!seconds) continue;
-      const bool checked = &seconds == &piece.totals[0].seconds;
-      if (scales && checked) {
-        const double before = std::exchange(scaled, scaled + seconds->ToDouble() * factor);
+    if (!scales) released_ += piece_seconds;
+    for (; next < totals_end; ++next) {
+      auto& [series, seconds, is_checked] = totals_[next];
+      if (scales && is_checked) {
+        const double before = std::exchange(scaled, scaled + piece_seconds * factor);
         seconds = InMicroseconds(scaled) - InMicroseconds(before);
+        released_ += seconds.ToDouble();
       } else if (scales && factor < 1) {
         // The others are parts of the first: they shrink with it, but need not be what it missed.
-        seconds = InMicroseconds(seconds->ToDouble() * factor);
+        seconds = InMicroseconds(seconds.ToDouble() * factor);
       }
-      if (checked) released_ += seconds->ToDouble();
       if (series == nullptr) continue;
       outlet_.block().Add(piece.context, *series,
-                          {*seconds, piece.span, piece.span, piece.line,
+                          {seconds, piece.span, piece.span, piece.line,
                            scales || piece.basis != MeanPiece::Basis::kExact});
     }
   }
-  held_.clear();
+  held_.Clear();
+  totals_.clear();
   held_exact_ = held_estimated_ = 0;
   holds_samples_ = false;
   target_.reset();

@@ -8,7 +8,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -17,16 +16,12 @@
 
 namespace batchtime {
 
-/// The totals of the batches between two lines.
+/// The batches between two lines.
 struct MeanPiece {
   enum class Basis : std::uint8_t {
     kExact,
     kCovered,  ///< Every batch is in some mean, but not in this line's alone.
     kSampled,  ///< Some batches are in no mean.
-  };
-  struct Total {
-    const ReadySeries* series;
-    std::optional<Decimal> seconds;
   };
 
   Context context;
@@ -34,16 +29,29 @@ struct MeanPiece {
   std::int64_t span = 0;
   Basis basis = Basis::kExact;
   double rounding = 0;  ///< The most that the printed digits leave open of the first total.
-  boost::container::small_vector<Total, 2> totals = {};
 };
 
-/// For one series in one phase of a stream. Evidence is of each piece's first total.
+/// What one mean adds up to over a piece.
+struct MeanTotal {
+  MeanTotal(const ReadySeries* of, const Decimal& total, bool checked)
+      : series(of), seconds(total), is_checked(checked) {}
+
+  const ReadySeries* series;  ///< Null if it is not wanted.
+  Decimal seconds;
+  bool is_checked;  ///< The evidence is of this one, the line's first mean.
+};
+
+/// For one series in one phase of a stream.
 class MeanCheck {
  public:
   explicit MeanCheck(const RuleOutlet& outlet) : outlet_(outlet) {}
 
+  /// For the piece that is added next.
+  void AddTotal(const ReadySeries* series, const Decimal& seconds, bool is_checked) {
+    totals_.emplace_back(series, seconds, is_checked);
+  }
   /// `evidence` is that of the piece's line.
-  void Add(MeanPiece piece, const std::optional<Evidence>& evidence);
+  void Add(const MeanPiece& piece, const std::optional<Evidence>& evidence);
   /// The log states the time of the whole stretch.
   void AddStated(const Evidence& total);
   /// At the end of a stretch.
@@ -59,7 +67,13 @@ class MeanCheck {
   struct Anchor {
     double clock;
     double total;
-    std::shared_ptr<const Labels> labels;
+    std::int64_t relabellings;
+  };
+
+  struct Held {
+    MeanPiece piece;
+    double seconds = 0;          // Its checked total.
+    std::size_t totals_end = 0;  // Its totals follow those of the piece before.
   };
 
   void FollowClock(const Evidence& clock);
@@ -71,7 +85,8 @@ class MeanCheck {
   void Release(double factor, bool all);
 
   const RuleOutlet& outlet_;
-  std::vector<MeanPiece> held_;
+  Buffer<Held> held_;
+  std::vector<MeanTotal> totals_;
   double held_exact_ = 0;
   double held_estimated_ = 0;
   bool holds_samples_ = false;
@@ -83,7 +98,8 @@ class MeanCheck {
   // Of the stretch so far.
   double released_ = 0;
   double rounding_ = 0;
-  double last_mean_ = 0;
+  double last_seconds_ = 0;
+  std::int64_t last_span_ = 1;
   std::int64_t batches_ = 0;
   std::int64_t longest_span_ = 0;
 };

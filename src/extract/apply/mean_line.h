@@ -11,6 +11,8 @@ namespace batchtime {
 
 /// One mean as a line prints it.
 struct PrintedMean {
+  explicit PrintedMean(const ReadySeries* of) : series(of) {}
+
   const ReadySeries* series;  ///< Null if only its neighbours are wanted.
   std::optional<Decimal> mean;
   std::optional<Decimal> last;  ///< The latest batch's own value, where the line has it too.
@@ -18,10 +20,14 @@ struct PrintedMean {
 
 /// What a line tells of the batches' time apart from their means: a rule's `check`.
 struct Evidence {
-  double seconds = 0;
-  double within = 0;
+  Evidence(double time, double tolerance, std::int64_t of_batches)
+      : seconds(time), within(tolerance), batches(of_batches) {}
+
+  double seconds;
+  double within;
   /// So many take `seconds`, at the mean of the stretch so far. Zero where `seconds` is a clock.
-  std::int64_t batches = 0;
+  std::int64_t batches;
+  std::int64_t relabellings = 0;  ///< Those of the Scopes when the clock was read.
 };
 
 struct MeanLine {

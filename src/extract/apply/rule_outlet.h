@@ -4,12 +4,14 @@
 
 #include "extract/apply/pending_samples.h"
 #include "sample/diagnostics.h"
+#include "sample/series_pool.h"
 
 namespace batchtime {
 
 /// Where the samples and warnings of the record that is being applied go.
 struct RuleOutlet {
   PendingSamples* samples;
+  SeriesPool& pool;
   Diagnostics& diagnostics;
   Place place;
 

@@ -37,11 +37,10 @@ Variable* VariablesPer(const CompiledRule& compiled, LogStream& stream, const En
 
 RuleRunner::RuleRunner(const Destination& destination, SeriesPool& pool)
     : destination_(destination),
-      pool_(pool),
-      outlet_{&own_samples_, destination.diagnostics, {destination.source}},
+      outlet_{&own_samples_, pool, destination.diagnostics, {destination.source}},
       evaluator_(destination.source, destination.diagnostics),
       streams_(destination.labels, outlet_),
-      spanning_(pool, outlet_, evaluator_) {}
+      spanning_(outlet_, evaluator_) {}
 
 void RuleRunner::Mark(Symbol rank, std::optional<std::int64_t> batch) {
   block().ChangeSerial();
@@ -50,10 +49,10 @@ void RuleRunner::Mark(Symbol rank, std::optional<std::int64_t> batch) {
   ++marks.count;
 }
 
-inline std::optional<std::int64_t> RuleRunner::BatchOf(const Record& record) const {
+inline BatchNumber RuleRunner::BatchOf(const Record& record) const {
   const Decimal* number =
       record.compiled->batch ? record.numbers[*record.compiled->batch].get() : nullptr;
-  if (number == nullptr) return std::nullopt;
+  if (number == nullptr) return {};
   const std::int64_t batch = number->IntegerOr(kLargestCount + 1);
   if (batch > kLargestCount || batch < -kLargestCount) RefuseBatchNumber(outlet_.place);
   return batch;
@@ -68,8 +67,8 @@ bool RuleRunner::IsRepeat(const Record& record, LogStream& stream) {
     line = record.line;
   }
   if (!rule.mean) return false;
-  const std::optional<std::int64_t> own = BatchOf(record);
-  const std::optional<std::int64_t> batch = own ? own : stream.scopes.context().batch;
+  const BatchNumber own = BatchOf(record);
+  const BatchNumber batch = own ? own : stream.scopes.context().batch;
   if (!batch) return false;
   const auto verdict =
       stream.repeated_means.Judge({*batch, record.binding->labels().identity}, record.digest,
@@ -107,7 +106,7 @@ inline void RuleRunner::FollowMarks(LogStream& stream) {
 
   if (compiled.owner->follows_marker) {
     FollowMarks(stream);
-  } else if (const std::optional<std::int64_t> batch = BatchOf(record)) {
+  } else if (const BatchNumber batch = BatchOf(record)) {
     scopes.EnterBatch(*batch, compiled.scope == ScopeAction::kOpenBatch);
   } else if (compiled.resets_batch) {
     scopes.LeaveBatch();
@@ -123,9 +122,13 @@ void RuleRunner::NoteStep(const Record& record, const LogStream& stream) {
   if (!context.batch || !context.ordered) return;
   // With `restart = "epoch"` the scope's epoch may have been made up from a batch that went back.
   const bool made_up = record.compiled->owner->parser->restart == Restart::kEpoch;
-  const Labels& labels = made_up ? record.binding->labels().all : *context.labels;
-  steps_->push_back({record.line, *context.batch, labels.Get(key::kEpoch).integer(), context.stream,
-                     IsEvaluation(stream.scopes.phase())});
+  const Symbol epoch = made_up ? record.binding->labels().all.Get(key::kEpoch) : context.epoch;
+  StepLine& step = steps_->emplace_back();
+  step.line = record.line;
+  step.batch = *context.batch;
+  if (epoch.integer()) step.epoch = *epoch.integer();
+  step.stream = context.stream;
+  step.evaluates = stream.scopes.evaluates();
 }
 
 void RuleRunner::Check(const Record& record, const Environment& names) {
@@ -225,7 +228,7 @@ std::vector<const Parser*> RuleRunner::Finish() {
     stream->scopes.Finish();
     if (stream->used) AddUnique(parsers, stream->owner->parser);
   }
-  totals_.Settle(pool_, outlet_);
+  totals_.Settle(outlet_);
   Flush();
   for (const Parser* parser : parsers) WarnOfMissing(*parser);
   return parsers;

@@ -39,11 +39,11 @@ class RuleRunner {
         return verdict == Verdict::kRepeat;
     }
     AddSamples(record);
-    Conclude(record);
+    if (record.compiled->has_consequences) Conclude(record);
     return true;
   }
   /// The one that the record's rank is in at present.
-  LogStream& StreamOf(const Record& record) {
+  [[gnu::always_inline]] LogStream& StreamOf(const Record& record) {
     const Symbol named = record.binding->labels().rank;
     return streams_.Of(record.compiled->owner, named ? named : record.rank);
   }
@@ -109,7 +109,7 @@ class RuleRunner {
     if (compiled.scope == ScopeAction::kLeaveBatch) scopes.LeaveBatch();
   }
 
-  std::optional<std::int64_t> BatchOf(const Record& record) const;
+  BatchNumber BatchOf(const Record& record) const;
   bool IsRepeat(const Record& record, LogStream& stream);
   void EnterScopes(const Record& record, LogStream& stream);
   void NoteStep(const Record& record, const LogStream& stream);
@@ -120,7 +120,6 @@ class RuleRunner {
   void WarnOfMissing(const Parser& parser);
 
   const Destination& destination_;
-  SeriesPool& pool_;
   PendingSamples own_samples_;
   RuleOutlet outlet_;
   Evaluator evaluator_;

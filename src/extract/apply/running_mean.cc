@@ -42,7 +42,7 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
 Decimal RunningMean::LikelyTotal(const PrintedMean& printed, std::size_t index, const Point& base,
                                  std::int64_t batches) {
   Decimal total = *printed.mean * Decimal(batches);
-  const Decimal before = base.TotalAt(index);
+  const Decimal& before = base.TotalAt(index);
   if (total - before >= Decimal(batches, printed.mean->exponent() + 1)) return total;
   const Decimal rounding(5 * Decimal::Int128{batches}, printed.mean->exponent() - 1);
   const Decimal likely = before + *printed.last * Decimal(batches - base.batches);
@@ -59,7 +59,7 @@ bool RunningMean::Rises(const Point& from, const Point& to) {
 void RunningMean::EmitUpTo(Point point, bool estimated) {
   const std::int64_t span = point.batches - emitted_.batches;
   for (std::size_t i = 0; i < point.totals.size(); ++i) {
-    const Decimal before = emitted_.TotalAt(i);
+    const Decimal& before = emitted_.TotalAt(i);
     if (series_[i] != nullptr && point.totals[i] && span > 0) {
       const Decimal piece = std::max(*point.totals[i] - before, Decimal());
       outlet_.block().Add(point.context, *series_[i], {piece, span, span, point.line, estimated});

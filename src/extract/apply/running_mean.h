@@ -30,8 +30,8 @@ class RunningMean {
     std::int64_t line = 0;
     boost::container::small_vector<std::optional<Decimal>, 2> totals;
 
-    Decimal TotalAt(std::size_t index) const {
-      return index < totals.size() ? totals[index].value_or(Decimal()) : Decimal();
+    const Decimal& TotalAt(std::size_t index) const {
+      return index < totals.size() && totals[index] ? *totals[index] : Decimal::kZero;
     }
   };
 

@@ -15,38 +15,48 @@ constexpr Problem kCutBatch{"cut_batch", "It counts in sums, but not in means pe
 }  // namespace
 
 Scopes::Scopes(Labels labels, std::uint32_t stream, Restart restart, const RuleOutlet& outlet)
-    : base_(std::move(labels)),
-      restart_(restart),
-      outlet_(outlet),
-      phase_name_(base_.Get(key::kPhase)),
-      phase_(&phases_[phase_name_]) {
+    : base_(std::move(labels)), restart_(restart), outlet_(outlet) {
   if (!base_.Get(key::kRun)) base_.Set(key::kRun, Symbol::Integer(run_));
   if (restart == Restart::kEpoch && !base_.Get(key::kEpoch))
     base_.Set(key::kEpoch, Symbol::Integer(0));
-  context_.labels = std::make_shared<Labels>(base_);
   context_.stream = stream;
   context_.ordered = restart != Restart::kNever;
+  TakeLabels(base_);
+}
+
+void Scopes::TakeLabels(Labels labels) {
+  const Context labelled = outlet_.pool.ContextWith(std::move(labels));
+  context_.labels = labelled.labels;
+  context_.epoch = labelled.epoch;
+  phase_name_ = context_.Get(key::kPhase);
+  evaluates_ = IsEvaluation(phase_name_);
+  phase_ = &phases_[phase_name_];
 }
 
 void Scopes::Relabel(Symbol name, Symbol value) {
-  auto labels = std::make_shared<Labels>(*context_.labels);
-  labels->Set(name, value);
-  if (labels->Get(key::kPhase) != phase_name_) {
-    phase_name_ = labels->Get(key::kPhase);
-    phase_ = &phases_[phase_name_];
+  if (name == key::kEpoch) {
+    context_.epoch = value;
+  } else {
+    Labels labels = context_.LabelsWithEpoch();
+    labels.Set(name, value);
+    TakeLabels(std::move(labels));
   }
-  context_.labels = std::move(labels);
   entered_ = 0;
+  ++relabellings_;
 }
 
-inline void Scopes::EndBatch(bool may_be_cut) {
+void Scopes::WarnOfCutBatch() const {
+  outlet_.diagnostics.Add(kCutBatch, {outlet_.place.source, batch_line_},
+                          fmt::format("batch {} was cut short", *context_.batch));
+}
+
+[[gnu::always_inline]] inline void Scopes::EndBatch(bool may_be_cut) {
   if (context_.batch && records_ > 0) {
     // With nothing that closes batches, one earlier batch is too little to go by.
     const bool cut = may_be_cut && !closed_ && context_.ordered && records_ < fewest_records_ &&
                      ended_batches_ >= (has_closers_ ? 1 : 2);
     if (cut) {
-      outlet_.diagnostics.Add(kCutBatch, {outlet_.place.source, batch_line_},
-                              fmt::format("batch {} was cut short", *context_.batch));
+      WarnOfCutBatch();
     } else {
       fewest_records_ = std::min(fewest_records_, records_);
       ++ended_batches_;
@@ -87,14 +97,14 @@ void Scopes::StartNextRun() {
 bool Scopes::OpenRun() {
   if (!run_used_) return false;
   StartNextRun();
-  const Symbol run = context_.labels->Get(key::kRun);
-  context_.labels = std::make_shared<Labels>(base_);
-  Relabel(key::kRun, run);
+  Labels labels = base_;
+  labels.Set(key::kRun, context_.Get(key::kRun));
+  TakeLabels(std::move(labels));
   return true;
 }
 
 void Scopes::EnterEpoch(Symbol epoch, bool opens) {
-  const Symbol current = context_.labels->Get(key::kEpoch);
+  const Symbol current = context_.epoch;
   if (!epoch) epoch = Symbol::Integer(current.integer().value_or(-1) + 1);
   if (epoch == current && !opens) return;
   const bool goes_back = epoch.integer() && current.integer() && epoch <= current;
@@ -110,7 +120,7 @@ void Scopes::Set(Symbol name, Symbol value) {
     if (value) EnterEpoch(value, false);
     return;
   }
-  if (context_.labels->Get(name) == value) return;
+  if (context_.Get(name) == value) return;
   // A batch that was open before its phase was known simply gains the label.
   if (name == key::kPhase && !phase_name_ && !IsEvaluation(value) && context_.ordered) {
     phases_[value] = *phase_;
@@ -130,7 +140,7 @@ void Scopes::SetAll(const RuleLabels& rule_labels, unsigned resets) {
     if (name == key::kRun && context_.ordered) continue;  // It has chosen the stream.
     if (labels[i]) {
       Set(name, labels[i]);
-    } else if ((resets >> i & 1U) != 0 && context_.labels->Get(name) != base_.Get(name)) {
+    } else if ((resets >> i & 1U) != 0 && context_.Get(name) != base_.Get(name)) {
       EndBatch(false);
       Relabel(name, base_.Get(name));
     }
@@ -147,13 +157,12 @@ bool Scopes::IsLate(std::int64_t batch) const {
 void Scopes::StartOver(std::int64_t batch) {
   // A real restart goes back to a checkpoint and gets further than a few lines.
   constexpr std::int64_t kFewPrints = 3;
-  if (restarted_at_ && *restarted_at_ < batch && phase_->prints <= kFewPrints &&
-      !IsEvaluation(phase_name_))
+  if (restarted_at_ && *restarted_at_ < batch && phase_->prints <= kFewPrints && !evaluates_)
     outlet_.Warn(kRepeatedBatch,
                  fmt::format("the batch numbers keep going back, here to {}", batch));
   restarted_at_ = batch;
 
-  if (IsEvaluation(phase_name_)) {
+  if (evaluates_) {
     phase_->in_stretch = false;
   } else if (restart_ == Restart::kEpoch) {
     EnterEpoch({}, true);
@@ -194,7 +203,7 @@ void Scopes::EnterNextBatch() {
   OpenBatch(phase_->in_stretch ? phase_->numbering.highest() + 1 : 0);
 }
 
-inline void Scopes::OpenBatch(std::int64_t batch) {
+[[gnu::always_inline]] inline void Scopes::OpenBatch(std::int64_t batch) {
   EndBatch(false);
   may_continue_ = false;
   batch_line_ = outlet_.place.line;

@@ -26,12 +26,15 @@ class Scopes {
 
   const Context& context() const { return context_; }
   Symbol phase() const { return phase_name_; }
+  bool evaluates() const { return evaluates_; }
   /// Of the current phase. Null outside a batch, and for rows in any order.
   BatchNumbering* numbering() const {
     return context_.batch && context_.ordered ? &phase_->numbering : nullptr;
   }
   /// Rises whenever a batch or what holds it ends.
   std::int64_t changes() const { return changes_; }
+  /// Rises whenever a label or the epoch changes.
+  std::int64_t relabellings() const { return relabellings_; }
 
   /// False if the current run has measured nothing, and so goes on.
   bool OpenRun();
@@ -49,7 +52,7 @@ class Scopes {
   }
 
   /// The batch is complete, though lines that trail it still belong to it.
-  void CloseBatch() { closed_ = has_closers_ = may_continue_ = context_.batch.has_value(); }
+  void CloseBatch() { closed_ = has_closers_ = may_continue_ = static_cast<bool>(context_.batch); }
   /// Opens the next batch if the last one was closed.
   void ContinueBatch() {
     if (may_continue_) EnterNextBatch();
@@ -84,11 +87,13 @@ class Scopes {
 
   void SetAll(const RuleLabels& labels, unsigned resets);
   void Relabel(Symbol name, Symbol value);
+  void TakeLabels(Labels labels);
   void StartNextRun();
   bool IsLate(std::int64_t batch) const;
   void StartOver(std::int64_t batch);
   void OpenBatch(std::int64_t batch);
   void EndBatch(bool may_be_cut);
+  void WarnOfCutBatch() const;
   void ForgetBatchSizes();
 
   Labels base_;
@@ -96,14 +101,16 @@ class Scopes {
   const RuleOutlet& outlet_;
   Context context_;
   Symbol phase_name_;
+  bool evaluates_ = false;
   std::uint64_t entered_ = 0;  // The digest of scope labels that are known to be in force.
   std::int64_t changes_ = 0;
+  std::int64_t relabellings_ = 0;
 
   std::int64_t run_ = 1;
   bool run_used_ = false;
   std::optional<std::int64_t> restarted_at_;
   std::map<Symbol, Phase> phases_;
-  Phase* phase_;
+  Phase* phase_ = nullptr;
 
   // Of the open batch.
   std::int64_t records_ = 0;

@@ -7,11 +7,14 @@ namespace batchtime {
 
 void SlidingWindow::Restart() {
   points_.assign(1, {});
+  oldest_ = 0;
   from_start_ = true;
 }
 
 Decimal SlidingWindow::TotalOfFirst(std::int64_t batches, std::size_t index) const {
-  const auto after = std::ranges::lower_bound(points_, batches, {}, &Point::batches);
+  const auto after =
+      std::find_if(points_.begin() + static_cast<std::ptrdiff_t>(oldest_), points_.end(),
+                   [&](const Point& point) { return point.batches >= batches; });
   if (after->batches == batches) return after->TotalAt(index);
   const Point& before = after[-1];
   const Decimal part =
@@ -33,7 +36,16 @@ Decimal SlidingWindow::WithoutOverlap(const Decimal& mean, std::size_t index, st
   return std::max(total, Decimal());
 }
 
-MeanPiece SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap) {
+void SlidingWindow::DropBefore(std::int64_t batches) {
+  while (oldest_ + 1 < points_.size() && points_[oldest_ + 1].batches <= batches) ++oldest_;
+  // Seldom, since it moves the rest.
+  constexpr std::size_t kSparePoints = 64;
+  if (oldest_ < kSparePoints + points_.size() / 2) return;
+  points_.erase(points_.begin(),
+                points_.begin() + static_cast<std::ptrdiff_t>(std::exchange(oldest_, 0)));
+}
+
+void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check) {
   if (after_gap) {
     Restart();
     from_start_ = false;
@@ -41,7 +53,7 @@ MeanPiece SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after
   Point point{points_.back().batches + span};
   const std::int64_t before_window = point.batches - line.window;
   const bool holds_all = from_start_ && before_window <= 0;
-  const bool overlaps = span < line.window && before_window >= points_.front().batches;
+  const bool overlaps = span < line.window && before_window >= points_[oldest_].batches;
 
   MeanPiece piece{line.context, line.number, span, MeanPiece::Basis::kSampled};
   if (holds_all || (span == line.window && !after_gap)) {
@@ -51,27 +63,25 @@ MeanPiece SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after
   }
   for (std::size_t i = 0; i < line.means.size(); ++i) {
     const std::optional<Decimal>& mean = line.means[i].mean;
-    const Decimal before = points_.back().TotalAt(i);
-    std::optional<Decimal> total;
-    if (mean && holds_all) {
-      total = std::max(*mean * Decimal(point.batches) - before, Decimal());
-    } else if (mean) {
-      total = overlaps ? WithoutOverlap(*mean, i, line.window, span) : *mean * Decimal(span);
-    }
-    if (mean && i == 0) piece.rounding = Decimal(span, mean->exponent()).ToDouble() / 2;
-    if (line.window > 0) point.totals.push_back(total ? before + *total : before);
-    piece.totals.push_back({line.means[i].series, std::move(total)});
+    const Decimal& before = points_.back().TotalAt(i);
+    if (line.window > 0) point.totals.push_back(before);
+    if (!mean) continue;
+    const Decimal total = holds_all  ? std::max(*mean * Decimal(point.batches) - before, Decimal())
+                          : overlaps ? WithoutOverlap(*mean, i, line.window, span)
+                                     : *mean * Decimal(span);
+    if (i == 0) piece.rounding = Decimal(span, mean->exponent()).ToDouble() / 2;
+    if (line.window > 0) point.totals.back() += total;
+    check.AddTotal(line.means[i].series, total, i == 0);
   }
+  check.Add(piece, line.evidence);
 
   if (line.window == 0) {  // Nothing overlaps a window of unknown size.
     points_.resize(1);
-    points_[0].batches = point.batches;
-    return piece;
+    points_[oldest_ = 0].batches = point.batches;
+    return;
   }
   points_.push_back(std::move(point));
-  const auto inside = std::ranges::upper_bound(points_, before_window, {}, &Point::batches);
-  if (inside > points_.begin()) points_.erase(points_.begin(), inside - 1);
-  return piece;
+  DropBefore(before_window);
 }
 
 }  // namespace batchtime

@@ -12,8 +12,9 @@ namespace batchtime {
 /// earlier lines have not, so a slow batch counts once however many windows hold it.
 class SlidingWindow {
  public:
-  /// The `span` batches up to the line's. With `after_gap`, unknown batches came before them.
-  MeanPiece Cut(const MeanLine& line, std::int64_t span, bool after_gap);
+  /// Gives `check` the `span` batches up to the line's. With `after_gap`, unknown batches came
+  /// before them.
+  void Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check);
   /// The next line's window holds no batch from before now.
   void Restart();
 
@@ -23,19 +24,22 @@ class SlidingWindow {
     std::int64_t batches = 0;
     boost::container::small_vector<Decimal, 2> totals = {};
 
-    Decimal TotalAt(std::size_t index) const {
-      return index < totals.size() ? totals[index] : Decimal();
+    const Decimal& TotalAt(std::size_t index) const {
+      return index < totals.size() ? totals[index] : Decimal::kZero;
     }
   };
 
+  /// Forgets the points that no window after `batches` reaches back to.
+  void DropBefore(std::int64_t batches);
   /// Between two lines, the batches are taken to be alike.
   Decimal TotalOfFirst(std::int64_t batches, std::size_t index) const;
   Decimal WithoutOverlap(const Decimal& mean, std::size_t index, std::int64_t window,
                          std::int64_t span);
 
-  std::vector<Point> points_ = {{}};  // Back to the start of the latest window.
-  bool from_start_ = true;            // No batch came before the first.
-  bool fits_ = true;                  // The means can be those of a window of the given size.
+  std::vector<Point> points_ = {{}};
+  std::size_t oldest_ = 0;  // The last point that is not inside the latest window.
+  bool from_start_ = true;  // No batch came before the first.
+  bool fits_ = true;        // The means can be those of a window of the given size.
 };
 
 }  // namespace batchtime

@@ -1,6 +1,5 @@
 #include "extract/apply/spanning_samples.h"
 
-#include <limits>
 #include <utility>
 
 namespace batchtime {
@@ -13,26 +12,29 @@ inline const ReadySeries* SpanningSamples::SeriesOf(const Record& record, std::u
     const auto [entry, added] = series_.try_emplace(key);
     for (std::uint32_t i = 0; added && i < record.compiled->outputs.size(); ++i) {
       const bool wanted = labels.wanted && record.compiled->outputs[i].wanted;
-      entry->second.push_back(wanted ? &pool_.Add(record.binding->Make(i)) : nullptr);
+      entry->second.push_back(wanted ? &outlet_.pool.Add(record.binding->Make(i)) : nullptr);
     }
     last_series_ = &*entry;
   }
   return last_series_->second[output];
 }
 
-std::optional<Evidence> SpanningSamples::EvidenceOf(const CompiledRule& compiled,
-                                                    const Environment& names) {
-  if (!compiled.check) return std::nullopt;
-  const auto number = [&](const BoundExpression& bound) {
+/// In place, since copying it at once would stall the processor.
+inline void SpanningSamples::ReadEvidence(const CompiledRule& compiled, const Environment& names,
+                                          std::optional<Evidence>& evidence) {
+  evidence.reset();
+  if (!compiled.check) return;
+  const auto seconds_of = [&](const BoundExpression& bound) {
     const Decimal* value = evaluator_.Evaluate(bound, names).number;
-    return value != nullptr ? value->ToDouble() : std::numeric_limits<double>::quiet_NaN();
+    const double seconds = value != nullptr ? value->ToDouble() : -1;
+    return seconds <= kLargestCount ? seconds : -1;
   };
   const BoundCheck& check = *compiled.check;
-  const Evidence evidence{number(check.seconds), check.within ? number(*check.within) : 0,
-                          evaluator_.Count(check.batches, 0, names)};
-  const auto usable = [](double seconds) { return seconds >= 0 && seconds <= kLargestCount; };
-  if (!usable(evidence.seconds) || !usable(evidence.within)) return std::nullopt;
-  return check.batches && evidence.batches == 0 ? std::nullopt : std::optional(evidence);
+  const double seconds = seconds_of(check.seconds);
+  if (seconds < 0) return;
+  const double within = check.within ? seconds_of(*check.within) : 0;
+  const std::int64_t batches = evaluator_.Count(check.batches, 0, names);
+  if (within >= 0 && (batches > 0 || !check.batches)) evidence.emplace(seconds, within, batches);
 }
 
 /// A sample of many batches may reach back before the first number that its stretch has printed.
@@ -51,13 +53,13 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
   const MeanSpec& spec = *compiled.rule->mean;
   line_.number = record.line;
   line_.window = evaluator_.Count(compiled.window, spec.window, names);
-  line_.evidence = EvidenceOf(compiled, names);
+  ReadEvidence(compiled, names, line_.evidence);
+  if (line_.evidence) line_.evidence->relabellings = stream.scopes.relabellings();
   line_.means.clear();
   for (std::uint32_t i = 0; i < compiled.outputs.size(); ++i) {
     const RuleOutput& output = compiled.outputs[i];
     if (!output.is_mean) continue;
-    PrintedMean& printed = line_.means.emplace_back();
-    printed.series = SeriesOf(record, i);
+    PrintedMean& printed = line_.means.emplace_back(SeriesOf(record, i));
     if (const Decimal* mean = evaluator_.ValueOf(output, captured, record.line))
       printed.mean.emplace(*mean);
     if (const Decimal* last = output.last ? record.numbers[*output.last].get() : nullptr)
@@ -125,7 +127,9 @@ void SpanningSamples::Add(const Record& record, LogStream& stream, const Environ
   if (compiled.has_means) {
     in_batch ? AddMeans(record, stream, names, captured) : AddMeansAsTheyAre(record, stream);
   } else if (compiled.check && stream.last_means != nullptr) {
-    if (const auto total = EvidenceOf(compiled, names)) stream.last_means->second.AddStated(*total);
+    std::optional<Evidence> total;
+    ReadEvidence(compiled, names, total);
+    if (total) stream.last_means->second.AddStated(*total);
   }
   if (compiled.covers_batches && in_batch) CoverBatches(compiled, stream.scopes, captured);
   if (compiled.has_clocks) ReadClocks(record, stream, captured);

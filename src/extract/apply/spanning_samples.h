@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "extract/apply/streams.h"
-#include "sample/series_pool.h"
 
 // Samples that cover several batches: printed means, clocks, and totals with `batches`. What they
 // cover depends on the lines around them, so they are worked out in file order.
@@ -14,8 +13,8 @@ namespace batchtime {
 
 class SpanningSamples {
  public:
-  SpanningSamples(SeriesPool& pool, const RuleOutlet& outlet, Evaluator& evaluator)
-      : pool_(pool), outlet_(outlet), evaluator_(evaluator) {}
+  SpanningSamples(const RuleOutlet& outlet, Evaluator& evaluator)
+      : outlet_(outlet), evaluator_(evaluator) {}
 
   /// The record has entered its scopes.
   void Add(const Record& record, LogStream& stream, const Environment& names);
@@ -26,11 +25,11 @@ class SpanningSamples {
   void AddMeansAsTheyAre(const Record& record, const LogStream& stream);
   void ReadClocks(const Record& record, LogStream& stream, const Environment& captured);
   void CoverBatches(const CompiledRule& compiled, Scopes& scopes, const Environment& captured);
-  std::optional<Evidence> EvidenceOf(const CompiledRule& compiled, const Environment& names);
+  void ReadEvidence(const CompiledRule& compiled, const Environment& names,
+                    std::optional<Evidence>& evidence);
   /// Null if it is not wanted.
   const ReadySeries* SeriesOf(const Record& record, std::uint32_t output);
 
-  SeriesPool& pool_;
   const RuleOutlet& outlet_;
   Evaluator& evaluator_;
   // For each rule and series identity, one for each output.

@@ -53,8 +53,8 @@ Series UnlistedSeries(const PlannedParser& owner, const RuleOutput& total) {
 
 std::vector<StatedTotals::Account>& StatedTotals::AccountsOf(const Context& context,
                                                              const Parser& parser) {
-  if (context.labels != last_labels_) {
-    last_labels_ = context.labels;
+  if (const std::pair place(context.stream, context.labels); place != last_place_) {
+    last_place_ = place;
     last_accounts_ = &accounts_[{context.stream, context.labels->Get(key::kRun),
                                  context.labels->Get(key::kPhase)}];
     last_accounts_->resize(parser.totals.size());
@@ -90,7 +90,7 @@ void StatedTotals::Add(const Record& record, const Environment& names) {
   }
 }
 
-void StatedTotals::Settle(SeriesPool& pool, const RuleOutlet& outlet) const {
+void StatedTotals::Settle(const RuleOutlet& outlet) const {
   for (const auto& [scope, accounts] : accounts_) {
     for (const Account& account : accounts) {
       if (account.total == nullptr || !account.has_rows) continue;
@@ -106,7 +106,7 @@ void StatedTotals::Settle(SeriesPool& pool, const RuleOutlet& outlet) const {
                         total.metric.str(), Say(account.listed, total.dimension),
                         Say(account.stated, total.dimension)));
       } else {
-        outlet.block().Add(account.context, pool.Add(UnlistedSeries(*account.owner, total)),
+        outlet.block().Add(account.context, outlet.pool.Add(UnlistedSeries(*account.owner, total)),
                            {rest, 0, 1, account.line});
       }
     }

@@ -23,7 +23,7 @@ class StatedTotals {
   void Add(const Record& record, const Environment& names);
 
   /// Adds a sample for what the rows lack of each total, and warns where they exceed it.
-  void Settle(SeriesPool& pool, const RuleOutlet& outlet) const;
+  void Settle(const RuleOutlet& outlet) const;
 
  private:
   struct Account {
@@ -44,7 +44,7 @@ class StatedTotals {
   Diagnostics unreported_;  // The samples' own evaluation gives these warnings.
   Evaluator evaluator_;
   std::map<std::tuple<std::uint32_t, Symbol, Symbol>, std::vector<Account>> accounts_;
-  std::shared_ptr<const Labels> last_labels_;
+  std::pair<std::uint32_t, const Labels*> last_place_ = {};  // A stream and its labels.
   std::vector<Account>* last_accounts_ = nullptr;
 };
 

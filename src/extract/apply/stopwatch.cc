@@ -36,12 +36,10 @@ bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch)
 }
 
 void Stopwatch::Add(Reading reading) {
-  const bool relabelled = last_ && last_->context.labels != reading.context.labels;
-  const auto changed = [&](Symbol name) {
-    return relabelled && last_->context.labels->Get(name) != reading.context.labels->Get(name);
-  };
-  const bool new_epoch = changed(key::kEpoch);
-  if (!last_ || StartsOver(reading, changed(key::kRun), new_epoch)) {
+  const bool new_epoch = last_ && last_->context.epoch != reading.context.epoch;
+  const bool new_run = last_ && last_->context.labels != reading.context.labels &&
+                       last_->context.Get(key::kRun) != reading.context.Get(key::kRun);
+  if (!last_ || StartsOver(reading, new_run, new_epoch)) {
     EndPass(true);
     epochs_ = {.first_count = reading.count};
     if (spec_.from_zero && reading.count > 0)
@@ -176,9 +174,9 @@ bool Stopwatch::IsPause(const Lap& lap) const {
 
 void Stopwatch::Release(std::size_t keep) {
   for (; held_.size() > keep; held_.pop_front()) {
-    Lap& lap = held_.front();
+    const Lap& lap = held_.front();
     if (!IsPause(lap))
-      Emit(std::move(lap.context), {lap.seconds, lap.count, of_epochs_ ? 1 : lap.count, lap.line});
+      Emit(lap.context, {lap.seconds, lap.count, of_epochs_ ? 1 : lap.count, lap.line});
   }
 }
 

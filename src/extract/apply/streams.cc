@@ -99,7 +99,7 @@ LogStream& LogStreams::EnterRun(LogStream& current, Symbol run, bool inherits) {
     if (inherits || !current.scopes.run_used()) {
       stream->variables = current.variables;
       stream->variables_per = current.variables_per;
-      for (const auto& [name, value] : *current.scopes.context().labels) {
+      for (const auto& [name, value] : current.scopes.context().LabelsWithEpoch()) {
         const bool counted = name == key::kEpoch && RestartOf(*current.owner) == Restart::kEpoch;
         if (name != key::kRun && !counted) stream->scopes.Set(name, value);
       }

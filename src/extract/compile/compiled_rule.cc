@@ -72,6 +72,9 @@ class RuleCompiler {
     if (!rule_.per.empty()) BindPer();
     if (rule_.table) AddTable(*rule_.table);
     for (RuleOutput& output : compiled_.outputs) TieToTotals(output);
+    compiled_.has_consequences = !compiled_.assignments.empty() || compiled_.closes_after ||
+                                 compiled_.scope == ScopeAction::kCloseBatch ||
+                                 compiled_.scope == ScopeAction::kLeaveBatch;
     ChooseResets();
     ChooseDirectOutputs();
     ChooseLabelsToRead();
@@ -100,6 +103,7 @@ class RuleCompiler {
   }
 
   void AddTable(const Table& table) {
+    compiled_.holds_rows = rule_.once || !table.sums.empty() || !table.row_key.empty();
     // OpenTables opens the run, once for the whole table.
     if (rule_.once && compiled_.scope == ScopeAction::kOpenRun)
       compiled_.scope = ScopeAction::kNone;

@@ -131,11 +131,13 @@ struct CompiledRule {
   std::vector<BoundSum> sums = {};
   bool meets_totals = false;  ///< Whether any output has `totals`.
   std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
+  bool holds_rows = false;  ///< Whether they wait for the end of their table, or may be repeats.
   bool reads_unit = false;
   bool has_clocks = false;
   /// Whether a record's numbers or text have a say in whether or where it counts. Otherwise all
   /// records with the same RuleLabels are admitted alike, as those of frequent lines mostly are.
   bool is_judged_singly = false;
+  bool has_consequences = false;  ///< Whether a record sets something, or may end its batch.
   bool has_means = false;
   bool covers_batches = false;  ///< Whether an output says how many batches it is of.
   bool measures = false;        ///< Whether the rule has samples, wanted or not.

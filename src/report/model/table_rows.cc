@@ -32,7 +32,7 @@ void TableRows::Add(const SampleBlock& block) {
       if (std::exchange(line_, sample.line) != sample.line) {
         points_.stratum_of_point.push_back(0);
         for (const auto& [column, value] : route.labels) Put(column, value);
-        for (const auto& [column, value] : NumbersIn(*context.labels)) Put(column, value);
+        for (const auto& [column, value] : NumbersIn(context.LabelsWithEpoch())) Put(column, value);
       }
       Put(route.column, sample.total->ToDouble());
       ++samples_;

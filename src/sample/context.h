@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "sample/labels.h"
+#include "sample/vocabulary.h"
+
+namespace batchtime {
+
+/// A batch's number, or none, in one word.
+class BatchNumber {
+ public:
+  BatchNumber() = default;
+  BatchNumber(std::int64_t number) : number_(number) {}  // NOLINT(*-explicit-*)
+  // Spelt out so that a Context is copied word by word. A wider load of a word that has just been
+  // written stalls the processor, and would do so on every line.
+  // NOLINTBEGIN(modernize-use-equals-default, cert-oop54-cpp, bugprone-unhandled-self-assignment)
+  BatchNumber(const BatchNumber& other) : number_(other.number_) {}
+  BatchNumber& operator=(const BatchNumber& other) {
+    number_ = other.number_;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default, cert-oop54-cpp, bugprone-unhandled-self-assignment)
+
+  explicit operator bool() const { return number_ != kNone; }
+  std::int64_t operator*() const { return number_; }
+  std::optional<std::int64_t> get() const { return *this ? std::optional(number_) : std::nullopt; }
+  void reset() { number_ = kNone; }
+
+  friend bool operator==(const BatchNumber&, const BatchNumber&) = default;
+
+ private:
+  static constexpr std::int64_t kNone = std::numeric_limits<std::int64_t>::min();
+
+  std::int64_t number_ = kNone;
+};
+
+/// Where in a run a sample was measured. A log may have a new one on each line, so the parts that
+/// count on are plain values, and the rest is shared.
+struct Context {
+  /// Source, parser, rank, run, phase and settings. They lie in a SeriesPool.
+  const Labels* labels = nullptr;
+  Symbol epoch = {};
+  BatchNumber batch = {};
+  /// How many batches of this run and phase came before this one; see BatchNumbering.
+  std::int64_t ordinal = 0;
+  /// Dense within a source. Samples of one stream come from one parser and rank.
+  std::uint32_t stream = 0;
+  /// False for rows that may come in any order, whose ordinals are known only at the source's end.
+  bool ordered = true;
+
+  /// One of the labels, the epoch or the batch.
+  Symbol Get(Symbol name) const {
+    if (name == key::kBatch) return batch ? Symbol::Integer(*batch) : Symbol();
+    return name == key::kEpoch ? epoch : labels->Get(name);
+  }
+  Labels LabelsWithEpoch() const {
+    Labels all = *labels;
+    all.Set(key::kEpoch, epoch);
+    return all;
+  }
+
+  [[gnu::always_inline]] friend bool operator==(const Context& a, const Context& b) {
+    return a.batch == b.batch && a.labels == b.labels && a.epoch == b.epoch &&
+           a.ordinal == b.ordinal && a.stream == b.stream && a.ordered == b.ordered;
+  }
+};
+
+}  // namespace batchtime
