@@ -26,6 +26,7 @@ class ClockReader : public LogFollower {
   };
   ClockReader(Options options, const Workers& workers);
 
+  bool wants_steps() const override { return !given_up_; }
   void Scan(const FollowedChunk& chunk, std::size_t thread) override;
   void Follow(const FollowedChunk& chunk) override;
 

@@ -88,13 +88,13 @@ class LogReader {
   }
 
   /// Apply, which also describes the chunk for a LogFollower.
-  void ApplyAndDescribe(Workers::Slot& slot, Matcher& matcher) {
+  void ApplyAndDescribe(Workers::Slot& slot, Matcher& matcher, bool with_steps) {
     FollowedChunk& chunk = slot.followed;
     chunk.text = slot.chunk.text();
     chunk.newline = newline_;
     chunk.first_line = line_;
     chunk.steps.clear();
-    runner_.NoteStepsIn(&chunk.steps);
+    runner_.NoteStepsIn(with_steps ? &chunk.steps : nullptr);
     Apply(slot, matcher);
     runner_.NoteStepsIn(nullptr);
     chunk.end_line = line_;
@@ -190,11 +190,17 @@ class LogReader {
   /// Stops after a line that changes the program, and returns a hit of that line.
   const Hit* ApplyHits(std::string_view text, std::int64_t first_line, const Matches& matches,
                        std::optional<std::size_t> only) {
-    const std::span hits = matches.hits;
+    const std::span hits = matches.hits.items();
     const Hit* taken = nullptr;  // The last one. A line belongs to the first parser that takes it.
     const Hit* changed = nullptr;
-    for (const Hit& hit : hits) {
-      if (changed != nullptr && hit.line_start != changed->line_start) break;
+    const bool watched = only || observer_ != nullptr;
+    for (const Hit *next = hits.data(), *end = next + hits.size(); next != end;) {
+      if (changed != nullptr && next->line_start != changed->line_start) break;
+      if (next->is_plain && !watched) {
+        next = ApplyPlainHits(next, end, first_line, matches);
+        continue;
+      }
+      const Hit& hit = *next++;
       if (hit.binding == nullptr && hit.test->kind == LineTest::Kind::kNotice) {
         const bool follows_another = &hit != hits.data() && (&hit)[-1].line_start == hit.line_start;
         if (follows_another) WarnOfNotice(*hit.test, first_line + hit.lines_before);
@@ -221,6 +227,30 @@ class LogReader {
     return changed;
   }
 
+  /// Nearly all hits are plain, so they have a loop of their own. Returns where they end.
+  [[gnu::noinline]] const Hit* ApplyPlainHits(const Hit* hit, const Hit* end,
+                                              std::int64_t first_line, const Matches& matches) {
+    for (; hit != end && hit->is_plain; ++hit) {
+      if (IsInForce(*hit)) runner_.Apply(RecordOf(*hit, first_line + hit->lines_before, matches));
+    }
+    return hit;
+  }
+
+  /// A row counts only under its own header.
+  [[gnu::always_inline]] bool IsInForce(const Hit& hit) {
+    return hit.test->kind != LineTest::Kind::kRow ||
+           tables_.RowsOf(hit.test->parser, hit.rank) == hit.test;
+  }
+
+  static Record RecordOf(const Hit& hit, std::int64_t line, const Matches& matches) {
+    return {&*hit.test->compiled,
+            hit.binding,
+            matches.numbers.data() + hit.first_number,
+            hit.rank,
+            line,
+            hit.digest};
+  }
+
   /// Whether a parser that starts late gets this hit of an earlier line. It does not get the lines
   /// that another has had.
   static bool IsReplayed(const Hit& hit, std::span<const Hit> hits, std::size_t parser) {
@@ -236,12 +266,10 @@ class LogReader {
   /// Whether the hit's parser takes the line.
   [[gnu::always_inline]] bool ApplyRecord(const Hit& hit, std::string_view text, std::int64_t line,
                                           const Matches& matches) {
-    const LineTest& test = *hit.test;
-    const bool row = test.kind == LineTest::Kind::kRow;
-    if (row && tables_.RowsOf(test.parser, hit.rank) != &test) return false;
-    const Record record{&*test.compiled, hit.binding, matches.numbers.data() + hit.first_number,
-                        hit.rank,        line,        hit.digest};
-    if (!(row ? tables_.AddRow(record) : runner_.Apply(record))) return false;
+    if (!IsInForce(hit)) return false;
+    const Record record = RecordOf(hit, line, matches);
+    if (!(record.compiled->holds_rows ? tables_.AddRow(record) : runner_.Apply(record)))
+      return false;
     const std::string_view whole(text.data() + hit.line_start, hit.line_size);
     if (hit.faulty) ReportFaults(record, whole, destination_);
     if (hit.touches_end) WarnOfOpenEnd(whole, line);
@@ -364,7 +392,8 @@ std::vector<const Parser*> ReadLines(Input& input, Workers& workers, const Desti
                       [&](std::size_t slot, std::size_t thread) {
                         workers.slots[slot].followed.slot = slot;
                         follower != nullptr
-                            ? reader.ApplyAndDescribe(workers.slots[slot], workers.matchers[thread])
+                            ? reader.ApplyAndDescribe(workers.slots[slot], workers.matchers[thread],
+                                                      follower->wants_steps())
                             : reader.Apply(workers.slots[slot], workers.matchers[thread]);
                       }},
                      {kAny,

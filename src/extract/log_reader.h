@@ -38,6 +38,8 @@ struct FollowedChunk {
 class LogFollower {
  public:
   virtual ~LogFollower() = default;
+  /// False once it has lost interest. On any thread.
+  virtual bool wants_steps() const = 0;
   /// On any thread.
   virtual void Scan(const FollowedChunk& chunk, std::size_t thread) = 0;
   /// In file order.

@@ -24,11 +24,6 @@ void OpenTables::Open(const LineTest& rows, Symbol rank) {
   tables_[{rows.parser, rank}].rows = &rows;
 }
 
-const LineTest* OpenTables::RowsOf(std::size_t parser, Symbol rank) const {
-  const auto found = tables_.find({parser, rank});
-  return found == tables_.end() ? nullptr : found->second.rows;
-}
-
 bool OpenTables::IsOpen(const LineTest* rows) const {
   return std::ranges::any_of(tables_, [&](const auto& table) { return table.second.rows == rows; });
 }
@@ -36,7 +31,6 @@ bool OpenTables::IsOpen(const LineTest* rows) const {
 bool OpenTables::AddRow(const Record& row) {
   const Rule& rule = *row.compiled->rule;
   const bool waits = rule.once || !rule.table->sums.empty();
-  if (!waits && rule.table->row_key.empty()) return runner_.Apply(row);
   OpenTable& table = tables_[{row.compiled->owner->index, row.rank}];
   if (!rule.table->row_key.empty()) {
     const Labels key = row.binding->labels().all.WithKeys(

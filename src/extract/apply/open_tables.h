@@ -20,15 +20,24 @@ class OpenTables {
   /// Ends the parser's previous table.
   void Open(const LineTest& rows, Symbol rank);
   /// The test for the rows of the open table; null if there is none.
-  const LineTest* RowsOf(std::size_t parser, Symbol rank) const;
+  const LineTest* RowsOf(std::size_t parser, Symbol rank) {
+    if (last_ == nullptr || last_->first != Owner(parser, rank)) {
+      const auto found = tables_.find({parser, rank});
+      if (found == tables_.end()) return nullptr;
+      last_ = &*found;
+    }
+    return last_->second.rows;
+  }
   bool IsOpen(const LineTest* rows) const;
 
+  /// For a rule that `holds_rows`.
   bool AddRow(const Record& row);
   /// `digest` is that of the end line, by which `once` knows a table that is printed again.
   void Close(std::size_t parser, Symbol rank, std::optional<std::uint64_t> digest);
   void CloseAll();
 
  private:
+  using Owner = std::pair<std::size_t, Symbol>;  // A parser and a rank.
   struct OpenTable {
     const LineTest* rows = nullptr;
     std::vector<Record> waiting;
@@ -55,7 +64,8 @@ class OpenTables {
   RuleRunner& runner_;
   Diagnostics unreported_;
   Evaluator evaluator_;
-  std::map<std::pair<std::size_t, Symbol>, OpenTable> tables_;
+  std::map<Owner, OpenTable> tables_;
+  const std::pair<const Owner, OpenTable>* last_ = nullptr;
 };
 
 }  // namespace batchtime

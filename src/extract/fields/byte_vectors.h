@@ -1,9 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 // Sixteen bytes at a time, which every x86-64 and Arm processor can do. Each function may read
 // up to that many bytes past the text that it is about.
@@ -30,20 +35,33 @@ inline Bytes16 Load16(const char* bytes) {
 
 inline Bytes16 Splat(char byte) { return Bytes16{} + static_cast<unsigned char>(byte); }
 
-/// The position of the first byte that is not zero; 16 if there is none.
-inline std::size_t FirstSet(Bytes16 bytes) {
-  const auto halves = Words2(bytes);
+// A vector of flags, as a comparison gives, has bytes of 0 and 255.
+#ifdef __SSE2__
+/// The position of the first flag that is set; 16 if there is none.
+inline std::size_t FirstSet(Bytes16 flags) {
+  return std::countr_zero(static_cast<unsigned>(_mm_movemask_epi8(__m128i(flags))) | 1U << 16U);
+}
+inline bool AnySet(Bytes16 flags) { return _mm_movemask_epi8(__m128i(flags)) != 0; }
+/// For each byte, by how much `bytes` is above `limits`, or else zero.
+inline Bytes16 Excess(Bytes16 bytes, Bytes16 limits) {
+  return Bytes16(_mm_subs_epu8(__m128i(bytes), __m128i(limits)));
+}
+#else
+inline std::size_t FirstSet(Bytes16 flags) {
+  const auto halves = Words2(flags);
   return (halves[0] != 0 ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1])) / 8;
 }
-
-inline bool IsZero(Bytes16 bytes) {
-  const auto halves = Words2(bytes);
-  return (halves[0] | halves[1]) == 0;
+inline bool AnySet(Bytes16 flags) { return (Words2(flags)[0] | Words2(flags)[1]) != 0; }
+inline Bytes16 Excess(Bytes16 bytes, Bytes16 limits) {
+  return (bytes - limits) & Bytes16(bytes > limits);
 }
+#endif
+
+inline bool IsZero(Bytes16 bytes) { return !AnySet(Bytes16(bytes != 0)); }
 
 inline Bytes16 WithDigitsAlike(Bytes16 bytes) {
-  const Bytes16 digit = bytes - '0';
-  return bytes - (digit & Bytes16(digit < 10));
+  const Bytes16 digit = bytes ^ '0';
+  return bytes ^ (digit & Bytes16(Excess(digit, Splat(9)) == 0));
 }
 
 /// A line with each digit as '0', and then zeros up to the end of a vector.
@@ -62,12 +80,18 @@ struct ShapeText {
   }
 };
 
+inline constexpr auto kOnesThenZeros = [] {
+  std::array<char, 2 * sizeof(Bytes16)> bytes{};
+  std::fill_n(bytes.begin(), sizeof(Bytes16), '\xFF');
+  return bytes;
+}();
+
 /// Of the line at `line`, which LF, CR or NUL ends. It is hashed on the way, since reading it back
 /// at other offsets would stall.
 /// `shape_of(bytes, offset)` gives the shape of each vector.
 template <typename ShapeOf>
-ShapeText CopyShape(const char* line, char* shape, const ShapeOf& shape_of) {
-  constexpr Bytes16 kPositions = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+[[gnu::always_inline]] inline ShapeText CopyShape(const char* line, char* shape,
+                                                  const ShapeOf& shape_of) {
   std::uint64_t hash = 0;
   const auto put = [&](std::size_t at, Bytes16 bytes) {
     std::memcpy(shape + at, &bytes, sizeof bytes);
@@ -79,18 +103,18 @@ ShapeText CopyShape(const char* line, char* shape, const ShapeOf& shape_of) {
   for (std::size_t at = 0;; at += sizeof(Bytes16)) {
     const Bytes16 bytes = Load16(line + at);
     const Bytes16 zeroed = shape_of(bytes, at);
-    const auto ends = Bytes16((bytes == '\n') | (bytes == '\r') | (bytes == 0));
-    if (IsZero(ends)) {
-      put(at, zeroed);
-      continue;
+    if (AnySet(Bytes16(Excess(bytes, Splat('\r')) == 0))) {
+      const std::size_t rest = FirstSet(Bytes16((bytes == '\n') | (bytes == '\r') | (bytes == 0)));
+      if (rest < sizeof(Bytes16)) {
+        put(at, zeroed & Load16(&kOnesThenZeros[sizeof(Bytes16) - rest]));
+        return {shape, at + rest, hash};
+      }
     }
-    const auto rest = static_cast<unsigned char>(FirstSet(ends));
-    put(at, zeroed & Bytes16(kPositions < rest));
-    return {shape, at + rest, hash};
+    put(at, zeroed);
   }
 }
 
-inline ShapeText CopyShape(const char* line, char* shape) {
+[[gnu::always_inline]] inline ShapeText CopyShape(const char* line, char* shape) {
   return CopyShape(line, shape,
                    [](Bytes16 bytes, std::size_t /*offset*/) { return WithDigitsAlike(bytes); });
 }
@@ -110,7 +134,8 @@ inline std::uint64_t ValueOfDigits(std::uint64_t word, unsigned count) {
 }
 
 /// `value` with `count` more digits after it.
-inline std::uint64_t AppendDigits(std::uint64_t value, const char* digits, unsigned count) {
+[[gnu::always_inline]] inline std::uint64_t AppendDigits(std::uint64_t value, const char* digits,
+                                                         unsigned count) {
   static constexpr std::array<std::uint32_t, 9> kScales = {
       1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
   for (; count > 8; count -= 8, digits += 8)
@@ -118,14 +143,12 @@ inline std::uint64_t AppendDigits(std::uint64_t value, const char* digits, unsig
   return count == 0 ? value : value * kScales[count] + ValueOfDigits(Load8(digits), count);
 }
 
-/// The digits of `12.345` as one number. There is at least one before the point.
-inline std::uint64_t ValueWithoutPoint(const char* digits, unsigned whole, unsigned decimals) {
-  if (whole + decimals >= 8 + (decimals > 0 ? 1 : 0)) [[unlikely]] {
-    return AppendDigits(AppendDigits(0, digits, whole), digits + whole + 1, decimals);
-  }
-  const std::uint64_t after_point = ~std::uint64_t{0} << (8 * whole);
-  return ValueOfDigits((Load8(digits) & ~after_point) | (Load8(digits + 1) & after_point),
-                       whole + decimals);
+/// The up to eight digits of `12.345` as one number. There is at least one before the point.
+[[gnu::always_inline]] inline std::uint64_t ValueWithoutPoint(const char* digits, unsigned whole,
+                                                              unsigned count) {
+  const std::uint64_t before_point = Load8(&kOnesThenZeros[sizeof(Bytes16) - whole]);
+  const std::uint64_t shifted = Load8(digits + 1);
+  return ValueOfDigits(shifted ^ ((shifted ^ Load8(digits)) & before_point), count);
 }
 
 }  // namespace batchtime

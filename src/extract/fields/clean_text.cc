@@ -40,7 +40,7 @@ std::size_t RemoveEscapes(char* text, std::size_t size) {
       out += count;
       at += count;
     };
-    while (end - at > std::ptrdiff_t{sizeof(Bytes16)} && IsZero(Bytes16(Load16(at) == '\x1B')))
+    while (end - at > std::ptrdiff_t{sizeof(Bytes16)} && !AnySet(Bytes16(Load16(at) == '\x1B')))
       keep(Load16(at), sizeof(Bytes16));
     keep(Load16(at), std::min<std::size_t>(FirstSet(Bytes16(Load16(at) == '\x1B')), end - at));
   }

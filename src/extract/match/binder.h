@@ -44,6 +44,8 @@ class Binder {
 
   /// Whoever uses a binding after the next Clear must share this.
   const std::shared_ptr<RecordStore>& store() const { return store_; }
+  /// How many BindForLong has kept.
+  std::size_t lasting() const { return lasting_.size(); }
   bool full() const { return labels_.size() > kMostLabels; }
   void Clear();
 

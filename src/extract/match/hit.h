@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/buffer.h"
 #include "extract/compile/rule_book.h"
 #include "extract/record.h"
 
@@ -11,31 +12,24 @@ namespace batchtime {
 
 /// A test in a line, with everything done that does not depend on the lines before.
 struct Hit {
-  Hit(const LineTest* of, const Binding* bound, std::uint32_t start, std::uint32_t size,
-      std::uint32_t lines, std::uint32_t numbers)
-      : test(of),
-        binding(bound),
-        line_start(start),
-        line_size(size),
-        lines_before(lines),
-        first_number(numbers) {}
-
   const LineTest* test;
   const Binding* binding;  ///< Null unless the test has a rule.
-  Symbol rank;
+  Symbol rank = {};
   std::uint64_t digest = 0;  ///< Of the matched text, where repeats must be noticed.
   std::uint32_t line_start;
   std::uint32_t line_size;
   std::uint32_t lines_before;  ///< Since the start of the Matches.
   std::uint32_t first_number;
 
+  /// It is a record that is applied at once, alone in its line and without a fault.
+  bool is_plain = false;
   bool faulty = false;       ///< One of its numbers could not be read.
   bool touches_end = false;  ///< Its last field ends where the input breaks off.
 };
 
 struct Matches {
   const Program* program = nullptr;
-  std::vector<Hit> hits;
+  Buffer<Hit> hits;
   std::vector<Numeral> numbers;
   // Where the hits' bindings lie: those made for one line, and those that the matcher has cached.
   RecordStore bindings;

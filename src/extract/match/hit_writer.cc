@@ -26,6 +26,20 @@ void HitWriter::AddExtras(Hit& hit, const LinePlan& plan, const HitPlan& planned
   if (planned.test->compiled->digests) hit.digest = HashBytes(planned.extent.In(line));
 }
 
+void HitWriter::ReadLong(const NumberPlan& number, const char* line) {
+  const char* const digits = line + number.span.start;
+  const unsigned whole = number.whole_digits;
+  const unsigned tail = number.decimals >= kDigitsInWord ? kDigitsInWord : 0;
+  const unsigned head = whole + number.decimals - tail;
+  // Its last word is kept apart, since the whole may not fit one.
+  const unsigned first = whole <= kDigitsInWord ? std::min(head, kDigitsInWord) : whole;
+  const std::uint64_t start = whole <= kDigitsInWord ? ValueWithoutPoint(digits, whole, first)
+                                                     : AppendDigits(0, digits, whole);
+  Decimal::Int128 value = AppendDigits(start, digits + first + 1, head - first);
+  if (tail > 0) value = value * 100'000'000 + ValueOfDigits(Load8(digits + head + 1), tail);
+  out_.numbers.emplace_back(value, number.exponent);
+}
+
 void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line) {
   const std::string_view text = number.span.In(line);
   if (number.form == NumberPlan::Form::kAbsent) {
@@ -38,12 +52,6 @@ void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line
     out_.numbers.emplace_back(
         AppendDigits(seconds, rest.data() + kMinutesAndSeconds.size() + 1, number.decimals),
         number.exponent);
-  } else if (number.form == NumberPlan::Form::kLong) {
-    const unsigned decimals = number.decimals - kTailDigits;
-    const Decimal::Int128 head = ValueWithoutPoint(text.data(), number.whole_digits, decimals);
-    const std::uint64_t tail =
-        AppendDigits(0, &text[number.whole_digits + 1 + decimals], kTailDigits);
-    out_.numbers.emplace_back(head * 100'000'000 + tail, number.exponent);
   } else {
     ReadInFull(hit, number.field, text);
   }
@@ -54,6 +62,7 @@ void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
       out_.numbers.emplace_back(ReadField(*hit.test->compiled, *hit.binding, field, text));
 
   hit.faulty |= numeral.fault > NumeralFault::kAbsent;
+  hit.is_plain &= !hit.faulty;
 }
 
 bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
@@ -66,7 +75,7 @@ bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
       return false;
     }
     const std::span texts = resolution.TextsOf(found);
-    Hit& hit = Begin(test, nullptr, line);
+    Hit& hit = Begin(test, nullptr, line, false);
     if (found.after_prefix) hit.rank = RankOf(resolution.rank, resolution.inner_rank);
     if (!test.compiled || test.compiled->digests) hit.digest = HashBytes(found.extent);
     if (test.kind == LineTest::Kind::kMarker) out_.numbers.push_back(ReadCount(texts[0]));

@@ -16,12 +16,14 @@ class HitWriter {
   /// False if matching must stop at this line.
   bool Write(const Resolution& resolution, std::string_view line);
 
-  void Write(const Shape& shape, std::string_view line) {
-    Write(shape.plan, line, [&](std::size_t hit) {
-      if (shape.bindings[hit] != nullptr) return shape.bindings[hit];
-      return Bind(*shape.plan.hits[hit].test->compiled,
-                  [&](std::size_t field) { return shape.fields[hit][field].In(line.data()); });
-    });
+  [[gnu::always_inline]] void Write(const Shape& shape, std::string_view line, ShapeCache& cache) {
+    Write(
+        shape.plan, line, [&](std::size_t hit) __attribute__((always_inline)) {
+          if (shape.bindings[hit] != nullptr) return shape.bindings[hit];
+          if (const Binding* known = cache.FindBinding(shape, hit, line.data())) return known;
+          return Bind(*shape.plan.hits[hit].test->compiled,
+                      [&](std::size_t field) { return shape.fields[hit][field].In(line.data()); });
+        });
   }
 
   [[gnu::always_inline]] void Write(const KnownLine& known, const char* line) {
@@ -30,7 +32,7 @@ class HitWriter {
 
  private:
   template <typename TextOf>
-  const Binding* Bind(const CompiledRule& compiled, const TextOf& text_of) {
+  [[gnu::noinline]] const Binding* Bind(const CompiledRule& compiled, const TextOf& text_of) {
     return &binder_.Bind(compiled, text_of, out_.bindings);
   }
 
@@ -40,27 +42,33 @@ class HitWriter {
                                     const BindingOf& binding_of) {
     std::size_t index = 0;
     for (const HitPlan& planned : plan.hits) {
-      Hit& hit = Begin(*planned.test, binding_of(index++), line);
+      Hit& hit = Begin(*planned.test, binding_of(index++), line, plan.is_plain);
       if (planned.has_extras) AddExtras(hit, plan, planned, line.data());
       for (const NumberPlan& number : planned.numbers) {
-        if (number.form != NumberPlan::Form::kShort) [[unlikely]] {
+        if (number.form == NumberPlan::Form::kShort) [[likely]] {
+          out_.numbers.emplace_back(ValueWithoutPoint(&line[number.span.start], number.whole_digits,
+                                                      number.whole_digits + number.decimals),
+                                    number.exponent);
+        } else if (number.form == NumberPlan::Form::kLong) {
+          ReadLong(number, line.data());
+        } else {
           ReadUnusual(hit, number, line.data());
-          continue;
         }
-        out_.numbers.emplace_back(
-            ValueWithoutPoint(&line[number.span.start], number.whole_digits, number.decimals),
-            number.exponent);
       }
     }
   }
 
   [[gnu::always_inline]] Hit& Begin(const LineTest& test, const Binding* binding,
-                                    std::string_view line) {
-    return out_.hits.emplace_back(
-        &test, binding, static_cast<std::uint32_t>(line.data() - text_.data()),
-        static_cast<std::uint32_t>(line.size()), static_cast<std::uint32_t>(out_.lines),
-        static_cast<std::uint32_t>(out_.numbers.size()));
+                                    std::string_view line, bool is_plain) {
+    return out_.hits.Add({.test = &test,
+                          .binding = binding,
+                          .line_start = static_cast<std::uint32_t>(line.data() - text_.data()),
+                          .line_size = static_cast<std::uint32_t>(line.size()),
+                          .lines_before = static_cast<std::uint32_t>(out_.lines),
+                          .first_number = static_cast<std::uint32_t>(out_.numbers.size()),
+                          .is_plain = is_plain});
   }
+  void ReadLong(const NumberPlan& number, const char* line);
   static void AddExtras(Hit& hit, const LinePlan& plan, const HitPlan& planned, const char* line);
   void ReadUnusual(Hit& hit, const NumberPlan& number, const char* line);
   void ReadInFull(Hit& hit, std::size_t field, std::string_view text);

@@ -65,14 +65,18 @@ class Matcher::Walk {
   }
 
   /// Past the end of the line at `end`, which may be the NUL after the text.
-  const char* SkipLineEnd(const char* end) {
+  [[gnu::always_inline]] const char* SkipLineEnd(const char* end) {
+    if (end[0] == '\n' && newline_ == '\n') [[likely]] {
+      ++out_.lines;
+      return end + 1;
+    }
     const bool crlf = end[0] == '\r' && end[1] == '\n';
     out_.lines += crlf || end[0] == newline_ ? 1 : 0;
     return end + (crlf ? 2 : 1);
   }
 
   /// Takes lines for as long as they are the ones expected.
-  const char* TakeGuessed(const char* at) {
+  [[gnu::noinline]] const char* TakeGuessed(const char* at) {
     LinePredictor& predictor = memory_.predictor;
     const char* const end = text_.end();
     std::size_t guessed = 0;
@@ -90,7 +94,35 @@ class Matcher::Walk {
     return at;
   }
 
-  ShapeText ShapeOf(const char* line) {
+  /// Takes lines for as long as their shapes have a plan.
+  [[gnu::noinline]] const char* TakePlanned(const char* at) {
+    std::size_t found = 0;
+    for (; at < text_.end(); ++found) {
+      const ShapeText text = ShapeOf(at);
+      const Shape* shape = FindShape(at, text);
+      if (shape == nullptr || !shape->reusable) break;
+      CountFound(*shape);
+      writer_.Write(*shape, {at, text.size}, memory_.cache);
+      at = SkipLineEnd(at + text.size);
+    }
+    counts_.looked_up += found;
+    return at;
+  }
+
+  /// A line that the input's end may have cut short is always resolved.
+  bool MayBeCached(const char* line, std::size_t size) const {
+    return uses_shapes_ && size <= ShapeCache::kLongestLine && line[size] != '\0';
+  }
+  [[gnu::always_inline]] const Shape* FindShape(const char* line, const ShapeText& text) const {
+    return MayBeCached(line, text.size) ? memory_.cache.FindShape(text, line) : nullptr;
+  }
+  void CountFound(const Shape& shape) {
+    ++counts_.found_shapes;
+    counts_.found_variants += shape.is_variant ? 1 : 0;
+    counts_.candidate_bytes += shape.plan.candidate ? shape.size : 0;
+  }
+
+  [[gnu::always_inline]] ShapeText ShapeOf(const char* line) {
     if (!masks_) return CopyShape(line, shape_);
     const ShapeText guess = memory_.masks.CopyWithLastMask(line, shape_);
     return memory_.cache.Knows(guess) ? guess : memory_.masks.CopyMaskedShape(line, shape_);
@@ -115,8 +147,10 @@ class Matcher::Walk {
 
   /// Both walks return where they stopped.
   std::size_t WalkEveryLine(std::size_t from) {
-    for (const char* at = text_.data() + from;
-         (at = guesses_ ? TakeGuessed(at) : at) < text_.end();) {
+    const auto take_known = [&](const char* at) {
+      return guesses_ ? TakeGuessed(at) : uses_shapes_ ? TakePlanned(at) : at;
+    };
+    for (const char* at = text_.data() + from; (at = take_known(at)) < text_.end();) {
       const ShapeText shape = ShapeOf(at);
       const std::size_t size = shape.size;
       KnownLine* line = nullptr;
@@ -153,21 +187,19 @@ class Matcher::Walk {
     const std::size_t size = text.size;
     const std::string_view line(rest.data(), size);
     ++counts_.looked_up;
-    const bool cached = uses_shapes_ && size <= ShapeCache::kLongestLine && *line.end() != '\0';
-    const Shape* shape = cached ? memory_.cache.FindShape(text, line.data()) : nullptr;
+    const Shape* shape = FindShape(line.data(), text);
     if (shape == nullptr || !shape->reusable) {
-      const Resolution& resolution = shape == nullptr && cached
+      const Resolution& resolution = shape == nullptr && MayBeCached(line.data(), size)
                                          ? Learn(line, text)
                                          : memory_.regexes.Resolve(line, std::nullopt);
       counts_.new_shapes += shape == nullptr ? 1 : 0;
       counts_.candidate_bytes += resolution.candidate ? size : 0;
       return writer_.Write(resolution, line);
     }
-    ++counts_.found_shapes;
-    counts_.found_variants += shape->is_variant ? 1 : 0;
+    CountFound(*shape);
     known = guesses_ ? memory_.cache.FindOrAddLine(*shape, rest) : nullptr;
-    counts_.candidate_bytes += shape->plan.candidate ? size : 0;
-    known != nullptr ? writer_.Write(*known, line.data()) : writer_.Write(*shape, line);
+    known != nullptr ? writer_.Write(*known, line.data())
+                     : writer_.Write(*shape, line, memory_.cache);
     return true;
   }
 
@@ -196,7 +228,7 @@ void Matcher::Match(const Program& program, std::string_view text, std::size_t f
   if (!memory) memory = std::make_unique<Memory>(program, book_);
   shape_.resize(std::max(shape_.size(), text.size() + Chunk::kPadding));
   out.program = &program;
-  out.hits.clear();
+  out.hits.Clear();
   out.numbers.clear();
   out.bindings.Clear();
   out.cached_bindings = memory->binder.store();

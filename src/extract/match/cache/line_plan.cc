@@ -17,7 +17,7 @@ std::optional<std::size_t> DecimalsOfClock(std::string_view text) {
 
 NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::string_view text,
                       std::string_view line) {
-  constexpr std::size_t kMostDigits = 19;  // In one word.
+  constexpr std::size_t kMostDigits = 19;  // In 64 bits, which a long number's last word may pass.
   NumberPlan plan{Span::Of(text, line), static_cast<std::uint16_t>(index)};
   const Field& field = compiled.fields[index];
   if (text.empty() && field.Read(text, compiled.mark).fault == NumeralFault::kAbsent)
@@ -38,7 +38,8 @@ NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::stri
   const std::size_t decimals = has_point ? end - whole - 1 : 0;
   const bool point_may_group = compiled.mark == DecimalMark::kComma ||
                                field.type == FieldType::kCount || field.type == FieldType::kInteger;
-  if (whole == 0 || whole + decimals > kMostDigits + (decimals >= kTailDigits ? kTailDigits : 0) ||
+  if (whole == 0 ||
+      whole + decimals > kMostDigits + (decimals >= kDigitsInWord ? kDigitsInWord : 0) ||
       (has_point && point_may_group) ||
       text.find_first_of(kDigits, end) != std::string_view::npos || compiled.reads_unit) {
     return plan;
@@ -54,7 +55,7 @@ NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::stri
   }
   return {plan.span,
           plan.field,
-          whole + decimals <= kMostDigits ? NumberPlan::Form::kShort : NumberPlan::Form::kLong,
+          whole + decimals <= kDigitsInWord ? NumberPlan::Form::kShort : NumberPlan::Form::kLong,
           static_cast<std::uint8_t>(whole),
           static_cast<std::uint8_t>(decimals),
           read.value.exponent()};
@@ -72,6 +73,7 @@ LinePlan PlanLine(const Resolution& resolution, std::string_view line) {
   LinePlan plan{Span::Of(resolution.rank, line),
                 Span::Of(resolution.inner_rank, line),
                 resolution.candidate,
+                resolution.found.size() == 1 && !resolution.found[0].test->compiled->holds_rows,
                 {}};
   for (const Resolution::Found& found : resolution.found) {
     const CompiledRule& compiled = *found.test->compiled;

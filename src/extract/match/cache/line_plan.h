@@ -17,8 +17,8 @@ struct Span {
   std::string_view In(const char* line) const { return {line + start, size}; }
 };
 
-/// The last decimals of a number that is too long for one word.
-inline constexpr std::size_t kTailDigits = 8;
+/// So many digits are read at once.
+inline constexpr unsigned kDigitsInWord = 8;
 
 /// What follows the hours in `1:02:03`.
 inline constexpr std::string_view kMinutesAndSeconds = ":00:00";
@@ -28,7 +28,8 @@ struct NumberPlan {
   Span span;
   std::uint16_t field = 0;
   enum class Form : std::uint8_t { kShort, kLong, kClock, kAbsent, kOther };
-  Form form = Form::kOther;  ///< The first two are plain digits, perhaps with a point.
+  /// The first two are plain digits, perhaps with a point: one word of them, or more.
+  Form form = Form::kOther;
   std::uint8_t whole_digits = 0;
   std::uint8_t decimals = 0;
   std::int32_t exponent = 0;  ///< Of those digits, in base units.
@@ -49,6 +50,7 @@ struct LinePlan {
   Span rank;
   Span inner_rank;
   bool candidate = false;
+  bool is_plain = false;  ///< As for a Hit.
   boost::container::small_vector<HitPlan, 1> hits;
 };
 

@@ -30,14 +30,14 @@ struct KnownLine {
   /// Whether `text` starts with such a line, ended by LF or CR.
   [[gnu::always_inline]] bool Starts(std::string_view text) const {
     if (size >= text.size() || (text[size] != '\n' && text[size] != '\r')) return false;
-    Bytes16 inside = ~Bytes16{};
+    Bytes16 outside{};
     const char* bytes = text.data();
     for (const Bounds& block : bounds) {
-      inside &= Bytes16(Load16(bytes) - block.low[0] <= block.range[0]) &
-                Bytes16(Load16(bytes + sizeof(Bytes16)) - block.low[1] <= block.range[1]);
+      outside |= Excess(Load16(bytes) - block.low[0], block.range[0]) |
+                 Excess(Load16(bytes + sizeof(Bytes16)) - block.low[1], block.range[1]);
       bytes += kBoundsWidth;
     }
-    return IsZero(~inside);
+    return IsZero(outside);
   }
 };
 

@@ -67,6 +67,19 @@ void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& res
                                  ? &binder_.BindForLong(compiled, text_of)
                                  : nullptr);
   }
+  shape.has_few_fixed_digits = shape.fixed_digits.size() <= BindingCache::kMostDigits &&
+                               std::ranges::none_of(shape.fixed_digits, [&](std::uint16_t at) {
+                                 return shape.text[at] == kBlankedId;
+                               });
+}
+
+const Binding* ShapeCache::BindForLong(const Shape& shape, std::size_t hit, const char* line) {
+  const std::size_t known = binder_.lasting();
+  const Binding& binding =
+      binder_.BindForLong(*shape.plan.hits[hit].test->compiled,
+                          [&](std::size_t field) { return shape.fields[hit][field].In(line); });
+  bytes_ += (binder_.lasting() - known) * (2 * sizeof(Binding) + shape.size);
+  return &binding;
 }
 
 KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) {
@@ -78,15 +91,11 @@ KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) 
   }
   if (full()) return nullptr;
 
-  bytes_ += shape.bindings.size() * (2 * sizeof(Binding) + shape.size);
   constexpr std::size_t kWidth = KnownLine::kBoundsWidth;
   KnownLine& line = Allocate<KnownLine>(1).front();
   const std::span bindings = Allocate<const Binding*>(shape.bindings.size());
-  for (std::size_t hit = 0; hit < bindings.size(); ++hit) {
-    bindings[hit] = &binder_.BindForLong(
-        *shape.plan.hits[hit].test->compiled,
-        [&](std::size_t field) { return shape.fields[hit][field].In(text.data()); });
-  }
+  for (std::size_t hit = 0; hit < bindings.size(); ++hit)
+    bindings[hit] = BindForLong(shape, hit, text.data());
   const std::span bounds = Allocate<KnownLine::Bounds>((shape.size + kWidth - 1) / kWidth);
   const auto bound = [&](std::size_t at, char low, int range) {
     bounds[at / kWidth].low[at / 16 % 2][at % 16] = static_cast<unsigned char>(low);
@@ -105,6 +114,7 @@ void ShapeCache::Clear() {
   by_hash_.clear();
   variants_.clear();
   by_digest_.clear();
+  bindings_.Clear();
   shapes_.clear();
   lines_.release();
   binder_.Clear();

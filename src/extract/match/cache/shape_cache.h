@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "extract/match/binder.h"
+#include "extract/match/cache/binding_cache.h"
 #include "extract/match/cache/line_predictor.h"
 
 // Logs repeat a few hundred lines in which only digits change, mostly in the same order. So what
@@ -26,6 +27,7 @@ struct Shape {
   LinePlan plan;
   std::vector<std::vector<Span>> fields;    ///< For each hit.
   std::vector<const Binding*> bindings;     ///< Null for a hit whose labels have digits.
+  bool has_few_fixed_digits = false;        ///< And no ID in a label, so they fit the BindingCache.
   std::vector<std::uint16_t> fixed_digits;  ///< Those in labels, and those that chose the variant.
 };
 
@@ -52,6 +54,18 @@ class ShapeCache {
   /// For the line that `text` starts with, which has this reusable shape. May be null.
   KnownLine* FindOrAddLine(const Shape& shape, std::string_view text);
 
+  /// For a hit whose labels have digits. Null until those digits have recurred.
+  [[gnu::always_inline]] const Binding* FindBinding(const Shape& shape, std::size_t hit,
+                                                    const char* line) {
+    if (!shape.has_few_fixed_digits) return nullptr;
+    std::uint64_t digits = 0;
+    for (const std::uint16_t at : shape.fixed_digits) digits = digits << 4U | (line[at] & 0x0F);
+    BindingCache::Slot* slot = bindings_.Recurring(&shape.bindings[hit], digits);
+    if (slot != nullptr && slot->binding == nullptr && !full())
+      slot->binding = BindForLong(shape, hit, line);
+    return slot != nullptr ? slot->binding : nullptr;
+  }
+
   bool full() const { return bytes_ > kMostBytes || binder_.full(); }
   /// Clears the binder too.
   void Clear();
@@ -67,6 +81,7 @@ class ShapeCache {
   }
 
   Shape& NewShape(const ShapeText& text);
+  const Binding* BindForLong(const Shape& shape, std::size_t hit, const char* line);
   void Plan(Shape& shape, std::string_view line, const Resolution& resolution);
 
   template <typename Item>
@@ -86,6 +101,7 @@ class ShapeCache {
   Shape unplanned_;  // For a shape whose hash another has taken.
   HashMap<Variant, const Shape*> variants_;
   HashMap<std::uint64_t, KnownLine*> by_digest_;
+  BindingCache bindings_;
   std::size_t bytes_ = 0;
 };
 
