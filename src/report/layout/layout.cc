@@ -147,6 +147,7 @@ Grid LayOut(Grouping grouping, View view, Audience audience) {
     grid.notes.push_back(fmt::format("Each row is the mean over {}.",
                                      fmt::join(ToStrings(sweep->repeats), " and ")));
   }
+  if (people && LayOutManyRanks(grouping, view, grid)) return grid;
   RowSet set = Grouping(std::move(grouping)).ToRows();
   if (people && view.hide_zero) NameZeroMetrics(set, grid);
   if (set.rows.empty() && !view.if_empty.empty()) grid.notes.push_back(view.if_empty);

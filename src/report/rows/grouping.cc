@@ -141,7 +141,7 @@ SortCodes Grouping::OrderMembers() {
   return ordering.ToSortCodes();
 }
 
-bool Grouping::OrderBy(Symbol name, Ordering& ordering) const {
+bool Grouping::OrderBy(Symbol name, Ordering& ordering) {
   const std::size_t cells = Contains(keys_of_cells_, name) ? summary_.cells.size() : 0;
   const SortCodes codes =
       SortCodesOf(cells + summary_.scopes.size() - first_scope_, [&](std::size_t i) {
@@ -149,6 +149,7 @@ bool Grouping::OrderBy(Symbol name, Ordering& ordering) const {
                           : summary_.scopes[first_scope_ + i - cells].labels)
             .Get(name);
       });
+  value_counts_[name] = codes.count;
   if (codes.count == 1) return false;
 
   std::vector<bool> grouped_by_it;
@@ -239,10 +240,12 @@ Row Grouping::RowAt(std::size_t index) const {
   return row;
 }
 
-bool Grouping::RowsStandAlone() const {
-  return !view_.RelatesRows() && std::ranges::none_of(frame_.metrics, IsDerived) &&
-         (!sweep_ || sweep_->repeats.empty());
+bool Grouping::FoldsNothing() const {
+  return view_.across.empty() && !view_.AsksForScaling() &&
+         std::ranges::none_of(frame_.metrics, IsDerived) && (!sweep_ || sweep_->repeats.empty());
 }
+
+bool Grouping::RowsStandAlone() const { return !view_.RelatesRows() && FoldsNothing(); }
 
 RowSet Grouping::ToRows() const {
   RowSet set = frame_;

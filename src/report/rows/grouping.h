@@ -25,6 +25,11 @@ class Grouping {
   /// Thread-safe, and quickest for one index after the other.
   Row RowAt(std::size_t index) const;
 
+  /// No fewer than the rows have.
+  std::size_t MostValuesOf(Symbol name) const { return value_counts_.at(name); }
+
+  /// Whether RowAt gives the rows that ToRows does.
+  bool FoldsNothing() const;
   /// Whether the rows are final one by one, without ToRows.
   bool RowsStandAlone() const;
   /// All rows, with the view's folds applied. They stay sorted.
@@ -64,7 +69,7 @@ class Grouping {
   void ListMetrics();
   SortCodes OrderMembers();
   /// False if no member has that label.
-  bool OrderBy(Symbol name, Ordering& ordering) const;
+  bool OrderBy(Symbol name, Ordering& ordering);
   void CountBatches(Pooling& pooling);
   void PrefetchAfter(std::size_t position) const;
 
@@ -78,8 +83,9 @@ class Grouping {
   std::vector<Member> members_;
   std::vector<Pooling> poolings_;
   std::vector<Symbol> keys_of_cells_;
-  std::size_t first_scope_;   // A followed log asks only for its latest.
-  std::optional<Ties> rows_;  // The members of each row.
+  HashMap<Symbol, std::size_t> value_counts_;  // By key.
+  std::size_t first_scope_;                    // A followed log asks only for its latest.
+  std::optional<Ties> rows_;                   // The members of each row.
 };
 
 }  // namespace batchtime

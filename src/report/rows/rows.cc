@@ -74,10 +74,11 @@ RowKey RowSet::PartitionOf(const Row& row) const {
 void RowSet::SumPartitions() {
   totals.clear();
   if (!IndexOf(Stat::Kind::kShare)) return;
-  for (const Row& row : rows) {
-    if (const Figure amount = AmountOf(*this, row))
-      totals[{PartitionOf(row), row.metric}] += *amount;
-  }
+  for (const Row& row : rows) AddToPartition(row);
+}
+
+void RowSet::AddToPartition(const Row& row) {
+  if (const Figure amount = AmountOf(*this, row)) totals[{PartitionOf(row), row.metric}] += *amount;
 }
 
 std::int64_t RowSet::BatchesOf(const Row& row) const {

@@ -76,6 +76,8 @@ struct RowSet {
   void OrderByMetric(Ordering& ordering) const;
   /// Fills `totals`, which shares are taken of.
   void SumPartitions();
+  /// The same for one row, which need not be among `rows`.
+  void AddToPartition(const Row& row);
 
   /// A derived metric has one value, which stands under the first statistic that is an amount.
   /// A rate gives its mean where an amount would give its sum.
