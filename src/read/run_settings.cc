@@ -22,10 +22,11 @@ std::string SpellingsOf(Symbol name) {
   return fmt::format("(?i:{})", fmt::join(words, "[-_ ]?"));
 }
 
-/// `bs32`, `bs_32`, `opt=adam` or `8gpus`, the last of them in the path.
+/// `bs32`, `bs_32`, `opt=adam` or `8gpus`, which is not 2 in `8gpus_2`. The last in the path wins.
 Regex PathPattern(Symbol name) {
   return Regex(fmt::format(
-      R"(^(?:.*[^A-Za-z])?{0}(?:[-_=]?({1})|=([A-Za-z][A-Za-z\d]*))|(?:^|[^\dA-Za-z])(\d+)[-_]?{0}(?:$|[^A-Za-z]))",
+      R"(^(?:.*(?:[^\dA-Za-z]|[A-Za-z][\d.]+))?{0}(?:[-_=]?({1})|=([A-Za-z][A-Za-z\d]*))|)"
+      R"((?:^|[^\dA-Za-z])(\d+)[-_]?{0}(?:$|[^A-Za-z]))",
       SpellingsOf(name), kSettingNumber));
 }
 

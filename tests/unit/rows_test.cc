@@ -76,7 +76,8 @@ TEST(Rows, TakeASweptSettingFromThePathOrTheLog) {
   const std::vector<Case> cases = {
       {"batch_size{}.log", ""},
       {"lr0.1_batch-size_{}/train.log", "batch_size: 1"},
-      {"{}batchsize.log", ""},
+      {"{}batchsize_2.log", ""},
+      {"lr0.1batchsize{}.log", ""},
       {"run{}.log", "Namespace(eval_batch_size=1, batch_size={}, lr=0.1)"},
       {"run{}.log", "Batch size: {}."},
       {"run{}.log", "python train.py --batch-size {} --fp16"},
