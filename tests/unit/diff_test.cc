@@ -152,6 +152,9 @@ TEST(Diff, ComparesTheRightFigures) {
        "stat before after count_after",
        {"per_batch 1.2 2 3"},
        true},
+      // Without its warm-up, a rate is still all work over all time.
+      {"0 1\n1 100\n2 300\n", "0 0\n1 200\n2 600\n", "-e '%{int:batch} %{number:img_s}'",
+       "before after", {"150 300"}, false},
       {"0 9\n1 1\n2 1\n", "0 1\n1 1\n2 1\n", steps + " -b 0..1", "before after", {"5 1"}, false},
       {"0 9\n1 1\n2 1\n",
        "0 1\n1 1\n2 1\n",

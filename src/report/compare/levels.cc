@@ -157,6 +157,7 @@ class LevelMaker {
     const std::int64_t batches = set_.BatchesOf(row);
     // What a run pays once does not get cheaper as the run gets longer.
     if (only_at_start && batches > with_samples) level.figures[Levels::kPerBatch].reset();
+    level.batches.are_rates = metric.is_rate;
     const Figure& per_batch = level.figures[Levels::kPerBatch];
     if (question_.view.across.empty()) {
       level.batches.are_sparse = !metric.formula && !metric.is_rate && with_samples < batches;

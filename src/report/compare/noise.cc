@@ -174,8 +174,11 @@ void Batches::ScaleBy(double factor) {
 double Batches::Mean() const { return Values(*this, 0).Mean(); }
 
 std::optional<double> Batches::RelativeError() const {
-  const Values values(*this, 0);
+  Values values(*this, 0);
   if (values.means.size() < 2) return std::nullopt;
+  if (are_rates && std::ranges::min(values.means) > 0) {
+    for (double& rate : values.means) rate = 1 / rate;
+  }
   const double mean = values.Mean();
   double variance = 0;
   if (mean != 0 && std::ranges::min(values.means) != std::ranges::max(values.means)) {

@@ -13,6 +13,7 @@ namespace batchtime {
 struct Batches {
   std::vector<Track> tracks;  ///< One for each time that the job was started.
   bool are_sparse = false;    ///< The row has samples in only some of the run's batches.
+  bool are_rates = false;     ///< Their mean is harmonic, and scatters as their reciprocals do.
 
   void ScaleBy(double factor);
   /// Zero if there are none.

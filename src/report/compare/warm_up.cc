@@ -63,6 +63,12 @@ void MergeInto(HashMap<Key, Track>& tracks, const Key& key, const Track& more) {
   if (!added) entry->second.Merge(more);
 }
 
+/// A double holds 15 digits, so this gives back the decimal that went into a track.
+Decimal DecimalOf(double sum) {
+  constexpr int kDigitsKept = 14;
+  return Decimal::Approximate(sum).WithSignificantDigits(kDigitsKept);
+}
+
 void CutBefore(Aggregate& aggregate, std::int64_t ordinal, bool shows_mean) {
   Track& track = *aggregate.details->track;
   const Track::Bucket cut = PartBefore(track, ordinal);
@@ -72,12 +78,19 @@ void CutBefore(Aggregate& aggregate, std::int64_t ordinal, bool shows_mean) {
   // A track does not count events, so each batch is taken to have as many as any other.
   aggregate.count -= events / batches * cut.batches + events % batches * cut.batches / batches;
   aggregate.estimated |= shows_mean && events % batches != 0;
-  // A double holds 15 digits, so this gives back the decimal that went in.
-  constexpr int kDigitsKept = 14;
-  aggregate.sum += -Decimal::Approximate(cut.sum).WithSignificantDigits(kDigitsKept);
+  aggregate.sum += -DecimalOf(cut.sum);
+  const auto drop = [&](Track::Bucket& bucket) {
+    if (Aggregate::Details& kept = *aggregate.details; kept.reciprocal_count > 0 && bucket.sum > 0) {
+      const std::int64_t dropped = events / batches * bucket.batches;
+      kept.reciprocals += -(Decimal(dropped) * Decimal(dropped)).DividedBy(DecimalOf(bucket.sum));
+      kept.reciprocal_count -= dropped;
+    }
+    bucket = {};
+  };
+  if (track.first) drop(*track.first);
   track.first.reset();
   for (std::int64_t i = 0; i < std::ssize(track.buckets) && EndOfBucket(track, i) <= ordinal; ++i)
-    track.buckets[i] = {};
+    drop(track.buckets[i]);
 }
 
 bool ChoosesBatches(const Query& query) {
