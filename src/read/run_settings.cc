@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "batchtime/error.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -60,7 +61,8 @@ RunSettings::RunSettings(const Query& query) {
   AddUnique(names, query.view.pivot);
   for (const Symbol name : names) {
     if (!key::IsPartition(name) && !Contains(usual, name))
-      keys_.push_back({name, PathPattern(name), TextPattern(name)});
+      keys_.push_back({name, PathPattern(name), TextPattern(name),
+                       std::ranges::count(query.selection.where, name, &Filter::key) > 0});
   }
 }
 
@@ -77,7 +79,12 @@ void RunSettings::AddTo(Summary& summary) const {
   for (const Key& wanted : keys_) {
     const auto has_value = [&](Symbol source) { return wanted.values.contains(source); };
     if (HasKey(summary, wanted.name) || std::ranges::none_of(summary.sources, has_value)) continue;
-    summary.seen_values.keys.insert(wanted.name);
+    if (wanted.is_filtered) {
+      throw Error(
+          fmt::format("--where cannot select by the setting {}; name the files that you "
+                      "want, or take it from their paths with --path-labels",
+                      wanted.name.str()));
+    }
     for (Summary::Scope& scope : summary.scopes) {
       const auto found = wanted.values.find(scope.labels.Get(key::kSource));
       if (found != wanted.values.end()) scope.labels.Set(wanted.name, found->second);

@@ -19,6 +19,7 @@ class RunSettings {
   /// Looks for each key that the query groups by, before the input is read. Thread-safe.
   void Note(Input& input);
   /// Labels the files with what was found, for the keys that the summary's parsers lack.
+  /// Throws Error if `--where` names one, since the samples were selected without it.
   void AddTo(Summary& summary) const;
 
  private:
@@ -26,6 +27,7 @@ class RunSettings {
     Symbol name;
     Regex in_path;
     Regex in_text;
+    bool is_filtered;
     HashMap<Symbol, Symbol> values = {};  // By source.
   };
 

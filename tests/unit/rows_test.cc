@@ -97,6 +97,12 @@ TEST(Rows, TakeASweptSettingFromThePathOrTheLog) {
     return Summarize(RequestOf(fmt::format("0{}--by {}", kStepPattern, key)));
   };
   EXPECT_EQ(sweep("batch_size").Diagnostics().at(0).kind, "missing_setting");
+  WriteFile("saved", sweep("batch_size --save x").Save());
+  EXPECT_EQ(CellsOf(Summarize(RequestOf("saved")), "batch_size mean"),
+            CellsOf(sweep("batch_size"), "batch_size mean"));
+  EXPECT_TRUE(RefusalOf([&] {
+                return sweep("batch_size --where batch_size!=8");
+              }).starts_with("2 --where"));
   EXPECT_TRUE(RefusalOf([&] { return sweep("size_of_batch"); }).starts_with("2 unknown key"));
 }
 

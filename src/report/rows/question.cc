@@ -50,6 +50,15 @@ void CheckQuery(const Summary& summary, const Query& query) {
   Schema& found = closed.emplace_back();
   found.keys = query.extra_keys;
   AddAllUnique(found.keys, summary.seen_values.keys);
+  // A setting that was swept is in no schema, and labels whole files.
+  std::vector<Symbol> grouped = query.view.by;
+  if (query.view.pivot) grouped.push_back(query.view.pivot);
+  for (const Symbol name : grouped) {
+    const auto has_it = [&](const Summary::Scope& scope) {
+      return static_cast<bool>(scope.labels.Get(name));
+    };
+    if (std::ranges::any_of(summary.scopes, has_it)) AddUnique(found.keys, name);
+  }
   for (const Symbol metric : summary.seen_values.metrics) found.metrics.push_back({metric, {}});
   // Any training log might have these, so their absence is no mistake in the request.
   for (const Symbol asked : query.view.metrics) {
