@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "query/rates.h"
 #include "report/compare/statistics.h"
 #include "sample/vocabulary.h"
 
@@ -30,7 +31,7 @@ Track::Bucket PartBefore(const Track& track, std::int64_t ordinal) {
 
 /// The ordinal of the first batch after the warm-up. If a printed mean covers the first batch, all
 /// of its batches count as warm-up.
-std::int64_t EndOfWarmUp(const Track& track, bool only_if_slow) {
+std::int64_t EndOfWarmUp(const Track& track, bool is_rate, bool only_if_slow) {
   std::vector<double> means;
   std::vector<std::int64_t> ends;
   if (track.first) {
@@ -43,6 +44,8 @@ std::int64_t EndOfWarmUp(const Track& track, bool only_if_slow) {
     ends.push_back(EndOfBucket(track, i));
   }
   if (means.size() < 2 || (!track.first && track.base > 0)) return 0;
+  for (std::size_t i = 0; is_rate && i < means.size(); ++i)
+    means[i] = means[i] > 0 ? 1 / means[i] : std::numeric_limits<double>::max();
   const double slow = kStillSlow * Median({means.begin() + std::ssize(means) / 2, means.end()});
   if (only_if_slow && means.front() <= slow) return 0;
   std::size_t length = 1;
@@ -80,7 +83,8 @@ void CutBefore(Aggregate& aggregate, std::int64_t ordinal, bool shows_mean) {
   aggregate.estimated |= shows_mean && events % batches != 0;
   aggregate.sum += -DecimalOf(cut.sum);
   const auto drop = [&](Track::Bucket& bucket) {
-    if (Aggregate::Details& kept = *aggregate.details; kept.reciprocal_count > 0 && bucket.sum > 0) {
+    if (Aggregate::Details& kept = *aggregate.details;
+        kept.reciprocal_count > 0 && bucket.sum > 0) {
       const std::int64_t dropped = events / batches * bucket.batches;
       kept.reciprocals += -(Decimal(dropped) * Decimal(dropped)).DividedBy(DecimalOf(bucket.sum));
       kept.reciprocal_count -= dropped;
@@ -139,10 +143,10 @@ class WarmUpRemover {
 
   /// The stream's largest time decides for all of its metrics, so that their ratios stay right.
   void FindEnds() {
-    HashSet<Symbol> times;
+    HashMap<Symbol, Symbol> dimensions;  // By metric.
     for (Summary::Group& group : summary_.groups) {
       const Summary::Cell& cell = summary_.cells[group.cell];
-      if (cell.dimension == dimension::kTime) times.insert(cell.metric);
+      dimensions.emplace(cell.metric, cell.dimension);
       if (const Track* track = TrackOf(group))
         MergeInto(by_scope_, Place(group.scope, cell.metric), *track);
     }
@@ -154,8 +158,9 @@ class WarmUpRemover {
     std::vector<std::tuple<bool, double, Symbol>> largest(ends_.size(), {false, -1, {}});
     for (const auto& [place, track] : by_stream_) {
       const auto [stream, metric] = place;
-      const std::int64_t end = EndOfWarmUp(track, of_benchmarks);
-      const std::tuple size(times.contains(metric), PartBefore(track, kWholeRun).sum, metric);
+      const Symbol unit = dimensions.at(metric);
+      const std::int64_t end = EndOfWarmUp(track, IsRate(metric, unit), of_benchmarks);
+      const std::tuple size(unit == dimension::kTime, PartBefore(track, kWholeRun).sum, metric);
       if (end == 0 || size < largest[stream]) continue;
       largest[stream] = size;
       ends_[stream] = end;
