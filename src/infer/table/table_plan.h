@@ -1,8 +1,10 @@
 // Decides what the rows of a found table are, and which of its times to go by.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -54,7 +56,52 @@ struct TablePlan {
   bool rows_repeat =
       false;  ///< Whether rows of one name are one event that is printed several times.
 
+  // Rows.
+  std::vector<std::size_t> ordinary = {};
+  std::vector<std::size_t> totals = {};
+  bool is_sweep = false;  ///< Whether one name stands beside several settings or subjects.
+
   std::vector<std::string> reasons = {};
+
+  const ColumnMeaning& Meaning(std::size_t column) const { return meanings[column]; }
+
+  template <typename Test>
+  std::optional<std::size_t> FindColumn(const Test& test) const {
+    for (std::size_t column = 0; column < meanings.size(); ++column) {
+      if (test(column)) return column;
+    }
+    return std::nullopt;
+  }
+  std::optional<std::size_t> FindColumn(ColumnMeaning::Holds holds,
+                                        std::string_view role = "*") const {
+    return FindColumn([&](std::size_t column) {
+      return Meaning(column).holds == holds && (role == "*" || Meaning(column).role == role);
+    });
+  }
+
+  std::set<std::string_view> ValuesOf(std::size_t column) const {
+    std::set<std::string_view> values;
+    for (const FieldTexts& row : table->rows) values.insert(row[column]);
+    return values;
+  }
+
+  /// Of the column's first few different cells, the part that pass the test.
+  template <typename Test>
+  double ShareOfCells(std::size_t column, const Test& test) const {
+    constexpr std::size_t kEnough = 60;
+    std::set<std::string_view> seen;
+    for (const FieldTexts& row : table->rows) {
+      if (seen.size() < kEnough && !row[column].empty()) seen.insert(row[column]);
+    }
+    return static_cast<double>(std::ranges::count_if(seen, test)) /
+           static_cast<double>(std::max<std::size_t>(1, seen.size()));
+  }
+  /// Of the ordinary rows.
+  double Sum(std::size_t column) const {
+    double sum = 0;
+    for (const std::size_t row : ordinary) sum += Meaning(column).values[row].value_or(0);
+    return sum;
+  }
 };
 
 /// Nothing for a table without a time that was spent.

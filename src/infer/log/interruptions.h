@@ -1,0 +1,24 @@
+// Finds out how validation and other work show in the times of steps.
+#pragma once
+
+#include "infer/log/timing.h"
+
+namespace batchtime::infer {
+
+/// Slow intervals with more lines than others usually hold validation. But some logs print notes as
+/// they train, and then only words can tell.
+bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Survey& survey);
+
+/// The lines that end a validation, where one follows most lines of training. Both name the same
+/// step, so no training lies between them.
+const Family* FindValidationAfterEach(const Progress& progress, const Timing& clock,
+                                      const Survey& survey);
+
+/// Whether stated times take in the validation before them. A loader that starts again slows a line
+/// down too, but no more than it did the very first.
+bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const Survey& survey);
+
+/// Whether the first total of a run or epoch is of its steps alone, with no start-up or validation.
+bool IsFirstLineUsual(const Progress& progress, const Column& total);
+
+}  // namespace batchtime::infer
