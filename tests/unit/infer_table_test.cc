@@ -54,6 +54,14 @@ TEST(InferredTables, AreFoundInAnyLayout) {
         "1.5"}});
 }
 
+TEST(InferredTables, OfStepsLeaveOutTheirTotal) {
+  ExpectTableCases(
+      "-m step_time --where phase=train",
+      {{"with a sum of steps",
+        "date,step,step_time_s,loss\nMar 3,1,0.5,2.5\nMar 4,2,0.25,2.4\nTotal,3,0.75,4.9\n", "",
+        "0.75"}});
+}
+
 TEST(InferredTables, GoByTheBestTime) {
   ExpectTableCases(
       "-m layer_time --unit ms",

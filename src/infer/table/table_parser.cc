@@ -109,6 +109,9 @@ class RuleWriter {
     if (plan_.units) reads_[*plan_.units] = "text:unit";
     if (plan_.step) reads_[*plan_.step] = "int:batch";
     if (plan_.epoch) reads_[*plan_.epoch] = "int:epoch";
+    if (OfSteps() && table_.form == Form::kText && reads_[0].empty() &&
+        Meaning(0).holds == Holds::kText)
+      reads_[0] = "text:_first";
   }
 
   void NameNumbers() {
@@ -245,6 +248,9 @@ class RuleWriter {
           "'^(?:[num]|µ|μ)?s(?:ec(?:ond)?s?)?$|^(?:nano|micro|milli)seconds?$|^min|^h(?:ours?)?$'");
     if (OfSteps())
       conditions.push_back(fmt::format("not missing({})", plan_.step ? "batch" : "epoch"));
+    // A row of totals may have added up the numbers of the steps as well.
+    if (OfSteps() && reads_[0].starts_with("text:") && !plan_.units)
+      conditions.push_back(fmt::format("not ({0} and {0} ~ '{1}')", NameOf(0), kTotalLabel));
     if (!conditions.empty())
       file_.rules +=
           fmt::format("when = {}\n", QuoteToml(fmt::format("{}", fmt::join(conditions, " and "))));
