@@ -87,6 +87,14 @@ TEST(Inference, ReadsStatedTimes) {
                                       0.1 + 4.0 / i);
                  }),
        kMeanStep, 0.2},
+      {"not a clock of whole minutes that starts again in each epoch",
+       LinesUpTo(12, 1,
+                 [](int i) {
+                   const int step = 1 + (i - 1) % 4 * 20;
+                   return fmt::format("({}/62) Batch: 1.800s | Total: {:.0f}min | Loss: 0.3", step,
+                                      step * 0.03);
+                 }),
+       kMeanStep, 1.8},
       {"a running total",
        LinesUpTo(
            500, 100,
@@ -148,6 +156,14 @@ TEST(Inference, ReadsTimestamps) {
                                       StampAt(100 * i + 99));
                  }),
        kMeanEpoch, 70},
+      {"a log that begins within an epoch", stamped([](int i) {
+         return fmt::format("epoch: {}, iter: {}, loss 0.3", (i + 20) / 60, i + 20);
+       }),
+       kMeanEpoch, 30},
+      {"two in each line", stamped([](int i) {
+         return fmt::format("{} Epoch {}: loss 0.3", StampAt(0.5 * i), i / 20);
+       }),
+       kMeanEpoch, 10},
       {"epochs alone", stamped([](int i) { return fmt::format("Epoch {}: loss 0.3", i / 20); }),
        kMeanEpoch, 10},
   });
@@ -402,6 +418,19 @@ TEST(Inference, ReadsBars) {
                           BarAt("Validating: ", 1, 20, 1) + "\n" + BarAt(title, 120, 120, 99);
                  }),
        kMeanEpoch, 80},
+      {"epochs as fractions under one bar",
+       LinesUpTo(100, 10,
+                 [](int i) {
+                   return BarAt("", i, 100, 2 * i) +
+                          fmt::format("\n{{'loss': 0.3, 'epoch': {:.2f}}}", i / 50.0);
+                 }),
+       kMeanEpoch, 100},
+      {"a bar that validates after each item is over epochs",
+       LinesUpTo(10, 1,
+                 [](int i) {
+                   return BarAt("", i, 10, 20 * i, fmt::format(", loss=0.3, val_acc=0.{}5", i - 1));
+                 }),
+       kMeanEpoch, 20},
       {"a resumed run",
        BarAt("", 5010, 9000, 20, ", loss=0.3") + BarAt("", 5060, 9000, 120, ", loss=0.3") + "\n",
        kMeanStep, 2},
@@ -412,6 +441,14 @@ TEST(Inference, AbstainsWhereThereIsNoTraining) {
   CheckInferences({
       {"predictions between losses",
        LinesUpTo(4, 1, [](int) { return "1/1 [=====] - 0s 18ms/step\nd_loss 0.3"; }), kMeanStep,
+       std::nullopt},
+      {"the layers of a model",
+       LinesUpTo(
+           4, 1,
+           [](int i) { return fmt::format("(dt_proj): Linear(in_features={})\nloss 0.3", i); }),
+       kMeanStep, std::nullopt},
+      {"a run that only tests",
+       BarAt("", 1, 3, 20) + "\ncase 1 dice 0.8\n" + BarAt("", 3, 3, 60) + "\n", kMeanStep,
        std::nullopt},
       {"a download", BarAt("Downloading shards: ", 3, 4, 70) + "\n", kMeanStep, std::nullopt},
       {"a build",

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "infer/log/progress.h"
+#include "infer/log/time_columns.h"
 
 namespace batchtime::infer {
 namespace {
@@ -28,6 +28,7 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
     // Some logs keep only the last state of each epoch, and two may take equally long.
     const bool next_epoch = epoch != nullptr && !passes.empty() && passes.back().first == last &&
                             count.values[i] == count.values[last] &&
+                            2 * count.values[i] > count.totals[i] &&
                             epoch->values[i] > epoch->values[last];
     if (passes.empty() || next_epoch || count.values[i] < count.values[last] ||
         elapsed.values[i] < elapsed.values[last] || finished_earlier)
@@ -51,7 +52,8 @@ bool Interleave(const BarSeries& a, const BarSeries& b) {
 
 /// What the lines that are not bars show around the passes of one.
 struct Surroundings {
-  std::size_t announced_as_evaluation = 0;  // Passes, like the next two.
+  std::size_t announced_as_evaluation = 0;  // Passes, like the others.
+  std::size_t announced_as_training = 0;
   std::size_t scored_within = 0;
   std::size_t beside_training = 0;
 };
@@ -83,8 +85,9 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
         !opening[-1].is_bar)
       ++found.announced_as_evaluation;
     if (std::any_of(opening, closing, trains)) ++found.scored_within;
-    if ((may_be_announced && std::any_of(before, opening, announces)) ||
-        std::any_of(before, after, names_epoch) || std::any_of(closing, after, trains))
+    const bool announced = may_be_announced && std::any_of(before, opening, announces);
+    if (announced) ++found.announced_as_training;
+    if (announced || std::any_of(before, after, names_epoch) || std::any_of(closing, after, trains))
       ++found.beside_training;
   }
   return found;
@@ -122,6 +125,9 @@ int Confidence(BarSeries& series, const Survey& survey) {
   if (family.head > 2 && FindEpochColumn(family, &series.count()) != nullptr)
     return with(3, "its title counts epochs");
   if (!plain_title && around.scored_within == 0) return 0;
+  // A run that only tests prints scores too.
+  if (!survey.has_losses && !survey.has_epochs && passes == 1 && around.announced_as_training == 0)
+    return 0;
   if (around.scored_within > 0 && passes == 1) return with(2, "losses are printed while it runs");
   if (2 * std::max(around.beside_training, around.scored_within) < passes) return 0;
   return with(passes > 1 ? 2 : 1, "losses or epochs are printed next to it");
@@ -131,8 +137,7 @@ int Confidence(BarSeries& series, const Survey& survey) {
 bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
   const BarSeries::Round pass = series.passes.front();
   std::size_t record = pass.last;
-  for (std::size_t order = OrderOf(series, pass.last); order > OrderOf(series, pass.first);
-       --order) {
+  for (std::size_t order = OrderOf(series, pass.last) + 1; order-- > OrderOf(series, pass.first);) {
     while (OrderOf(series, record) > order) --record;
     const double epoch = survey.lines[order].epoch;
     const double count = series.count().values[record];
@@ -152,7 +157,16 @@ bool ValidatesAfterEachItem(const BarSeries& series, const Survey& survey) {
         std::span(survey.lines).first(OrderOf(series, i + 1)).subspan(OrderOf(series, i) + 1);
     validated += std::ranges::any_of(between, &Survey::Sign::has_evaluation) ? 1 : 0;
   }
-  return items >= 2 && validated >= 0.8 * items;
+  const auto changes_with_each = [&](const Column& column) {
+    const auto shown = std::span(column.values).first(pass.last + 1).subspan(pass.first);
+    double changes = 0;
+    for (std::size_t i = 1; i < shown.size(); ++i)
+      changes += std::abs(shown[i] - shown[i - 1]) > 0 ? 1 : 0;
+    return column.name().Has(sense::kEvaluation) && changes >= 0.6 * items;
+  };
+  return items >= 2 && (validated >= 0.8 * items ||
+                        (items >= 5 && series.passes.size() == 1 &&
+                         std::ranges::any_of(series.family->columns, changes_with_each)));
 }
 
 bool IsOverEpochs(const BarSeries& series, const std::vector<BarSeries>& all,
@@ -291,6 +305,29 @@ bool BarSeries::CountsSteps() const {
   }
   const bool named = HasAny(family->head_senses, sense::kStep);
   return states < 4 || divisor % 8 != 0 || named || total > 1e6;
+}
+
+double StepsOfEpoch(const BarSeries& bar, const Survey& survey) {
+  const std::vector<Record>& states = bar.family->records;
+  for (const Family& family : survey.families) {
+    const Column* epoch = family.bar || family.evaluates ? nullptr : FindFractionOfEpochs(family);
+    if (epoch == nullptr || epoch->whole || bar.passes.size() > 1 || bar.total == 0) continue;
+    std::vector<double> lengths;
+    for (std::size_t i = 0; i < family.size(); ++i) {
+      const std::size_t next =
+          std::ranges::upper_bound(states, family.records[i].order, {}, &Record::order) -
+          states.begin();
+      if (next > 0 && epoch->values[i] >= 0.9 && bar.count().totals[next - 1] == bar.total)
+        lengths.push_back(bar.count().values[next - 1] / epoch->values[i]);
+    }
+    const double usual = LowerMedian(lengths);
+    const auto agrees = [&](double length) { return WithinFactor(length, usual, 1.02); };
+    if (lengths.size() < 2 || 10 * std::ranges::count_if(lengths, agrees) < 8 * std::ssize(lengths))
+      continue;
+    const double even = bar.total / std::round(bar.total / usual);
+    return std::round(agrees(even) ? even : usual);
+  }
+  return 0;
 }
 
 TrainingBars FindTrainingBars(const Survey& survey) {

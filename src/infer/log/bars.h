@@ -43,6 +43,10 @@ struct TrainingBars {
   std::optional<BarSeries> over_epochs;
 };
 
+/// For a bar over a whole run, the steps of an epoch by the fractions of epochs that are printed
+/// while it runs. Zero unless those agree, and an epoch has ended.
+double StepsOfEpoch(const BarSeries& bar, const Survey& survey);
+
 TrainingBars FindTrainingBars(const Survey& survey);
 
 }  // namespace batchtime::infer

@@ -76,9 +76,14 @@ std::optional<Timing> FindClock(const Progress& progress) {
     const bool stamp = column.first.form == Form::kTimestamp;
     const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds && !column.whole;
     if (!stamp && !unix_time && !IsTotalOfAll(progress, column)) continue;
+    // A total that starts again with each epoch is rounded the same way each time.
+    const bool too_coarse = !stamp && progress.falls > 0 &&
+                            std::ranges::max(column.values) < 8 * column.resolution &&
+                            column.resolution > 1;
+    if (too_coarse) continue;
     const double scale = ScaleOf(column, usual > 1000 * kUnixSeconds ? 1e-3 : 1);
     const double pace = scale * PaceOf(progress, column.values, column.resolution);
-    if (pace > 0 && (!best || stamp)) best = Timing{kClock, &column, scale, pace};
+    if (pace > 0 && (!best || &column == family.Stamps())) best = Timing{kClock, &column, scale, pace};
   }
   return best ? best : BorrowClock(progress);
 }

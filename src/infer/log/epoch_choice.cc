@@ -25,19 +25,19 @@ bool FollowsEachEpoch(const Family& family, const Survey& survey) {
   return in_step > 0 && 10 * in_step >= 7 * (family.size() - 1);
 }
 
-/// Whether the epoch stands still or goes back more often than it rises, while time passes. Those
-/// are many short tries, which may not have trained at all.
+/// Whether the epoch often stands still while time passes, in a log of several runs. Those are
+/// short tries, which may not have trained at all.
 bool IsMostlyRestarts(const Progress& epochs, const Timing& clock) {
   if (clock.column == nullptr || epochs.falls == 0) return false;
   std::size_t restarts = 0;
   for (std::size_t i = 1; i < epochs.family->size(); ++i) {
     const double seconds = (clock.column->values[i] - clock.column->values[i - 1]) * clock.scale;
     restarts +=
-        epochs.counter->values[i] <= epochs.counter->values[i - 1] && seconds > 0.2 * clock.pace
+        epochs.counter->values[i] == epochs.counter->values[i - 1] && seconds > 0.2 * clock.pace
             ? 1
             : 0;
   }
-  return restarts >= epochs.intervals.size() && restarts > 1;
+  return 2 * restarts >= epochs.intervals.size() && restarts > 1;
 }
 
 std::optional<EpochLines> WithCounter(const Family& family, const Column& counter,

@@ -159,6 +159,13 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
   if (CanShare(lines, steps)) ShareAmongSteps(seconds, closing, steps, draft);
 }
 
+/// Whether the lines that mark the epochs are those of steps, and begin in the middle of one.
+bool StartsWithinEpoch(const EpochLines& lines, const StepLines& steps) {
+  const Progress& progress = steps.progress;
+  return progress.family == lines.progress.family && progress.counter != nullptr && lines.progress.counter != nullptr &&
+         lines.progress.intervals.size() > 1 && progress.counter->first.value > 1.5 * progress.stride * std::max(progress.per_step, 1.0);
+}
+
 void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& survey,
                 Draft& draft) {
   const Progress& progress = lines.progress;
@@ -197,10 +204,14 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
                                         timing.evidence));
     return;
   }
-  rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}"{}{})",
-                             draft.ClockIn(rule, timing),
-                             epoch.empty() ? "" : fmt::format(R"(, counter = "{}")", epoch),
-                             labels && opens ? ", opens = true" : ""));
+  std::string keys = fmt::format(R"(metric = "epoch_time", clock = "{}")", draft.ClockIn(rule, timing));
+  if (!epoch.empty()) keys += fmt::format(R"(, counter = "{}")", epoch);
+  if (labels && opens) keys += ", opens = true";
+  if (StartsWithinEpoch(lines, steps)) {
+    keys += fmt::format(R"(, when = "{} != _epoch_before")", epoch);
+    rule.Set("_epoch_before", epoch);
+  }
+  rule.AddSample(keys);
   draft.account.push_back(
       fmt::format("epoch_time is from {}, with any validation", timing.Title()));
   draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));
@@ -227,6 +238,25 @@ void WriteFullBar(const BarSeries& bar, Draft& draft) {
       fmt::format(R"(metric = "epoch_time", clock = "_elapsed", counter = "batch", total = "{}"{})",
                   total, ClockKeysOf(bar, rule)));
   draft.account.emplace_back("epoch_time is the time of a full bar");
+}
+
+void WritePartsOfBar(const BarSeries& bar, double steps, Draft& draft) {
+  // The first way leaves out the interval between two epochs, where validation mostly comes, and
+  // makes up for steps that were not seen.
+  const std::string keys =
+      bar.holds_validation || bar.count().values[bar.passes[0].first] > steps / 20 ? fmt::format(R"(counter = "(batch - 1) % {0} + 1", total = "{0}")", steps)
+          : fmt::format(R"(counter = "(batch - batch % {0}) / {0}")", steps);
+  RuleForBar(bar, draft).AddSample(R"(metric = "epoch_time", clock = "_elapsed", )" + keys);
+  draft.account.push_back(fmt::format("epoch_time is that of {} steps", steps));
+}
+
+/// For a line that ends each epoch with the mean of its steps: `50/50 [=====] 0.4s/step`.
+void WriteFinishedCount(const StepLines& steps, Draft& draft) {
+  RuleText& rule = draft.RuleFor(*steps.family);
+  const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
+  rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{} * {}", estimated = "1")", each,
+                             rule.Total(*steps.finished)));
+  draft.account.emplace_back("epoch_time is the sum of its steps");
 }
 
 void WriteBarOverEpochs(const BarSeries& bar, Draft& draft) {
@@ -273,6 +303,8 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
   if (span && (by_steps > 0 ? !WithinFactor(span->seconds, by_steps, 1.15)
                             : IsFarLongerThanSteps(span->seconds / 1.1, steps)))
     span.reset();
+  constexpr double kFewestSteps = 20;
+  const bool is_bar_of_steps = bars.within_epoch && steps.family == bars.within_epoch->family;
   const bool has_bar = HasBarForEachEpoch(bars, steps, survey);
 
   if (lines && lines->timing.kind != kClock) {
@@ -294,6 +326,11 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
     WriteLines(*lines, steps, survey, draft);
   } else if (steps.stated && steps.epoch_length > 0) {
     WriteSumOfSteps(steps, draft);
+  } else if (const double length = is_bar_of_steps ? StepsOfEpoch(*bars.within_epoch, survey) : 0;
+             length >= kFewestSteps) {
+    WritePartsOfBar(*bars.within_epoch, length, draft);
+  } else if (steps.finished != nullptr) {
+    WriteFinishedCount(steps, draft);
   } else if (!lines) {
     DraftFromTotalOfRun(survey, steps, draft);
   }

@@ -74,6 +74,19 @@ class Cutter {
     done_ = end;
   }
 
+  /// Returns what is left of `rest`.
+  std::string_view TakeTimestamp(const FoundTimestamp& found, std::string_view rest) {
+    Number& stamp = Begin(found.text.data());
+    const Numeral seconds = ReadTimestamp(found.text);
+    const bool is_now = seconds.ok() && !HasAny(stamp.name.last, sense::kForecast);
+    stamp.form = Form::kTimestamp;
+    stamp.name = {};
+    stamp.value = is_now ? seconds.value.ToDouble() : std::numeric_limits<double>::quiet_NaN();
+    stamp.resolution = found.stamp.time_of_day.count() % std::nano::den == 0 ? 1 : 1e-3;
+    End(stamp, found.text.end(), found.text.end());
+    return {found.text.end(), rest.end()};
+  }
+
   void TakeNumber(Cursor& cursor) {
     const char* const start = cursor.at();
     const bool negative =
@@ -194,15 +207,12 @@ std::string_view CutLine(std::string_view text, Line& line) {
     // What stands before a timestamp is a logger's decoration, unless it has the counters.
     cutter.Cut({rest.begin(), found->text.begin()});
     if (std::ranges::none_of(line.numbers, &Number::IsNamedCounter)) cutter.Restart();
-    Number& stamp = cutter.Begin(found->text.data());
-    const Numeral seconds = ReadTimestamp(found->text);
-    stamp.form = Form::kTimestamp;
-    stamp.name = {};
-    stamp.value =
-        seconds.ok() ? seconds.value.ToDouble() : std::numeric_limits<double>::quiet_NaN();
-    stamp.resolution = found->stamp.time_of_day.count() % std::nano::den == 0 ? 1 : 1e-3;
-    cutter.End(stamp, found->text.end(), found->text.end());
-    rest = {found->text.end(), rest.end()};
+    rest = cutter.TakeTimestamp(*found, rest);
+    // A collector of logs may have put its own before that of the program.
+    if (const auto second = FindTimestamp(rest); second && second->stamp.has_date() && second->text.find(':') != kAbsent) {
+      cutter.Cut({rest.begin(), second->text.begin()});
+      rest = cutter.TakeTimestamp(*second, rest);
+    }
   }
   cutter.Cut(rest);
   bar ? CutBar(*bar, cutter, line) : FindHead(line);

@@ -184,6 +184,14 @@ const Column* FindEpochColumn(const Family& family, const Column* inner) {
   return nullptr;
 }
 
+const Column* FindFractionOfEpochs(const Family& family) {
+  const auto found = std::ranges::find_if(family.columns, [](const Column& column) {
+    return column.first.total == 0 && column.name().senses == sense::kEpoch &&
+           column.first.form <= Form::kReal;
+  });
+  return found == family.columns.end() ? nullptr : &*found;
+}
+
 std::optional<Progress> FindSteps(const Family& family, double batch_size, bool restarting) {
   std::optional<Progress> best;
   const auto merit = [&](const Progress& progress) {
@@ -220,6 +228,11 @@ bool CountsThroughEpoch(const Progress& progress) {
   return total > 0 &&
          (progress.epoch != nullptr ? CrossingsOf(progress).empty() : RestartsEvenly(progress)) &&
          std::ranges::none_of(progress.counter->values, [&](double step) { return step > total; });
+}
+
+bool PrintsFirstOfEpoch(const Progress& progress) {
+  return progress.falls > 0 && progress.intervals.size() > progress.falls &&
+         progress.counter->first.value <= progress.stride / 10 && progress.stride >= 10;
 }
 
 std::size_t CountEndsOfEpochs(const Progress& progress) {

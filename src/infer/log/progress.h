@@ -44,11 +44,16 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
 /// The column that is named as the epoch, or that rises whenever `inner` starts again.
 const Column* FindEpochColumn(const Family& family, const Column* inner);
 
+/// The epoch as a fraction, as in `'epoch': 2.5`.
+const Column* FindFractionOfEpochs(const Family& family);
+
 /// Whether the counter mostly goes back from the same number, as at the end of an epoch.
 bool RestartsEvenly(const Progress& progress);
 /// Whether the counter runs up to its total in each epoch, and not once in the whole run.
 bool CountsThroughEpoch(const Progress& progress);
 
+/// Whether each epoch has a line at its very first step, and then others far apart.
+bool PrintsFirstOfEpoch(const Progress& progress);
 /// How often the counter starts again, or goes on in another epoch.
 std::size_t CountEndsOfEpochs(const Progress& progress);
 /// Whether the counter goes on from one epoch into the next.

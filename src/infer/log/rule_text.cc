@@ -206,7 +206,7 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
   if (const Capture* capture = Find(identity)) {
     pattern = capture->pattern;
   } else if (number.form == Form::kTimestamp) {
-    pattern = "%{timestamp:_now}";
+    pattern = std::to_address(column) == family_->Stamps() ? "%{timestamp:_now}" : "%{timestamp:_again}";
   } else if (column != family_->columns.end() && column->whole &&
              column->present == family_->size()) {
     pattern = number.value < 0 ? "-?\\d+"

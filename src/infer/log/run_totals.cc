@@ -14,13 +14,17 @@ const Column* FindTotalTime(const Family& family) {
   if (family.bar || family.evaluates || HasAny(family.head_senses, sense::kChore | sense::kData) ||
       !family.headings.empty())
     return nullptr;
-  const auto found = std::ranges::find_if(family.columns, [&](const Column& column) {
+  constexpr Senses kOther =
+      sense::kPer | sense::kMean | sense::kPart | sense::kData | sense::kEvaluation | sense::kChore;
+  const Column* found = nullptr;
+  for (const Column& column : family.columns) {
     const Name& name = column.name();
-    return IsSpentTime(column) && name.quantity == Quantity::kTime && family.IsUsual(column) &&
-           !name.Has(sense::kPer | sense::kMean | sense::kPart | sense::kData | sense::kEvaluation |
-                     sense::kChore);
-  });
-  return found == family.columns.end() ? nullptr : &*found;
+    if (IsSpentTime(column) && name.quantity == Quantity::kTime && family.IsUsual(column) &&
+        !name.Has(kOther) &&
+        (found == nullptr || (name.Has(sense::kTrain) && !found->name().Has(sense::kTrain))))
+      found = &column;
+  }
+  return found;
 }
 
 /// For `100 epochs completed in 2.5 hours`.
@@ -98,15 +102,6 @@ void WriteShare(const Progress& counted, const Family& family, const Column& tim
                               time.Title())
                 : fmt::format("step_time is {} over the steps of its run", time.Title()));
   if (!of_epochs) draft.doubt.reset();
-}
-
-/// The epoch as a fraction, as in `'epoch': 2.5`.
-const Column* FindFractionOfEpochs(const Family& family) {
-  const auto found = std::ranges::find_if(family.columns, [](const Column& column) {
-    return column.first.total == 0 && column.name().senses == sense::kEpoch &&
-           column.first.form <= Form::kReal;
-  });
-  return found == family.columns.end() ? nullptr : &*found;
 }
 
 /// A resumed run states the time of its own part beside the steps and epochs of all.

@@ -55,10 +55,18 @@ std::vector<double> DropOtherTotals(Family& family, const Column& counter) {
 /// Whether lines that say nothing of training come while it goes on. A count that is always at its
 /// total, as in `1/1`, ends a prediction.
 bool StandsAmongScores(const Family& family, const Survey& survey) {
-  const auto is_finished = [](const Column& column) { return column.values == column.totals; };
   const auto trains = [](const Survey::Sign& sign) { return sign.has_score && !sign.evaluates; };
-  return std::ranges::none_of(family.columns, is_finished) &&
+  return std::ranges::none_of(family.columns, &Column::IsAtTotal) &&
          std::ranges::any_of(std::span(survey.lines).subspan(family.records[0].order), trains);
+}
+
+/// Settings and the layers of a model have names like `dt` too, but no unit, and they do not vary.
+bool IsMeasured(const Column& time) {
+  if (time.first.form == Form::kDuration || time.name().seconds > 0)
+    return !time.whole || time.present > 2;
+  constexpr double kFinestSetting = 0.01;
+  const bool varies = std::ranges::count(time.values, time.usual) < std::ssize(time.values);
+  return !time.whole && (varies || (time.present == 1 && time.resolution < kFinestSetting));
 }
 
 /// Lines without a counter of steps: one for each batch, or one with a step's time now and then.
@@ -68,8 +76,7 @@ std::optional<Candidate> WithoutCounter(const Family& family, const Survey& surv
                            (family.size() > 1 && StandsAmongScores(family, survey));
   for (const Column& column : family.columns) {
     if (!of_training || !family.IsUsual(column) || column.name().Has(sense::kEvaluation)) continue;
-    if (NamesOneStep(column) && !IsRunningTotal(progress, column) &&
-        (!column.whole || family.size() > 2))
+    if (NamesOneStep(column) && !IsRunningTotal(progress, column) && IsMeasured(column))
       return Candidate{progress, Timing{kUnnumbered, &column, ScaleOf(column),
                                         column.usual * ScaleOf(column), "its name says so"}};
     if (IsStepRate(column) && !SumsUpRun(family, column))
@@ -123,9 +130,9 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   return Candidate{*progress, timing, std::move(others), interrupted};
 }
 
-/// For each record of `follower`, that of `leader` before it. Empty unless they mostly alternate.
-std::vector<std::size_t> PairUp(const Family& leader, const Family& follower,
-                                const Survey& survey) {
+/// For each record of `follower`, that of `steps` before it. Empty unless they mostly alternate.
+std::vector<std::size_t> PairUp(const Progress& steps, const Family& follower, const Survey& survey) {
+  const Family& leader = *steps.family;
   if (!WithinFactor(static_cast<double>(leader.size()), static_cast<double>(follower.size()), 1.3))
     return {};
   std::vector<std::size_t> leads;
@@ -140,7 +147,7 @@ std::vector<std::size_t> PairUp(const Family& leader, const Family& follower,
                   : 0;
     leads.push_back(lead);
   }
-  return 10 * paired >= 7 * follower.size() ? leads : std::vector<std::size_t>();
+  return 10 * paired >= 7 * (leader.size() - steps.repeats) ? leads : std::vector<std::size_t>();
 }
 
 /// A step's time may stand on a line of its own, under the one with its counters. Gives that line's
@@ -153,7 +160,7 @@ Family* WithBorrowedCounters(const Family& follower, const Progress& leader, Sur
       !follower.headings.empty() || std::ranges::none_of(follower.columns, tells_time))
     return nullptr;
   if (const auto own = FindSteps(follower, 0); own && !own->intervals.empty()) return nullptr;
-  const std::vector<std::size_t> leads = PairUp(*leader.family, follower, survey);
+  const std::vector<std::size_t> leads = PairUp(leader, follower, survey);
   if (leads.empty() || follower.loss != nullptr || follower.rank != nullptr) return nullptr;
   Family& joined = survey.families.emplace_back(follower);
   joined.senses |= leader.family->senses;

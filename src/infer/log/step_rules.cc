@@ -182,6 +182,13 @@ class StepWriter {
   /// Sets `alone_` where some stated times also hold validation, and says which those are.
   std::string LeaveOutOtherWork(const Survey& survey) {
     const Timing& timing = *chosen_.timing;
+    if (timing.kind == kUnnumbered && progress_.counter != nullptr &&
+        PrintsFirstOfEpoch(progress_) && !IsRunningMean(progress_, *timing.column) &&
+        !timing.column->first.bracketed) {
+      alone_ = fmt::format("{} > {}", Rule("").Integer(*progress_.counter, "_samples"),
+                           progress_.stride / 10);
+      return ", without the first of each epoch, which stands for no other";
+    }
     if (!numbered_ || timing.kind == kRunningMean) return "";
     if (const std::int64_t period =
             timing.kind == kEach ? PeriodOfSpikes(progress_, *timing.column) : 0) {

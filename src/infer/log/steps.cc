@@ -27,14 +27,24 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   StepLines lines{&family, progress.epoch != nullptr, chosen.IsTimed(), family.size()};
   lines.progress = progress;
   lines.other_totals = chosen.other_totals;
-  if (progress.counter == nullptr) return lines;
+  if (progress.counter == nullptr) {
+    const auto finished = std::ranges::find_if(family.columns, &Column::IsAtTotal);
+    if (finished != family.columns.end() && finished->usual > 1 && lines.timed &&
+        chosen.timing->kind == kUnnumbered && !HasAny(finished->name().last, sense::kEpoch) &&
+        HasAny(SensesOf(chosen.timing->column->first.after), sense::kStep)) {
+      lines.finished = &*finished;
+      lines.stated = chosen.timing;
+    }
+    return lines;
+  }
   if (CountsThroughEpoch(progress)) lines.counter_in_epoch = progress.counter;
   lines.shows_last_step =
       progress.EveryOnePrinted() && progress.per_step == 1 && RestartsEvenly(progress);
   lines.validates = HasOtherWork(family, survey);
   lines.epoch_length = EpochLength(progress);
   const std::size_t ends = CountEndsOfEpochs(progress);
-  if (ends == 0 || progress.intervals.size() < 2 * ends) return lines;
+  // With no word of epochs, a counter that goes back once may as well begin another run.
+  if (ends < (survey.has_epochs || progress.epoch != nullptr ? 1 : 2) || progress.intervals.size() < 2 * ends) return lines;
   lines.clock = FindClock(Follow({&family, progress.counter, progress.epoch}));
   if (!lines.timed || progress.per_step != 1 || progress.falls == 0 ||
       (lines.counter_in_epoch == nullptr && !lines.shows_last_step))

@@ -27,10 +27,11 @@ void AppendSkeleton(std::string_view text, std::string& skeleton) {
 }
 
 void ReadHeadWords(const Line& line, Family& family) {
+  bool measured = false;  // Later words name other figures, as in `train 0.5 val 0.6 epoch 3`.
   const auto read = [&](std::string_view text) {
     for (const Word& word : WordsOf(text)) {
       family.head_senses |= word.senses;
-      if (HasAny(word.senses, sense::kPhase))
+      if (HasAny(word.senses, sense::kPhase) && !measured)
         family.evaluates = HasAny(word.senses, sense::kEvaluation);
       if (!HasAny(word.senses, sense::kLogger) || HasAny(family.head_senses, sense::kCounter))
         continue;
@@ -41,6 +42,8 @@ void ReadHeadWords(const Line& line, Family& family) {
   for (std::size_t i = 0; i < line.head; ++i) {
     if (i > 0 || line.numbers[i].form != Form::kTimestamp) read(line.numbers[i].before);
     read(line.numbers[i].after);
+    measured |= line.numbers[i].form == Form::kReal &&
+                HasAny(family.head_senses, sense::kPhase | sense::kScore);
   }
   read(line.after_head);
   family.senses = family.head_senses;
@@ -243,6 +246,7 @@ void Survey::NoteSigns(const Family* family) {
   for (const Number& number : cut_.numbers) {
     sign.has_evaluation |= number.form != Form::kInteger && number.name.Has(sense::kEvaluation);
     sign.has_score |= number.form == Form::kReal && number.name.Has(sense::kScore);
+    has_losses |= number.form == Form::kReal && number.name.Has(sense::kLoss) && !sign.evaluates;
     if (number.form != Form::kInteger) continue;
     const Name& name = number.name;
     NoteSetting(number);

@@ -41,6 +41,8 @@ struct Column {
   std::vector<double> totals = {};
 
   const Name& name() const { return first.name; }
+  /// Whether it is always like `50/50`.
+  bool IsAtTotal() const { return first.total > 0 && values == totals; }
   /// How a message calls it.
   std::string Title() const;
 };
@@ -64,7 +66,7 @@ struct Family {
   Senses head_senses = 0;  ///< Without the name of its logger.
   Senses logger_senses = 0;
   Senses senses = 0;       ///< Of the head and of all names.
-  bool evaluates = false;  ///< The last phase word of the head is one of evaluation.
+  bool evaluates = false;  ///< The last phase word before its first figure is one of evaluation.
   std::optional<Bar> bar;
   const Column* rank = nullptr;
   /// Set if some lines lacked it. They were of evaluation, and have been dropped.
@@ -127,6 +129,7 @@ class Survey {
   double tokens_per_step = 0;
   std::vector<double> epoch_counts;
   bool has_scores = false;
+  bool has_losses = false;  ///< Outside of evaluation.
   bool has_epochs = false;
 
  private:

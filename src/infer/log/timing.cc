@@ -283,8 +283,10 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
       continue;
     }
     // Beside the wait for data or a mean, a bare time is that of a step.
-    const bool of_steps = FindDataColumn(family) != nullptr || name.Has(sense::kMean) ||
-                          BracketAfter(family, *column) != nullptr;
+    constexpr double kLongestStep = 20;  // Seconds.
+    const bool of_steps =
+        (FindDataColumn(family) != nullptr && usual * ScaleOf(*column) < kLongestStep) ||
+        name.Has(sense::kMean) || BracketAfter(family, *column) != nullptr;
     const bool unclear = family.evaluates || !(progress.EveryOnePrinted() || family.size() == 1);
     if (name.quantity != Quantity::kTime || (of_steps && !name.Has(sense::kEpoch)) ||
         (unclear && !name.Has(sense::kEpoch) && !(named && progress.stride == 1)))
