@@ -63,7 +63,8 @@ std::string TestOf(const std::shared_ptr<const KnownParser>& known, const std::s
     if (metric.hidden) continue;
     for (const std::string_view folding :
          {"", " --across run=sum", " --across run=sum --across rank=mean",
-          " --across run=sum --across rank=mean --across name=max"}) {
+          " --across run=sum --across rank=mean --across name=max",
+          " --where phase=train --across run=sum --across rank=mean"}) {
       const std::string options = fmt::format("-m {}{}", metric.name.str(), folding);
       const std::string value = ValueInTest(known, example, options);
       if (!ParseDecimal(value)) continue;

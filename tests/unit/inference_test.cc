@@ -60,7 +60,7 @@ void CheckInferences(const std::vector<InferenceCase>& cases) {
   }
 }
 
-constexpr const char* kMeanStep = "-m step_time --stats mean";
+constexpr const char* kMeanStep = "-m step_time --where phase=train --stats mean";
 constexpr const char* kMeanEpoch = "-m epoch_time --stats mean";
 
 TEST(Inference, ReadsStatedTimes) {
@@ -244,6 +244,10 @@ TEST(Inference, TimesOnlyTheTrainingOfAnEpoch) {
       {"a counter of samples",
        EpochsLike("", "{t} Epoch: {e} [{i}00/10000 ({i}%)] loss 0.3", 10, "", validated),
        kMeanEpoch, 50},
+      {"the steps of a test",
+       EpochsLike("", "epoch {e} step {i}/100 loss 0.3 step_time 0.50", 10, "",
+                  "Test 1/3 step_time 0.20\nTest 2/3 step_time 0.10\nTest 3/3 step_time 0.15"),
+       "-m step_time --where phase=test --stats mean", 0.15},
       {"the time of training before that of the epoch",
        EpochsLike("", "", 100, "", "epoch={e} loss=0.3 train_time=50.0s epoch_time=80.0s"),
        kMeanEpoch, 50},
@@ -406,6 +410,7 @@ TEST(Inference, ReadsBars) {
   });
   CheckInferences({
       {"steps", epochs, kMeanStep, 0.8},
+      {"those of validation", epochs, "-m step_time --where phase=val --stats mean", 0.25},
       {"epochs", epochs, "-m epoch_time", 160},
       {"a bar over epochs has no steps", BarAt("Epochs: ", 5, 10, 100, ", loss=0.3") + "\n",
        kMeanStep, std::nullopt},

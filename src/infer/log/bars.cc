@@ -340,6 +340,10 @@ TrainingBars FindTrainingBars(const Survey& survey) {
   std::pair<int, double> best_within;
   std::pair<int, double> best_over;
   for (BarSeries& series : all) {
+    if (series.family->evaluates && series.CountsSteps() && series.StartsAtZero() &&
+        series.LongestPass() > (bars.of_validation ? bars.of_validation->LongestPass() : 0) &&
+        !HasAny(series.family->head_senses, sense::kChore))
+      bars.of_validation = series;
     const std::pair merit(Confidence(series, survey), series.LongestPass());
     if (merit.first == 0 || OverrunsAnother(series, all)) continue;
     const bool over_epochs = IsOverEpochs(series, all, survey);
@@ -348,6 +352,10 @@ TrainingBars FindTrainingBars(const Survey& survey) {
     best = merit;
     (over_epochs ? bars.over_epochs : bars.within_epoch) = series;
   }
+  // A bar whose items are longer than epochs counts trials or folds.
+  if (bars.within_epoch && bars.over_epochs &&
+      bars.within_epoch->Pace() > 1.5 * bars.over_epochs->Pace())
+    bars.within_epoch.reset();
   if (!bars.within_epoch) return bars;
   NoteOtherTotals(*bars.within_epoch, all);
   bars.within_epoch->holds_validation = HoldsValidation(*bars.within_epoch, survey);

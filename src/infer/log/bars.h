@@ -41,6 +41,7 @@ struct BarSeries {
 struct TrainingBars {
   std::optional<BarSeries> within_epoch;
   std::optional<BarSeries> over_epochs;
+  std::optional<BarSeries> of_validation;  ///< The one that takes longest.
 };
 
 /// For a bar over a whole run, the steps of an epoch by the fractions of epochs that are printed

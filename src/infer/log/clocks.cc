@@ -83,7 +83,8 @@ std::optional<Timing> FindClock(const Progress& progress) {
     if (too_coarse) continue;
     const double scale = ScaleOf(column, usual > 1000 * kUnixSeconds ? 1e-3 : 1);
     const double pace = scale * PaceOf(progress, column.values, column.resolution);
-    if (pace > 0 && (!best || &column == family.Stamps())) best = Timing{kClock, &column, scale, pace};
+    if (pace > 0 && (!best || &column == family.Stamps()))
+      best = Timing{kClock, &column, scale, pace};
   }
   return best ? best : BorrowClock(progress);
 }

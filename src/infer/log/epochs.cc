@@ -162,8 +162,9 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
 /// Whether the lines that mark the epochs are those of steps, and begin in the middle of one.
 bool StartsWithinEpoch(const EpochLines& lines, const StepLines& steps) {
   const Progress& progress = steps.progress;
-  return progress.family == lines.progress.family && progress.counter != nullptr && lines.progress.counter != nullptr &&
-         lines.progress.intervals.size() > 1 && progress.counter->first.value > 1.5 * progress.stride * std::max(progress.per_step, 1.0);
+  return progress.family == lines.progress.family && progress.counter != nullptr &&
+         lines.progress.counter != nullptr && lines.progress.intervals.size() > 1 &&
+         progress.counter->first.value > 1.5 * progress.stride * std::max(progress.per_step, 1.0);
 }
 
 void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& survey,
@@ -204,7 +205,8 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
                                         timing.evidence));
     return;
   }
-  std::string keys = fmt::format(R"(metric = "epoch_time", clock = "{}")", draft.ClockIn(rule, timing));
+  std::string keys =
+      fmt::format(R"(metric = "epoch_time", clock = "{}")", draft.ClockIn(rule, timing));
   if (!epoch.empty()) keys += fmt::format(R"(, counter = "{}")", epoch);
   if (labels && opens) keys += ", opens = true";
   if (StartsWithinEpoch(lines, steps)) {
@@ -244,7 +246,8 @@ void WritePartsOfBar(const BarSeries& bar, double steps, Draft& draft) {
   // The first way leaves out the interval between two epochs, where validation mostly comes, and
   // makes up for steps that were not seen.
   const std::string keys =
-      bar.holds_validation || bar.count().values[bar.passes[0].first] > steps / 20 ? fmt::format(R"(counter = "(batch - 1) % {0} + 1", total = "{0}")", steps)
+      bar.holds_validation || bar.count().values[bar.passes[0].first] > steps / 20
+          ? fmt::format(R"(counter = "(batch - 1) % {0} + 1", total = "{0}")", steps)
           : fmt::format(R"(counter = "(batch - batch % {0}) / {0}")", steps);
   RuleForBar(bar, draft).AddSample(R"(metric = "epoch_time", clock = "_elapsed", )" + keys);
   draft.account.push_back(fmt::format("epoch_time is that of {} steps", steps));
@@ -260,7 +263,10 @@ void WriteFinishedCount(const StepLines& steps, Draft& draft) {
 }
 
 void WriteBarOverEpochs(const BarSeries& bar, Draft& draft) {
-  RuleText& rule = draft.RuleFor(*bar.family);
+  // The bar of the steps may be of the same family.
+  RuleText& rule = draft.rules.emplace_back(*bar.family, "train");
+  rule.AddExample(bar.passes.front().first);
+  rule.AddExample(bar.passes.front().last);
   if (bar.total > 0) rule.AddCondition(fmt::format("{} == {}", rule.Total(bar.count()), bar.total));
   const std::string epochs = rule.Integer(bar.count(), "_epochs");
   const std::string elapsed = rule.Seconds(bar.elapsed(), 1, "_elapsed");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "infer/log/epochs.h"
+#include "infer/log/validation.h"
 
 namespace batchtime {
 
@@ -23,6 +24,7 @@ Inference InferLog(infer::Survey survey, bool with_epochs) {
   const infer::StepLines steps = DraftSteps(survey, bars, epochs ? epochs->timing.pace : 0, draft);
   if (epochs) epochs->progress = Follow(epochs->progress);  // Its family may have lost records.
   if (with_epochs) DraftEpochs(epochs, bars, survey, steps, draft);
+  if (steps.timed) DraftValidation(bars, survey, draft);
 
   Inference inference = draft.Finish();
   if (!inference.toml.empty())

@@ -209,7 +209,8 @@ std::string_view CutLine(std::string_view text, Line& line) {
     if (std::ranges::none_of(line.numbers, &Number::IsNamedCounter)) cutter.Restart();
     rest = cutter.TakeTimestamp(*found, rest);
     // A collector of logs may have put its own before that of the program.
-    if (const auto second = FindTimestamp(rest); second && second->stamp.has_date() && second->text.find(':') != kAbsent) {
+    if (const auto second = FindTimestamp(rest);
+        second && second->stamp.has_date() && second->text.find(':') != kAbsent) {
       cutter.Cut({rest.begin(), second->text.begin()});
       rest = cutter.TakeTimestamp(*second, rest);
     }

@@ -187,6 +187,7 @@ void RuleText::Measure(const Column& column, double scale, const std::string& me
 }
 
 std::size_t RuleText::Model() const {
+  if (!examples_.empty()) return examples_.front();
   std::size_t best = 0;
   std::ptrdiff_t most = -1;
   for (std::size_t record = 0; record < family_->size() && most < std::ssize(captures_); ++record) {
@@ -206,7 +207,8 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
   if (const Capture* capture = Find(identity)) {
     pattern = capture->pattern;
   } else if (number.form == Form::kTimestamp) {
-    pattern = std::to_address(column) == family_->Stamps() ? "%{timestamp:_now}" : "%{timestamp:_again}";
+    pattern =
+        std::to_address(column) == family_->Stamps() ? "%{timestamp:_now}" : "%{timestamp:_again}";
   } else if (column != family_->columns.end() && column->whole &&
              column->present == family_->size()) {
     pattern = number.value < 0 ? "-?\\d+"

@@ -71,7 +71,7 @@ class RuleText {
   };
   const Capture* Find(std::uint64_t identity) const;
   std::string Add(Capture capture);
-  /// The first record with as many of the captured columns as any.
+  /// The first example, or else the first record with as many of the captured columns as any.
   std::size_t Model() const;
   std::string Spell(const Number& number, std::uint64_t identity) const;
   /// For a row under headings, whose numbers are known only by their places.

@@ -131,7 +131,8 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
 }
 
 /// For each record of `follower`, that of `steps` before it. Empty unless they mostly alternate.
-std::vector<std::size_t> PairUp(const Progress& steps, const Family& follower, const Survey& survey) {
+std::vector<std::size_t> PairUp(const Progress& steps, const Family& follower,
+                                const Survey& survey) {
   const Family& leader = *steps.family;
   if (!WithinFactor(static_cast<double>(leader.size()), static_cast<double>(follower.size()), 1.3))
     return {};

@@ -44,7 +44,9 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   lines.epoch_length = EpochLength(progress);
   const std::size_t ends = CountEndsOfEpochs(progress);
   // With no word of epochs, a counter that goes back once may as well begin another run.
-  if (ends < (survey.has_epochs || progress.epoch != nullptr ? 1 : 2) || progress.intervals.size() < 2 * ends) return lines;
+  if (ends < (survey.has_epochs || progress.epoch != nullptr ? 1 : 2) ||
+      progress.intervals.size() < 2 * ends)
+    return lines;
   lines.clock = FindClock(Follow({&family, progress.counter, progress.epoch}));
   if (!lines.timed || progress.per_step != 1 || progress.falls == 0 ||
       (lines.counter_in_epoch == nullptr && !lines.shows_last_step))

@@ -14,10 +14,11 @@ namespace batchtime::infer {
 namespace {
 
 /// In the order of the bits of Senses.
-constexpr std::array<std::string_view, 25> kWordLists = {
-    "step",    "epoch", "rank",   "filler", "time",    "maybe_time", "running", "mean",  "forecast",
-    "extreme", "per",   "data",   "part",   "train",   "evaluation", "chore",   "score", "sample",
-    "token",   "size",  "logger", "loss",   "several", "start",      "parallel"};
+constexpr std::array<std::string_view, 26> kWordLists = {
+    "step",       "epoch",    "rank",    "filler",   "time",  "maybe_time", "running",
+    "mean",       "forecast", "extreme", "per",      "data",  "part",       "train",
+    "evaluation", "chore",    "score",   "sample",   "token", "size",       "logger",
+    "loss",       "several",  "start",   "parallel", "test"};
 
 class Glossary {
  public:

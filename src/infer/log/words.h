@@ -40,7 +40,8 @@ enum : Senses {
   kSeveral = 1U << 22U,
   kStart = 1U << 23U,
   kParallel = 1U << 24U,
-  kUnknown = 1U << 25U,  ///< A word that is in no list.
+  kTest = 1U << 25U,
+  kUnknown = 1U << 26U,  ///< A word that is in no list.
   kCounter = kStep | kEpoch,
   kPhase = kTrain | kEvaluation,
 };
