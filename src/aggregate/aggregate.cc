@@ -20,6 +20,7 @@ void Retention::Include(const View& view) {
   for (const Stat& stat : stats) {
     spread |= stat.kind == Stat::Kind::kMin || stat.kind == Stat::Kind::kMax ||
               stat.kind == Stat::Kind::kStddev;
+    squares |= stat.kind == Stat::Kind::kStddev;
     values |= stat.kind == Stat::Kind::kQuantile;
     batches |= stat.kind == Stat::Kind::kPerBatch;
   }
@@ -36,7 +37,7 @@ void Aggregate::AddValue(const Decimal& total, std::int64_t events, const Retent
   if (keep.values) kept.values.Add(value, events);
   if (keep.spread) {
     Widen(kept, value);
-    kept.squares += value * total;
+    if (keep.squares) kept.squares += value * total;
   }
 }
 

@@ -12,7 +12,8 @@ namespace batchtime {
 
 /// What is kept beyond sums and counts. Each part costs time, so it is kept only when asked for.
 struct Retention {
-  bool spread = false;          ///< For min, max and stddev.
+  bool spread = false;          ///< For min and max.
+  bool squares = false;         ///< With the spread, for stddev.
   bool values = false;          ///< For percentiles.
   bool batches = false;         ///< For per_batch; the three below need it too.
   bool tracks = false;          ///< Each group over its batches, for diff.

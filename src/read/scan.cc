@@ -35,6 +35,8 @@ class Tee : public SampleSink {
 
 Retention LeastRetention(const Request& request, const ScanOptions& options) {
   Retention keep;
+  // A saved spread also answers for stddev.
+  keep.squares = request.for_saving;
   keep.tracks = options.for_diff || request.for_saving;
   keep.timelines = keep.kind_timelines =
       (request.for_charts && !options.for_diff) || request.for_saving;
