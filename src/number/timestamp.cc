@@ -325,7 +325,7 @@ std::optional<FoundTimestamp> ReadUnixTime(std::string_view text) {
 
 std::optional<FoundTimestamp> FindUnixTime(std::string_view head) {
   if (auto found = ReadUnixTime(head.substr(head.starts_with('[') ? 1 : 0))) return found;
-  const std::size_t key = FindText(head, "\"time");
+  const std::size_t key = head.find("\"time");
   const std::size_t colon = key == std::string_view::npos ? key : head.find(':', key);
   if (colon == std::string_view::npos) return std::nullopt;
   return ReadUnixTime(head.substr(std::min(head.find_first_not_of(" \"", colon + 1), head.size())));
