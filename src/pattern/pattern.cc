@@ -150,6 +150,7 @@ bool Pattern::Narrow(std::string_view line, AllowedVariation& variation) const {
   const auto widens = [](const Capture& capture) { return capture.wildcard_before; };
   if (!digit_blind_ || std::ranges::any_of(captures_, widens)) variation.ids.clear();
   probe_->KeepIgnoredIds(line, variation.ids);
+  variation.longer_fractions = variation.longer_fractions && takes_any_fraction();
   return digit_blind_ || probe_->FindTellingDigits(line, variation.telling_digits);
 }
 

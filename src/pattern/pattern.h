@@ -39,6 +39,8 @@ class Pattern {
   const std::vector<Field>& fields() const { return fields_; }
   /// Whether changing one digit of a line into another can never change the match.
   bool digit_blind() const { return digit_blind_; }
+  /// The same for making a long fraction longer.
+  bool takes_any_fraction() const { return digit_blind_ && !probe_->counts_long_runs(); }
   bool ignores_case() const { return ignores_case_; }
   /// Texts without digits, one of which is in every matching line; empty if none is known.
   const std::vector<std::string>& literals() const { return literals_; }

@@ -88,6 +88,11 @@ bool Probe::FindTellingDigits(std::string_view line, std::vector<const char*>& t
   }
 }
 
+bool Probe::counts_long_runs() const {
+  std::call_once(reach_known_, [&] { counts_long_runs_ = CountsLongRuns(regex_.source()); });
+  return counts_long_runs_;
+}
+
 void Probe::KeepIgnoredIds(std::string_view line, std::vector<std::string_view>& ids) const {
   const auto id_at = [&](std::size_t at) {
     return std::ranges::find_if(
@@ -95,9 +100,11 @@ void Probe::KeepIgnoredIds(std::string_view line, std::vector<std::string_view>&
   };
   while (!ids.empty()) {
     std::string text(line);
-    for (std::size_t at = 0; at < line.size(); ++at) {
-      if (IsDigit(line[at])) text[at] = '0';
-      if (id_at(at) != ids.end()) text[at] = '1';
+    std::ranges::replace_if(text, IsDigit, '0');
+    for (const std::string_view id : ids) {
+      for (const char& c : id) {
+        if (&c >= line.begin() && &c < line.end()) text[&c - line.begin()] = '1';
+      }
     }
     const auto taken = WildcardsTaken(text, '1', kAlphanumerics, for_ids_);
     if (!taken) return ids.clear();

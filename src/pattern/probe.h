@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "pattern/digit_reach.h"
 #include "pattern/regex.h"
 
 namespace batchtime {
@@ -17,6 +18,8 @@ struct AllowedVariation {
   std::vector<const char*> telling_digits = {};
   /// Words, such as hashes, in which any letter or digit may be any other.
   std::vector<std::string_view> ids = {};
+  /// Each fraction of kLongFraction digits may be longer.
+  bool longer_fractions = false;
 };
 
 /// So many fit in a word, and more would hardly repeat.
@@ -37,6 +40,9 @@ class Probe {
   /// Removes from `ids` those that may decide. Only for an expression that is blind to digits.
   void KeepIgnoredIds(std::string_view line, std::vector<std::string_view>& ids) const;
 
+  /// CountsLongRuns, worked out once.
+  bool counts_long_runs() const;
+
  private:
   struct Relaxed {
     std::once_flag once;
@@ -51,6 +57,8 @@ class Probe {
   Regex regex_;
   mutable std::array<Relaxed, 10> for_digits_;  // By wildcard.
   mutable Relaxed for_ids_;
+  mutable std::once_flag reach_known_;
+  mutable bool counts_long_runs_ = true;
 };
 
 }  // namespace batchtime

@@ -8,6 +8,8 @@
 #include "extract/compile/rule_book.h"
 #include "input/file_source.h"
 #include "parser/catalogue.h"
+#include "pattern/digit_reach.h"
+#include "pattern/field_expression.h"
 #include "unit/support.h"
 
 namespace batchtime {
@@ -105,6 +107,52 @@ TEST(FastPath, GivesWhatPlainRe2GivesWhereEachLineHasAnId) {
     ASSERT_TRUE(ExtractWith(request, {17'000, 1, false, &counts}) == wanted) << pattern;
   }
   EXPECT_GT(counts.with_ids_blanked, 1000);
+}
+
+TEST(FastPath, GivesWhatPlainRe2GivesForFloatsPrintedInFull) {
+  std::mt19937_64 random(9);
+  const auto number = [&] {
+    const std::string digits = fmt::format("{:019}{:019}", random(), random());
+    const std::size_t size = random() % 30 == 0 ? 8 + random() % 28 : 14 + random() % 5;
+    return fmt::format("{}.{}{}", random() % 11, digits.substr(2, size),
+                       random() % 40 == 0 ? "e-05" : "");
+  };
+  Request request;
+  request.text.emplace();
+  for (int line = 0; line < 3000; ++line) {
+    *request.text += fmt::format("[{}] step {} lr {} on node{} loss {} wait {} ms took {} s{}",
+                                 line % 2, line / 2, number(), line % 3, number(), number(),
+                                 number(), line % 5 == 0 ? "\r\n" : "\n");
+  }
+  struct Case {
+    const char* pattern;
+    bool is_cut;
+  };
+  for (const auto [pattern, is_cut] : std::initializer_list<Case>{
+           {R"(step %{int:batch} .* on (?P<host>\w+) .*wait %{ms:w} ms took %{duration:t})", true},
+           {R"(lr (?P<rate>\S+) .* took %{s:t})", false},
+           {R"(loss \d+\.\d{15} .* took %{s:t})", false},
+           {R"(loss \d+\.(?:\d\d)+ .* took %{s:t})", false},
+           {R"(wait \d+\.\d\d(?P<rest>\d).* took %{s:t})", false}}) {
+    ShortCutCounts counts;
+    request.patterns = {pattern};
+    const Extraction wanted = ExtractWith(request, kReference);
+    ASSERT_GT(wanted.samples.size(), 100U) << wanted.error;
+    ASSERT_TRUE(ExtractWith(request, {17'000, 1, false, &counts}) == wanted) << pattern;
+    EXPECT_EQ(counts.with_fractions_cut > 1000, is_cut) << pattern;
+  }
+}
+
+TEST(FastPath, KnowsWhichExpressionsCountLongRunsOfDigits) {
+  for (const char* counts : {R"(\d{10})", R"(\d{5}x?\w{5})", R"((?:\d\d)+)", R"((?:\d+,?)*)",
+                             R"(a|.{3,12})", R"((?:\d{5}|a){2})", R"(\Q1\E)"})
+    EXPECT_TRUE(CountsLongRuns(counts)) << counts;
+  for (const char* does_not : {R"(\d{9})", R"(\d{5}x\w{5})", R"(.*\d+\S*)", R"(\d+(?:,\d{3})*)",
+                               R"(\d{9}|.{9})", R"([a-z]{20})"})
+    EXPECT_FALSE(CountsLongRuns(does_not)) << does_not;
+  for (const FieldType type :
+       {FieldType::kNumber, FieldType::kInteger, FieldType::kDuration, FieldType::kTimestamp})
+    EXPECT_FALSE(CountsLongRuns(FieldExpression(type, true)));
 }
 
 TEST(FastPath, ReadsClocksAsPlainRe2Does) {

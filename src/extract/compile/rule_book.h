@@ -72,6 +72,7 @@ struct ShortCutCounts {
   std::atomic<std::int64_t> by_shape = 0;
   std::atomic<std::int64_t> by_telling_digits = 0;
   std::atomic<std::int64_t> with_ids_blanked = 0;
+  std::atomic<std::int64_t> with_fractions_cut = 0;
   std::atomic<std::int64_t> predicted = 0;
 };
 

@@ -37,31 +37,34 @@ inline Bytes16 Splat(char byte) { return Bytes16{} + static_cast<unsigned char>(
 
 // A vector of flags, as a comparison gives, has bytes of 0 and 255.
 #ifdef __SSE2__
-/// The position of the first flag that is set; 16 if there is none.
-inline std::size_t FirstSet(Bytes16 flags) {
-  return std::countr_zero(static_cast<unsigned>(_mm_movemask_epi8(__m128i(flags))) | 1U << 16U);
-}
-inline bool AnySet(Bytes16 flags) { return _mm_movemask_epi8(__m128i(flags)) != 0; }
+/// One bit for each flag, from the lowest.
+inline unsigned BitsOf(Bytes16 flags) { return _mm_movemask_epi8(__m128i(flags)); }
 /// For each byte, by how much `bytes` is above `limits`, or else zero.
 inline Bytes16 Excess(Bytes16 bytes, Bytes16 limits) {
   return Bytes16(_mm_subs_epu8(__m128i(bytes), __m128i(limits)));
 }
 #else
-inline std::size_t FirstSet(Bytes16 flags) {
-  const auto halves = Words2(flags);
-  return (halves[0] != 0 ? std::countr_zero(halves[0]) : 64 + std::countr_zero(halves[1])) / 8;
+inline unsigned BitsOf(Bytes16 flags) {
+  const Words2 gathered = (Words2(flags) & 0x8040'2010'0804'0201) * 0x0101'0101'0101'0101 >> 56;
+  return static_cast<unsigned>(gathered[0] | gathered[1] << 8);
 }
-inline bool AnySet(Bytes16 flags) { return (Words2(flags)[0] | Words2(flags)[1]) != 0; }
 inline Bytes16 Excess(Bytes16 bytes, Bytes16 limits) {
   return (bytes - limits) & Bytes16(bytes > limits);
 }
 #endif
 
+/// The position of the first flag that is set; 16 if there is none.
+inline std::size_t FirstSet(Bytes16 flags) { return std::countr_zero(BitsOf(flags) | 1U << 16U); }
+inline bool AnySet(Bytes16 flags) { return BitsOf(flags) != 0; }
 inline bool IsZero(Bytes16 bytes) { return !AnySet(Bytes16(bytes != 0)); }
 
 inline Bytes16 WithDigitsAlike(Bytes16 bytes) {
   const Bytes16 digit = bytes ^ '0';
   return bytes ^ (digit & Bytes16(Excess(digit, Splat(9)) == 0));
+}
+
+inline Bytes16 LineEnds(Bytes16 bytes) {
+  return Bytes16((bytes == '\n') | (bytes == '\r') | (bytes == 0));
 }
 
 /// A line with each digit as '0', and then zeros up to the end of a vector.
@@ -104,7 +107,7 @@ template <typename ShapeOf>
     const Bytes16 bytes = Load16(line + at);
     const Bytes16 zeroed = shape_of(bytes, at);
     if (AnySet(Bytes16(Excess(bytes, Splat('\r')) == 0))) {
-      const std::size_t rest = FirstSet(Bytes16((bytes == '\n') | (bytes == '\r') | (bytes == 0)));
+      const std::size_t rest = FirstSet(LineEnds(bytes));
       if (rest < sizeof(Bytes16)) {
         put(at, zeroed & Load16(&kOnesThenZeros[sizeof(Bytes16) - rest]));
         return {shape, at + rest, hash};

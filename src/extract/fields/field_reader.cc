@@ -47,6 +47,7 @@ class RepeatReader : public PatternReader {
   }
   bool Narrow(std::string_view line, AllowedVariation& variation) const override {
     if (!variation.ids.empty() && gate()->Matches(line)) variation.ids.clear();
+    variation.longer_fractions = variation.longer_fractions && repeat_.takes_any_fraction();
     return repeat_.digit_blind() && PatternReader::Narrow(line, variation);
   }
 

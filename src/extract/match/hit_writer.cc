@@ -14,16 +14,16 @@ bool MayGoOn(std::string_view field, std::string_view line) {
 
 }  // namespace
 
-void HitWriter::AddExtras(Hit& hit, const LinePlan& plan, const HitPlan& planned,
-                          const char* line) {
+void HitWriter::AddExtras(Hit& hit, const HitPlan& planned, std::string_view rank,
+                          std::string_view inner_rank, std::string_view extent) {
   constexpr std::size_t kLongestQuickRank = 8;
-  if (planned.rank_is_number && plan.rank.size <= kLongestQuickRank) {
-    hit.rank = Symbol::Integer(
-        static_cast<std::int64_t>(AppendDigits(0, line + plan.rank.start, plan.rank.size)));
+  if (planned.rank_is_number && rank.size() <= kLongestQuickRank) {
+    hit.rank = Symbol::Integer(static_cast<std::int64_t>(
+        AppendDigits(0, rank.data(), static_cast<unsigned>(rank.size()))));
   } else if (planned.after_prefix) {
-    hit.rank = RankOf(plan.rank.In(line), plan.inner_rank.In(line));
+    hit.rank = RankOf(rank, inner_rank);
   }
-  if (planned.test->compiled->digests) hit.digest = HashBytes(planned.extent.In(line));
+  if (planned.test->compiled->digests) hit.digest = HashBytes(extent);
 }
 
 void HitWriter::ReadLong(const NumberPlan& number, const char* line) {
@@ -63,6 +63,16 @@ void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
 
   hit.faulty |= numeral.fault > NumeralFault::kAbsent;
   hit.is_plain &= !hit.faulty;
+}
+
+void HitWriter::Write(const Shape& shape, std::string_view line, ShapeCache& cache,
+                      const ShortLine& copy) {
+  Write(shape.plan, line, copy, [&](std::size_t hit) {
+    if (const Binding* known = cache.FindBinding(shape, hit, copy.text().data())) return known;
+    return Bind(*shape.plan.hits[hit].test->compiled, [&](std::size_t field) {
+      return copy.Restored(shape.fields[hit][field]).In(line.data());
+    });
+  });
 }
 
 bool HitWriter::Write(const Resolution& resolution, std::string_view line) {

@@ -18,33 +18,48 @@ class HitWriter {
 
   [[gnu::always_inline]] void Write(const Shape& shape, std::string_view line, ShapeCache& cache) {
     Write(
-        shape.plan, line, [&](std::size_t hit) __attribute__((always_inline)) {
-          if (shape.bindings[hit] != nullptr) return shape.bindings[hit];
+        shape.plan, line, SamePlaces(), [&](std::size_t hit) __attribute__((always_inline)) {
           if (const Binding* known = cache.FindBinding(shape, hit, line.data())) return known;
           return Bind(*shape.plan.hits[hit].test->compiled,
                       [&](std::size_t field) { return shape.fields[hit][field].In(line.data()); });
         });
   }
+  /// The same where the shape is that of the line's short copy.
+  void Write(const Shape& shape, std::string_view line, ShapeCache& cache, const ShortLine& copy);
 
   [[gnu::always_inline]] void Write(const KnownLine& known, const char* line) {
-    Write(*known.plan, {line, known.size}, [&](std::size_t hit) { return known.bindings[hit]; });
+    Write(*known.plan, {line, known.size}, SamePlaces(),
+          [&](std::size_t hit) { return known.bindings[hit]; });
   }
 
  private:
+  /// For a plan that was made of a line with everything in the same places.
+  struct SamePlaces {
+    template <typename Place>
+    const Place& Restored(const Place& place) const {
+      return place;
+    }
+  };
+
   template <typename TextOf>
   [[gnu::noinline]] const Binding* Bind(const CompiledRule& compiled, const TextOf& text_of) {
     return &binder_.Bind(compiled, text_of, out_.bindings);
   }
 
   /// `binding_of(i)` gives the binding of the plan's ith hit.
-  template <typename BindingOf>
+  template <typename Places, typename BindingOf>
   [[gnu::always_inline]] void Write(const LinePlan& plan, std::string_view line,
-                                    const BindingOf& binding_of) {
+                                    const Places& places, const BindingOf& binding_of) {
     std::size_t index = 0;
     for (const HitPlan& planned : plan.hits) {
       Hit& hit = Begin(*planned.test, binding_of(index++), line, plan.is_plain);
-      if (planned.has_extras) AddExtras(hit, plan, planned, line.data());
-      for (const NumberPlan& number : planned.numbers) {
+      if (planned.has_extras) {
+        AddExtras(hit, planned, places.Restored(plan.rank).In(line.data()),
+                  places.Restored(plan.inner_rank).In(line.data()),
+                  places.Restored(planned.extent).In(line.data()));
+      }
+      for (const NumberPlan& planned_number : planned.numbers) {
+        const NumberPlan& number = places.Restored(planned_number);
         if (number.form == NumberPlan::Form::kShort) [[likely]] {
           out_.numbers.emplace_back(ValueWithoutPoint(&line[number.span.start], number.whole_digits,
                                                       number.whole_digits + number.decimals),
@@ -69,7 +84,8 @@ class HitWriter {
                           .is_plain = is_plain});
   }
   void ReadLong(const NumberPlan& number, const char* line);
-  static void AddExtras(Hit& hit, const LinePlan& plan, const HitPlan& planned, const char* line);
+  static void AddExtras(Hit& hit, const HitPlan& planned, std::string_view rank,
+                        std::string_view inner_rank, std::string_view extent);
   void ReadUnusual(Hit& hit, const NumberPlan& number, const char* line);
   void ReadInFull(Hit& hit, std::size_t field, std::string_view text);
 

@@ -21,6 +21,7 @@ struct Matcher::Memory {
   ShapeCache cache;
   LinePredictor predictor;
   IdMasks masks;
+  ShortLine short_line;
   CachePolicy policy;
 };
 
@@ -40,6 +41,7 @@ class Matcher::Walk {
                     !out.program->unfiltered.empty()),
         uses_shapes_(options_.short_cuts && memory.policy.shapes()),
         masks_(options_.short_cuts && memory.policy.masks()),
+        cuts_fractions_(uses_shapes_ && memory.policy.cuts_fractions()),
         guesses_(options_.short_cuts && every_line_ && memory.policy.guesses()) {}
 
   void Run(std::size_t from) {
@@ -49,7 +51,9 @@ class Matcher::Walk {
     counts_.tried_guesses = guesses_;
     if (options_.counts != nullptr) Count(*options_.counts);
     memory_.policy.Adapt(counts_, memory_.cache.full());
-    if (!memory_.cache.full()) return;
+    // Shapes that were learnt before do not say whether they stretch.
+    const bool starts_cutting = !cuts_fractions_ && memory_.policy.cuts_fractions();
+    if (!memory_.cache.full() && !starts_cutting) return;
     memory_.cache.Clear();
     memory_.predictor = {};
   }
@@ -61,6 +65,7 @@ class Matcher::Walk {
       counts.without_literal += std::max<std::int64_t>(0, out_.lines - count(counts_.looked_up));
     (masks_ ? counts.with_ids_blanked : counts.by_shape) += count(counts_.found_shapes);
     counts.by_telling_digits += count(counts_.found_variants);
+    counts.with_fractions_cut += count(counts_.found_short);
     counts.predicted += count(counts_.guessed);
   }
 
@@ -109,6 +114,35 @@ class Matcher::Walk {
     return at;
   }
 
+  /// Takes a line by the shape of its short copy, and returns its size; nothing if it cannot.
+  std::optional<std::size_t> TakeByShortCopy(const char* line) {
+    ShortLine& copy = memory_.short_line;
+    const std::optional<std::size_t> size = copy.Copy(line);
+    if (!size || *size == 0 || !MayBeCached(line, *size)) return std::nullopt;
+    const ShapeText text = CopyShape(copy.text().data(), shape_);
+    const Shape* shape = memory_.cache.FindShape(text, copy.text().data());
+    if (shape == nullptr && copy.has_long_fraction() && !memory_.cache.full()) {
+      const Resolution& found =
+          memory_.regexes.Resolve(copy.text(), AllowedVariation{.longer_fractions = true});
+      memory_.cache.AddShape(
+          text, copy.text(), found,
+          found.variation && found.variation->longer_fractions && copy.KeepsFractionsWhole(found));
+      shape = memory_.cache.FindShape(text, copy.text().data());
+    }
+    if (shape == nullptr || !shape->reusable || (copy.has_long_fraction() && !shape->stretches))
+      return std::nullopt;
+    ++counts_.looked_up;
+    counts_.found_short += copy.has_long_fraction() ? 1 : 0;
+    CountFound(*shape);
+    writer_.Write(*shape, {line, *size}, memory_.cache, copy);
+    return size;
+  }
+  const char* TakeByShortCopies(const char* at) {
+    for (std::optional<std::size_t> size; at < text_.end() && (size = TakeByShortCopy(at));)
+      at = SkipLineEnd(at + *size);
+    return at;
+  }
+
   /// A line that the input's end may have cut short is always resolved.
   bool MayBeCached(const char* line, std::size_t size) const {
     return uses_shapes_ && size <= ShapeCache::kLongestLine && line[size] != '\0';
@@ -130,6 +164,8 @@ class Matcher::Walk {
 
   /// Resolves a line whose shape is new, and keeps what it can for the next such line.
   const Resolution& Learn(std::string_view line, ShapeText text) {
+    if (memory_.short_line.Copy(line.data()) && memory_.short_line.has_long_fraction())
+      ++counts_.new_with_long_fractions;
     if (masks_) text = memory_.masks.CopyMaskedShape(line.data(), shape_);
     const AllowedVariation wished{
         {}, masks_ ? IdMasks::Suspects(line, text) : std::vector<std::string_view>()};
@@ -148,6 +184,7 @@ class Matcher::Walk {
   /// Both walks return where they stopped.
   std::size_t WalkEveryLine(std::size_t from) {
     const auto take_known = [&](const char* at) {
+      if (cuts_fractions_) return TakeByShortCopies(at);
       return guesses_ ? TakeGuessed(at) : uses_shapes_ ? TakePlanned(at) : at;
     };
     for (const char* at = text_.data() + from; (at = take_known(at)) < text_.end();) {
@@ -171,6 +208,10 @@ class Matcher::Walk {
       if (start < counted || EndsLine(text_[start])) return true;
       while (start > counted && !EndsLine(text_[start - 1])) --start;
       out_.lines += CountByte(text_.substr(counted, start - counted), newline_);
+      if (const auto size = cuts_fractions_ ? TakeByShortCopy(&text_[start]) : std::nullopt) {
+        counted = start + *size;
+        return true;
+      }
       const ShapeText shape = ShapeOf(&text_[start]);
       counted = start + shape.size;
       KnownLine* unused = nullptr;
@@ -213,6 +254,7 @@ class Matcher::Walk {
   bool every_line_;
   bool uses_shapes_;
   bool masks_;
+  bool cuts_fractions_;
   bool guesses_;
   CachePolicy::ChunkCounts counts_;
 };

@@ -207,6 +207,7 @@ class AlignedReader : public FieldReader {
   const Pattern* gate() const override { return nullptr; }
   bool Narrow(std::string_view /*line*/, AllowedVariation& variation) const override {
     variation.ids.clear();
+    variation.longer_fractions = false;
     return std::ranges::none_of(tests_, &CellTest::tells_digits_apart);
   }
 

@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace batchtime {
+namespace {
+
+constexpr int kChunksAside = 128;
+
+}  // namespace
 
 bool CachePolicy::TakeProbe() {
   if (probes_left_ == 0) return false;
@@ -10,9 +15,23 @@ bool CachePolicy::TakeProbe() {
   return true;
 }
 
+/// Cutting costs time on each line, so it starts only where the shapes do not come to an end.
+void CachePolicy::AdaptCutting(const ChunkCounts& counts, bool cache_full) {
+  constexpr std::size_t kManyShapes = 1000;
+  if (!cuts_fractions_) {
+    shapes_with_long_fractions_ += counts.new_with_long_fractions;
+    cuts_fractions_ =
+        chunks_without_cutting_ == 0 && shapes_with_long_fractions_ >= kManyShapes &&
+        (cache_full || 8 * counts.new_with_long_fractions > counts.looked_up + counts.guessed);
+  } else if (4 * counts.found_short < counts.new_shapes || counts.found_short == 0) {
+    cuts_fractions_ = false;
+    shapes_with_long_fractions_ = 0;
+    chunks_without_cutting_ = kChunksAside;
+  }
+}
+
 void CachePolicy::Adapt(const ChunkCounts& counts, bool cache_full) {
   constexpr std::size_t kEnoughToJudge = 16 << 10;
-  constexpr int kChunksAside = 128;
   constexpr int kChunksToLearn = 4;
   constexpr int kChunksWithMasks = 1024;
   constexpr std::size_t kMostProbes = 256;
@@ -20,11 +39,13 @@ void CachePolicy::Adapt(const ChunkCounts& counts, bool cache_full) {
   if (counts.bytes < kEnoughToJudge && !cache_full) return;
   const bool masked = masks();
   dense_ = 3 * counts.candidate_bytes > counts.bytes;
-  for (int* chunks : {&chunks_without_shapes_, &chunks_with_masks_, &chunks_without_guesses_})
+  for (int* chunks : {&chunks_without_shapes_, &chunks_with_masks_, &chunks_without_guesses_,
+                      &chunks_without_cutting_})
     *chunks = std::max(0, *chunks - 1);
   probes_left_ = std::min(
       kMostProbes, probes_left_ + 1 + (counts.looked_up - counts.new_shapes) / kLinesPerProbe);
 
+  AdaptCutting(counts, cache_full);
   if (counts.tried_guesses) {
     chunks_guessed_badly_ = counts.guessed < counts.looked_up ? chunks_guessed_badly_ + 1 : 0;
     if (chunks_guessed_badly_ >= kChunksToLearn) chunks_without_guesses_ = kChunksAside;

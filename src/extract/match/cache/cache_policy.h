@@ -15,6 +15,8 @@ class CachePolicy {
     std::size_t guessed = 0;          ///< The rest count lines.
     std::size_t looked_up = 0;
     std::size_t new_shapes = 0;
+    std::size_t new_with_long_fractions = 0;
+    std::size_t found_short = 0;  ///< By a copy in which a fraction was cut.
     std::size_t found_shapes = 0;
     std::size_t found_variants = 0;
     bool tried_guesses = false;
@@ -24,14 +26,22 @@ class CachePolicy {
   bool dense() const { return dense_; }
   bool shapes() const { return chunks_without_shapes_ == 0; }
   bool masks() const { return shapes() && chunks_with_masks_ > 0; }
-  bool guesses() const { return shapes() && !masks() && chunks_without_guesses_ == 0; }
+  bool cuts_fractions() const { return cuts_fractions_; }
+  bool guesses() const {
+    return shapes() && !masks() && !cuts_fractions_ && chunks_without_guesses_ == 0;
+  }
   /// Probing a line for IDs is dear, so it is paid for by lines that were found in the cache.
   bool TakeProbe();
 
   void Adapt(const ChunkCounts& counts, bool cache_full);
 
  private:
+  void AdaptCutting(const ChunkCounts& counts, bool cache_full);
+
   bool dense_ = false;
+  bool cuts_fractions_ = false;
+  std::size_t shapes_with_long_fractions_ = 0;
+  int chunks_without_cutting_ = 0;
   int chunks_without_shapes_ = 0;
   int chunks_with_masks_ = 0;
   int chunks_without_guesses_ = 0;

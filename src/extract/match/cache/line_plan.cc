@@ -17,7 +17,6 @@ std::optional<std::size_t> DecimalsOfClock(std::string_view text) {
 
 NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::string_view text,
                       std::string_view line) {
-  constexpr std::size_t kMostDigits = 19;  // In 64 bits, which a long number's last word may pass.
   NumberPlan plan{Span::Of(text, line), static_cast<std::uint16_t>(index)};
   const Field& field = compiled.fields[index];
   if (text.empty() && field.Read(text, compiled.mark).fault == NumeralFault::kAbsent)
@@ -38,9 +37,7 @@ NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::stri
   const std::size_t decimals = has_point ? end - whole - 1 : 0;
   const bool point_may_group = compiled.mark == DecimalMark::kComma ||
                                field.type == FieldType::kCount || field.type == FieldType::kInteger;
-  if (whole == 0 ||
-      whole + decimals > kMostDigits + (decimals >= kDigitsInWord ? kDigitsInWord : 0) ||
-      (has_point && point_may_group) ||
+  if (whole == 0 || !NumberPlan::Fits(whole, decimals) || (has_point && point_may_group) ||
       text.find_first_of(kDigits, end) != std::string_view::npos || compiled.reads_unit) {
     return plan;
   }

@@ -33,6 +33,23 @@ struct NumberPlan {
   std::uint8_t whole_digits = 0;
   std::uint8_t decimals = 0;
   std::int32_t exponent = 0;  ///< Of those digits, in base units.
+
+  /// Whether plain digits fit 64 bits, but for a last word of decimals.
+  static bool Fits(std::size_t whole, std::size_t after_point) {
+    constexpr std::size_t kMostDigits = 19;
+    return whole + after_point <= kMostDigits + (after_point >= kDigitsInWord ? kDigitsInWord : 0);
+  }
+  /// For the same number in a line where it may have more decimals.
+  [[gnu::always_inline]] NumberPlan StretchedTo(Span to) const {
+    const int more = to.size - span.size;
+    const bool fits = form != Form::kLong || Fits(whole_digits, decimals + more);
+    return {to,
+            field,
+            fits ? form : Form::kOther,
+            whole_digits,
+            static_cast<std::uint8_t>(decimals + more),
+            exponent - more};
+  }
 };
 
 /// How to make one hit of a line without looking for anything.

@@ -24,7 +24,7 @@ Shape& ShapeCache::NewShape(const ShapeText& text) {
 }
 
 void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
-                          const Resolution& resolution) {
+                          const Resolution& resolution, bool stretches) {
   Shape*& known = by_hash_[text.hash];
   if (known == nullptr) known = &NewShape(text);
   Shape& shape = *known;
@@ -32,6 +32,7 @@ void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
   // More digits make longer keys, so the variants from before are not found any more.
   for (const char* digit : resolution.variation->telling_digits)
     AddUnique(shape.telling_digits, static_cast<std::uint16_t>(digit - line.data()));
+  shape.stretches = stretches;
   if (shape.telling_digits.empty()) return Plan(shape, line, resolution);
   if (shape.telling_digits.size() > kMostTellingDigits) return shape.telling_digits.clear();
   Shape& variant = NewShape(text);

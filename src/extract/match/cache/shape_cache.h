@@ -11,6 +11,7 @@
 #include "extract/match/binder.h"
 #include "extract/match/cache/binding_cache.h"
 #include "extract/match/cache/line_predictor.h"
+#include "extract/match/cache/short_line.h"
 
 // Logs repeat a few hundred lines in which only digits change, mostly in the same order. So what
 // RE2 finds is remembered by the line's shape, and what follows from its labels by the line itself.
@@ -23,6 +24,7 @@ struct Shape {
   std::size_t size = 0;
   bool reusable = false;  ///< If not, each line must be resolved.
   bool is_variant = false;
+  bool stretches = false;  ///< Whether it also stands for lines with longer fractions.
   std::vector<std::uint16_t> telling_digits;
   LinePlan plan;
   std::vector<std::vector<Span>> fields;    ///< For each hit.
@@ -34,7 +36,7 @@ struct Shape {
 /// One per thread and program. Nothing is added once it is full.
 class ShapeCache {
  public:
-  static constexpr std::size_t kLongestLine = 4096;
+  static constexpr std::size_t kLongestLine = ShortLine::kLongestLine;
 
   explicit ShapeCache(Binder& binder) : binder_(binder) {}
 
@@ -50,14 +52,15 @@ class ShapeCache {
   }
   bool Knows(const ShapeText& text) const { return by_hash_.contains(text.hash); }
   /// After FindShape gave null. The IDs in the allowed variation are blanked in `text`.
-  void AddShape(const ShapeText& text, std::string_view line, const Resolution& resolution);
+  void AddShape(const ShapeText& text, std::string_view line, const Resolution& resolution,
+                bool stretches = false);
   /// For the line that `text` starts with, which has this reusable shape. May be null.
   KnownLine* FindOrAddLine(const Shape& shape, std::string_view text);
 
-  /// For a hit whose labels have digits. Null until those digits have recurred.
+  /// Null if the hit's labels have digits that have not recurred yet.
   [[gnu::always_inline]] const Binding* FindBinding(const Shape& shape, std::size_t hit,
                                                     const char* line) {
-    if (!shape.has_few_fixed_digits) return nullptr;
+    if (shape.bindings[hit] != nullptr || !shape.has_few_fixed_digits) return shape.bindings[hit];
     std::uint64_t digits = 0;
     for (const std::uint16_t at : shape.fixed_digits) digits = digits << 4U | (line[at] & 0x0F);
     BindingCache::Slot* slot = bindings_.Recurring(&shape.bindings[hit], digits);
