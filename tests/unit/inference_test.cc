@@ -164,6 +164,10 @@ TEST(Inference, ReadsTimestamps) {
          return fmt::format("{} Epoch {}: loss 0.3", StampAt(0.5 * i), i / 20);
        }),
        kMeanEpoch, 10},
+      {"fractions of epochs", stamped([](int i) {
+         return fmt::format("step: {}, loss: 0.3, epoch: {:.2f}", i, i / 100.0);
+       }),
+       kMeanEpoch, 50},
       {"epochs alone", stamped([](int i) { return fmt::format("Epoch {}: loss 0.3", i / 20); }),
        kMeanEpoch, 10},
   });

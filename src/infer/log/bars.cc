@@ -5,7 +5,7 @@
 #include <numeric>
 #include <span>
 
-#include "infer/log/time_columns.h"
+#include "infer/log/progress.h"
 
 namespace batchtime::infer {
 namespace {
@@ -311,21 +311,17 @@ double StepsOfEpoch(const BarSeries& bar, const Survey& survey) {
   const std::vector<Record>& states = bar.family->records;
   for (const Family& family : survey.families) {
     const Column* epoch = family.bar || family.evaluates ? nullptr : FindFractionOfEpochs(family);
-    if (epoch == nullptr || epoch->whole || bar.passes.size() > 1 || bar.total == 0) continue;
-    std::vector<double> lengths;
-    for (std::size_t i = 0; i < family.size(); ++i) {
+    if (epoch == nullptr || bar.passes.size() > 1 || bar.total == 0) continue;
+    std::vector<double> steps;
+    for (const Record& record : family.records) {
       const std::size_t next =
-          std::ranges::upper_bound(states, family.records[i].order, {}, &Record::order) -
-          states.begin();
-      if (next > 0 && epoch->values[i] >= 0.9 && bar.count().totals[next - 1] == bar.total)
-        lengths.push_back(bar.count().values[next - 1] / epoch->values[i]);
+          std::ranges::upper_bound(states, record.order, {}, &Record::order) - states.begin();
+      steps.push_back(next > 0 && bar.count().totals[next - 1] == bar.total
+                          ? bar.count().values[next - 1]
+                          : NAN);
     }
-    const double usual = LowerMedian(lengths);
-    const auto agrees = [&](double length) { return WithinFactor(length, usual, 1.02); };
-    if (lengths.size() < 2 || 10 * std::ranges::count_if(lengths, agrees) < 8 * std::ssize(lengths))
-      continue;
-    const double even = bar.total / std::round(bar.total / usual);
-    return std::round(agrees(even) ? even : usual);
+    if (const double length = LengthByFractions(steps, *epoch, bar.total); length > 0)
+      return length;
   }
   return 0;
 }
@@ -352,8 +348,9 @@ TrainingBars FindTrainingBars(const Survey& survey) {
     best = merit;
     (over_epochs ? bars.over_epochs : bars.within_epoch) = series;
   }
-  // A bar whose items are longer than epochs counts trials or folds.
+  // A bar around that of the epochs counts trials or folds.
   if (bars.within_epoch && bars.over_epochs &&
+      bars.over_epochs->passes.size() > bars.within_epoch->passes.size() &&
       bars.within_epoch->Pace() > 1.5 * bars.over_epochs->Pace())
     bars.within_epoch.reset();
   if (!bars.within_epoch) return bars;

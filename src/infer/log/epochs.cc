@@ -78,12 +78,19 @@ std::string TotalOf(const StepLines& steps, const std::string& step, RuleText& r
   return RunsOn(steps.progress) ? "none" : fmt::format("max({}, {})", steps.epoch_length, step);
 }
 
+/// For a clock whose `batch` runs on through epochs of so many steps.
+std::string KeysOfEqualEpochs(double steps) {
+  return fmt::format(R"(counter = "(batch - 1) % {0} + 1", total = "{0}")", steps);
+}
+
 void WriteClockOfSteps(const StepLines& steps, Draft& draft) {
   const auto [rule, step] = RuleForSteps(steps.progress, draft);
-  rule.AddSample(
-      fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "{}"{})",
-                  draft.ClockIn(rule, *steps.clock), step, TotalOf(steps, step, rule),
-                  draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
+  const std::string counter = steps.has_fractions ? KeysOfEqualEpochs(steps.epoch_length)
+                                                  : fmt::format(R"(counter = "{}", total = "{}")",
+                                                                step, TotalOf(steps, step, rule));
+  rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", {}{})",
+                             draft.ClockIn(rule, *steps.clock), counter,
+                             draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
   draft.account.emplace_back("epoch_time is that of all its steps, without validation");
 }
 
@@ -156,7 +163,8 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
   draft.account.emplace_back("epoch_time is from the timestamps, without validation");
   draft.reasons.push_back(fmt::format("An epoch trains from {} to {}.", span.opening[0]->Describe(),
                                       span.closing->Describe()));
-  if (CanShare(lines, steps)) ShareAmongSteps(seconds, closing, steps, draft);
+  if (CanShare(lines, steps))
+    ShareAmongSteps(fmt::format("if({}, {}, 0)", when, seconds), closing, steps, draft);
 }
 
 /// Whether the lines that mark the epochs are those of steps, and begin in the middle of one.
@@ -247,7 +255,7 @@ void WritePartsOfBar(const BarSeries& bar, double steps, Draft& draft) {
   // makes up for steps that were not seen.
   const std::string keys =
       bar.holds_validation || bar.count().values[bar.passes[0].first] > steps / 20
-          ? fmt::format(R"(counter = "(batch - 1) % {0} + 1", total = "{0}")", steps)
+          ? KeysOfEqualEpochs(steps)
           : fmt::format(R"(counter = "(batch - batch % {0}) / {0}")", steps);
   RuleForBar(bar, draft).AddSample(R"(metric = "epoch_time", clock = "_elapsed", )" + keys);
   draft.account.push_back(fmt::format("epoch_time is that of {} steps", steps));
@@ -286,7 +294,9 @@ bool IsContradicted(const EpochLines& lines, double training, bool validates,
   const double stated = lines.timing.pace;
   if (stated < 0.7 * training)
     return !lines.timing.column->name().Has(sense::kEpoch | sense::kTrain);
-  return validates &&
+  constexpr double kMostWithValidation =
+      4;  // Beyond that, the clock has more likely missed a part.
+  return validates && stated < kMostWithValidation * training &&
          stated > 1.03 * training + lines.timing.column->resolution * lines.timing.scale &&
          !IsOfStepsAlone(lines, steps, survey);
 }

@@ -192,6 +192,22 @@ const Column* FindFractionOfEpochs(const Family& family) {
   return found == family.columns.end() ? nullptr : &*found;
 }
 
+double LengthByFractions(const std::vector<double>& steps, const Column& fractions,
+                         double all_steps) {
+  std::vector<double> lengths;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (fractions.values[i] >= 0.9 && steps[i] > 0)
+      lengths.push_back(steps[i] / fractions.values[i]);
+  }
+  const double usual = LowerMedian(lengths);
+  const auto agrees = [&](double length) { return std::abs(length / usual - 1) < 0.02; };
+  if (fractions.whole || lengths.size() < 2 ||
+      10 * std::ranges::count_if(lengths, agrees) < 8 * std::ssize(lengths))
+    return 0;
+  const double even = all_steps / std::round(all_steps / usual);
+  return std::round(agrees(even) ? even : usual);
+}
+
 std::optional<Progress> FindSteps(const Family& family, double batch_size, bool restarting) {
   std::optional<Progress> best;
   const auto merit = [&](const Progress& progress) {

@@ -47,6 +47,11 @@ const Column* FindEpochColumn(const Family& family, const Column* inner);
 /// The epoch as a fraction, as in `'epoch': 2.5`.
 const Column* FindFractionOfEpochs(const Family& family);
 
+/// The steps of an epoch, by the step at which each fraction was printed. Zero unless they agree
+/// and an epoch has ended. `all_steps` are those of the run, or zero.
+double LengthByFractions(const std::vector<double>& steps, const Column& fractions,
+                         double all_steps);
+
 /// Whether the counter mostly goes back from the same number, as at the end of an epoch.
 bool RestartsEvenly(const Progress& progress);
 /// Whether the counter runs up to its total in each epoch, and not once in the whole run.

@@ -63,8 +63,10 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
                                     ? number.before
                                     : std::string_view(number.key.begin(), number.before.end());
   const std::string_view sought = Trim(lead);
+  const bool within_word = lead.begin() > number.before.begin() &&
+                           IsWordByte(*std::prev(lead.begin()));  // As in `_time`.
   std::string step(kAnything);
-  if (!sought.empty() && IsLetter(sought[0]) && !IsWordByte(sought.data()[-1])) step += "\\b";
+  if (!sought.empty() && IsLetter(sought[0]) && !within_word) step += "\\b";
   AppendLead(step, lead);
   pattern += step;
   // Earlier numbers may have keys that end alike, as `data time:` does beside `time:`.
@@ -72,7 +74,7 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
   const std::string_view passed(from, lead.begin());
   for (std::size_t at = passed.find(sought); at != std::string_view::npos;
        at = passed.find(sought, at + 1)) {
-    if (at == 0 || !IsWordByte(passed[at - 1]) || IsWordByte(sought.data()[-1])) pattern += step;
+    if (at == 0 || !IsWordByte(passed[at - 1]) || within_word) pattern += step;
   }
 }
 

@@ -41,6 +41,16 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   lines.shows_last_step =
       progress.EveryOnePrinted() && progress.per_step == 1 && RestartsEvenly(progress);
   lines.validates = HasOtherWork(family, survey);
+  if (const Column* fractions = FindFractionOfEpochs(family);
+      fractions != nullptr && !fractions->whole && progress.per_step == 1) {
+    const double length =
+        LengthByFractions(progress.counter->values, *fractions, progress.counter->first.total);
+    if (length < 4 * progress.stride) return lines;
+    lines.has_fractions = true;
+    lines.epoch_length = length;
+    lines.clock = FindClock(progress);
+    return lines;
+  }
   lines.epoch_length = EpochLength(progress);
   const std::size_t ends = CountEndsOfEpochs(progress);
   // With no word of epochs, a counter that goes back once may as well begin another run.

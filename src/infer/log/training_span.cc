@@ -104,6 +104,12 @@ const Gap* ChooseGap(std::span<const Gap> epoch, const Survey& survey) {
     steps += gap.steps;
   }
   const auto share = [&](const Gap& gap) { return gap.seconds / seconds; };
+  const auto ends_with_loss = [&](const Gap& gap) {
+    return share(gap) > 0.2 && !HoldsValidation(gap, survey) && !survey.lines[gap.from].evaluates &&
+           HasAny(SensesOf(MessageAt(gap.to, survey).text), sense::kLoss);
+  };
+  // Its training has several parts, such as one for each of two models.
+  if (steps == 0 && std::ranges::count_if(epoch, ends_with_loss) > 1) return nullptr;
   for (const Gap& gap : epoch) {
     if (5 * gap.steps < 4 * steps || HoldsValidation(gap, survey)) continue;
     const Survey::Sign& start = survey.lines[gap.from];

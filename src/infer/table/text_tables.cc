@@ -1,8 +1,10 @@
 #include "infer/table/text_tables.h"
 
 #include <algorithm>
-#include <ranges>
+#include <climits>
+#include <iterator>
 
+#include "base/containers.h"
 #include "base/text.h"
 #include "extract/fields/clean_text.h"
 #include "extract/table/aligned.h"
@@ -39,9 +41,11 @@ bool MayBeHeader(std::string_view line) {
          !kDecimals.Matches(line);
 }
 
-/// A row may look like a header, but unlike one it is just like the line under it.
-bool DifferOnlyInNumbers(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a | std::views::filter(IsLetter), b | std::views::filter(IsLetter));
+/// What lines that differ only in their numbers have in common.
+std::string LettersOf(std::string_view line) {
+  std::string letters;
+  std::ranges::copy_if(line, std::back_inserter(letters), IsLetter);
+  return letters;
 }
 
 /// Whether rows of numbers begin within the two lines under a header, not counting rulers. Without
@@ -169,17 +173,25 @@ TextTables::TextTables(std::string_view sample, const Prefix& prefix, std::size_
                                        : Content::kWords);
   }
 
+  TextMap<int> failures;
   std::size_t free_from = 0;  // The first line after the last table.
   for (std::size_t at = 0; at + 1 < whole_lines.size() && at < header_lines; ++at) {
     const std::string_view header = Trim(bare_lines[at]);
     // Rows whose runs failed may come first, but those are in files of results, not in logs.
     if ((at >= kTitleLines && !HasRowsBelow(header, std::span(contents).subspan(at + 1))) ||
-        !MayBeHeader(header) ||
-        (contents[at] == Content::kNumbers && DifferOnlyInNumbers(header, bare_lines[at + 1])))
+        !MayBeHeader(header))
+      continue;
+    // A row may look like a header, but it is like the line under it, or has failed as one before.
+    constexpr int kMostFailures = 4;
+    const std::string letters = LettersOf(header);
+    int& failed = failures[letters];
+    if (failed >= kMostFailures ||
+        (contents[at] == Content::kNumbers && letters == LettersOf(bare_lines[at + 1])))
       continue;
     // Under a header without a prefix, what looks like one is a row's first cell.
     const FieldTexts& lines = whole_lines[at] == bare_lines[at] ? whole_lines : bare_lines;
     std::optional<Extent> found = FindUnder(lines, at);
+    failed = found ? INT_MIN : failed + 1;
     if (!found) continue;
     FoundTable& table = tables_.emplace_back(std::move(found->table));
     table.line = static_cast<std::int64_t>(at) + 1;
