@@ -1,4 +1,4 @@
-// Writes the rules that time a log's epochs.
+// Chooses among the ways to time a log's epochs.
 #pragma once
 
 #include <optional>

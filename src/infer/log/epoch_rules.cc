@@ -1,0 +1,275 @@
+#include "infer/log/epoch_rules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "infer/log/bar_rules.h"
+
+namespace batchtime::infer {
+namespace {
+
+using enum Timing::Kind;
+
+/// Whether steps that have no time of their own can have a share of the epoch's.
+bool CanShare(const EpochLines& lines, const StepLines& steps) {
+  return !steps.timed && steps.family != nullptr && steps.family != lines.progress.family &&
+         steps.progress.per_step == 1 &&
+         (steps.counter_in_epoch != nullptr || steps.shows_last_step);
+}
+
+/// Keeps the number of an epoch's steps in `_steps`.
+void CountStepsToShare(const StepLines& steps, Draft& draft) {
+  RuleText& rule = draft.RuleFor(*steps.family);
+  const Column& counter = *steps.progress.counter;
+  const std::string batch = rule.Integer(counter, "batch");
+  rule.Set("_steps", steps.counter_in_epoch != nullptr
+                         ? rule.Total(counter)
+                         : fmt::format("{} + {}", batch, 1 - steps.progress.FirstNumber()));
+  draft.account.emplace_back("step_time is an epoch's time over its steps");
+  draft.doubt.reset();
+}
+
+void ShareAmongSteps(const std::string& seconds, RuleText& rule, const StepLines& steps,
+                     Draft& draft) {
+  CountStepsToShare(steps, draft);
+  rule.AddSample(fmt::format(
+      R"(metric = "step_time", value = "{0}", batches = "_steps", when = "_steps > 0 and {0} > 0", estimated = "1")",
+      seconds));
+  rule.Set("_steps", "none");
+}
+
+/// The same for a clock that is read once in an epoch.
+void ShareClockAmongSteps(const std::string& clock, RuleText& rule, const StepLines& steps,
+                          Draft& draft) {
+  CountStepsToShare(steps, draft);
+  constexpr const char* kDone = "(_done or 0) + (_steps or 0)";
+  rule.AddSample(
+      fmt::format(R"(metric = "step_time", clock = "{}", counter = "{}")", clock, kDone));
+  rule.Set("_done", kDone);
+}
+
+/// The rule for the lines of steps, with their counters. Returns it and the name of that of steps.
+std::pair<RuleText&, std::string> RuleForSteps(const Progress& progress, Draft& draft) {
+  RuleText& rule = draft.RuleFor(*progress.family);
+  if (progress.epoch != nullptr) rule.Integer(*progress.epoch, "epoch");
+  return {rule, rule.Integer(*progress.counter, progress.per_step == 1 ? "batch" : "_samples")};
+}
+
+/// An expression for the number at which the counter of steps, `step`, ends an epoch.
+std::string TotalOf(const StepLines& steps, const std::string& step, RuleText& rule) {
+  if (steps.counter_in_epoch != nullptr) return rule.Total(*steps.counter_in_epoch);
+  return RunsOn(steps.progress) ? "none" : fmt::format("max({}, {})", steps.epoch_length, step);
+}
+
+/// For a clock whose `batch` runs on through epochs of so many steps.
+std::string KeysOfEqualEpochs(double steps) {
+  return fmt::format(R"(counter = "(batch - 1) % {0} + 1", total = "{0}")", steps);
+}
+
+/// Whether the lines that mark the epochs are those of steps, and begin in the middle of one.
+bool StartsWithinEpoch(const EpochLines& lines, const StepLines& steps) {
+  const Progress& progress = steps.progress;
+  return progress.family == lines.progress.family && progress.counter != nullptr &&
+         lines.progress.counter != nullptr && lines.progress.intervals.size() > 1 &&
+         progress.counter->first.value > 1.5 * progress.stride * std::max(progress.per_step, 1.0);
+}
+
+}  // namespace
+
+bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Survey& survey) {
+  const Family& family = *lines.progress.family;
+  if (lines.timing.column->name().Has(sense::kTrain)) return true;
+  if (family.Has(sense::kEvaluation)) return false;
+  if (steps.family == nullptr) return false;
+  const std::size_t end = family.records[0].order;
+  const auto next = std::ranges::upper_bound(steps.family->records, end, {}, &Record::order);
+  if (next == steps.family->records.begin()) return false;
+  return !survey.MayValidateBetween(next[-1].order, end);
+}
+
+void WriteClockOfSteps(const StepLines& steps, Draft& draft) {
+  const auto [rule, step] = RuleForSteps(steps.progress, draft);
+  const std::string counter = steps.has_fractions ? KeysOfEqualEpochs(steps.epoch_length)
+                                                  : fmt::format(R"(counter = "{}", total = "{}")",
+                                                                step, TotalOf(steps, step, rule));
+  rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", {}{})",
+                             draft.ClockIn(rule, *steps.clock), counter,
+                             draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
+  draft.account.emplace_back("epoch_time is that of all its steps, without validation");
+}
+
+void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
+  const Progress& progress = steps.progress;
+  RuleText& rule = draft.rules.emplace_back(*steps.family, "train");
+  rule.mean = "";
+  if (progress.epoch != nullptr) rule.Integer(*progress.epoch, "epoch");
+  rule.Integer(*progress.counter, "_step");
+  const std::string total = steps.counter_in_epoch != nullptr
+                                ? rule.Total(*progress.counter)
+                                : fmt::format("{}", steps.epoch_length);
+  for (const double other : steps.other_totals)
+    rule.AddCondition(fmt::format("{} != {}", rule.Total(*progress.counter), other));
+  const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
+  const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
+  const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);
+  std::string seconds = each + " * " + total;
+  if (steps.stated->kind == kEach) {
+    const std::string sum =
+        fmt::format("if({0} > 0, _added, 0) + {1} * ({2} - {0})", before, each, done);
+    rule.Set("_added", sum);
+    seconds = fmt::format("({}) * {} / {}", sum, total, done);
+  }
+  rule.Set("_counted", done);
+  rule.AddSample(fmt::format(
+      R"(metric = "epoch_time", value = "{0}", when = "{1} + {2} > {4} and {3} + {2} <= {4}", estimated = "1")",
+      seconds, done, progress.stride, before, total));
+  draft.account.emplace_back("epoch_time is the sum of its steps");
+}
+
+void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLines& steps,
+               Draft& draft) {
+  const auto now_in = [&](const Family& family) {
+    return draft.RuleFor(family).Seconds(*family.Stamps(), 1, "_now");
+  };
+  const Family& anchor = *lines.progress.family;
+  const bool opened_by_anchor = Contains(span.opening, &anchor);
+  const Family& numbering = opened_by_anchor ? anchor : *span.closing;
+  if (const Column* epoch = FindEpochColumn(numbering, nullptr);
+      epoch != nullptr && !steps.numbers_epochs && (opened_by_anchor || steps.family == nullptr)) {
+    draft.RuleFor(numbering).Integer(*epoch, "epoch");
+    draft.restart_is_epoch = false;
+  }
+  const std::string seconds = now_in(*span.closing) + " - _start";
+  RuleText& closing = draft.RuleFor(*span.closing);
+  // A run may begin without an opening line, and then the last is that of the run before.
+  std::string when =
+      fmt::format("{0} > {1} and {0} < max(300, 5 * (_span or {0}))", seconds, span.shortest);
+  if (const Column* epoch = FindEpochColumn(*span.closing, nullptr);
+      epoch != nullptr && !span.is_announced) {
+    const std::string number = closing.Integer(*epoch, "_epoch");
+    when += fmt::format(" and (missing(_closed) or {} == _closed + 1)", number);
+    closing.Set("_closed", number);
+  }
+  closing.AddSample(
+      fmt::format(R"(metric = "epoch_time", value = "{}", when = "{}")", seconds, when));
+  closing.Set("_span", fmt::format("if({0} > {1}, {0}, _span)", seconds, span.shortest));
+  closing.Set("_start", "none");
+  for (const Family* family : span.opening) {
+    const std::string now = now_in(*family);
+    draft.RuleFor(*family).Set("_start", now);
+  }
+  if (span.first != nullptr) {
+    const std::string now = now_in(*span.first);
+    draft.RuleFor(*span.first).Set("_start", now);
+    draft.RuleFor(*span.first).Set("_closed", "none");
+  }
+  draft.account.emplace_back("epoch_time is from the timestamps, without validation");
+  draft.reasons.push_back(fmt::format("An epoch trains from {} to {}.", span.opening[0]->Describe(),
+                                      span.closing->Describe()));
+  if (CanShare(lines, steps))
+    ShareAmongSteps(fmt::format("if({}, {}, 0)", when, seconds), closing, steps, draft);
+}
+
+void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& survey,
+                Draft& draft) {
+  const Progress& progress = lines.progress;
+  const Family& family = *progress.family;
+  const Timing& timing = lines.timing;
+  RuleText& rule = timing.kind == kClock ? draft.RuleFor(family) : draft.RuleFor(family, "");
+  // Two kinds of line may number the same epoch differently, so only one gives the label.
+  const bool labels =
+      progress.counter != nullptr && (!steps.numbers_epochs || steps.family == &family);
+  const std::string epoch = progress.counter == nullptr
+                                ? ""
+                                : rule.Integer(*progress.counter, labels ? "epoch" : "_epoch");
+  const bool opens =
+      timing.kind == kClock &&
+      (!ComesOnce(progress) ||
+       (steps.family != nullptr ? family.records[0].order < steps.family->records[0].order
+                                : !family.Has(sense::kScore)));
+  const bool closes_steps = labels && !opens && steps.family != nullptr && steps.family != &family;
+  if (closes_steps) rule.Set("epoch", "epoch + 1");
+  if (labels && progress.stride == 1 && steps.family != &family &&
+      (steps.family == nullptr || !steps.family->bar))
+    draft.restart_is_epoch = false;
+  if (progress.repeats > 0 && steps.family != &family && (closes_steps || timing.kind != kClock)) {
+    rule.AddCondition(fmt::format("(missing(_last_epoch) or {} != _last_epoch)", epoch));
+    rule.Set("_last_epoch", epoch);
+  }
+
+  if (timing.kind != kClock) {
+    rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{}")",
+                               rule.Seconds(*timing.column, timing.scale, "_seconds")));
+    draft.account.push_back(fmt::format("epoch_time is {}", timing.Title()));
+    if (CanShare(lines, steps) && IsOfStepsAlone(lines, steps, survey))
+      ShareAmongSteps(rule.Seconds(*timing.column, timing.scale, "_seconds"), rule, steps, draft);
+    draft.reasons.push_back(fmt::format("{} in {} comes once in an epoch{}{}.", timing.Title(),
+                                        family.Describe(), timing.evidence.empty() ? "" : ", and ",
+                                        timing.evidence));
+    return;
+  }
+  std::string keys =
+      fmt::format(R"(metric = "epoch_time", clock = "{}")", draft.ClockIn(rule, timing));
+  if (!epoch.empty()) keys += fmt::format(R"(, counter = "{}")", epoch);
+  if (labels && opens) keys += ", opens = true";
+  if (StartsWithinEpoch(lines, steps)) {
+    keys += fmt::format(R"(, when = "{} != _epoch_before")", epoch);
+    rule.Set("_epoch_before", epoch);
+  }
+  rule.AddSample(keys);
+  draft.account.push_back(
+      fmt::format("epoch_time is from {}, with any validation", timing.Title()));
+  draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));
+  if (CanShare(lines, steps) && progress.stride == 1 && progress.repeats == 0 &&
+      !family.Has(sense::kEvaluation) &&
+      !survey.MayValidateBetween(steps.family->records[0].order, family.records.back().order))
+    ShareClockAmongSteps(draft.ClockIn(rule, timing), rule, steps, draft);
+}
+
+void WriteFullBar(const BarSeries& bar, Draft& draft) {
+  RuleText& rule = RuleForBar(bar, draft);
+  const std::string total =
+      bar.validation_steps > 0 ? fmt::format("_total - {}", bar.validation_steps) : "_total";
+  rule.AddSample(
+      fmt::format(R"(metric = "epoch_time", clock = "_elapsed", counter = "batch", total = "{}"{})",
+                  total, ClockKeysOf(bar, rule)));
+  draft.account.emplace_back("epoch_time is the time of a full bar");
+}
+
+void WritePartsOfBar(const BarSeries& bar, double steps, Draft& draft) {
+  // The first way leaves out the interval between two epochs, where validation mostly comes, and
+  // makes up for steps that were not seen.
+  const std::string keys =
+      bar.holds_validation || bar.count().values[bar.passes[0].first] > steps / 20
+          ? KeysOfEqualEpochs(steps)
+          : fmt::format(R"(counter = "(batch - batch % {0}) / {0}")", steps);
+  RuleForBar(bar, draft).AddSample(R"(metric = "epoch_time", clock = "_elapsed", )" + keys);
+  draft.account.push_back(fmt::format("epoch_time is that of {} steps", steps));
+}
+
+void WriteFinishedCount(const StepLines& steps, Draft& draft) {
+  RuleText& rule = draft.RuleFor(*steps.family);
+  const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
+  rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{} * {}", estimated = "1")", each,
+                             rule.Total(*steps.finished)));
+  draft.account.emplace_back("epoch_time is the sum of its steps");
+}
+
+void WriteBarOverEpochs(const BarSeries& bar, Draft& draft) {
+  // The bar of the steps may be of the same family.
+  RuleText& rule = draft.rules.emplace_back(*bar.family, "train");
+  rule.AddExample(bar.passes.front().first);
+  rule.AddExample(bar.passes.front().last);
+  if (bar.total > 0) rule.AddCondition(fmt::format("{} == {}", rule.Total(bar.count()), bar.total));
+  const std::string epochs = rule.Integer(bar.count(), "_epochs");
+  const std::string elapsed = rule.Seconds(bar.elapsed(), 1, "_elapsed");
+  rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}"{})", elapsed,
+                             epochs, ClockKeysOf(bar, rule)));
+  draft.account.emplace_back(
+      "epoch_time is a progress bar's elapsed time over its count of epochs");
+  draft.reasons.push_back(
+      fmt::format("The bar of {} is of training: {}.", bar.family->Describe(), bar.evidence));
+}
+
+}  // namespace batchtime::infer
