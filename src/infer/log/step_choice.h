@@ -15,7 +15,7 @@ struct Candidate {
   std::size_t interrupted = 0;  ///< The intervals that hold validation or a new epoch.
 
   const Family& family() const { return *progress.family; }
-  bool IsTimed() const { return timing && timing->kind != kDoubtful; }
+  bool IsTimed() const { return timing && timing->kind != Timing::Kind::kDoubtful; }
 };
 
 /// `epoch_pace` is the usual time of an epoch, or zero. May drop records that are of validation.
