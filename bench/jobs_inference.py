@@ -1,11 +1,12 @@
 """Training logs that no parser knows, and what looking for their steps costs."""
 
+import json
 import random
 from itertools import count
 
 from inputs import MB, Text, write_text
 from jobs import Job
-from peers import Split, all_peers
+from peers import Split, all_peers, duckdb_query, polars_query
 
 OWN_LOOP = Split("own-loop.log", " ", 12, 4, "step", (4,), 11)
 
@@ -17,7 +18,18 @@ def own_loop(rng: random.Random) -> Text:
                f"lr {rng.random() / 100:.3g} step_ms {round(rng.uniform(60, 140), 2)} ms\n")
 
 
-WRITERS = {"own-loop.log": lambda path: write_text(path, own_loop, 200 * MB)}
+def own_json(rng: random.Random) -> Text:
+    """Floats printed in full, so that hardly two lines have the same widths."""
+    scales = {"loss": 5, "acc": 1, "lr": 0.01, "grad_norm": 20, "kl": 1, "entropy": 3, "data_time": 0.02}
+    for step in count(1):
+        figures = {name: rng.random() * scale for name, scale in scales.items()}
+        yield json.dumps({"step": step, **figures, "step_time": rng.uniform(0.2, 0.4)}) + "\n"
+
+
+WRITERS = {
+    "own-loop.log": lambda path: write_text(path, own_loop, 200 * MB),
+    "own-loop.jsonl": lambda path: write_text(path, own_json, 200 * MB),
+}
 
 
 def jobs() -> list[Job]:
@@ -26,5 +38,15 @@ def jobs() -> list[Job]:
 
     return [
         Job("An unknown training log, the default report", "batchtime own-loop.log", all_peers(OWN_LOOP), 3),
+        Job(
+            "JSON lines of eight floats",
+            "batchtime own-loop.jsonl -m step_time --unit s -f csv",
+            {
+                "Polars": polars_query("pl.scan_ndjson('own-loop.jsonl').select(pl.col('step_time').sum())"),
+                "DuckDB": duckdb_query("SELECT sum(step_time) FROM 'own-loop.jsonl'"),
+            },
+            3,
+            "sum",
+        ),
         Job("Inference that finds nothing", "batchtime sparse.log", beside_named("sparse.log", "gxm"), 1 / 1.15),
     ]
