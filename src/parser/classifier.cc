@@ -65,6 +65,18 @@ Symbol WordList::ValueOf(std::string_view name, Prefer prefer) const {
   return winner != found.end() ? winner->value : Symbol();
 }
 
+Symbol Verdicts::Of(std::string_view text, const std::function<Symbol()>& judge) {
+  constexpr std::size_t kMostKnown = 4096;
+  std::string key(text);
+  std::unique_lock lock(mutex_);
+  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  lock.unlock();
+  const Symbol value = judge();
+  lock.lock();
+  if (known_.size() == kMostKnown) known_.clear();
+  return known_[std::move(key)] = value;
+}
+
 void Classifier::Apply(Labels& labels) const {
   Symbol input = labels.Get(from);
   if (!input || labels.Get(to)) return;
@@ -77,10 +89,14 @@ void Classifier::Apply(Labels& labels) const {
     input = Symbol(text);
   }
   Symbol result = map.Get(input);
-  for (const auto& [regex, value] : cases) {
-    if (!result && regex.Matches(text)) result = value;
+  if (!result && (!cases.empty() || words)) {
+    result = verdicts->Of(text, [&] {
+      for (const auto& [regex, value] : cases) {
+        if (value && regex.Matches(text)) return value;
+      }
+      return words ? words->ValueOf(text, prefer) : Symbol();
+    });
   }
-  if (!result && words) result = words->ValueOf(text, prefer);
   labels.Set(to, result ? result : copies ? input : fallback);
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,6 +38,18 @@ class WordList {
   std::vector<Word> words_;
 };
 
+/// The latest texts that a Classifier has judged, since a name comes with each of its metrics and
+/// passes. Thread-safe.
+class Verdicts {
+ public:
+  /// `judge` gives one of the parser's own symbols, which outlast any reading, or none.
+  Symbol Of(std::string_view text, const std::function<Symbol()>& judge);
+
+ private:
+  std::mutex mutex_;
+  HashMap<std::string, Symbol> known_;
+};
+
 /// Tries the map, the cases and the words, in that order.
 struct Classifier {
   Symbol from;
@@ -47,8 +61,10 @@ struct Classifier {
   WordList::Prefer prefer = WordList::Prefer::kFirstListed;
   Symbol fallback = {};
   bool copies = false;  ///< Whether the fallback is the text that was looked at.
+  std::shared_ptr<Verdicts> verdicts = std::make_shared<Verdicts>();
 
   /// A label that is already set stays.
+
   void Apply(Labels& labels) const;
 };
 
