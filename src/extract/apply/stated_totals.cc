@@ -29,7 +29,7 @@ double RoundingOf(const Decimal& value, const RuleOutput& output, const Record& 
         exponent = std::max(exponent, printed->exponent());
     }
   }
-  return std::pow(10.0, exponent) / 2;
+  return exponent == INT16_MIN ? 0 : Decimal(5, exponent - 1).ToDouble();
 }
 
 std::string Say(const Decimal& value, Symbol dimension) {
