@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 namespace batchtime {
 
@@ -18,32 +18,38 @@ class Buffer {
  public:
   Buffer() = default;
   Buffer(Buffer&& other) noexcept
-      : items_(std::move(other.items_)),
+      : begin_(std::exchange(other.begin_, nullptr)),
         end_(std::exchange(other.end_, nullptr)),
         limit_(std::exchange(other.limit_, nullptr)) {}
+  ~Buffer() { Free(); }
 
   [[gnu::always_inline]] Item& Add(Item item) {
     if (end_ == limit_) [[unlikely]]
       Grow();
-    return *end_++ = item;
+    return *std::construct_at(end_++, item);
   }
-  void Clear() { end_ = items_.data(); }
+  void Clear() { end_ = begin_; }
 
-  bool empty() const { return end_ == items_.data(); }
-  std::size_t size() const { return end_ - items_.data(); }
+  bool empty() const { return end_ == begin_; }
+  std::size_t size() const { return end_ - begin_; }
   Item& back() { return end_[-1]; }
-  std::span<Item> items() { return {items_.data(), end_}; }
-  std::span<const Item> items() const { return {items_.data(), size()}; }
+  std::span<Item> items() { return {begin_, end_}; }
+  std::span<const Item> items() const { return {begin_, end_}; }
 
  private:
   [[gnu::noinline]] void Grow() {
-    const std::size_t used = items_.size();
-    items_.resize(std::max<std::size_t>(16, 2 * used));
-    end_ = items_.data() + used;
-    limit_ = items_.data() + items_.size();
+    const std::size_t capacity = std::max<std::size_t>(16, 4 * size());
+    Item* const larger = std::allocator<Item>().allocate(capacity);
+    end_ = std::uninitialized_copy(begin_, end_, larger);
+    Free();
+    begin_ = larger;
+    limit_ = larger + capacity;
+  }
+  void Free() {
+    if (begin_ != nullptr) std::allocator<Item>().deallocate(begin_, limit_ - begin_);
   }
 
-  std::vector<Item> items_;
+  Item* begin_ = nullptr;
   Item* end_ = nullptr;
   Item* limit_ = nullptr;
 };

@@ -35,7 +35,7 @@ class Matcher::Walk {
         newline_(newline),
         out_(out),
         writer_(text, memory.binder, from > 0, out),
-        shape_(matcher.shape_.data()),
+        shape_(matcher.shape_.get()),
         options_(matcher.book_.options()),
         every_line_(!options_.short_cuts || memory.policy.dense() ||
                     !out.program->unfiltered.empty()),
@@ -45,6 +45,7 @@ class Matcher::Walk {
         guesses_(options_.short_cuts && every_line_ && memory.policy.guesses()) {}
 
   void Run(std::size_t from) {
+    if (guesses_) memory_.predictor.Start();
     out_.end = every_line_ ? WalkEveryLine(from) : WalkCandidates(from);
 
     counts_.bytes = out_.end - from;
@@ -268,7 +269,10 @@ void Matcher::Match(const Program& program, std::string_view text, std::size_t f
   if (memories_.size() >= kMostPrograms && !memories_.contains(&program)) memories_.clear();
   std::unique_ptr<Memory>& memory = memories_[&program];
   if (!memory) memory = std::make_unique<Memory>(program, book_);
-  shape_.resize(std::max(shape_.size(), text.size() + Chunk::kPadding));
+  if (text.size() + Chunk::kPadding > shape_size_) {
+    shape_size_ = 2 * text.size() + Chunk::kPadding;
+    shape_ = std::make_unique_for_overwrite<char[]>(shape_size_);  // NOLINT(*-avoid-c-arrays)
+  }
   out.program = &program;
   out.hits.Clear();
   out.numbers.clear();

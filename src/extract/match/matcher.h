@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <string>
 #include <string_view>
 
 #include "extract/compile/rule_book.h"
@@ -31,7 +30,9 @@ class Matcher {
   RuleBook& book_;
 
   HashMap<const Program*, std::unique_ptr<Memory>> memories_;
-  std::string shape_;
+  // Room for the longest line that there can be. A string would zero it all.
+  std::unique_ptr<char[]> shape_;  // NOLINT(*-avoid-c-arrays)
+  std::size_t shape_size_ = 0;
 };
 
 }  // namespace batchtime

@@ -44,6 +44,8 @@ struct KnownLine {
 /// Guesses each line from what followed the last time that the log was at this point of its loop.
 class LinePredictor {
  public:
+  /// Before any other call. Most programs of a small log never guess.
+  void Start() { lines_.resize(kLength); }
   /// Null unless `text` starts with the guess.
   [[gnu::always_inline]] KnownLine* Guess(std::string_view text) {
     constexpr std::size_t kAhead = 6;
@@ -71,7 +73,7 @@ class LinePredictor {
  private:
   static constexpr std::size_t kLength = 1 << 14;
 
-  std::vector<KnownLine*> lines_ = std::vector<KnownLine*>(kLength);
+  std::vector<KnownLine*> lines_;
   std::size_t end_ = 0;
   std::size_t cursor_ = 0;
   bool missed_ = true;
