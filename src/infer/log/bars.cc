@@ -122,6 +122,12 @@ int Confidence(BarSeries& series, const Survey& survey) {
   if (3 * around.announced_as_evaluation > passes && !HasAny(title, sense::kEpoch)) return 0;
   if (scores) return with(3, "it shows a loss or another score");
   if (HasAny(title, sense::kEpoch)) return with(3, "its title names the epoch");
+  const auto is_bar_of_epochs = [](const Family& other) {
+    return other.bar && HasAny(other.head_senses, sense::kEpoch);
+  };
+  if (plain_title && HasAny(title, sense::kStep) &&
+      std::ranges::any_of(survey.families, is_bar_of_epochs))
+    return with(3, "its title names steps, and that of another bar epochs");
   if (family.head > 2 && FindEpochColumn(family, &series.count()) != nullptr)
     return with(3, "its title counts epochs");
   if (!plain_title && around.scored_within == 0) return 0;

@@ -217,6 +217,9 @@ std::string_view CutLine(std::string_view text, Line& line) {
   }
   cutter.Cut(rest);
   bar ? CutBar(*bar, cutter, line) : FindHead(line);
+  line.phase_field = bar || line.head == line.numbers.size()
+                         ? ""
+                         : FindPhaseField({line.after_head.end(), text.end()});
   return text.substr(line.text.size());
 }
 

@@ -23,6 +23,7 @@ struct Line {
   /// apart, together with `after_head`.
   std::size_t head = 0;
   std::string_view after_head;
+  std::string_view phase_field;  ///< As `split=val`, if that comes after the head.
   std::optional<Bar> bar;
 };
 

@@ -175,6 +175,10 @@ void TakeNumber(Cursor& cursor, Number& number) {
   TakeUnit(cursor, number);
   number.after = {number.text.end(), cursor.at()};
   if (cursor.at() != unit_start) number.name = NameOf(number.key, {unit_start, cursor.at()});
+  // The 100 of `time per 100 steps` is no time.
+  if (number.form == Form::kInteger && number.name.Has(sense::kPer) &&
+      Trim(number.key).ends_with("per"))
+    number.name.quantity = Quantity::kOther;
   const bool per_item =
       number.after.find('/') != kAbsent && number.name.Has(sense::kSample | sense::kToken);
   if (number.form == Form::kDuration)

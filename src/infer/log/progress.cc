@@ -39,6 +39,12 @@ bool HasSteadyTotal(const Column& counter) {
   return 4 * rises < counter.totals.size();
 }
 
+/// Notebooks number the lines of their output.
+bool IsLineNumber(const Progress& progress) {
+  const Number& first = progress.counter->first;
+  return first.key.empty() && first.total == 0 && progress.stride == 1 && progress.falls == 0;
+}
+
 /// A counter without a name must prove itself by rising evenly. If it rises by one on each of a
 /// few lines, it could as well count epochs.
 bool ActsAsSteps(const Progress& progress) {
@@ -213,7 +219,8 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
   const auto merit = [&](const Progress& progress) {
     return std::tuple(restarting && (progress.falls > 0 || progress.counter->first.total > 0),
                       progress.counter->first.after.empty() || progress.counter->first.total > 0,
-                      progress.intervals.size(), IsNamed(*progress.counter, sense::kStep));
+                      progress.intervals.size() * (IsLineNumber(progress) ? 1 : 2),
+                      IsNamed(*progress.counter, sense::kStep));
   };
   for (const Column& column : family.columns) {
     if (!CanCount(family, column) || IsNamed(column, sense::kEpoch) ||

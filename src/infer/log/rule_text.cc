@@ -272,11 +272,21 @@ std::string RuleText::PatternText() const {
     return pattern;
   }
   const char* reached = line.after_head.end();
+  const std::string_view phase_field = line.phase_field;
+  const auto pass_phase_field = [&](const char* limit) {
+    // Within the key of a number, it is spelled out with that.
+    if (!phase_field.empty() && reached <= phase_field.begin() && phase_field.end() <= limit) {
+      AppendOnce(pattern, kAnything);
+      AppendLiteral(pattern, phase_field);
+      reached = phase_field.end();
+    }
+  };
   for (std::size_t i = next; i < numbers.size(); ++i) {
     const Capture* capture = Find(identities[i]);
     const bool before_mean =
         i + 1 < numbers.size() && numbers[i + 1].bracketed && Find(identities[i + 1]) != nullptr;
     if (capture == nullptr && !before_mean) continue;
+    pass_phase_field(numbers[i].key.empty() ? numbers[i].before.begin() : numbers[i].key.begin());
     std::string piece;
     if (numbers[i].bracketed) {
       AppendOnce(piece, kAnyBlanks);
@@ -290,6 +300,7 @@ std::string RuleText::PatternText() const {
     pattern += optional ? fmt::format("(?:{})?", piece) : piece;
     reached = numbers[i].after.end();
   }
+  pass_phase_field(line.text.end());
   while (pattern.ends_with(kAnyBlanks)) pattern.resize(pattern.size() - kAnyBlanks.size());
   return pattern;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "extract/fields/clean_text.h"
@@ -46,6 +47,8 @@ void ReadHeadWords(const Line& line, Family& family) {
                 HasAny(family.head_senses, sense::kPhase | sense::kScore);
   }
   read(line.after_head);
+  measured = false;
+  read(line.phase_field);
   family.senses = family.head_senses;
 }
 
@@ -191,7 +194,7 @@ void Survey::AddPart(const LogLine& line, bool glued) {
     clock_ = {family, cut_.numbers[0].value, record.order};
   lines.back().family = family;
   if (const auto stamp = std::ranges::find(cut_.numbers, Form::kTimestamp, &Number::form);
-      stamp != cut_.numbers.end())
+      std::cmp_less(stamp - cut_.numbers.begin(), cut_.head))
     lines.back().stamp = stamp->value;
   if (cut_.bar) family->bar->unit |= cut_.bar->unit;
   family->records.push_back(record);
@@ -207,6 +210,7 @@ Family* Survey::FamilyOfLine() {
     AppendSkeleton(number.after, key_);
   }
   AppendSkeleton(cut_.after_head, key_);
+  key_ += cut_.phase_field;
   if (const auto known = by_key_.find(key_); known != by_key_.end()) return known->second;
   if (families.size() == kMostFamilies) return nullptr;
   Family& family = families.emplace_back();

@@ -6,6 +6,20 @@
 #include "base/text.h"
 
 namespace batchtime::infer {
+namespace {
+
+/// Whether it is the time that is left. Unlike a mean after a slow start, that falls evenly.
+bool CountsDown(const Progress& progress, const Column& column) {
+  std::vector<double> falls;
+  for (const Interval& at : progress.intervals)
+    falls.push_back((column.values[at.from] - column.values[at.to]) / at.count);
+  const double usual = LowerMedian(falls);
+  const auto is_even = [&](double fall) { return WithinFactor(fall, usual, 1.5); };
+  return falls.size() >= 8 && usual > 0 &&
+         10 * std::ranges::count_if(falls, is_even) >= 7 * std::ssize(falls);
+}
+
+}  // namespace
 
 std::vector<double> ValuesAtEnds(const Progress& progress, const Column& column) {
   std::vector<double> values;
@@ -48,7 +62,7 @@ std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole)
   for (const Column& column : progress.family->columns) {
     const bool usual = 2 * column.present >= progress.family->size();
     if (usual && !column.first.bracketed && FitOf(column, whole) > 0 &&
-        !IsRunningTotal(progress, column))
+        !IsRunningTotal(progress, column) && !CountsDown(progress, column))
       found.push_back(&column);
   }
   std::ranges::stable_sort(found, std::greater(), [&](const Column* column) {

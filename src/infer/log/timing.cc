@@ -133,7 +133,7 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
                          : Timing{kind, &column, scale, value / progress.stride, evidence};
   };
   const auto is_stride = [&](const Column& other) {
-    return other.name().Has(sense::kSeveral) &&
+    return (other.name().Has(sense::kSeveral) || column.name().Has(sense::kSeveral)) &&
            std::ranges::count(other.values, progress.stride) == std::ssize(other.values);
   };
   if (std::ranges::any_of(progress.family->columns, is_stride))
@@ -149,13 +149,13 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
     return as(borne_out(value) ? kEach : kSinceLastLine, "other figures of the log bear that out");
   if (const auto kind = JudgeByShortIntervals(progress, column))
     return as(*kind, "lines that come after fewer steps show that");
-  const bool in_milliseconds = column.first.text.ends_with("ms") || scale < 1;
-  if (in_milliseconds && !column.name().Has(sense::kRunning))
-    return as(kEach, "a total of many steps would not be in milliseconds");
   constexpr double kLongStep = 10;  // Seconds.
   constexpr double kLongSilence = 1000;
   if (value >= kLongStep && value * progress.stride >= kLongSilence && progress.stride >= 20)
     return as(kSinceLastLine, "steps that slow would be printed more often");
+  const bool in_milliseconds = column.first.text.ends_with("ms") || scale < 1;
+  if (in_milliseconds && !column.name().Has(sense::kRunning))
+    return as(kEach, "a total of many steps would not be in milliseconds");
   return as(kDoubtful, "");
 }
 
@@ -169,6 +169,14 @@ bool HasLongerPart(const Progress& progress, const Column& step) {
   });
 }
 
+/// Whether an epoch's time or a bar shows that a time is a total, whatever its name says.
+bool IsPaceOfMany(double each, const Progress& progress, const Hints& hints) {
+  return progress.stride >= 5 && progress.per_step == 1 &&
+         progress.counter->first.IsNamedCounter() && progress.counter->first.total > 0 &&
+         std::ranges::any_of(hints.paces,
+                             [&](double pace) { return WithinFactor(each, pace, 1.3); });
+}
+
 std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints) {
   const Family& family = *progress.family;
   const std::vector<const Column*> candidates = CandidatesFor(progress, sense::kStep);
@@ -179,6 +187,10 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
     const auto one_step = [&](const char* why) {
       return AsOneStep(progress, *column, ScaleOf(*column), why);
     };
+    if (const double each = UsualValue(progress, *column) * ScaleOf(*column) / progress.stride;
+        IsPaceOfMany(each, progress, hints) && BracketAfter(family, *column) == nullptr)
+      return Timing{kSinceLastLine, column, ScaleOf(*column), each,
+                    "other figures of the log bear that out"};
     if (NamesOneStep(*column)) return one_step("its name says so");
     if (with_data) return one_step("the wait for data stands beside it");
     if (BracketAfter(family, *column) != nullptr || column->name().Has(sense::kMean))

@@ -9,6 +9,7 @@
 #include "base/containers.h"
 #include "base/text.h"
 #include "parser/shared_part.h"
+#include "pattern/regex.h"
 
 namespace batchtime::infer {
 namespace {
@@ -181,7 +182,9 @@ Name ReadName(std::string_view key, std::string_view unit) {
     const Word& word = words[i];
     const bool in_unit = i >= key_size;
     const bool bracketed = key.find(std::string("(").append(word.text)) != std::string_view::npos;
-    const bool sure = IsSureUnit(word) || (word.seconds > 0 && (in_unit || bracketed));
+    const bool ends_time =
+        word.seconds == 3600 && i + 1 == key_size && name.Has(sense::kTime);  // `elapsed_h`
+    const bool sure = IsSureUnit(word) || ends_time || (word.seconds > 0 && (in_unit || bracketed));
     if (sure || word.seconds == 1) name.seconds = word.seconds;
     has_sure_unit |= sure;
     if (!sure) name.senses |= word.senses;
@@ -210,6 +213,12 @@ double SecondsIn(std::string_view word) { return TheGlossary().SecondsIn(word); 
 std::string_view PausePattern() {
   static const std::string kPattern = SharedPart("training-words").Text("pause");
   return kPattern;
+}
+
+std::string_view FindPhaseField(std::string_view text) {
+  static const Regex kField(SharedPart("training-words").Text("phase_field"));
+  std::array<std::string_view, 1> match;
+  return kField.Search(text, 0, match) ? match[0] : std::string_view();
 }
 
 Senses SensesOf(std::string_view text) {

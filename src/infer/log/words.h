@@ -75,6 +75,9 @@ double SecondsIn(std::string_view word);
 /// A pattern for the lines of validation and of saving.
 std::string_view PausePattern();
 
+/// The field of `text` that names its phase, as `split=val` does; empty if there is none.
+std::string_view FindPhaseField(std::string_view text);
+
 enum class Quantity : std::uint8_t {
   kOther,
   kMaybeTime,  ///< Its name allows a time, but does not prove it.
