@@ -64,7 +64,6 @@ struct Classifier {
   std::shared_ptr<Verdicts> verdicts = std::make_shared<Verdicts>();
 
   /// A label that is already set stays.
-
   void Apply(Labels& labels) const;
 };
 

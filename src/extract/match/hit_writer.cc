@@ -29,15 +29,16 @@ void HitWriter::AddExtras(Hit& hit, const HitPlan& planned, std::string_view ran
 void HitWriter::ReadLong(const NumberPlan& number, const char* line) {
   const char* const digits = line + number.span.start;
   const unsigned whole = number.whole_digits;
+  // The last word of decimals is read apart, since all digits together may not fit 64 bits.
   const unsigned tail = number.decimals >= kDigitsInWord ? kDigitsInWord : 0;
   const unsigned head = whole + number.decimals - tail;
-  // Its last word is kept apart, since the whole may not fit one.
   const unsigned first = whole <= kDigitsInWord ? std::min(head, kDigitsInWord) : whole;
   const std::uint64_t start = whole <= kDigitsInWord ? ValueWithoutPoint(digits, whole, first)
                                                      : AppendDigits(0, digits, whole);
-  Decimal::Int128 value = AppendDigits(start, digits + first + 1, head - first);
-  if (tail > 0) value = value * 100'000'000 + ValueOfDigits(Load8(digits + head + 1), tail);
-  out_.numbers.emplace_back(value, number.exponent);
+  const std::uint64_t value = AppendDigits(start, digits + first + 1, head - first);
+  out_.numbers.emplace_back(Decimal::Int128{value} * (tail > 0 ? 100'000'000 : 1) +
+                                AppendDigits(0, digits + head + 1, tail),
+                            number.exponent);
 }
 
 void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line) {
