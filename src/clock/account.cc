@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 constexpr std::size_t kMostMarks = 8192;
 /// Lines in another style are a second logger's, if the first speaks again within this many.
 constexpr std::size_t kMostDoubtfulLines = 200;
+/// Of a line that is held back, enough is kept for any counter that its cues point to.
+constexpr std::size_t kCounterReach = 512;
 constexpr ClockTime kLongestPause = std::chrono::days(30);
 
 bool Leaps(ClockTime lead) { return abs(lead) > SteadyClock::kOutOfOrder; }
@@ -78,7 +80,7 @@ void Account::AddLine(const StampedLine& line, const StepLine* step) {
   }
   if (doubtful_.empty() && !Leaps(lead)) return Believe(line, step);
   doubtful_.push_back({line, step != nullptr ? std::optional(*step) : std::nullopt,
-                       std::string(line.message.substr(0, Mark::kKeptText))});
+                       std::string(line.message.substr(0, kCounterReach))});
 }
 
 void Account::Add(std::span<const StampedLine> lines, std::int64_t first_line,

@@ -38,7 +38,7 @@ bool GoesAhead(const Mark& mark) {
 /// For a log whose steps no parser reads.
 StepLine GuessedStep(const StampedLine& line) {
   const auto number_at = [&](std::size_t at) {
-    const std::string_view rest = line.message.substr(at, 15);
+    const std::string_view rest = line.message.substr(std::min(at, line.message.size()), 15);
     const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789,"));
     const Numeral grouped = ReadCount(digits);
     return grouped.ok() && grouped.value.exponent() == 0

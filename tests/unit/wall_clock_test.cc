@@ -349,6 +349,22 @@ TEST(WallClock, TakesNoCellOfARowForDecimals) {
   EXPECT_EQ(Summarize(request).Value(), "7");
 }
 
+TEST(WallClock, ReadsACounterFarIntoALineAfterALeap) {
+  std::string text;
+  for (int step = 1; step <= 40; ++step) {
+    const int second = step + (step > 20 ? 7200 : 0);
+    text += fmt::format("2026-03-14 {}:00:{:02} {} step {} loss 0.5\n", 10 + second / 3600, step,
+                        std::string(120, 'x'), step);
+  }
+  Request request;
+  request.text = text;
+  request.patterns = {"absent %{s:t}"};  // So that no parser counts the steps.
+  request.metrics = {"clock_time"};
+  request.where = {"activity=train"};
+  request.single_value = true;
+  EXPECT_NEAR(std::stod(Summarize(request).Value()), 39, 1);
+}
+
 TEST(WallClock, ListsTheLineBeforeAStall) {
   Job job;
   job.Start().Train(0, 50).Say("fetching shard 7").Spend(kStall, 300s).Train(50, 100).Accounted();
