@@ -176,8 +176,8 @@ class ExpressionParser {
   std::string_view TakeWord() {
     std::size_t size = 0;
     while (size < rest_.size() &&
-           (InWord(rest_[size]) ||
-            (size > 0 && rest_[size] == '-' && rest_[size - 1] == 'e' && IsDigit(rest_[0])))) {
+           (InWord(rest_[size]) || (size > 0 && (rest_[size] == '-' || rest_[size] == '+') &&
+                                    rest_[size - 1] == 'e' && IsDigit(rest_[0])))) {
       ++size;
     }
     if (size == 0) Fail("a name or a number");

@@ -41,6 +41,7 @@ TEST(Expression, MatchesPatternsAndWritesOutLet) {
       {"", "", "not name ~ '^check' and n > 1", "1"},
       {"", "", "n + 1 ~ '^13$'", "1"},
       {"", "", "absent ~ ''", "none"},
+      {"", "", "1e+2 + 1e-1 + n", "112.1"},
       {"", "a = 'n + 1'", "a * a", "169"},
       {"", "a = 'n + 1'", "a", "13"},
       {"", "z = '2', a = 'z * n'", "if(name, a - z, 0)", "22"},

@@ -125,6 +125,18 @@ TEST(Inference, ReadsStatedTimes) {
   });
 }
 
+TEST(Inference, KeepsToItsBarAmongManyOthersOfTheSameTitle) {
+  const std::string log = LinesUpTo(80, 1, [](int round) {
+    std::string bars;
+    for (int count = 25; count <= 100; count += 25)
+      bars += BarAt("Epoch 1: ", count, 100, count / 5, ", loss=0.5");
+    return bars + "\n" + BarAt("Epoch 1: ", 1, 1000 + round, 9, ", loss=0.5");
+  });
+  EXPECT_NEAR(InferredMean(log, "-m step_time --where phase=train --across run=sum --stats mean")
+                  .value_or(0),
+              0.2, 0.002);
+}
+
 TEST(Inference, ReadsTimestamps) {
   const auto stamped = [](const std::function<std::string(int)>& text) {
     return LinesUpTo(200, 20, [&](int i) { return StampAt(0.5 * i) + " INFO " + text(i); });

@@ -42,9 +42,11 @@ RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
   const std::string total = rule.Total(bar.count());
   if (bar.validation_steps > 0)
     rule.AddCondition(fmt::format("batch <= {} - {}", total, bar.validation_steps));
-  if (!bar.other_totals) rule.AddCondition(fmt::format("{} == {}", total, bar.total));
-  for (const double other : bar.other_totals.value_or(std::vector<double>()))
-    rule.AddCondition(fmt::format("{} != {}", total, other));
+  if (bar.other_totals && bar.other_totals->size() <= RuleText::kMostExcludedTotals) {
+    rule.ExcludeTotals(bar.count(), *bar.other_totals);
+  } else {
+    rule.AddCondition(fmt::format("{} == {}", total, bar.total));
+  }
   return rule;
 }
 

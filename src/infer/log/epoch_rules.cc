@@ -108,8 +108,7 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
   const std::string total = steps.counter_in_epoch != nullptr
                                 ? rule.Total(*progress.counter)
                                 : fmt::format("{}", steps.epoch_length);
-  for (const double other : steps.other_totals)
-    rule.AddCondition(fmt::format("{} != {}", rule.Total(*progress.counter), other));
+  rule.ExcludeTotals(*progress.counter, steps.other_totals);
   const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
   const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
   const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);

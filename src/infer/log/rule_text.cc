@@ -162,6 +162,11 @@ std::string RuleText::Seconds(const Column& column, double scale, std::string na
   return Add(std::move(capture));
 }
 
+void RuleText::ExcludeTotals(const Column& counter, std::span<const double> totals) {
+  for (const double total : totals.first(std::min(totals.size(), kMostExcludedTotals)))
+    AddCondition(fmt::format("{} != {}", Total(counter), total));
+}
+
 std::string RuleText::Total(const Column& column) {
   if (column.lender != nullptr) {
     AddUnique(loans_, Loan{&column, "_total"});

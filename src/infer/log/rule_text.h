@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -40,7 +41,12 @@ class RuleText {
   bool has_samples() const { return !samples_.empty(); }
   /// Each takes an expression.
   void AddCondition(const std::string& condition) { AddUnique(conditions_, condition); }
+  /// Leaves out the lines on which `counter` counts up to one of these.
+  void ExcludeTotals(const Column& counter, std::span<const double> totals);
   void Set(const std::string& name, const std::string& value) { assignments_[name] = value; }
+
+  /// So many fit into a condition.
+  static constexpr std::size_t kMostExcludedTotals = 20;
 
   /// A counter that the rule uses under `name`, and that the rule of another line must read.
   struct Loan {

@@ -163,8 +163,7 @@ class StepWriter {
   RuleText& WithCounters(RuleText& rule) const {
     if (progress_.epoch != nullptr) rule.Integer(*progress_.epoch, "epoch");
     if (numbered_) rule.Integer(*progress_.counter, "batch");
-    for (const double total : chosen_.other_totals)
-      rule.AddCondition(fmt::format("{} != {}", rule.Total(*progress_.counter), total));
+    if (progress_.counter != nullptr) rule.ExcludeTotals(*progress_.counter, chosen_.other_totals);
     return rule;
   }
 
