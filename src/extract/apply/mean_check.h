@@ -9,6 +9,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "extract/apply/mean_line.h"
@@ -33,8 +34,8 @@ struct MeanPiece {
 
 /// What one mean adds up to over a piece.
 struct MeanTotal {
-  MeanTotal(const ReadySeries* of, const Decimal& total, bool checked)
-      : series(of), seconds(total), is_checked(checked) {}
+  MeanTotal(const ReadySeries* of, Decimal total, bool checked)
+      : series(of), seconds(std::move(total)), is_checked(checked) {}
 
   const ReadySeries* series;  ///< Null if it is not wanted.
   Decimal seconds;
@@ -47,8 +48,8 @@ class MeanCheck {
   explicit MeanCheck(const RuleOutlet& outlet) : outlet_(outlet) {}
 
   /// For the piece that is added next.
-  void AddTotal(const ReadySeries* series, const Decimal& seconds, bool is_checked) {
-    totals_.emplace_back(series, seconds, is_checked);
+  void AddTotal(const ReadySeries* series, Decimal seconds, bool is_checked) {
+    totals_.emplace_back(series, std::move(seconds), is_checked);
   }
   /// `evidence` is that of the piece's line.
   void Add(const MeanPiece& piece, const std::optional<Evidence>& evidence);

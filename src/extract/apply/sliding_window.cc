@@ -66,12 +66,12 @@ void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap,
     const Decimal& before = points_.back().TotalAt(i);
     if (line.window > 0) point.totals.push_back(before);
     if (!mean) continue;
-    const Decimal total = holds_all  ? std::max(*mean * Decimal(point.batches) - before, Decimal())
-                          : overlaps ? WithoutOverlap(*mean, i, line.window, span)
-                                     : *mean * Decimal(span);
+    Decimal total = holds_all  ? std::max(*mean * Decimal(point.batches) - before, Decimal())
+                    : overlaps ? WithoutOverlap(*mean, i, line.window, span)
+                               : *mean * Decimal(span);
     if (i == 0) piece.rounding = Decimal(span, mean->exponent()).ToDouble() / 2;
     if (line.window > 0) point.totals.back() += total;
-    check.AddTotal(line.means[i].series, total, i == 0);
+    check.AddTotal(line.means[i].series, std::move(total), i == 0);
   }
   check.Add(piece, line.evidence);
 
