@@ -223,5 +223,5 @@ def provide(name: str) -> None:
     else:
         source, command = DERIVED[name]
         provide(source)
-        subprocess.run(["bash", "-ec", f"OUT={unfinished}; {command}"], check=True)
+        subprocess.run(["bash", "-ec", f"OUT={unfinished}; {command}"], stdout=subprocess.DEVNULL, check=True)
     unfinished.rename(name)
