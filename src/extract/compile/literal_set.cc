@@ -1,6 +1,7 @@
 #include "extract/compile/literal_set.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -147,14 +148,13 @@ void LiteralSet::FindShort(std::string_view text, std::size_t from, std::size_t 
     for (std::size_t block = from; block < to; block += kBlock) {
       const std::size_t end = std::min(block + kBlock, to);
       if (!HasPair(first + block, second + block, end - block, a, b, fold)) continue;
-      for (std::size_t at = block; at < end;) {
-        const std::size_t skipped =
-            FirstSet(Bytes16((Load16(first + at) | Splat(fold)) == Splat(a)) &
-                     Bytes16((Load16(second + at) | Splat(fold)) == Splat(b)));
-        at += skipped;
-        if (skipped == sizeof(Bytes16)) continue;
-        if (at < end && literal.StartsAt(text, at)) finds.emplace_back(at, literal.id);
-        ++at;
+      for (std::size_t vector = block; vector < end; vector += sizeof(Bytes16)) {
+        for (unsigned pairs = BitsOf(Bytes16((Load16(first + vector) | Splat(fold)) == Splat(a)) &
+                                     Bytes16((Load16(second + vector) | Splat(fold)) == Splat(b)));
+             pairs != 0; pairs &= pairs - 1) {
+          const std::size_t at = vector + std::countr_zero(pairs);
+          if (at < end && literal.StartsAt(text, at)) finds.emplace_back(at, literal.id);
+        }
       }
     }
   }
