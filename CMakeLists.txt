@@ -32,8 +32,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # With optimisation, GCC 12 gives these for sound uses of std::string, std::optional and Boost's
   # small_vector (GCC bugs 105329, 80635 and 107852). The sanitizers check the real thing.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
-  # It joins the loads of neighbouring fields, which stalls where they have just been written apart.
-  add_compile_options(-fno-tree-slp-vectorize)
 endif()
 if(BATCHTIME_SANITIZE)
   add_compile_options(-fsanitize=${BATCHTIME_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)

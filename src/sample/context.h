@@ -14,15 +14,6 @@ class BatchNumber {
  public:
   BatchNumber() = default;
   BatchNumber(std::int64_t number) : number_(number) {}  // NOLINT(*-explicit-*)
-  // Spelt out so that a Context is copied word by word. A wider load of a word that has just been
-  // written stalls the processor, and would do so on every line.
-  // NOLINTBEGIN(modernize-use-equals-default, cert-oop54-cpp, bugprone-unhandled-self-assignment)
-  BatchNumber(const BatchNumber& other) : number_(other.number_) {}
-  BatchNumber& operator=(const BatchNumber& other) {
-    number_ = other.number_;
-    return *this;
-  }
-  // NOLINTEND(modernize-use-equals-default, cert-oop54-cpp, bugprone-unhandled-self-assignment)
 
   explicit operator bool() const { return number_ != kNone; }
   std::int64_t operator*() const { return number_; }
