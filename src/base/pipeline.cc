@@ -1,8 +1,5 @@
 #include "base/pipeline.h"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -18,20 +15,6 @@
 namespace batchtime {
 namespace {
 
-/// Some kernels start a thread beside its parent to save power, and part them only after a tenth of
-/// a second, when most jobs are over. This moves it at once, and leaves it free to move again.
-void MoveOffThisCore([[maybe_unused]] std::jthread& thread) {
-#ifdef __linux__
-  cpu_set_t allowed;
-  const int here = sched_getcpu();
-  if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(here, &others);
-  if (pthread_setaffinity_np(thread.native_handle(), sizeof others, &others) == 0)
-    pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
-#endif
-}
-
 void OnThreads(std::size_t threads, const std::function<void(std::size_t)>& body) {
   std::vector<std::jthread> others;
   for (std::size_t thread = 1; thread < threads; ++thread) {
@@ -39,7 +22,6 @@ void OnThreads(std::size_t threads, const std::function<void(std::size_t)>& body
       const Dictionary::Use use(dictionary);
       body(thread);
     });
-    MoveOffThisCore(others.back());
   }
   body(0);
 }
