@@ -19,7 +19,8 @@ void GroupTable::Reposition(Position& position, const Context& context) {
     position.follows_batch = position.plan->by_batch || selector_.judges_batch();
     summary_.AddParser(position.plan->parser);
   }
-  if (relabelled || selector_.judges_batch()) position.verdict = selector_.Judge(context);
+  if (relabelled || new_epoch || selector_.judges_batch())
+    position.verdict = selector_.Judge(context);
   if (relabelled || (new_epoch && position.plan->by_epoch) ||
       (new_batch && position.plan->by_batch))
     position.scope.reset();

@@ -39,7 +39,7 @@ Selector::Selector(const Selection& selection)
   for (const Filter& filter : selection.where) {
     if (NarrowRanges(filter)) continue;
     filters_.push_back(filter);
-    judges_batch_ |= filter.key == key::kBatch || filter.key == key::kEpoch;
+    judges_batch_ |= filter.key == key::kBatch;
   }
 }
 

@@ -33,7 +33,7 @@ class Selector {
   };
   Verdict Judge(const Context& context);
   bool has_filters() const { return !filters_.empty(); }
-  /// Whether a verdict may change with the batch or the epoch.
+  /// Whether a verdict holds for one batch only.
   bool judges_batch() const { return judges_batch_; }
 
   /// The block, cut down to the selected batches. Valid until the next call.
