@@ -185,13 +185,14 @@ void GroupTable::Add(const SampleBlock& block, BatchTotals& totals) {
     if (counts_batches) {
       if (meter_of_cell_.size() < targets_.size()) meter_of_cell_.resize(targets_.size());
       ++segments_added_;
-      AddSamples<true>(segment, position, samples, route, totals);
-    } else if (!prefetches) {
-      AddSamples<false>(segment, position, samples, route, totals);
-    } else {
-      for (std::size_t first = 0; first < samples.size(); first += kAtOnce) {
-        const std::span some = samples.subspan(first, std::min(kAtOnce, samples.size() - first));
-        Prefetch({route + first, some.size()});
+    }
+    const std::size_t at_once = prefetches ? kAtOnce : samples.size();
+    for (std::size_t first = 0; first < samples.size(); first += at_once) {
+      const std::span some = samples.subspan(first, std::min(at_once, samples.size() - first));
+      if (prefetches) Prefetch({route + first, some.size()});
+      if (counts_batches) {
+        AddSamples<true>(segment, position, some, route + first, totals);
+      } else {
         AddSamples<false>(segment, position, some, route + first, totals);
       }
     }
