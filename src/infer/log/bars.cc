@@ -159,8 +159,7 @@ bool ValidatesAfterEachItem(const BarSeries& series, const Survey& survey) {
   const double items = series.count().values[pass.last] - series.count().values[pass.first];
   double validated = 0;
   for (std::size_t i = pass.first; i < pass.last; ++i) {
-    const auto between =
-        std::span(survey.lines).first(OrderOf(series, i + 1)).subspan(OrderOf(series, i) + 1);
+    const std::span between = survey.Between(OrderOf(series, i), OrderOf(series, i + 1));
     validated += std::ranges::any_of(between, &Survey::Sign::has_evaluation) ? 1 : 0;
   }
   const auto changes_with_each = [&](const Column& column) {
@@ -198,8 +197,7 @@ bool HoldsValidation(const BarSeries& series, const Survey& survey) {
   for (const BarSeries::Round& pass : series.passes) {
     for (std::size_t from = pass.first, to = from + 1; to <= pass.last; ++to) {
       if (series.count().totals[to] != series.total) continue;
-      const std::span between(survey.lines.data() + OrderOf(series, from) + 1,
-                              survey.lines.data() + OrderOf(series, to));
+      const std::span between = survey.Between(OrderOf(series, from), OrderOf(series, to));
       const bool other_work = survey.EvaluatesBetween(OrderOf(series, from), OrderOf(series, to)) ||
                               std::ranges::count(between, true, &Survey::Sign::is_bar) >= 3;
       if (other_work && series.count().values[from] < series.total) return true;
@@ -314,14 +312,12 @@ bool BarSeries::CountsSteps() const {
 }
 
 double StepsOfEpoch(const BarSeries& bar, const Survey& survey) {
-  const std::vector<Record>& states = bar.family->records;
   for (const Family& family : survey.families) {
     const Column* epoch = family.bar || family.evaluates ? nullptr : FindFractionOfEpochs(family);
     if (epoch == nullptr || bar.passes.size() > 1 || bar.total == 0) continue;
     std::vector<double> steps;
     for (const Record& record : family.records) {
-      const std::size_t next =
-          std::ranges::upper_bound(states, record.order, {}, &Record::order) - states.begin();
+      const std::size_t next = bar.family->RecordsUpTo(record.order);
       steps.push_back(next > 0 && bar.count().totals[next - 1] == bar.total
                           ? bar.count().values[next - 1]
                           : NAN);

@@ -71,7 +71,7 @@ std::optional<Timing> FindClock(const Progress& progress) {
   if (progress.intervals.empty()) return std::nullopt;
   std::optional<Timing> best;
   for (const Column& column : family.columns) {
-    if (2 * column.present < family.size()) continue;
+    if (!family.IsInAtLeastHalf(column)) continue;
     const double usual = column.usual;
     const bool stamp = column.first.form == Form::kTimestamp;
     const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds && !column.whole;

@@ -83,9 +83,8 @@ bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Surve
   if (family.Has(sense::kEvaluation)) return false;
   if (steps.family == nullptr) return false;
   const std::size_t end = family.records[0].order;
-  const auto next = std::ranges::upper_bound(steps.family->records, end, {}, &Record::order);
-  if (next == steps.family->records.begin()) return false;
-  return !survey.MayValidateBetween(next[-1].order, end);
+  const std::size_t next = steps.family->RecordsUpTo(end);
+  return next > 0 && !survey.MayValidateBetween(steps.family->records[next - 1].order, end);
 }
 
 void WriteClockOfSteps(const StepLines& steps, Draft& draft) {

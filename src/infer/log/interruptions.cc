@@ -6,10 +6,17 @@
 #include "pattern/regex.h"
 
 namespace batchtime::infer {
+namespace {
+
+bool NamesPause(std::string_view line) {
+  static const Regex kPause{std::string(PausePattern())};
+  return kPause.Matches(line);
+}
+
+}  // namespace
 
 bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Survey& survey) {
   if (clock.column == nullptr) return false;
-  const Regex pause{std::string(PausePattern())};
   const std::vector<Record>& records = progress.family->records;
   // A first block of lines may be shorter than all others.
   std::vector<double> lengths;
@@ -21,15 +28,14 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
     const double seconds =
         (clock.column->values[at.to] - clock.column->values[at.from]) * clock.scale;
     if (seconds < 1.25 * clock.pace * at.count + clock.column->resolution) continue;
-    const std::span between(survey.lines.data() + records[at.from].order + 1,
-                            survey.lines.data() + records[at.to].order);
+    const std::span between = survey.Between(records[at.from].order, records[at.to].order);
     const auto explains = [&](const Survey::Sign& sign) {
-      return (sign.has_score && !mostly_longer) || pause.Matches(sign.text);
+      return (sign.has_score && !mostly_longer) || NamesPause(sign.text);
     };
     unexplained += !between.empty() && std::ranges::none_of(between, explains) ? 1 : 0;
   }
   return (mostly_longer ? 50 : 10) * unexplained > progress.intervals.size() &&
-         !pause.Matches(records[0].text);
+         !NamesPause(records[0].text);
 }
 
 const Family* FindValidationAfterEach(const Progress& progress, const Timing& clock,
@@ -45,10 +51,9 @@ const Family* FindValidationAfterEach(const Progress& progress, const Timing& cl
     if (!steps) continue;
     std::size_t following = 0;
     for (std::size_t i = 0; i < other.size(); ++i) {
-      const auto next =
-          std::ranges::upper_bound(family.records, other.records[i].order, {}, &Record::order);
-      if (next == family.records.begin() || next == family.records.end()) continue;
-      const std::size_t before = next - family.records.begin() - 1;
+      const std::size_t next = family.RecordsUpTo(other.records[i].order);
+      if (next == 0 || next == family.size()) continue;
+      const std::size_t before = next - 1;
       const double now = other.columns[0].values[i];
       const bool follows = steps->counter->values[i] == progress.counter->values[before] &&
                            now >= clock.column->values[before] &&
@@ -69,9 +74,7 @@ bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const
   };
   std::vector<double> after;
   for (std::size_t i = 1; i < records.size(); ++i) {
-    const auto between =
-        std::span(survey.lines)
-            .subspan(records[i - 1].order + 1, records[i].order - records[i - 1].order - 1);
+    const std::span between = survey.Between(records[i - 1].order, records[i].order);
     if (std::ranges::any_of(between, &Survey::Sign::has_evaluation))
       after.push_back(slowness(stated.column->values[i]));
   }
@@ -81,8 +84,7 @@ bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const
   if (after.size() < 2 || 2 * after.size() > records.size() ||
       !(LowerMedian(after) > slower * usual))
     return false;
-  const Regex pause{std::string(PausePattern())};
-  return !pause.Matches(records[0].text);
+  return !NamesPause(records[0].text);
 }
 
 bool IsFirstLineUsual(const Progress& progress, const Column& total) {

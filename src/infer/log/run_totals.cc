@@ -53,10 +53,7 @@ bool EndsEachRun(const Family& family, const Progress& counted) {
   std::size_t last = 0;
   return std::ranges::all_of(family.records,
                              [&](const Record& record) {
-                               const std::size_t next =
-                                   std::ranges::upper_bound(records, record.order, {},
-                                                            &Record::order) -
-                                   records.begin();
+                               const std::size_t next = counted.family->RecordsUpTo(record.order);
                                return next > std::exchange(last, next) + 1 &&
                                       (next == records.size() || numbers[next] < numbers[next - 1]);
                              }) &&

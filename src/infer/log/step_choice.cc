@@ -139,11 +139,10 @@ std::vector<std::size_t> PairUp(const Progress& steps, const Family& follower,
   std::vector<std::size_t> leads;
   std::size_t paired = 0;
   for (const Record& record : follower.records) {
-    const auto next = std::ranges::upper_bound(leader.records, record.order, {}, &Record::order);
-    const std::size_t lead = next - leader.records.begin() - 1;  // SIZE_MAX before the first.
+    const std::size_t lead = leader.RecordsUpTo(record.order) - 1;  // SIZE_MAX before the first.
     paired += lead != SIZE_MAX && (leads.empty() || leads.back() != lead) &&
                       (follower.Has(sense::kRunning) ||
-                       !survey.EvaluatesBetween(next[-1].order, record.order))
+                       !survey.EvaluatesBetween(leader.records[lead].order, record.order))
                   ? 1
                   : 0;
     leads.push_back(lead);

@@ -96,6 +96,10 @@ std::string Column::Title() const {
   return fmt::format("the figure like `{}{}`", first.text, first.after);
 }
 
+std::size_t Family::RecordsUpTo(std::size_t order) const {
+  return std::ranges::upper_bound(records, order, {}, &Record::order) - records.begin();
+}
+
 const Column* Family::Stamps() const {
   const auto found = std::ranges::find(columns, Form::kTimestamp,
                                        [](const Column& column) { return column.first.form; });
@@ -283,10 +287,9 @@ void Survey::NoteSetting(const Number& number) {
 }
 
 bool Survey::MayValidateBetween(std::size_t from, std::size_t to) const {
-  return from < to && std::any_of(&lines[from + 1], &lines[to], [](const Sign& sign) {
-           return sign.has_evaluation || sign.is_bar ||
-                  HasAny(SensesOf(sign.text), sense::kEvaluation);
-         });
+  return std::ranges::any_of(Between(from, to), [](const Sign& sign) {
+    return sign.has_evaluation || sign.is_bar || HasAny(SensesOf(sign.text), sense::kEvaluation);
+  });
 }
 
 void Survey::Finish() {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -77,6 +78,9 @@ struct Family {
   bool Has(Senses wanted) const { return HasAny(senses, wanted); }
   /// Whether nearly every record has it.
   bool IsUsual(const Column& column) const { return 10 * column.present >= 8 * size(); }
+  bool IsInAtLeastHalf(const Column& column) const { return 2 * column.present >= size(); }
+  /// How many of its records stand at or before a position in Survey::lines.
+  std::size_t RecordsUpTo(std::size_t order) const;
   /// The column of its timestamps, or null.
   const Column* Stamps() const;
   /// "12 lines like line 3"
@@ -113,7 +117,12 @@ class Survey {
   /// `text` is whole lines without colour codes, and must outlive the survey.
   Survey(std::string_view text, char newline, const Prefix& prefix, const LineTest& left_out = {});
 
-  /// Whether a line of evaluation stands between two lines, given by their order.
+  /// The lines between two, given by their order. Empty unless `from` is the earlier.
+  std::span<const Sign> Between(std::size_t from, std::size_t to) const {
+    return std::span(lines).first(to).subspan(std::min(from + 1, to));
+  }
+
+  /// Whether a line of evaluation stands between the two.
   bool EvaluatesBetween(std::size_t from, std::size_t to) const {
     return evaluations_before_[to] > evaluations_before_[std::min(from + 1, to)];
   }

@@ -60,7 +60,7 @@ int FitOf(const Column& column, Senses whole) {
 std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole) {
   std::vector<const Column*> found;
   for (const Column& column : progress.family->columns) {
-    const bool usual = 2 * column.present >= progress.family->size();
+    const bool usual = progress.family->IsInAtLeastHalf(column);
     if (usual && !column.first.bracketed && FitOf(column, whole) > 0 &&
         !IsRunningTotal(progress, column) && !CountsDown(progress, column))
       found.push_back(&column);
@@ -126,13 +126,12 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   // A clock with few digits mostly stands still, but then it never jumps.
   const bool creeps =
       rise >= 5 * column.resolution && std::ranges::max(paces) <= 2 * column.resolution;
-  const bool keeps_rising = LowerMedian(paces) > 0 || creeps;
+  const double usual_pace = LowerMedian(paces);
+  const bool keeps_rising = usual_pace > 0 || creeps;
   // A time of day, or the total of a resumed run, is large from the start. Unlike a mean that
   // drifts, it rises evenly.
-  const auto is_even = [usual = LowerMedian(paces)](double pace) {
-    return WithinFactor(pace, usual, 1.3);
-  };
-  const bool ticks = falls == 0 && paces.size() >= 8 && LowerMedian(paces) > 0 &&
+  const auto is_even = [&](double pace) { return WithinFactor(pace, usual_pace, 1.3); };
+  const bool ticks = falls == 0 && paces.size() >= 8 && usual_pace > 0 &&
                      rise > 20 * column.resolution &&
                      10 * std::ranges::count_if(paces, is_even) >= 7 * std::ssize(paces);
   const bool is_time_of_day = falls == 0 && highest > 3600 &&
@@ -205,7 +204,7 @@ const Column* BracketAfter(const Family& family, const Column& column) {
 const Column* FindDataColumn(const Family& family) {
   const auto found = std::ranges::find_if(family.columns, [&](const Column& column) {
     return column.name().Has(sense::kData) && IsSpentTime(column) &&
-           !column.name().Has(sense::kEvaluation) && 2 * column.present >= family.size();
+           !column.name().Has(sense::kEvaluation) && family.IsInAtLeastHalf(column);
   });
   return found == family.columns.end() ? nullptr : &*found;
 }
