@@ -87,7 +87,6 @@ void Scopes::StartNextRun() {
   ForgetBatchSizes();
   run_used_ = false;
   phases_.clear();
-  phase_ = &phases_[phase_name_];
   const Symbol first = base_.Get(key::kRun);  // A path or the log may have named the run.
   Relabel(key::kRun, first == Symbol::Integer(1)
                          ? Symbol::Integer(++run_)
