@@ -16,6 +16,8 @@ constexpr bool IsLower(char c) { return c >= 'a' && c <= 'z'; }
 constexpr bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool IsLetter(char c) { return IsLower(c) || IsUpper(c); }
 constexpr bool IsAlphanumeric(char c) { return IsDigit(c) || IsLetter(c); }
+/// What `\w` matches.
+constexpr bool IsWordCharacter(char c) { return IsAlphanumeric(c) || c == '_'; }
 constexpr bool IsAscii(char c) { return (c & 0x80) == 0; }
 constexpr bool IsBlank(char c) { return c == ' ' || c == '\t'; }
 

@@ -69,7 +69,7 @@ class ExpressionParser {
       {"%", Op::kModulo, 5},
   }};
 
-  static bool InWord(char c) { return IsAlphanumeric(c) || c == '_' || c == '.'; }
+  static bool InWord(char c) { return IsWordCharacter(c) || c == '.'; }
 
   [[noreturn]] void Fail(std::string_view wanted) const {
     throw Error(fmt::format("bad expression: expected {} at {}", wanted,

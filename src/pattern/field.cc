@@ -32,8 +32,8 @@ constexpr std::array<NamedType, 8> kFieldTypes = {{
 }};
 
 bool IsFieldName(std::string_view name) {
-  const auto allowed = [](char c) { return IsAlphanumeric(c) || c == '_'; };
-  return name == "*" || (!name.empty() && !IsDigit(name[0]) && std::ranges::all_of(name, allowed));
+  return name == "*" ||
+         (!name.empty() && !IsDigit(name[0]) && std::ranges::all_of(name, IsWordCharacter));
 }
 
 }  // namespace

@@ -26,8 +26,6 @@ bool StartsWithClock(std::string_view text) {
   return second == 2 || (second == 1 && DigitsAfter(text.substr(digits + 2), ":") > 0);
 }
 
-bool IsWordCharacter(char c) { return IsAlphanumeric(c) || c == '_'; }
-
 /// The length of what leads from `digits` to further digits of the same number; zero if nothing.
 std::size_t JointInNumber(std::string_view digits, std::string_view rest, ValueSyntax syntax) {
   for (const std::string_view separator : {"'", "\u00A0", "\u202F", ","}) {

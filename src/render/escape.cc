@@ -52,7 +52,7 @@ void AppendCell(std::string& out, Symbol value, char separator) {
   static constexpr std::array<bool, 256> kPlain = [] {
     std::array<bool, 256> plain{};
     for (char c = ' '; c <= 'z'; ++c)
-      plain[c] = IsAlphanumeric(c) || c == '_' || c == '.' || c == '/' || c == ':';
+      plain[c] = IsWordCharacter(c) || c == '.' || c == '/' || c == ':';
     return plain;
   }();
   if (std::ranges::all_of(text, [](unsigned char c) { return kPlain[c]; }) || value.is_number()) {

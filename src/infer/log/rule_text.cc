@@ -18,8 +18,6 @@ namespace {
 constexpr std::string_view kAnything = ".*?";
 constexpr std::string_view kAnyBlanks = "\\s*";
 
-bool IsWordByte(char c) { return IsAlphanumeric(c) || c == '_'; }
-
 void AppendOnce(std::string& pattern, std::string_view piece) {
   if (!pattern.ends_with(piece) && !pattern.ends_with(kAnything)) pattern += piece;
 }
@@ -64,7 +62,7 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
                                     : std::string_view(number.key.begin(), number.before.end());
   const std::string_view sought = Trim(lead);
   const bool within_word = lead.begin() > number.before.begin() &&
-                           IsWordByte(*std::prev(lead.begin()));  // As in `_time`.
+                           IsWordCharacter(*std::prev(lead.begin()));  // As in `_time`.
   std::string step(kAnything);
   if (!sought.empty() && IsLetter(sought[0]) && !within_word) step += "\\b";
   AppendLead(step, lead);
@@ -74,7 +72,7 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
   const std::string_view passed(from, lead.begin());
   for (std::size_t at = passed.find(sought); at != std::string_view::npos;
        at = passed.find(sought, at + 1)) {
-    if (at == 0 || !IsWordByte(passed[at - 1]) || within_word) pattern += step;
+    if (at == 0 || !IsWordCharacter(passed[at - 1]) || within_word) pattern += step;
   }
 }
 

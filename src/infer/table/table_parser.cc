@@ -29,8 +29,7 @@ std::string PlainName(const std::string& id, std::size_t column) {
   constexpr std::array<std::string_view, 16> kTaken = {
       "metric", "unit", "value", "batch", "epoch", "source", "parser", "kind",
       "pass",   "side", "apart", "and",   "or",    "not",    "none",   "line"};
-  const bool plain = !id.empty() && !IsDigit(id[0]) &&
-                     std::ranges::all_of(id, [](char c) { return IsAlphanumeric(c) || c == '_'; });
+  const bool plain = !id.empty() && !IsDigit(id[0]) && std::ranges::all_of(id, IsWordCharacter);
   return !plain ? fmt::format("column_{}", column + 1) : Contains(kTaken, id) ? id + "_column" : id;
 }
 

@@ -252,8 +252,7 @@ class EventParser::Reader {
     // As in `model/dense/MatMul:MatMul`.
     const std::size_t colon = text.rfind(':');
     if (*key != 'n' && colon != std::string_view::npos && colon + 1 < text.size() &&
-        std::ranges::all_of(text.substr(colon + 1),
-                            [](char c) { return IsAlphanumeric(c) || c == '_'; }))
+        std::ranges::all_of(text.substr(colon + 1), IsWordCharacter))
       event.operation = Symbol(text.substr(colon + 1));
   }
 
