@@ -11,7 +11,8 @@ constexpr std::string_view kNotFiniteExpression = R"([-+]?(?i:nan|inf(?:inity)?)
 
 std::string FiniteExpression(bool with_commas, std::string_view exponent) {
   const std::string_view marks = with_commas ? "[.,'\u00A0\u202F]" : R"(\.)";
-  return fmt::format(R"([-+]?(?:\d+(?:{}\d+)*\.?|\.\d+)(?:{}\d+)?)", marks, exponent);
+  // A point after the decimals ends a sentence.
+  return fmt::format(R"([-+]?(?:\d+(?:(?:{}\d+)+|\.)?|\.\d+)(?:{}\d+)?)", marks, exponent);
 }
 
 /// Parts smaller than a second are left to WholeValue, which can look ahead: `5s 12ms` may be one

@@ -79,6 +79,8 @@ TEST(WholeValue, NeighboursAndSplitsOnPurposeStayApart) {
       {"%{ms:t} ms", "step 7 234.5 ms", "234.5"},
       {"took %{ms:t}", "took 5 100.0%", "5"},
       {"took %{ms:t}", "took 5 120", "5"},
+      {"took %{s:t}", "took 3.5. Next", "3.5"},
+      {"took %{s:t}", "took 1,234.5...", "1,234.5"},
       {"calls %{count:n}", "calls 5 120.5", "5"},
       {"took %{ms:t}", "took 5 120.5 7", "5"},
       {"%{ms:a} %{ms:b}", "5 120.5", "5|120.5"},
