@@ -361,6 +361,8 @@ TEST(Inference, JoinsLinesOfSeveralKinds) {
       {"an epoch from its steps",
        epochs("epoch {1} step {0}/20 loss 0.3 step_time 0.25", [](int) { return ""; }), kMeanEpoch,
        5},
+      {"or from their rate",
+       epochs("epoch {1} step {0}/20 loss 0.3 4.00 it/s", [](int) { return ""; }), kMeanEpoch, 5},
       {"but not from like lines of validation",
        epochs("epoch {1} step {0}/20 loss 0.3 step_time 0.25",
               [](int epoch) {
@@ -372,6 +374,26 @@ TEST(Inference, JoinsLinesOfSeveralKinds) {
       {"steps from a clock of epochs", epochs(untimed, elapsed), kMeanStep, 3},
       {"but not with validation in it", epochs(untimed, validated), kMeanStep, std::nullopt},
       {"steps without a total", epochs("batch {0} loss 0.3", stated), kMeanStep, 0.4},
+  });
+}
+
+TEST(Inference, TimesStepsByWhatIsLeft) {
+  const std::string whole_minutes = LinesUpTo(4000, 20, [](int i) {
+    return fmt::format("Epoch:[1/1]({}/4000) loss: 0.3 epoch_time: {}.0min", i, (4000 - i) / 240);
+  });
+  const std::string of_run = ThreeEpochs([](int epoch) {
+    return LinesUpTo(100, 5, [&](int i) {
+      return fmt::format("[Epoch {}/50] [Batch {}/100] loss 0.3 ETA: {:.1f}s", epoch, i,
+                         0.5 * (5100 - 100 * epoch - i));
+    });
+  });
+  CheckInferences({
+      {"in whole minutes, under another name", whole_minutes, kMeanStep, 0.25},
+      {"and their epoch", whole_minutes, kMeanEpoch, 1000},
+      {"of all epochs", of_run, kMeanStep, 0.5},
+      {"but not by a limit that stays",
+       LinesUpTo(100, 5, [](int i) { return fmt::format("step {}/100 loss 0.3 timeout 30s", i); }),
+       kMeanStep, std::nullopt},
   });
 }
 

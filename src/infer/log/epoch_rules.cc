@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "infer/log/bar_rules.h"
+#include "infer/log/step_rules.h"
 
 namespace batchtime::infer {
 namespace {
@@ -108,11 +109,11 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
                                 ? rule.Total(*progress.counter)
                                 : fmt::format("{}", steps.epoch_length);
   rule.ExcludeTotals(*progress.counter, steps.other_totals);
-  const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
+  const std::string each = TimeOfOneStep(*steps.stated, progress, rule);
   const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
   const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);
   std::string seconds = each + " * " + total;
-  if (steps.stated->kind == kEach) {
+  if (steps.stated->kind != kRunningMean) {
     const std::string sum =
         fmt::format("if({0} > 0, _added, 0) + {1} * ({2} - {0})", before, each, done);
     rule.Set("_added", sum);

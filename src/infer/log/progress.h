@@ -44,6 +44,9 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
 /// The column that is named as the epoch, or that rises whenever `inner` starts again.
 const Column* FindEpochColumn(const Family& family, const Column* inner);
 
+/// The number of the first epoch: 0 or 1.
+inline int FirstEpoch(const Column& epoch) { return Contains(epoch.values, 0.0) ? 0 : 1; }
+
 /// The epoch as a fraction, as in `'epoch': 2.5`.
 const Column* FindFractionOfEpochs(const Family& family);
 

@@ -165,12 +165,9 @@ void RuleText::ExcludeTotals(const Column& counter, std::span<const double> tota
     AddCondition(fmt::format("{} != {}", Total(counter), total));
 }
 
-std::string RuleText::Total(const Column& column) {
-  if (column.lender != nullptr) {
-    AddUnique(loans_, Loan{&column, "_total"});
-  } else {
-    total_of_ = &column;
-  }
+std::string RuleText::Total(const Column& column, const std::string& name) {
+  if (column.lender == nullptr) return totals_.try_emplace(column.identity, name).first->second;
+  AddUnique(loans_, Loan{&column, "_total"});
   return "_total";
 }
 
@@ -228,8 +225,8 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
     return pattern;
   }
   AppendLead(pattern, {number.after.begin(), number.total_text.begin()});
-  const bool wanted = total_of_ != nullptr && total_of_->identity == identity;
-  pattern += wanted                                                  ? "%{int:_total}"
+  const auto total = totals_.find(identity);
+  pattern += total != totals_.end() ? fmt::format("%{{int:{}}}", total->second)
              : number.total_text.find(',') == std::string_view::npos ? "\\d+"
                                                                      : "[\\d,]+";
   AppendLiteral(pattern, {number.total_text.end(), number.after.end()});

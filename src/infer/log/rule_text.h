@@ -25,7 +25,7 @@ class RuleText {
   /// `scale` is the seconds in a unit of the column.
   std::string Seconds(const Column& column, double scale, std::string name);
   /// The 50 of `3/50`.
-  std::string Total(const Column& column);
+  std::string Total(const Column& column, const std::string& name = "_total");
   /// The seconds for an item by a bar's own rate.
   std::string PaceOfBar();
 
@@ -87,7 +87,7 @@ class RuleText {
   std::string phase_;
   std::vector<Capture> captures_;
   std::vector<Loan> loans_;
-  const Column* total_of_ = nullptr;
+  std::map<std::uint64_t, std::string> totals_;  // Their names, by the identity of the column.
   bool reads_bar_rate_ = false;
   std::string loose_pattern_;
   std::string first_word_key_;

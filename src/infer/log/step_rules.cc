@@ -4,12 +4,34 @@
 
 #include <algorithm>
 
+#include "infer/log/forecast.h"
 #include "infer/log/interruptions.h"
 
 namespace batchtime::infer {
 namespace {
 
 using enum Timing::Kind;
+
+bool IsForecast(const Timing& timing) {
+  return timing.kind == kLeftOfCount || timing.kind == kLeftOfRun;
+}
+
+/// Forecasts are rounded down, so the pace from before holds for as long as the digits allow.
+std::string PaceByForecast(const Timing& timing, const Progress& progress, RuleText& rule) {
+  const std::string total = rule.Total(*progress.counter);
+  std::string steps = fmt::format("{} - {}", total, rule.Integer(*progress.counter, "batch"));
+  if (timing.kind == kLeftOfRun) {
+    const Column& epoch = *progress.epoch;
+    steps += fmt::format(" + ({} - {} - {}) * {}", rule.Total(epoch, "_epochs"),
+                         rule.Integer(epoch, "epoch"), 1 - FirstEpoch(epoch), total);
+  }
+  const double grain = GrainOf(*timing.column) * timing.scale;
+  std::string pace = fmt::format(
+      "(min(max(_pace or ({0} + {1:g} / 2) / ({2}), {0} / ({2})), ({0} + {1:g}) / ({2})) or _pace)",
+      rule.Seconds(*timing.column, timing.scale, "_left"), grain, steps);
+  rule.Set("_pace", pace);
+  return pace;
+}
 
 class StepWriter {
  public:
@@ -26,13 +48,14 @@ class StepWriter {
     std::string meaning = "one step each";
     if (timing.kind == kClock) return WriteClock(timing, survey);
     const std::string left_out = LeaveOutOtherWork(survey);
-    if (timing.kind == kRate) {
+    if (timing.kind == kRate || IsForecast(timing)) {
       RuleText& rule = Rule(IntervalMean());
       AddSample(rule,
-                fmt::format(R"(metric = "step_time", value = "{} / {}")", timing.scale,
-                            rule.Plain(*timing.column, "_rate")),
+                fmt::format(R"(metric = "step_time", value = "{}")",
+                            TimeOfOneStep(timing, progress_, rule)),
                 alone_);
-      meaning = timing.column->name().quantity == Quantity::kStepRate
+      meaning = IsForecast(timing) ? "the time that is left, over the steps that are left"
+                : timing.column->name().quantity == Quantity::kStepRate
                     ? "steps per second, inverted"
                     : fmt::format("a rate, at {} to a step", timing.scale);
     } else {
@@ -188,7 +211,7 @@ class StepWriter {
                            progress_.stride / 10);
       return ", without the first of each epoch, which stands for no other";
     }
-    if (!numbered_ || timing.kind == kRunningMean) return "";
+    if (!numbered_ || timing.kind == kRunningMean || IsForecast(timing)) return "";
     if (const std::int64_t period =
             timing.kind == kEach ? PeriodOfSpikes(progress_, *timing.column) : 0) {
       alone_ = fmt::format("batch % {} != 0", period);
@@ -301,6 +324,14 @@ class StepWriter {
 };
 
 }  // namespace
+
+std::string TimeOfOneStep(const Timing& timing, const Progress& progress, RuleText& rule) {
+  if (IsForecast(timing)) return PaceByForecast(timing, progress, rule);
+  if (timing.kind == kRate)
+    return fmt::format("{} / {}", timing.scale, rule.Plain(*timing.column, "_rate"));
+  const std::string seconds = rule.Seconds(*timing.column, timing.scale, "_each");
+  return timing.kind == kSinceLastLine ? fmt::format("{} / {}", seconds, progress.stride) : seconds;
+}
 
 void WriteStepRules(const Candidate& chosen, bool needs_counters, const Survey& survey,
                     Draft& draft) {

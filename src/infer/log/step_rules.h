@@ -10,4 +10,7 @@ namespace batchtime::infer {
 void WriteStepRules(const Candidate& chosen, bool needs_counters, const Survey& survey,
                     Draft& draft);
 
+/// An expression for the time of one step, by a `timing` that is no clock.
+std::string TimeOfOneStep(const Timing& timing, const Progress& progress, RuleText& rule);
+
 }  // namespace batchtime::infer

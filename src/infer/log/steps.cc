@@ -6,6 +6,7 @@
 
 #include "infer/log/bar_rules.h"
 #include "infer/log/clocks.h"
+#include "infer/log/interruptions.h"
 #include "infer/log/step_rules.h"
 
 namespace batchtime::infer {
@@ -18,6 +19,15 @@ bool HasOtherWork(const Family& family, const Survey& survey) {
   return std::any_of(
       &survey.lines[family.records.front().order], &survey.lines[family.records.back().order],
       [&](const Survey::Sign& sign) { return sign.family != &family && sign.IsOtherWork(); });
+}
+
+/// Whether the stated times are of training alone, and of all of it.
+bool AddsUpToEpochs(const Candidate& chosen, const Survey& survey) {
+  const Timing& timing = *chosen.timing;
+  if (timing.kind == kEach) return PeriodOfSpikes(chosen.progress, *timing.column) == 0;
+  if (timing.kind == kRate || timing.kind == kSinceLastLine)
+    return !IsSlowAfterValidation(chosen.progress, timing, survey);
+  return timing.kind != kClock && timing.kind != kUnnumbered;
 }
 
 /// What the rules for epochs need to know of the chosen lines.
@@ -53,18 +63,19 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   }
   lines.epoch_length = EpochLength(progress);
   const std::size_t ends = CountEndsOfEpochs(progress);
+  const bool ends_its_epoch =
+      progress.epoch != nullptr && progress.epoch->first.total > 0 &&
+      lines.counter_in_epoch != nullptr &&
+      progress.counter->values.back() + progress.stride > lines.epoch_length;
   // With no word of epochs, a counter that goes back once may as well begin another run.
-  if (ends < (survey.has_epochs || progress.epoch != nullptr ? 1 : 2) ||
+  if ((ends < (survey.has_epochs || progress.epoch != nullptr ? 1 : 2) && !ends_its_epoch) ||
       progress.intervals.size() < 2 * ends)
     return lines;
   lines.clock = FindClock(Follow({&family, progress.counter, progress.epoch}));
-  if (!lines.timed || progress.per_step != 1 || progress.falls == 0 ||
-      (lines.counter_in_epoch == nullptr && !lines.shows_last_step))
-    return lines;
-  const Timing& timing = *chosen.timing;
-  if (timing.kind == kRunningMean ||
-      (timing.kind == kEach && PeriodOfSpikes(progress, *timing.column) == 0))
-    lines.stated = timing;
+  if (lines.timed && progress.per_step == 1 && !RunsOn(progress) &&
+      (lines.counter_in_epoch != nullptr || lines.shows_last_step) &&
+      AddsUpToEpochs(chosen, survey))
+    lines.stated = chosen.timing;
   return lines;
 }
 

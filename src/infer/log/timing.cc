@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "infer/log/clocks.h"
+#include "infer/log/forecast.h"
 
 namespace batchtime::infer {
 namespace {
@@ -224,7 +225,7 @@ std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& h
     if (!stated || stated->kind == kDoubtful || IsSaferThan(column, *stated, progress))
       return Timing{kRate, &column, 1, 1 / column.usual, "its unit says so"};
   }
-  return stated;
+  return stated ? stated : JudgeByForecast(progress);
 }
 
 /// By how much a counter of samples or tokens rises with each step; zero if there is none.

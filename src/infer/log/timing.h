@@ -17,6 +17,8 @@ struct Timing {
     kRunningMean,    ///< The mean since the start of the epoch.
     kSinceLastLine,  ///< The total since the line before.
     kRate,           ///< How much work is done in a second.
+    kLeftOfCount,    ///< The time until the counter is at its total.
+    kLeftOfRun,      ///< The time until it is there in the last epoch.
     kClock,          ///< A timestamp or a running total.
     kUnnumbered,     ///< One of them, whatever the counter counts.
     kDoubtful,       ///< kEach or kSinceLastLine.
