@@ -180,6 +180,9 @@ TEST(Inference, ReadsTimestamps) {
          return fmt::format("step: {}, loss: 0.3, epoch: {:.2f}", i, i / 100.0);
        }),
        kMeanEpoch, 50},
+      {"fractions alone",
+       stamped([](int i) { return fmt::format("{{'loss': 0.3, 'epoch': {:.2f}}}", i / 100.0); }),
+       kMeanEpoch, 50},
       {"epochs alone", stamped([](int i) { return fmt::format("Epoch {}: loss 0.3", i / 20); }),
        kMeanEpoch, 10},
   });
@@ -372,7 +375,16 @@ TEST(Inference, JoinsLinesOfSeveralKinds) {
               }),
        kMeanEpoch, 5},
       {"steps from a clock of epochs", epochs(untimed, elapsed), kMeanStep, 3},
-      {"but not with validation in it", epochs(untimed, validated), kMeanStep, std::nullopt},
+      {"and with the validation that nothing times", epochs(untimed, validated), kMeanStep, 3},
+      {"steps that run on", ThreeEpochs([&](int epoch) {
+         return LinesUpTo(
+                    20, 5,
+                    [&](int i) { return fmt::format("iter {} loss 0.3", 20 * epoch - 20 + i); }) +
+                stated(epoch);
+       }),
+       kMeanStep, 0.4},
+      {"steps that are only stated", "steps per epoch: 16\nlr: 0.1\n" + ThreeEpochs(stated),
+       kMeanStep, 0.5},
       {"steps without a total", epochs("batch {0} loss 0.3", stated), kMeanStep, 0.4},
   });
 }
@@ -475,6 +487,10 @@ TEST(Inference, ReadsBars) {
                    return BarAt("", i, 100, 2 * i) +
                           fmt::format("\n{{'loss': 0.3, 'epoch': {:.2f}}}", i / 50.0);
                  }),
+       kMeanEpoch, 100},
+      {"or as a setting",
+       "Num Epochs = 2\n" +
+           LinesUpTo(100, 10, [](int i) { return BarAt("", i, 100, 2 * i, ", loss=0.3"); }),
        kMeanEpoch, 100},
       {"a bar that validates after each item is over epochs",
        LinesUpTo(10, 1,

@@ -312,6 +312,7 @@ bool BarSeries::CountsSteps() const {
 }
 
 double StepsOfEpoch(const BarSeries& bar, const Survey& survey) {
+  bool has_fractions = false;
   for (const Family& family : survey.families) {
     const Column* epoch = family.bar || family.evaluates ? nullptr : FindFractionOfEpochs(family);
     if (epoch == nullptr || bar.passes.size() > 1 || bar.total == 0) continue;
@@ -322,10 +323,18 @@ double StepsOfEpoch(const BarSeries& bar, const Survey& survey) {
                           ? bar.count().values[next - 1]
                           : NAN);
     }
-    if (const double length = LengthByFractions(steps, *epoch, bar.total); length > 0)
-      return length;
+    const double length = LengthByFractions(steps, *epoch, bar.total);
+    if (length > 0) return length;
+    has_fractions = true;
   }
-  return 0;
+  if (bar.passes.size() > 1 || bar.total == 0) return 0;
+  const double epochs = survey.epoch_counts.size() == 1 ? survey.epoch_counts[0] : 0;
+  const double stated = survey.steps_per_epoch > 0     ? survey.steps_per_epoch
+                        : epochs > 1 && !has_fractions ? bar.total / epochs
+                                                       : 0;
+  const bool divides =
+      stated > 0 && stated == std::floor(stated) && std::fmod(bar.total, stated) == 0;
+  return divides && bar.count().values[bar.passes[0].last] >= stated ? stated : 0;
 }
 
 TrainingBars FindTrainingBars(const Survey& survey) {

@@ -45,7 +45,7 @@ struct TrainingBars {
 };
 
 /// For a bar over a whole run, the steps of an epoch by the fractions of epochs that are printed
-/// while it runs. Zero unless those agree, and an epoch has ended.
+/// while it runs, or else by the log's settings. Zero unless those fit, and an epoch has ended.
 double StepsOfEpoch(const BarSeries& bar, const Survey& survey);
 
 TrainingBars FindTrainingBars(const Survey& survey);

@@ -5,50 +5,13 @@
 #include <algorithm>
 
 #include "infer/log/bar_rules.h"
+#include "infer/log/shared_steps.h"
 #include "infer/log/step_rules.h"
 
 namespace batchtime::infer {
 namespace {
 
 using enum Timing::Kind;
-
-/// Whether steps that have no time of their own can have a share of the epoch's.
-bool CanShare(const EpochLines& lines, const StepLines& steps) {
-  return !steps.timed && steps.family != nullptr && steps.family != lines.progress.family &&
-         steps.progress.per_step == 1 &&
-         (steps.counter_in_epoch != nullptr || steps.shows_last_step);
-}
-
-/// Keeps the number of an epoch's steps in `_steps`.
-void CountStepsToShare(const StepLines& steps, Draft& draft) {
-  RuleText& rule = draft.RuleFor(*steps.family);
-  const Column& counter = *steps.progress.counter;
-  const std::string batch = rule.Integer(counter, "batch");
-  rule.Set("_steps", steps.counter_in_epoch != nullptr
-                         ? rule.Total(counter)
-                         : fmt::format("{} + {}", batch, 1 - steps.progress.FirstNumber()));
-  draft.account.emplace_back("step_time is an epoch's time over its steps");
-  draft.doubt.reset();
-}
-
-void ShareAmongSteps(const std::string& seconds, RuleText& rule, const StepLines& steps,
-                     Draft& draft) {
-  CountStepsToShare(steps, draft);
-  rule.AddSample(fmt::format(
-      R"(metric = "step_time", value = "{0}", batches = "_steps", when = "_steps > 0 and {0} > 0", estimated = "1")",
-      seconds));
-  rule.Set("_steps", "none");
-}
-
-/// The same for a clock that is read once in an epoch.
-void ShareClockAmongSteps(const std::string& clock, RuleText& rule, const StepLines& steps,
-                          Draft& draft) {
-  CountStepsToShare(steps, draft);
-  constexpr const char* kDone = "(_done or 0) + (_steps or 0)";
-  rule.AddSample(
-      fmt::format(R"(metric = "step_time", clock = "{}", counter = "{}")", clock, kDone));
-  rule.Set("_done", kDone);
-}
 
 /// The rule for the lines of steps, with their counters. Returns it and the name of that of steps.
 std::pair<RuleText&, std::string> RuleForSteps(const Progress& progress, Draft& draft) {
@@ -63,9 +26,9 @@ std::string TotalOf(const StepLines& steps, const std::string& step, RuleText& r
   return RunsOn(steps.progress) ? "none" : fmt::format("max({}, {})", steps.epoch_length, step);
 }
 
-/// For a clock whose `batch` runs on through epochs of so many steps.
-std::string KeysOfEqualEpochs(double steps) {
-  return fmt::format(R"(counter = "(batch - 1) % {0} + 1", total = "{0}")", steps);
+/// For a clock whose `counter` runs on through epochs of that length.
+std::string KeysOfEqualEpochs(double length, std::string_view counter = "batch") {
+  return fmt::format(R"(counter = "({0} - 1) % {1} + 1", total = "{1}")", counter, length);
 }
 
 /// Whether the lines that mark the epochs are those of steps, and begin in the middle of one.
@@ -127,7 +90,7 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
 }
 
 void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLines& steps,
-               Draft& draft) {
+               const Survey& survey, Draft& draft) {
   const auto now_in = [&](const Family& family) {
     return draft.RuleFor(family).Seconds(*family.Stamps(), 1, "_now");
   };
@@ -166,8 +129,8 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
   draft.account.emplace_back("epoch_time is from the timestamps, without validation");
   draft.reasons.push_back(fmt::format("An epoch trains from {} to {}.", span.opening[0]->Describe(),
                                       span.closing->Describe()));
-  if (CanShare(lines, steps))
-    ShareAmongSteps(fmt::format("if({}, {}, 0)", when, seconds), closing, steps, draft);
+  StepSharing(anchor, steps, survey, draft)
+      .ShareTime(closing, fmt::format("if({}, {}, 0)", when, seconds));
 }
 
 void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& survey,
@@ -197,12 +160,14 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
     rule.Set("_last_epoch", epoch);
   }
 
+  StepSharing sharing(family, steps, survey, draft);
   if (timing.kind != kClock) {
     rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{}")",
                                rule.Seconds(*timing.column, timing.scale, "_seconds")));
-    draft.account.push_back(fmt::format("epoch_time is {}", timing.Title()));
-    if (CanShare(lines, steps) && IsOfStepsAlone(lines, steps, survey))
-      ShareAmongSteps(rule.Seconds(*timing.column, timing.scale, "_seconds"), rule, steps, draft);
+    const bool may_validate = steps.validates && !IsOfStepsAlone(lines, steps, survey);
+    draft.account.push_back(fmt::format("epoch_time is {}{}", timing.Title(),
+                                        may_validate ? ", with any validation" : ""));
+    sharing.ShareTime(rule, rule.Seconds(*timing.column, timing.scale, "_seconds"));
     draft.reasons.push_back(fmt::format("{} in {} comes once in an epoch{}{}.", timing.Title(),
                                         family.Describe(), timing.evidence.empty() ? "" : ", and ",
                                         timing.evidence));
@@ -220,10 +185,8 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
   draft.account.push_back(
       fmt::format("epoch_time is from {}, with any validation", timing.Title()));
   draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));
-  if (CanShare(lines, steps) && progress.stride == 1 && progress.repeats == 0 &&
-      !family.Has(sense::kEvaluation) &&
-      !survey.MayValidateBetween(steps.family->records[0].order, family.records.back().order))
-    ShareClockAmongSteps(draft.ClockIn(rule, timing), rule, steps, draft);
+  if (progress.stride == 1 && progress.repeats == 0)
+    sharing.ShareClock(rule, draft.ClockIn(rule, timing), epoch);
 }
 
 void WriteFullBar(const BarSeries& bar, Draft& draft) {
@@ -253,6 +216,32 @@ void WriteFinishedCount(const StepLines& steps, Draft& draft) {
   rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{} * {}", estimated = "1")", each,
                              rule.Total(*steps.finished)));
   draft.account.emplace_back("epoch_time is the sum of its steps");
+}
+
+bool WriteFractionsOfEpochs(const Survey& survey, Draft& draft) {
+  for (const Family& family : survey.families) {
+    const bool trains = !family.bar && !family.evaluates && family.Has(sense::kScore);
+    const Column* epoch = trains ? FindFractionOfEpochs(family) : nullptr;
+    if (epoch == nullptr || epoch->whole || epoch->values.back() < epoch->values.front() + 0.9)
+      continue;
+    const Progress progress = Follow({&family, epoch});
+    const std::optional<Timing> clock = FindClock(progress);
+    if (!clock || progress.intervals.size() < 3 * (progress.falls + 1)) continue;
+    RuleText& rule = draft.RuleFor(family);
+    const std::string fraction = rule.Plain(*epoch, "_epoch");
+    // A counter is whole, so it counts thousandths where there are enough lines in an epoch.
+    const bool is_fine = progress.stride <= 0.25;
+    const std::string keys =
+        is_fine ? KeysOfEqualEpochs(1000, fmt::format("{0} * 1000 - {0} * 1000 % 1", fraction))
+                : fmt::format(R"(counter = "{0} - {0} % 1")", fraction);
+    rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", {})",
+                               draft.ClockIn(rule, *clock), keys));
+    draft.account.push_back(
+        fmt::format("epoch_time is from {} over the fractions of epochs, {} validation",
+                    clock->Title(), is_fine ? "without" : "with any"));
+    return true;
+  }
+  return false;
 }
 
 void WriteBarOverEpochs(const BarSeries& bar, Draft& draft) {

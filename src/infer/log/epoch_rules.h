@@ -16,7 +16,7 @@ void WriteClockOfSteps(const StepLines& steps, Draft& draft);
 void WriteSumOfSteps(const StepLines& steps, Draft& draft);
 /// The time between the two timestamps around the training.
 void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLines& steps,
-               Draft& draft);
+               const Survey& survey, Draft& draft);
 /// The time that the lines state, or else that from one of them to the next.
 void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& survey,
                 Draft& draft);
@@ -25,6 +25,8 @@ void WriteFullBar(const BarSeries& bar, Draft& draft);
 void WritePartsOfBar(const BarSeries& bar, double steps, Draft& draft);
 /// For a line that ends each epoch with the mean of its steps: `50/50 [=====] 0.4s/step`.
 void WriteFinishedCount(const StepLines& steps, Draft& draft);
+/// For lines with a clock and `'epoch': 1.25`, but no counter of steps. False if there are none.
+bool WriteFractionsOfEpochs(const Survey& survey, Draft& draft);
 void WriteBarOverEpochs(const BarSeries& bar, Draft& draft);
 
 }  // namespace batchtime::infer

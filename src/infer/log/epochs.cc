@@ -68,7 +68,7 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
   } else if (bars.over_epochs && !span && !(by_steps > 0 && steps.validates)) {
     WriteBarOverEpochs(*bars.over_epochs, draft);
   } else if (span) {
-    WriteSpan(*span, *lines, steps, draft);
+    WriteSpan(*span, *lines, steps, survey, draft);
   } else if (by_steps > 0 && (steps.validates || !lines || lines->timing.kind != kClock)) {
     WriteClockOfSteps(steps, draft);
   } else if (lines && !IsFarLongerThanSteps(lines->timing.pace, steps)) {
@@ -80,7 +80,7 @@ void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bar
     WritePartsOfBar(*bars.within_epoch, length, draft);
   } else if (steps.finished != nullptr) {
     WriteFinishedCount(steps, draft);
-  } else if (!lines) {
+  } else if (!lines && !WriteFractionsOfEpochs(survey, draft)) {
     DraftFromTotalOfRun(survey, steps, draft);
   }
 }

@@ -241,8 +241,10 @@ bool RestartsEvenly(const Progress& progress) {
   const std::vector<double> peaks = PeaksOf(progress);
   const double total = progress.counter->first.total;
   if (peaks.size() == 1) return total > 0 && peaks[0] + progress.stride >= total;
-  return !peaks.empty() &&
-         10 * std::ranges::count(peaks, LowerMedian(peaks)) >= 7 * std::ssize(peaks);
+  const auto ends = [&, usual = LowerMedian(peaks)](double peak) {
+    return peak == usual || (total > 0 && peak >= 0.9 * total);
+  };
+  return !peaks.empty() && 10 * std::ranges::count_if(peaks, ends) >= 7 * std::ssize(peaks);
 }
 
 bool CountsThroughEpoch(const Progress& progress) {
@@ -267,7 +269,7 @@ bool RunsOn(const Progress& progress) {
 }
 
 double EpochLength(const Progress& progress) {
-  constexpr double kFewestLines = 25;
+  constexpr double kFewestLines = 12;
   const Column& counter = *progress.counter;
   if (CountsThroughEpoch(progress)) return counter.first.total;
   if (RunsOn(progress)) {

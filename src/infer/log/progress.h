@@ -66,7 +66,7 @@ bool PrintsFirstOfEpoch(const Progress& progress);
 std::size_t CountEndsOfEpochs(const Progress& progress);
 /// Whether the counter goes on from one epoch into the next.
 bool RunsOn(const Progress& progress);
-/// How far the counter goes in an epoch; zero unless the lines show that to within 2% or so.
+/// How far the counter goes in an epoch; zero unless the lines show that to within 4%.
 double EpochLength(const Progress& progress);
 
 }  // namespace batchtime::infer

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "infer/log/shared_steps.h"
 #include "infer/log/time_columns.h"
 
 namespace batchtime::infer {
@@ -180,8 +181,14 @@ void DraftFromTotalOfRun(const Survey& survey, const StepLines& steps, Draft& dr
       return;
     const bool of_run =
         time->name().Has(sense::kTrain | sense::kRunning) && !time->name().Has(sense::kCounter);
-    if (counted && of_run && &family != counted->family && EndsEachRun(family, *counted))
-      return WriteShare(*counted, family, *time, epochs.has_value(), draft);
+    if (counted && of_run && &family != counted->family && EndsEachRun(family, *counted)) {
+      WriteShare(*counted, family, *time, epochs.has_value(), draft);
+      if (!epochs || steps.counter_in_epoch == nullptr) return;
+      RuleText& rule = draft.RuleFor(family);
+      StepSharing(family, steps, survey, draft)
+          .ShareTime(rule, rule.Seconds(*time, ScaleOf(*time), "_seconds"), "_counted");
+      return;
+    }
   }
 }
 

@@ -57,6 +57,13 @@ bool IsTitleOfEvaluation(std::string_view text) {
   return text.size() < kLongestTitle && (SensesOf(text) & sense::kPhase) == sense::kEvaluation;
 }
 
+/// As in `steps per epoch: 120`.
+bool CountsStepsOfEpoch(const Number& number) {
+  constexpr Senses kNeeded = sense::kStep | sense::kSeveral | sense::kPer | sense::kEpoch;
+  return (number.name.senses & ~(sense::kFiller | sense::kTrain | sense::kRunning)) == kNeeded &&
+         HasAny(number.name.last, sense::kEpoch) && number.value > 1;
+}
+
 /// A column of the head that is named like `rank`, and has few values that take turns.
 const Column* FindRankColumn(const Family& family) {
   for (std::size_t i = 0; i < family.head; ++i) {
@@ -258,7 +265,8 @@ void Survey::NoteSigns(const Family* family) {
     if (number.form != Form::kInteger) continue;
     const Name& name = number.name;
     NoteSetting(number);
-    if (!number.IsNamedCounter() || !HasAny(name.last, sense::kEpoch)) continue;
+    if (!number.IsNamedCounter() || !HasAny(name.last, sense::kEpoch) || CountsStepsOfEpoch(number))
+      continue;
     const bool is_setting = name.Has(sense::kSeveral | sense::kExtreme) && number.total == 0;
     // In `3 epochs = 375 steps`, the word before the number is not its own.
     const std::string_view next = Cursor(Trim({number.after.end(), cut_.text.end()})).TakeLetters();
@@ -277,6 +285,8 @@ void Survey::NoteSetting(const Number& number) {
   const Name& name = number.name;
   if (name.Has(sense::kParallel) && number.value != 1) is_batch_whole = false;
   if (!name.Has(sense::kStep) || name.Has(sense::kEvaluation)) return;
+  if (CountsStepsOfEpoch(number))
+    steps_per_epoch = steps_per_epoch == 0 || steps_per_epoch == number.value ? number.value : -1;
   if (HasAny(name.last, sense::kSize)) {
     if (batch_size == 0) batch_size = number.value;
     is_batch_whole &= number.value == batch_size && !name.Has(sense::kPer);

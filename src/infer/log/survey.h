@@ -136,6 +136,7 @@ class Survey {
   double batch_size = 0;
   bool is_batch_whole = true;  ///< Nothing suggests that a step has several batches of that size.
   double tokens_per_step = 0;
+  double steps_per_epoch = 0;  ///< Negative if it says several things.
   std::vector<double> epoch_counts;
   bool has_scores = false;
   bool has_losses = false;  ///< Outside of evaluation.

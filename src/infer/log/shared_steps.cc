@@ -1,0 +1,69 @@
+#include "infer/log/shared_steps.h"
+
+#include <fmt/format.h>
+
+namespace batchtime::infer {
+
+std::string StepSharing::CountPrintedSteps(RuleText& rule) {
+  const Progress& progress = steps_.progress;
+  if (progress.counter == nullptr || progress.family == &epochs_ || progress.per_step != 1 ||
+      progress.spans_epochs)
+    return "";
+  // What the last line of one epoch leaves out, the next epoch gets.
+  constexpr std::size_t kFewestLines = 4;  // In an epoch.
+  const bool runs_on = 3 * progress.falls + 1 < epochs_.size() &&
+                       progress.intervals.size() >= kFewestLines * epochs_.size();
+  const bool has_total = steps_.counter_in_epoch != nullptr;
+  if (!has_total && !runs_on && (steps_.epoch_length == 0 || RunsOn(progress))) return "";
+
+  RuleText& counting = draft_.RuleFor(*progress.family);
+  if (progress.epoch != nullptr) counting.Integer(*progress.epoch, "epoch");
+  const std::string done = fmt::format("{} + {}", counting.Integer(*progress.counter, "batch"),
+                                       1 - progress.FirstNumber());
+  if (has_total) {
+    counting.Set("_steps", counting.Total(*progress.counter));
+  } else if (runs_on) {
+    counting.Set("_reached", done);
+    counting.Set("_steps", fmt::format("{} - (_shared or 0)", done));
+    rule.Set("_shared", "_reached");
+    if (progress.counter->first.value > progress.stride) return "if(_shared, _steps, none)";
+  } else {
+    counting.Set("_steps", fmt::format("{} + {}", done, std::floor(progress.stride / 2)));
+  }
+  return "_steps";
+}
+
+std::string StepSharing::CountSteps(RuleText& rule) {
+  if (steps_.timed) return "";
+  std::string count = CountPrintedSteps(rule);
+  if (count.empty() && survey_.steps_per_epoch > 0)
+    count = fmt::format("{}", survey_.steps_per_epoch);
+  if (count.empty()) return "";
+  draft_.account.emplace_back("step_time is that time over the steps in it");
+  draft_.doubt.reset();
+  return count;
+}
+
+bool StepSharing::ShareTime(RuleText& rule, const std::string& seconds, const std::string& epochs) {
+  std::string count = CountSteps(rule);
+  if (count.empty()) return false;
+  if (epochs != "1") count = fmt::format("{} * {}", count, epochs);
+  rule.AddSample(fmt::format(
+      R"(metric = "step_time", value = "{0}", batches = "{1}", when = "{1} > 0 and {0} > 0", estimated = "1")",
+      seconds, count));
+  if (count.find("_steps") != std::string::npos) rule.Set("_steps", "none");
+  return true;
+}
+
+void StepSharing::ShareClock(RuleText& rule, const std::string& clock, const std::string& epoch) {
+  const std::string seconds = fmt::format("({} - _read_at)", clock);
+  std::string follows = fmt::format("{0} < max(300, 5 * (_lasted or {0}))", seconds);
+  if (!epoch.empty()) follows += fmt::format(" and {} == _read_epoch + 1", epoch);
+  if (!ShareTime(rule, fmt::format("if({}, {}, 0)", follows, seconds))) return;
+  // Variables are set in the order of their names.
+  rule.Set("_lasted", fmt::format("if({}, {}, none)", follows, seconds));
+  rule.Set("_read_at", clock);
+  if (!epoch.empty()) rule.Set("_read_epoch", epoch);
+}
+
+}  // namespace batchtime::infer
