@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "extract/table/heading.h"
 #include "extract/table/sample_rows.h"
+#include "infer/log/words.h"
 #include "parser/parser_file.h"
 #include "sample/vocabulary.h"
 
@@ -29,7 +30,7 @@ std::optional<Unit> UnitInTitle(std::string_view title) {
 }
 
 /// `TotalDuration` as `total_duration`.
-std::string WordsOf(std::string_view name) {
+std::string SnakeCase(std::string_view name) {
   std::string spaced;
   for (std::size_t i = 0; i < name.size(); ++i) {
     if (i > 0 && IsUpper(name[i]) && IsLower(name[i - 1])) spaced += ' ';
@@ -39,7 +40,7 @@ std::string WordsOf(std::string_view name) {
 }
 
 std::string SubjectOf(std::string_view name, const Glossary& glossary) {
-  const std::string words = WordsOf(name);
+  const std::string words = SnakeCase(name);
   std::string subject;
   for (const std::string_view word : Split(words, "_")) {
     const std::string role = glossary.Of(word, "_role");
@@ -155,9 +156,11 @@ class MeaningReader {
     if (since_1970 || values.size() < 4 || least == most || !std::ranges::is_sorted(values))
       return since_1970;
     const auto has_colon = [&](const FieldTexts& row) { return Contains(row[column], ':'); };
-    const std::string& first_role = glossary_.Of(table_.columns[0].caption, "_role");
+    // A border at the left makes an empty first column.
+    const std::size_t first = table_.columns[0].caption.empty() && column > 1 ? 1 : 0;
+    const std::string& first_role = glossary_.Of(table_.columns[first].caption, "_role");
     const bool by_step =
-        (first_role == "step" || first_role == "epoch") && HoldsValues(table_.rows, 0);
+        (first_role == "step" || first_role == "epoch") && HoldsValues(table_.rows, first);
     return (column == 0 && table_.columns.size() > 1 && HoldsValues(table_.rows, 1)) ||
            (by_step && most > 2.5 * least) ||
            (column == 0 && std::ranges::any_of(table_.rows, has_colon));
@@ -193,6 +196,12 @@ bool Glossary::NamesLayer(std::string_view name) const {
 
 std::vector<ColumnMeaning> ReadMeanings(const FoundTable& table, const Glossary& glossary) {
   return MeaningReader(table, glossary).Read();
+}
+
+bool HasLoss(const FoundTable& table) {
+  return std::ranges::any_of(table.columns, [](const FoundColumn& column) {
+    return HasAny(SensesOf(column.heading), sense::kLoss);
+  });
 }
 
 }  // namespace batchtime::infer::table

@@ -56,4 +56,7 @@ struct ColumnMeaning {
 
 std::vector<ColumnMeaning> ReadMeanings(const FoundTable& table, const Glossary& glossary);
 
+/// Whether a heading names a loss, as those of training do.
+bool HasLoss(const FoundTable& table);
+
 }  // namespace batchtime::infer::table

@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "extract/table/summary_rows.h"
-#include "infer/log/words.h"
 #include "infer/table/timing_lines.h"
 #include "parser/toml_table.h"
 
@@ -78,12 +77,8 @@ class RuleWriter {
   std::string Counter() const { return fmt::format("_tables_{}", table_.line); }
   bool OfSteps() const { return plan_.rows == Rows::kSteps || plan_.rows == Rows::kEpochs; }
   bool OfTraining() const {
-    const auto is_loss = [](const FoundColumn& column) {
-      return HasAny(SensesOf(column.heading), sense::kLoss);
-    };
     const auto is_phase = [](const ColumnMeaning& meaning) { return meaning.id == "phase"; };
-    return OfSteps() && std::ranges::any_of(table_.columns, is_loss) &&
-           std::ranges::none_of(plan_.meanings, is_phase);
+    return OfSteps() && HasLoss(table_) && std::ranges::none_of(plan_.meanings, is_phase);
   }
   std::string SharedKey() const { return plan_.rows == Rows::kLayers ? "layer" : "name"; }
 

@@ -209,10 +209,23 @@ class Planner {
     }
   }
 
+  /// Training scripts write seconds. A bare time beside a step may still be of one or of many.
+  bool IsInSecondsUnsaid(std::size_t column) const {
+    return !Meaning(column).in_seconds && HasLoss(table_) &&
+           table_.form == FoundTable::Form::kText && table_.separator != ' ' &&
+           table_.separator != '|' && (!plan_.step || Meaning(column).holds == Holds::kClock);
+  }
+
   /// False if the steps have no time that is theirs.
   bool MeasureSteps() {
     plan_.rows = plan_.step ? Rows::kSteps : Rows::kEpochs;
     for (const std::size_t column : times_) {
+      if (IsInSecondsUnsaid(column)) {
+        plan_.meanings[column].type = "s";
+        plan_.meanings[column].in_seconds = true;
+        plan_.reasons.push_back(fmt::format("`{}` has no unit, and is taken for seconds.",
+                                            table_.columns[column].caption));
+      }
       const ColumnMeaning& meaning = Meaning(column);
       const std::string& id = meaning.id;
       const bool whole = meaning.subject.empty() || meaning.subject == "train" ||
