@@ -25,6 +25,11 @@ std::string StampAt(double seconds) {
                      std::fmod(seconds, 60));
 }
 
+/// Three epochs, of the lines that `epoch` gives for 1, 2 and 3.
+std::string ThreeEpochs(const std::function<std::string(int)>& epoch) {
+  return epoch(1) + epoch(2) + epoch(3);
+}
+
 std::string BarAt(std::string_view title, int count, int total, int seconds,
                   std::string_view more = "") {
   return fmt::format("\r{}{:3}%|###  | {}/{} [{:02}:{:02}<00:10, {:.2f}it/s{}]", title,
@@ -68,6 +73,12 @@ TEST(Inference, ReadsStatedTimes) {
     return fmt::format("step={} loss=0.5 step_ms={} data_ms=10.0 fwd_ms=20.0 samples_per_sec={}", i,
                        i % 2 == 0 ? "40.0" : "160.0", i % 2 == 0 ? 400 : 100);
   });
+  const std::string with_wait = LinesUpTo(20'000, 100, [](int i) {
+    return fmt::format("iter: {} time (data): 0.250 (0.00{}) loss: 0.3", i, i % 2500 == 0 ? 3 : 2);
+  });
+  const std::string validated_rounds = LinesUpTo(4, 1, [](int i) {
+    return fmt::format("Iteration {} [{:.1f} s]: NDCG = 0.4, loss = 0.3", i, 50 + 0.1 * (i % 2));
+  });
   CheckInferences({
       {"named", pairs, kMeanStep, 0.1},
       {"the wait", pairs, "-m data_share", 0.1},
@@ -95,6 +106,31 @@ TEST(Inference, ReadsStatedTimes) {
                                       step * 0.03);
                  }),
        kMeanStep, 1.8},
+      {"a bare mean that settles", ThreeEpochs([](int epoch) {
+         return LinesUpTo(200, 10, [&](int i) {
+           return fmt::format("epoch {} iter {}/200 time {:.3f} loss 0.3", epoch, i,
+                              0.5 + 10.0 / i);
+         });
+       }),
+       kMeanStep, 0.55},
+      {"a wait in brackets", with_wait, "-m data_time --stats mean", 0.00204},
+      {"seconds for a batch, in short",
+       LinesUpTo(50, 5,
+                 [](int i) {
+                   return fmt::format("Steps : {}, Loss : 0.3, s/b : 0.{}", i,
+                                      i % 10 == 0 ? 249 : 251);
+                 }),
+       kMeanStep, 0.25},
+      {"means without a counter",
+       LinesUpTo(3, 1,
+                 [](int i) {
+                   return fmt::format(
+                       "loss 0.3\naverage data time = 0.01s, average running time = 0.{}s",
+                       800 + i);
+                 }),
+       kMeanStep, 0.8},
+      {"iterations that are epochs", validated_rounds, kMeanEpoch, 50},
+      {"and so are no steps", validated_rounds, kMeanStep, std::nullopt},
       {"a running total",
        LinesUpTo(
            500, 100,
@@ -155,6 +191,26 @@ TEST(Inference, ReadsTimestamps) {
        stamped([](int i) { return fmt::format("step {} loss 0.3 time 10.0", i); }), kMeanStep, 0.5},
       {"validation is left out", with_validation, kMeanStep, 0.5},
       {"samples are no steps", stamped(by_samples), kMeanStep, std::nullopt},
+      {"or they come one batch at a time",
+       LinesUpTo(100, 1, [&](int i) { return StampAt(0.5 * i) + " " + by_samples(i); }), kMeanStep,
+       0.5},
+      {"the lengths of episodes are no counter",
+       LinesUpTo(60, 1,
+                 [](int i) {
+                   return fmt::format("{} reward 0.3 steps {}", StampAt(9 * i),
+                                      100 + i * i * 7 % 101);
+                 }),
+       kMeanStep, std::nullopt},
+      {"rows under headings, behind a logger",
+       StampAt(0) + " INFO   Epoch   Batch   box   conf   total\n" +
+           stamped([](int i) { return fmt::format("  1/9   {}/200   0.1   0.2   0.3", i); }),
+       kMeanStep, 0.5},
+      {"seconds since 1970",
+       LinesUpTo(200, 20,
+                 [](int i) {
+                   return fmt::format("step={} loss=0.3 timestamp={}", i, 1'700'000'000 + i / 2);
+                 }),
+       kMeanStep, 0.5},
       {"unless the size of a batch is told", "batch_size=64\n" + stamped(by_samples), kMeanStep,
        0.5},
       {"a counter that runs on through the epochs",
@@ -186,11 +242,6 @@ TEST(Inference, ReadsTimestamps) {
       {"epochs alone", stamped([](int i) { return fmt::format("Epoch {}: loss 0.3", i / 20); }),
        kMeanEpoch, 10},
   });
-}
-
-/// Three epochs, of the lines that `epoch` gives for 1, 2 and 3.
-std::string ThreeEpochs(const std::function<std::string(int)>& epoch) {
-  return epoch(1) + epoch(2) + epoch(3);
 }
 
 TEST(Inference, LeavesValidationOut) {
@@ -454,6 +505,10 @@ TEST(Inference, NamesColumnsByTheirHeadings) {
        kMeanEpoch, 4.5},
       {"a running total", table("iteration main/loss lr elapsed_time\n", "{1} 0.5 1e-05 {2}.5"),
        kMeanStep, 0.25},
+      {"commas, and no unit", table("epoch,time,box_loss\n", "{0},{2}.5,0.6"), kMeanEpoch, 25},
+      {"a clock between borders",
+       table("| Iteration | Time Elapsed | Loss |\n", "| {1} | 0:{0:02}:00 | 0.6 |"), kMeanStep,
+       0.6},
       {"a heading too few", table("epoch loss time\n", "{0} 0.5 0.6 4.5"), kMeanEpoch,
        std::nullopt},
       {"no training", table("step residual time\n", "{0} 0.5 4.5"), kMeanStep, std::nullopt},
@@ -505,6 +560,25 @@ TEST(Inference, ReadsBars) {
                           "\n" + BarAt("Epoch: ", i, 2, 90 * i);
                  }),
        kMeanStep, 0.8},
+      {"the count before the drawing",
+       LinesUpTo(100, 50,
+                 [](int i) {
+                   return fmt::format(
+                       "Epoch [1/9]: [{0}/100] {0:3}%|###  , loss=0.3 [01:{1:02}<00:10]", i, i / 5);
+                 }),
+       kMeanStep, 0.8},
+      {"a bar between lines that time their steps",
+       LinesUpTo(900, 100,
+                 [](int i) {
+                   return fmt::format(
+                       "iter {}/900 loss 0.3 step_time 0.50{}", i,
+                       i % 300 == 0 ? "\n" + BarAt("", 35, 70, 40) + BarAt("", 70, 70, 80) : "");
+                 }),
+       kMeanStep, 0.5},
+      {"announced before the settings",
+       "Running training\n" + LinesUpTo(8, 1, [](int) { return "  option = on"; }) +
+           BarAt("", 1000, 2000, 500) + "\n",
+       kMeanStep, 0.5},
       {"a resumed run",
        BarAt("", 5010, 9000, 20, ", loss=0.3") + BarAt("", 5060, 9000, 120, ", loss=0.3") + "\n",
        kMeanStep, 2},

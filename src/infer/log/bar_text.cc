@@ -7,23 +7,43 @@
 namespace batchtime::infer {
 namespace {
 
+/// Takes a time such as `02:00`; empty if there is none.
+std::string_view TakeClock(Cursor& cursor) {
+  const std::string_view clock = cursor.TakeAny("0123456789:");
+  return clock.size() >= 5 && clock[clock.size() - 3] == ':' ? clock : "";
+}
+
+/// Ignite's `[400/1000] 40%|####  , loss=0.5 [02:00<03:00]` has its count before the drawing.
+std::string_view CountBeforeDrawing(std::string_view text) {
+  const std::size_t drawn = text.find("%|");
+  const std::size_t close =
+      drawn == kAbsent ? drawn : text.find_last_not_of("0123456789 ", drawn - 1);
+  if (close == kAbsent || close == 0 || text[close] != ']') return {};
+  const std::size_t start = text.find_last_not_of("0123456789/", close - 1) + 1;
+  const std::string_view count = text.substr(start, close - start);
+  return Contains(count, '/') && IsDigit(count[0]) ? count : "";
+}
+
 /// tqdm's `40%|####  | 400/1000 [02:00<03:00, 3.40it/s, loss=0.5]`, or `18it [00:02, 9it/s]`.
 std::optional<BarText> FindBracketedBar(std::string_view text) {
   for (std::size_t open = text.find(" ["); open != kAbsent; open = text.find(" [", open + 1)) {
     Cursor inside(text.substr(open + 2));
-    const std::string_view clock = inside.TakeAny("0123456789:");
-    if (clock.size() < 5 || clock[clock.size() - 3] != ':') continue;
+    if (TakeClock(inside).empty()) continue;
     if (inside.Peek() != '<' && !inside.rest().starts_with(", ")) continue;
     const std::size_t count = text.substr(0, open).find_last_of(" |") + 1;
-    if (!IsDigit(text[count])) continue;
+    const std::size_t close = std::min(text.find(']', open), text.size() - 1);
+    const std::string_view within = text.substr(open + 2, close - open - 1);
+    if (!IsDigit(text[count])) {
+      const std::string_view early = CountBeforeDrawing(text.substr(0, open));
+      if (early.empty()) continue;
+      return BarText{{text.begin(), early.begin()}, early, within};
+    }
     std::string_view title = text.substr(0, count);
     const std::size_t drawn = title.find("%|");
     if (const std::size_t percent = drawn != kAbsent ? drawn : title.rfind("% ");
         percent != kAbsent && (drawn != kAbsent || percent + 2 == title.size()))
       title = title.substr(0, title.substr(0, percent).find_last_not_of(kDigits) + 1);
-    const std::size_t close = std::min(text.find(']', open), text.size() - 1);
-    return BarText{title, text.substr(count, open - count),
-                   text.substr(open + 2, close - open - 1)};
+    return BarText{title, text.substr(count, open - count), within};
   }
   return std::nullopt;
 }
@@ -43,8 +63,8 @@ std::optional<BarText> FindBareBar(std::string_view text) {
   const char* const count_end = cursor.at();
   const bool apart = !cursor.TakeAny(" ").empty();
   const std::string_view rest = cursor.rest();
-  const std::string_view clock = cursor.TakeAny("0123456789:");
-  if (!apart || clock.size() < 5 || clock[clock.size() - 3] != ':') return std::nullopt;
+  const std::string_view clock = TakeClock(cursor);
+  if (!apart || clock.empty()) return std::nullopt;
   if (rich && !cursor.Take(" • ") && !cursor.Take(" < ")) return std::nullopt;
   std::string_view title = text.substr(0, drawn);
   if (!rich) title = title.substr(0, title.find_last_not_of(kDigits) + 1);

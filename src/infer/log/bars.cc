@@ -22,7 +22,8 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
                        .first->second.passes;
     const std::size_t last = passes.empty() ? 0 : passes.back().last;
     const bool finished_earlier =
-        count.values[last] == count.totals[last] &&
+        count.values[last] == count.totals[last] && !passes.empty() &&
+        passes.back().first == last &&
         family.records[i].line.number > family.records[last].line.number + 1 &&
         elapsed.values[i] != elapsed.values[last];
     // Some logs keep only the last state of each epoch, and two may take equally long.
@@ -73,6 +74,15 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
   const auto names_epoch = [](const Survey::Sign& sign) {
     return !std::isnan(sign.epoch) && !sign.is_bar;
   };
+  // Settings may come between the announcement and the bar, but no other work.
+  const auto is_announced = [&](auto opening) {
+    constexpr std::ptrdiff_t kMostSettings = 30;
+    for (auto line = opening; line != lines.begin() && opening - line < kMostSettings;) {
+      if (announces(*--line)) return true;
+      if (std::cmp_greater_equal(opening - line, kNear) && (line->is_bar || line->evaluates)) break;
+    }
+    return false;
+  };
   Surroundings found;
   for (const BarSeries::Round& pass : series.passes) {
     auto opening = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.first));
@@ -85,12 +95,20 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
         !opening[-1].is_bar)
       ++found.announced_as_evaluation;
     if (std::any_of(opening, closing, trains)) ++found.scored_within;
-    const bool announced = may_be_announced && std::any_of(before, opening, announces);
+    const bool announced = may_be_announced && is_announced(opening);
     if (announced) ++found.announced_as_training;
     if (announced || std::any_of(before, after, names_epoch) || std::any_of(closing, after, trains))
       ++found.beside_training;
   }
   return found;
+}
+
+/// The end of a longer line, which a terminal leaves behind other output. That is not its title.
+bool IsRemains(const Family& family) {
+  return std::ranges::all_of(family.records, [](const Record& record) {
+    return record.glued && record.text.find('%') == std::string_view::npos &&
+           record.text.find("| ") != std::string_view::npos;
+  });
 }
 
 /// How sure it is that the bar is of training; zero if it is not. Says why in its `evidence`.
@@ -107,12 +125,14 @@ int Confidence(BarSeries& series, const Survey& survey) {
   const Senses unit = family.bar->unit;
   const bool odd_unit = unit != 0 && !HasAny(unit, sense::kCounter);
   const bool chore = HasAny(title, sense::kChore | sense::kData);
+  if (IsRemains(family)) return 0;
   if (family.evaluates || (!scores && (chore || (odd_unit && !HasAny(title, sense::kEpoch)))))
     return 0;
   const Surroundings around = LookAround(series, survey.lines);
   const std::size_t passes = series.passes.size();
   const auto with = [&](int confidence, const char* evidence) {
     series.evidence = evidence;
+    series.is_named = confidence >= 3;
     return confidence;
   };
   const bool plain_title = !HasAny(title, sense::kUnknown);
@@ -308,7 +328,8 @@ bool BarSeries::CountsSteps() const {
     ++states;
   }
   const bool named = HasAny(family->head_senses, sense::kStep);
-  return states < 4 || divisor % 8 != 0 || named || total > 1e6;
+  constexpr std::int64_t kLargestBatch = 1024;
+  return states < 4 || divisor % 8 != 0 || divisor > kLargestBatch || named || total > 1e6;
 }
 
 double StepsOfEpoch(const BarSeries& bar, const Survey& survey) {

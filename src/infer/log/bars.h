@@ -20,6 +20,7 @@ struct BarSeries {
   double total;
   std::vector<Round> passes = {};
   std::string evidence = {};
+  bool is_named = false;  ///< Its own text shows that it trains, and not only the lines around it.
   bool holds_validation = false;
   double validation_steps = 0;  ///< How many of its last items are those of a validation.
   /// Bars with this title but one of these totals are something else. Absent if all others are.

@@ -74,7 +74,8 @@ std::optional<Timing> FindClock(const Progress& progress) {
     if (!family.IsInAtLeastHalf(column)) continue;
     const double usual = column.usual;
     const bool stamp = column.first.form == Form::kTimestamp;
-    const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds && !column.whole;
+    const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds &&
+                           (!column.whole || column.name().Has(sense::kTime));
     if (!stamp && !unix_time && !IsTotalOfAll(progress, column)) continue;
     // A total that starts again with each epoch is rounded the same way each time.
     const bool too_coarse = !stamp && progress.falls > 0 &&

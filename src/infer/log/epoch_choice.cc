@@ -40,6 +40,20 @@ bool IsMostlyRestarts(const Progress& epochs, const Timing& clock) {
   return 2 * restarts >= epochs.intervals.size() && restarts > 1;
 }
 
+/// Whether the lines mostly come with no training between them, in a log that does print it.
+bool EvaluatesAlone(const Family& family, const Survey& survey) {
+  const auto trains = [](const Survey::Sign& sign) {
+    return sign.has_score && !sign.evaluates && !std::isnan(sign.epoch);
+  };
+  std::size_t trained = 0;
+  for (std::size_t i = 1; i < family.size(); ++i)
+    trained += std::ranges::any_of(
+                   survey.Between(family.records[i - 1].order, family.records[i].order), trains)
+                   ? 1
+                   : 0;
+  return 2 * trained + 1 < family.size() && std::ranges::count_if(survey.lines, trains) > 1;
+}
+
 std::optional<EpochLines> WithCounter(const Family& family, const Column& counter,
                                       const Survey& survey) {
   // Other programs have passes and rounds too.
@@ -53,6 +67,9 @@ std::optional<EpochLines> WithCounter(const Family& family, const Column& counte
   const bool of_all = progress.intervals.empty() &&
                       (counter.name().Has(sense::kSeveral) || (trails && counter.usual > 1));
   if (of_all || progress.falls > progress.intervals.size()) return std::nullopt;
+  if (family.evaluates && 2 * (progress.falls + progress.repeats) > progress.intervals.size() &&
+      EvaluatesAlone(family, survey))
+    return std::nullopt;
   const std::optional<Timing> clock = FindClock(progress);
   constexpr double kShortestEpoch = 1e-3;  // Some logs count samples under that name.
   if (clock && clock->pace < kShortestEpoch) return std::nullopt;
@@ -104,6 +121,28 @@ bool ComesOnce(const Progress& epochs) {
   const bool counts_within =
       steps && steps->intervals.size() > epochs.intervals.size() + epochs.falls;
   return !counts_within && epochs.repeats < kMostRanks * (epochs.family->size() - epochs.repeats);
+}
+
+void RenameSlowIterations(Survey& survey) {
+  if (survey.has_epochs) return;
+  for (Family& family : survey.families) {
+    if (family.bar || !family.Has(sense::kLoss) || family.Has(sense::kReward)) continue;
+    const std::optional<Progress> steps = FindSteps(family, 0);
+    if (!steps || !steps->EveryOnePrinted() || steps->epoch != nullptr ||
+        !steps->counter->first.IsNamedCounter())
+      continue;
+    const auto is_validated = [&](const Interval& at) {
+      const std::size_t to = family.records[at.to].order;
+      return survey.lines[to].has_evaluation ||
+             survey.EvaluatesBetween(family.records[at.from].order, to);
+    };
+    if (!std::ranges::all_of(steps->intervals, is_validated)) continue;
+    constexpr double kShortestEpoch = 2;  // Seconds.
+    const std::optional<Timing> timing = JudgeSteps(*steps, {});
+    if (!timing || timing->pace < kShortestEpoch) continue;
+    Name& name = family.columns[steps->counter - family.columns.data()].first.name;
+    name.senses = name.last = sense::kEpoch;
+  }
 }
 
 std::optional<EpochLines> FindEpochLines(const Survey& survey) {

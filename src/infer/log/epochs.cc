@@ -23,8 +23,9 @@ bool HasBarForEachEpoch(const TrainingBars& bars, const StepLines& steps, const 
 /// only a part of it, or also holds validation.
 bool IsContradicted(const EpochLines& lines, double training, bool validates,
                     const StepLines& steps, const Survey& survey) {
-  if (training == 0 || lines.progress.family == steps.family) return false;
   const double stated = lines.timing.pace;
+  if (stated < training / 10) return true;
+  if (training == 0 || lines.progress.family == steps.family) return false;
   if (stated < 0.7 * training)
     return !lines.timing.column->name().Has(sense::kEpoch | sense::kTrain);
   constexpr double kMostWithValidation =

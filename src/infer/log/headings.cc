@@ -1,12 +1,14 @@
 #include "infer/log/headings.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
 namespace batchtime::infer {
 namespace {
 
+constexpr std::size_t kFewestColumns = 3;
 constexpr std::string_view kBetweenCells = " \t|";
 
 /// With `joins_words`, a single blank is part of a cell, as in `Train Loss`.
@@ -29,7 +31,6 @@ std::vector<std::string_view> CellsOf(std::string_view text, bool joins_words) {
 }  // namespace
 
 std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view above) {
-  constexpr std::size_t kFewestColumns = 3;
   const auto is_bare = [](const Number& number) {
     return number.before.find_first_not_of(kBetweenCells) == std::string_view::npos;
   };
@@ -44,6 +45,20 @@ std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view abov
     if (cells.size() == row.numbers.size() && !has_values) return cells;
   }
   return {};
+}
+
+Senses SensesOfHeadings(const Line& row, std::string_view above) {
+  const auto is_bare = [](const Number& number) { return number.key.empty(); };
+  if (row.bar || std::cmp_less(std::ranges::count_if(row.numbers, is_bare), kFewestColumns + 1))
+    return 0;
+  Line heading;
+  CutLine(above, heading);
+  const auto is_stamp = [](const Number& number) { return number.form == Form::kTimestamp; };
+  const Senses senses = SensesOf(above);
+  const bool heads = HasAny(senses, sense::kEpoch) && HasAny(senses, sense::kStep | sense::kLoss) &&
+                     std::ranges::all_of(heading.numbers, is_stamp) &&
+                     CellsOf(above, true).size() > kFewestColumns;
+  return heads ? sense::kEpoch | sense::kScore : 0;
 }
 
 void NameByHeadings(Family& family) {

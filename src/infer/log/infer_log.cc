@@ -19,7 +19,8 @@ bool ShowsEndOfEpoch(const infer::StepLines& steps) {
 
 Inference InferLog(infer::Survey survey, bool with_epochs) {
   infer::Draft draft;
-  const infer::TrainingBars bars = FindTrainingBars(survey);
+  infer::TrainingBars bars = FindTrainingBars(survey);
+  RenameSlowIterations(survey);
   std::optional<infer::EpochLines> epochs = FindEpochLines(survey);
   const infer::StepLines steps = DraftSteps(survey, bars, epochs ? epochs->timing.pace : 0, draft);
   if (epochs) epochs->progress = Follow(epochs->progress);  // Its family may have lost records.

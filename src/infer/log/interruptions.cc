@@ -75,7 +75,9 @@ bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const
   std::vector<double> after;
   for (std::size_t i = 1; i < records.size(); ++i) {
     const std::span between = survey.Between(records[i - 1].order, records[i].order);
-    if (std::ranges::any_of(between, &Survey::Sign::has_evaluation))
+    if (std::ranges::any_of(between, [](const Survey::Sign& sign) {
+          return sign.has_evaluation || NamesPause(sign.text);
+        }))
       after.push_back(slowness(stated.column->values[i]));
   }
   const double usual =

@@ -115,15 +115,24 @@ class Cutter {
     cursor.TakeAny("0123456789.");
   }
 
-  /// A number without a key may be a mean in brackets, or the end of `Time for epoch 3: 12 s`.
+  /// A number without a key may be a mean in brackets, the time left in `02:00<03:00`, or the end
+  /// of `Time for epoch 3: 12 s`.
   void Inherit(Number& number) const {
     if (line_.numbers.size() < 2) return;
-    const Number& previous = line_.numbers[line_.numbers.size() - 2];
+    Number& previous = line_.numbers[line_.numbers.size() - 2];
     const std::string_view gap = Trim(number.before);
     const bool only_mean = (number.name.senses & ~(sense::kMean | sense::kFiller)) == 0;
     const bool opens = gap.starts_with('(') || gap == "[" || gap == "/";
-    if (opens && only_mean && previous.form == number.form && number.form != Form::kInteger &&
-        number.after == previous.after) {
+    if (gap == "<" && previous.form == Form::kDuration && number.form == Form::kDuration) {
+      previous.name.senses |= sense::kRunning;
+      number.name.senses |= sense::kForecast;
+    } else if (const std::size_t open = previous.key.find('(');
+               gap == "(" && open != kAbsent &&
+               HasAny(SensesOf(previous.key.substr(open)), sense::kData)) {
+      // `time (data): 0.5 (0.1)`
+      number.name = std::exchange(previous.name, NameOf(previous.key.substr(0, open), ""));
+    } else if (opens && only_mean && previous.form == number.form &&
+               number.form != Form::kInteger && number.after == previous.after) {
       number.name = previous.name;
       number.bracketed = true;
     } else if (only_mean && previous.IsNamedCounter() && previous.name.Has(sense::kTime)) {

@@ -39,6 +39,13 @@ bool HasSteadyTotal(const Column& counter) {
   return 4 * rises < counter.totals.size();
 }
 
+/// The length of each episode is called `steps` too, but it goes up and down at random.
+bool Wanders(const Progress& progress) {
+  constexpr std::size_t kFewestFalls = 10;
+  return progress.falls >= kFewestFalls && 2 * progress.falls > progress.intervals.size() &&
+         ShareAtStride(progress) < 0.2;
+}
+
 /// Notebooks number the lines of their output.
 bool IsLineNumber(const Progress& progress) {
   const Number& first = progress.counter->first;
@@ -49,13 +56,15 @@ bool IsLineNumber(const Progress& progress) {
 /// few lines, it could as well count epochs.
 bool ActsAsSteps(const Progress& progress) {
   constexpr double kMostEpochs = 1000;
+  constexpr std::size_t kMostRanks = 64;
   const Column& counter = *progress.counter;
   const bool may_count =
       counter.first.total > 0 ||
       (counter.in_head &&
        (counter.first.key.empty() || HasAny(counter.name().last, sense::kTrain | sense::kLogger)));
   if (!may_count || counter.name().Has(sense::kScore) || ShareAtStride(progress) < 0.5 ||
-      progress.intervals.size() < progress.falls || RepeatsEpoch(progress))
+      progress.intervals.size() < progress.falls ||
+      progress.repeats > kMostRanks * progress.intervals.size() || RepeatsEpoch(progress))
     return false;
   if (progress.epoch != nullptr || progress.family->Has(sense::kEpoch)) return true;
   const auto times_step = [](const Column& column) {
@@ -68,7 +77,8 @@ bool ActsAsSteps(const Progress& progress) {
   return progress.intervals.size() >= 2 && (progress.stride >= 10 || highest > kMostEpochs);
 }
 
-/// People print every 10 or 250 steps. A stride of 640 is ten batches of 64 samples.
+/// People print every 10 or 250 steps. A stride of 640 is ten batches of 64 samples, and one of 64
+/// a single batch.
 double SamplesPerStep(const Progress& progress, double batch_size) {
   const Column& counter = *progress.counter;
   if (IsNamed(counter, sense::kStep)) return 1;
@@ -84,7 +94,11 @@ double SamplesPerStep(const Progress& progress, double batch_size) {
       (progress.stride >= 32 && !is_round(progress.stride) && std::fmod(progress.stride, 8) == 0) ||
       (with_percent && progress.stride > 100);
   if (!of_samples) return 1;
-  return batch_size > 0 && is_round(progress.stride / batch_size) ? batch_size : 0;
+  if (batch_size > 0) return is_round(progress.stride / batch_size) ? batch_size : 0;
+  constexpr double kLargestBatch = 256;
+  const bool is_one_batch = progress.stride <= kLargestBatch &&
+                            std::exp2(std::round(std::log2(progress.stride))) == progress.stride;
+  return is_one_batch ? progress.stride : 0;
 }
 
 /// `iteration:4 step:13/29`, then `iteration:7 step:26/29`: a hundred steps.
@@ -229,7 +243,8 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
     const Progress progress = Follow({&family, &column, FindEpochColumn(family, &column)});
     if (auto across = FindStepsAcrossEpochs(progress)) return across;
     const bool named = IsNamed(column, sense::kStep);
-    const bool counts = progress.intervals.empty() ? named : named || ActsAsSteps(progress);
+    const bool counts =
+        progress.intervals.empty() ? named : (named && !Wanders(progress)) || ActsAsSteps(progress);
     if (counts && (!best || merit(progress) > merit(*best))) best = progress;
   }
   if (!best) return std::nullopt;
@@ -241,10 +256,16 @@ bool RestartsEvenly(const Progress& progress) {
   const std::vector<double> peaks = PeaksOf(progress);
   const double total = progress.counter->first.total;
   if (peaks.size() == 1) return total > 0 && peaks[0] + progress.stride >= total;
-  const auto ends = [&, usual = LowerMedian(peaks)](double peak) {
-    return peak == usual || (total > 0 && peak >= 0.9 * total);
-  };
-  return !peaks.empty() && 10 * std::ranges::count_if(peaks, ends) >= 7 * std::ssize(peaks);
+  const Column& counter = *progress.counter;
+  std::ptrdiff_t near_total = 0;
+  for (std::size_t i = 1; i < counter.values.size(); ++i) {
+    const double peak = counter.values[i - 1];
+    near_total +=
+        total > 0 && counter.values[i] < peak && peak >= 0.9 * counter.totals[i - 1] ? 1 : 0;
+  }
+  return !peaks.empty() &&
+         10 * std::max(near_total, std::ranges::count(peaks, LowerMedian(peaks))) >=
+             7 * std::ssize(peaks);
 }
 
 bool CountsThroughEpoch(const Progress& progress) {

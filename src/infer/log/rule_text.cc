@@ -88,7 +88,12 @@ void AppendBar(std::string& pattern, const Line& line, const std::string& count,
     AppendOnce(pattern, kAnyBlanks);
     pattern += R"(\d+%.*?\b)";
   }
-  pattern += fmt::format("{}{}{}", count, bracketed ? R"( \[)" : " +", elapsed);
+  const bool count_leads = line.numbers[line.head + 1].before.starts_with(']');
+  pattern += fmt::format("{}{}{}", count,
+                         count_leads ? R"(\].* \[)"
+                         : bracketed ? R"( \[)"
+                                     : " +",
+                         elapsed);
   if (!with_rate) return;
   pattern += bracketed ? R"((?:[^,]*, +(?:%{number:_pace}s/|%{number:_rate}))?)"
                        : R"((?:.*? (?:%{number:_pace}s/it|%{number:_rate}it/s))?)";

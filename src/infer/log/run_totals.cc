@@ -146,16 +146,21 @@ bool DraftFromRateOfRun(const Family& family, const Column& time, const StepLine
   if (rate == family.columns.end() || !SumsUpRun(family, *rate) || IsResumed(survey)) return false;
   const Column* epochs = FindFractionOfEpochs(family);
   const bool has_epochs = epochs != nullptr && epochs->usual > 0.95;
-  const bool has_steps = !steps.timed && rate->usual >= 25 * rate->resolution;
+  const std::optional<Progress> counted = FindSteps(family, 0);
+  const bool has_steps = !steps.timed && (counted || rate->usual >= 25 * rate->resolution);
   const std::string seconds =
       has_epochs || has_steps ? WithoutValidation(family, time, survey, draft) : "";
   if (seconds.empty()) return false;
   RuleText& rule = draft.RuleFor(family);
   if (has_steps) {
+    const std::string count =
+        counted ? rule.Integer(*counted->counter, "_steps")
+                : fmt::format("({} * {})", rule.Seconds(time, ScaleOf(time), "_seconds"),
+                              rule.Plain(*rate, "_rate"));
     rule.AddSample(
-        fmt::format(R"x(metric = "step_time", value = "{} / ({} * {})", estimated = "1")x", seconds,
-                    rule.Seconds(time, ScaleOf(time), "_seconds"), rule.Plain(*rate, "_rate")));
-    draft.account.push_back(fmt::format("step_time is from {}, without validation", rate->Title()));
+        fmt::format(R"(metric = "step_time", value = "{} / {}", estimated = "1")", seconds, count));
+    draft.account.push_back(
+        fmt::format("step_time is {} over the steps of its run, without validation", time.Title()));
   }
   if (has_epochs) {
     rule.AddSample(fmt::format(

@@ -12,7 +12,7 @@ std::string StepSharing::CountPrintedSteps(RuleText& rule) {
   // What the last line of one epoch leaves out, the next epoch gets.
   constexpr std::size_t kFewestLines = 4;  // In an epoch.
   const bool runs_on = 3 * progress.falls + 1 < epochs_.size() &&
-                       progress.intervals.size() >= kFewestLines * epochs_.size();
+                       progress.family->size() >= kFewestLines * epochs_.size();
   const bool has_total = steps_.counter_in_epoch != nullptr;
   if (!has_total && !runs_on && (steps_.epoch_length == 0 || RunsOn(progress))) return "";
 

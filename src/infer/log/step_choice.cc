@@ -76,7 +76,11 @@ std::optional<Candidate> WithoutCounter(const Family& family, const Survey& surv
                            (family.size() > 1 && StandsAmongScores(family, survey));
   for (const Column& column : family.columns) {
     if (!of_training || !family.IsUsual(column) || column.name().Has(sense::kEvaluation)) continue;
-    if (NamesOneStep(column) && !IsRunningTotal(progress, column) && IsMeasured(column))
+    const bool is_mean_beside_wait =
+        column.name().Has(sense::kMean) && FitOf(column, sense::kStep) > 0 &&
+        column.name().quantity == Quantity::kTime && FindDataColumn(family) != nullptr;
+    if ((NamesOneStep(column) || is_mean_beside_wait) && !IsRunningTotal(progress, column) &&
+        IsMeasured(column))
       return Candidate{progress, Timing{kUnnumbered, &column, ScaleOf(column),
                                         column.usual * ScaleOf(column), "its name says so"}};
     if (IsStepRate(column) && !SumsUpRun(family, column))

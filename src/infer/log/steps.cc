@@ -79,6 +79,22 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   return lines;
 }
 
+/// Whether a bar without a telling title counts something else than lines which time their steps.
+bool IsOfOtherWork(const BarSeries& bar, const Candidate& lines) {
+  const Column* counter = lines.progress.counter;
+  if (bar.is_named || !lines.IsTimed() || counter == nullptr || !lines.family().Has(sense::kLoss))
+    return false;
+  // The lines of a job may be written long after its bar, so the place alone does not tell.
+  const double total = counter->first.total;
+  if (total == 0 || bar.total == 0 ||
+      std::fmod(std::max(total, bar.total), std::min(total, bar.total)) == 0)
+    return false;
+  return std::ranges::all_of(bar.passes, [&](const BarSeries::Round& pass) {
+    return lines.family().RecordsUpTo(bar.family->records[pass.first].order) ==
+           lines.family().RecordsUpTo(bar.family->records[pass.last].order);
+  });
+}
+
 /// A bar has all steps, but only whole seconds; lines lose to it only where they tell little.
 bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
   if (!lines || !lines->IsTimed()) return true;
@@ -112,13 +128,17 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
 
 }  // namespace
 
-StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace, Draft& draft) {
+StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draft& draft) {
   const BarSeries* bar =
       bars.within_epoch && bars.within_epoch->CountsSteps() ? &*bars.within_epoch : nullptr;
   Hints hints{{}, survey.batch_size};
   if (bar != nullptr) hints.paces.push_back(bar->Pace());
   const std::optional<Candidate> best = ChooseStepLines(survey, hints, epoch_pace);
-  if (bar != nullptr && PrefersBar(best, *bar)) return WriteBar(*bar, draft);
+  if (bar != nullptr && best && IsOfOtherWork(*bar, *best)) {
+    bars.within_epoch.reset();
+  } else if (bar != nullptr && PrefersBar(best, *bar)) {
+    return WriteBar(*bar, draft);
+  }
   if (!best || !best->timing) {
     if (StepLines scattered = DraftScatteredSteps(survey, draft); scattered.timed) return scattered;
   }

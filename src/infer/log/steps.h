@@ -33,8 +33,9 @@ struct StepLines {
   std::vector<double> other_totals = {};  ///< Lines with one of these are of validation.
 };
 
-/// `epoch_pace` is the usual time of an epoch, or zero. May drop records of the chosen family.
-StepLines DraftSteps(Survey& survey, const TrainingBars& bars, double epoch_pace, Draft& draft);
+/// `epoch_pace` is the usual time of an epoch, or zero. May drop records of the chosen family, and
+/// a bar that turns out not to be of training.
+StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draft& draft);
 
 /// For logs in which no one kind of line shows the counter rise, but several together do.
 StepLines DraftScatteredSteps(Survey& survey, Draft& draft);

@@ -99,7 +99,9 @@ std::string Column::Title() const {
   if (const std::size_t bracket = key.rfind("] "); bracket != std::string_view::npos)
     key = Trim(key.substr(bracket + 1));
   if (first.bracketed) return "the figure in brackets";
-  if (!key.empty()) return fmt::format("`{}`", key);
+  if (const std::size_t gap = key.rfind("  "); gap != std::string_view::npos)
+    key.remove_prefix(gap + 2);
+  if ((SensesOf(key) & ~sense::kFiller) != 0) return fmt::format("`{}`", key);
   return fmt::format("the figure like `{}{}`", first.text, first.after);
 }
 
@@ -193,7 +195,10 @@ void Survey::AddPart(const LogLine& line, bool glued) {
   is_batch_whole &= line.rank.empty();
   if (family == nullptr || (family->size() > 0 && family->records[0].line.rank != line.rank))
     return;
-  if (family->size() == 0) family->headings = HeadingsFor(cut_, above_);
+  if (family->size() == 0) {
+    family->headings = HeadingsFor(cut_, above_);
+    if (family->headings.empty()) family->senses |= SensesOfHeadings(cut_, above_);
+  }
   // Nothing tells which cells a shorter row lacks.
   if (!family->headings.empty() && family->headings.size() != cut_.numbers.size()) return;
   Record record{line, cut_.text, lines.size() - 1, glued, cut_.bar ? cut_.bar->printed_pace : 0};
@@ -277,7 +282,12 @@ void Survey::NoteSigns(const Family* family) {
       AddUnique(epoch_counts, is_setting ? number.value : number.total);
     if (!is_setting && std::isnan(sign.epoch)) sign.epoch = number.value;
   }
-  has_scores |= sign.has_score;
+  const auto is_named_by_phase = [](const Number& number) {  // As in `training l2: 0.5`.
+    return number.form == Form::kReal && number.name.Has(sense::kPhase) &&
+           number.name.quantity == Quantity::kOther;
+  };
+  has_scores |= sign.has_score || (std::ranges::any_of(cut_.numbers, is_named_by_phase) &&
+                                   std::ranges::any_of(cut_.numbers, &Number::IsNamedCounter));
   has_epochs |= !std::isnan(sign.epoch);
 }
 

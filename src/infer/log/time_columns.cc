@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/text.h"
 
@@ -17,6 +18,20 @@ bool CountsDown(const Progress& progress, const Column& column) {
   const auto is_even = [&](double fall) { return WithinFactor(fall, usual, 1.5); };
   return falls.size() >= 8 && usual > 0 &&
          10 * std::ranges::count_if(falls, is_even) >= 7 * std::ssize(falls);
+}
+
+/// A mean that began with a slow step falls from line to line. Other times rise just as often.
+bool KeepsSettling(const Progress& progress, const Column& column) {
+  std::size_t falls = 0;
+  std::size_t rises = 0;
+  std::size_t reached = SIZE_MAX;
+  for (const Interval& at : progress.intervals) {
+    // Any time falls after the first line.
+    if (std::exchange(reached, at.to) != at.from) continue;
+    falls += column.values[at.to] < column.values[at.from] ? 1 : 0;
+    rises += column.values[at.to] > column.values[at.from] ? 1 : 0;
+  }
+  return progress.falls > 0 && falls >= 20 && 2 * falls >= 5 * rises;
 }
 
 }  // namespace
@@ -116,7 +131,8 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
     rise += step;
     highest = std::max(highest, column.values[at.to]);
   }
-  if (paces.empty() || 10 * falls > paces.size() || rise == 0) return false;
+  const auto rises = std::ranges::count_if(paces, [](double pace) { return pace > 0; });
+  if (10 * falls > paces.size() || std::cmp_greater_equal(2 * falls, rises)) return false;
   const bool named = column.name().Has(sense::kRunning) && !column.name().Has(sense::kMean);
   if (paces.size() < 4) {  // Any time may rise a few times by chance, but not evenly.
     const auto [slowest, fastest] = std::ranges::minmax(paces, std::greater());
@@ -158,7 +174,7 @@ bool IsRunningMean(const Progress& progress, const Column& column) {
     negative += value < -rounding ? 1 : 0;
   }
   if (20 * negative > undone.size()) return false;
-  if (column.first.bracketed) return true;
+  if (column.first.bracketed || KeepsSettling(progress, column)) return true;
   const auto spread = [](const std::vector<double>& values) {
     const double middle = LowerMedian(values);
     return std::accumulate(values.begin(), values.end(), 0.0, [&](double sum, double value) {
@@ -196,8 +212,10 @@ double ScaleOf(const Column& column, double otherwise) {
 
 const Column* BracketAfter(const Family& family, const Column& column) {
   const auto next = std::ranges::find(family.columns, column.identity, &Column::identity) + 1;
-  const bool found =
-      next != family.columns.end() && next->first.bracketed && !column.first.bracketed;
+  const bool found = next != family.columns.end() && next->first.bracketed &&
+                     !column.first.bracketed &&
+                     // No mean is far below most of its values.
+                     !(2 * next->usual + 2 * next->resolution < column.usual);
   return found ? &*next : nullptr;
 }
 

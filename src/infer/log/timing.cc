@@ -120,6 +120,10 @@ std::optional<Timing::Kind> JudgeByShortIntervals(const Progress& progress, cons
   }
   if (progress.stride < 5 || shares.empty()) return std::nullopt;
   if (LowerMedian(shares) < 0.4) return kSinceLastLine;
+  // A timer that runs on into the next epoch has the last steps of this one in it.
+  const double total = progress.counter->first.total;
+  if (total > 0 && std::fmod(total - 1, progress.stride) > 0.6 * progress.stride)
+    return std::nullopt;
   return shares.size() >= 3 && progress.stride >= 20 && WithinFactor(LowerMedian(shares), 1, 1.3)
              ? std::optional(kEach)
              : std::nullopt;
@@ -148,9 +152,11 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
   };
   if (borne_out(value) != borne_out(value / progress.stride))
     return as(borne_out(value) ? kEach : kSinceLastLine, "other figures of the log bear that out");
+  constexpr double kLongStep = 10;  // Seconds.
+  if (value < kLongStep && IsRunningMean(progress, column))
+    return as(kEach, "it settles as such a mean does");
   if (const auto kind = JudgeByShortIntervals(progress, column))
     return as(*kind, "lines that come after fewer steps show that");
-  constexpr double kLongStep = 10;  // Seconds.
   constexpr double kLongSilence = 1000;
   if (value >= kLongStep && value * progress.stride >= kLongSilence && progress.stride >= 20)
     return as(kSinceLastLine, "steps that slow would be printed more often");
@@ -221,7 +227,9 @@ std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& h
     stated->kind = kUnnumbered;
   }
   for (const Column& column : progress.family->columns) {
-    if (!IsStepRate(column) || !progress.family->IsUsual(column)) continue;
+    if (!IsStepRate(column) || !progress.family->IsUsual(column) ||
+        SumsUpRun(*progress.family, column))
+      continue;
     if (!stated || stated->kind == kDoubtful || IsSaferThan(column, *stated, progress))
       return Timing{kRate, &column, 1, 1 / column.usual, "its unit says so"};
   }
@@ -289,7 +297,11 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
       // The time between lines also holds validation.
       for (const double scale : ScalesOf(*column)) {
         const double ratio = usual * scale / clock->pace;
-        if (ratio < (named ? 0.25 : family.evaluates ? 0.9 : 0.6) || ratio > 1.1) continue;
+        if (ratio < (named && scale == ScaleOf(*column) ? 0.25
+                     : family.evaluates                 ? 0.9
+                                                        : 0.6) ||
+            ratio > 1.1)
+          continue;
         return Timing{kEach, column, scale, usual * scale,
                       ratio > 0.9 ? Agreement(ratio, *clock) : ""};
       }

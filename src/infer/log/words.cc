@@ -15,11 +15,11 @@ namespace batchtime::infer {
 namespace {
 
 /// In the order of the bits of Senses.
-constexpr std::array<std::string_view, 26> kWordLists = {
+constexpr std::array<std::string_view, 27> kWordLists = {
     "step",       "epoch",    "rank",    "filler",   "time",  "maybe_time", "running",
     "mean",       "forecast", "extreme", "per",      "data",  "part",       "train",
     "evaluation", "chore",    "score",   "sample",   "token", "size",       "logger",
-    "loss",       "several",  "start",   "parallel", "test"};
+    "loss",       "several",  "start",   "parallel", "test",  "reward"};
 
 class Glossary {
  public:
@@ -40,9 +40,16 @@ class Glossary {
       Enter(name).in_full = abbreviations.Text(name);
   }
 
+  /// False if the text is in no list.
+  bool AppendListed(std::string_view text, Words& words) const {
+    const Entry* entry = Find(text);
+    if (entry != nullptr) Append(text, *entry, words);
+    return entry != nullptr;
+  }
+
   /// Appends the words that a run of letters stands for.
   void Append(std::string_view text, Words& words) const {
-    if (const Entry* entry = Find(text)) return Append(text, *entry, words);
+    if (AppendListed(text, words)) return;
     if (IsAscii(text.front()) ? AppendJoined(text, words) : AppendContained(text, words)) return;
     words.push_back({text, sense::kUnknown});
   }
@@ -202,7 +209,11 @@ Words WordsOf(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     if (text[at] == '/') words.push_back({"/", sense::kPer});
     const std::size_t end = WordEnd(text, at);
-    if (end > at) TheGlossary().Append(text.substr(at, end - at), words);
+    const std::string_view word = text.substr(at, end - at);
+    const bool follows_slash = at > 0 && text[at - 1] == '/';
+    if (!word.empty() &&
+        !(follows_slash && TheGlossary().AppendListed(text.substr(at - 1, word.size() + 1), words)))
+      TheGlossary().Append(word, words);
     at = std::max(end, at + 1);
   }
   return words;

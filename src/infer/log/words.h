@@ -41,7 +41,8 @@ enum : Senses {
   kStart = 1U << 23U,
   kParallel = 1U << 24U,
   kTest = 1U << 25U,
-  kUnknown = 1U << 26U,  ///< A word that is in no list.
+  kReward = 1U << 26U,
+  kUnknown = 1U << 27U,  ///< A word that is in no list.
   kCounter = kStep | kEpoch,
   kPhase = kTrain | kEvaluation,
 };
