@@ -139,6 +139,10 @@ std::string WithoutValidation(const Family& summary, const Column& time, const S
   return validations.empty() ? seconds : fmt::format("({} - (_validated or 0))", seconds);
 }
 
+std::string Rounded(const std::string& expression) {
+  return fmt::format("({0} + 0.5 - ({0} + 0.5) % 1)", expression);
+}
+
 /// For a last line with the time of training, its steps per second, and perhaps its epochs.
 bool DraftFromRateOfRun(const Family& family, const Column& time, const StepLines& steps,
                         const Survey& survey, Draft& draft) {
@@ -155,17 +159,18 @@ bool DraftFromRateOfRun(const Family& family, const Column& time, const StepLine
   if (has_steps) {
     const std::string count =
         counted ? rule.Integer(*counted->counter, "_steps")
-                : fmt::format("({} * {})", rule.Seconds(time, ScaleOf(time), "_seconds"),
-                              rule.Plain(*rate, "_rate"));
-    rule.AddSample(
-        fmt::format(R"(metric = "step_time", value = "{} / {}", estimated = "1")", seconds, count));
+                : Rounded(fmt::format("{} * {}", rule.Seconds(time, ScaleOf(time), "_seconds"),
+                                      rule.Plain(*rate, "_rate")));
+    rule.AddSample(fmt::format(
+        R"(metric = "step_time", value = "{}", count = "{}", estimated = "1")", seconds, count));
     draft.account.push_back(
         fmt::format("step_time is {} over the steps of its run, without validation", time.Title()));
   }
   if (has_epochs) {
+    const std::string fraction = rule.Plain(*epochs, "_epochs");
     rule.AddSample(fmt::format(
-        R"(metric = "epoch_time", value = "{0} / {1}", when = "{1} > 0.95", estimated = "1")",
-        seconds, rule.Plain(*epochs, "_epochs")));
+        R"(metric = "epoch_time", value = "{0} / {1} * {2}", count = "{2}", when = "{1} > 0.95", estimated = "1")",
+        seconds, fraction, Rounded(fraction)));
     draft.account.push_back(fmt::format(
         "epoch_time is {} over the epochs of its run, without validation", time.Title()));
   }
