@@ -32,13 +32,14 @@ FieldTexts LinesOf(std::string_view text) {
   return lines;
 }
 
-/// Spares most lines of a log any further look: a header has letters, and no number with decimals.
+/// Spares most lines of a log any further look: a header has letters, and neither a progress bar
+/// nor a number with decimals.
 bool MayBeHeader(std::string_view line) {
   static const Regex kDecimals(
       R"((?:^|[\s,;|=:(])-?\d+\.\d+(?:[eE][-+]?\d+)?(?:[\s,;|)]|[mun]?s|$))");
   constexpr std::size_t kLongestHeader = std::size_t{64} << 10;
   return line.size() <= kLongestHeader && std::ranges::any_of(line, IsLetter) &&
-         !kDecimals.Matches(line);
+         line.find("%|") == std::string_view::npos && !kDecimals.Matches(line);
 }
 
 /// What lines that differ only in their numbers have in common.
