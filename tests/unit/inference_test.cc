@@ -151,6 +151,13 @@ TEST(Inference, ReadsStatedTimes) {
                    return fmt::format("{{'step': {}, 'loss': 0.2, 'steps_per_sec': 4.0}}", i);
                  }),
        kMeanStep, 0.25},
+      {"every tenth epoch, from the first on",
+       LinesUpTo(50, 10,
+                 [](int i) {
+                   return fmt::format("Epoch {} loss 0.3 time 2.{}s", i - 10,
+                                      i % 20 == 0 ? 49 : 51);
+                 }),
+       kMeanEpoch, 2.5},
       {"an epoch",
        LinesUpTo(3, 1,
                  [](int i) {
@@ -311,6 +318,19 @@ TEST(Inference, TimesOnlyTheTrainingOfAnEpoch) {
        std::nullopt},
       {"a counter that runs on",
        EpochsLike("", "{t} epoch {e} iter {g} loss 0.3", 2, "", validated), kMeanEpoch, 50},
+      {"stated steps that run on",
+       EpochsLike("", "epoch {e} iter {g} loss 0.3 step_time 0.50", 2, "", ""), kMeanEpoch, 50},
+      {"a line that follows unnamed counters",
+       EpochsLike("", "[{e}/9][{i}/100] Loss_D: 0.3", 100, "Training time: 50.0 s", ""), kMeanEpoch,
+       50},
+      {"not the starts that were aborted",
+       LinesUpTo(5, 1,
+                 [](int i) { return fmt::format("{} start of epoch {}\nsaved", StampAt(i), i); }) +
+           LinesUpTo(200, 20,
+                     [](int i) {
+                       return fmt::format("{} epoch 5 step {} loss 0.3", StampAt(10 + 0.5 * i), i);
+                     }),
+       kMeanEpoch, std::nullopt},
       {"a counter of samples",
        EpochsLike("", "{t} Epoch: {e} [{i}00/10000 ({i}%)] loss 0.3", 10, "", validated),
        kMeanEpoch, 50},
@@ -360,6 +380,8 @@ TEST(Inference, SharesTheTotalOfARun) {
       {"among its epochs", epochs + "Training time: 0:02:00\n", kMeanEpoch, 30},
       {"that it counts itself", "loss 0.5\n100 epochs completed in 5.0 hours.\n", kMeanEpoch, 180},
       {"less its validation", trainer(0), kMeanStep, 100.0 / 300},
+      {"which the steps add up to", trainer(0), "-m step_time", 100},
+      {"as do the epochs", trainer(0), "-m epoch_time", 100},
       {"for epochs too", trainer(0), kMeanEpoch, 50},
       {"but not that of a resumed run", trainer(5), kMeanStep, std::nullopt},
   });
@@ -575,6 +597,11 @@ TEST(Inference, ReadsBars) {
                        i % 300 == 0 ? "\n" + BarAt("", 35, 70, 40) + BarAt("", 70, 70, 80) : "");
                  }),
        kMeanStep, 0.5},
+      {"the only long work after a word of training",
+       "creating trainer\n" + BarAt("", 1000, 2000, 500) + "\n", kMeanStep, 0.5},
+      {"but not after one of evaluation",
+       "creating trainer\nnow to the test\n...\n" + BarAt("", 1000, 2000, 500) + "\n", kMeanStep,
+       std::nullopt},
       {"announced before the settings",
        "Running training\n" + LinesUpTo(8, 1, [](int) { return "  option = on"; }) +
            BarAt("", 1000, 2000, 500) + "\n",
@@ -602,6 +629,13 @@ TEST(Inference, AbstainsWhereThereIsNoTraining) {
        LinesUpTo(12, 1,
                  [](int i) { return fmt::format("step {} loss 0.3 time {}s", i, 90 - 5 * i); }),
        kMeanStep, std::nullopt},
+      {"bars are no table",
+       LinesUpTo(3, 1,
+                 [](int) {
+                   return "  0%|     | 0/9 [00:00<?, ?it/s]\n 44%|##   | 4/9 [00:01<00:01, "
+                          "4.00it/s]\n100%|#####| 9/9 [00:02<00:00, 4.00it/s]";
+                 }),
+       "", std::nullopt},
       {"a download", BarAt("Downloading shards: ", 3, 4, 70) + "\n", kMeanStep, std::nullopt},
       {"a build",
        LinesUpTo(30, 1,

@@ -51,6 +51,12 @@ bool Interleave(const BarSeries& a, const BarSeries& b) {
          OrderOf(b, b.passes.front().first) < OrderOf(a, a.passes.back().last);
 }
 
+/// A single short bar could as well count epochs as steps.
+bool CannotCountEpochs(const BarSeries& series) {
+  constexpr double kMostEpochs = 1000;
+  return series.passes.size() > 1 || series.total > kMostEpochs;
+}
+
 /// What the lines that are not bars show around the passes of one.
 struct Surroundings {
   std::size_t announced_as_evaluation = 0;  // Passes, like the others.
@@ -66,8 +72,7 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
                                 sense::kSize | sense::kStart;
     return !sign.is_bar && (SensesOf(sign.text) & kTelling) == (sense::kTrain | sense::kStart);
   };
-  constexpr double kMostEpochs = 1000;  // A single short bar could as well count those.
-  const bool may_be_announced = series.passes.size() > 1 || series.total > kMostEpochs;
+
   const auto trains = [](const Survey::Sign& sign) {
     return sign.has_score && !sign.evaluates && !sign.is_bar;
   };
@@ -95,7 +100,7 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
         !opening[-1].is_bar)
       ++found.announced_as_evaluation;
     if (std::any_of(opening, closing, trains)) ++found.scored_within;
-    const bool announced = may_be_announced && is_announced(opening);
+    const bool announced = CannotCountEpochs(series) && is_announced(opening);
     if (announced) ++found.announced_as_training;
     if (announced || std::any_of(before, after, names_epoch) || std::any_of(closing, after, trains))
       ++found.beside_training;
@@ -109,6 +114,24 @@ bool IsRemains(const Family& family) {
     return record.glued && record.text.find('%') == std::string_view::npos &&
            record.text.find("| ") != std::string_view::npos;
   });
+}
+
+/// Losses may have gone to another stream. What is left is a long bar without a title, in a log
+/// that last spoke of training and not of evaluation.
+bool IsAllWorkOfTraining(const BarSeries& series, const Survey& survey) {
+  constexpr double kShortest = 120;  // Seconds.
+  if (series.family->head_senses != 0 || series.LongestPass() < kShortest ||
+      !CannotCountEpochs(series))
+    return false;
+  bool trains = false;
+  for (const Survey::Sign& sign :
+       std::span(survey.lines).first(OrderOf(series, series.passes.front().last))) {
+    if (sign.family == series.family || sign.text.size() > kLongestTitle) continue;
+    const Senses senses = SensesOf(sign.text);
+    if (HasAny(senses, sense::kData | sense::kSample) || sign.is_bar) continue;
+    if (HasAny(senses, sense::kPhase)) trains = !HasAny(senses, sense::kEvaluation);
+  }
+  return trains;
 }
 
 /// How sure it is that the bar is of training; zero if it is not. Says why in its `evidence`.
@@ -151,11 +174,16 @@ int Confidence(BarSeries& series, const Survey& survey) {
   if (family.head > 2 && FindEpochColumn(family, &series.count()) != nullptr)
     return with(3, "its title counts epochs");
   if (!plain_title && around.scored_within == 0) return 0;
+  const auto otherwise = [&] {
+    return IsAllWorkOfTraining(series, survey)
+               ? with(1, "it is the only long work in a log that speaks of training")
+               : 0;
+  };
   // A run that only tests prints scores too.
   if (!survey.has_losses && !survey.has_epochs && passes == 1 && around.announced_as_training == 0)
-    return 0;
+    return otherwise();
   if (around.scored_within > 0 && passes == 1) return with(2, "losses are printed while it runs");
-  if (2 * std::max(around.beside_training, around.scored_within) < passes) return 0;
+  if (2 * std::max(around.beside_training, around.scored_within) < passes) return otherwise();
   return with(passes > 1 ? 2 : 1, "losses or epochs are printed next to it");
 }
 

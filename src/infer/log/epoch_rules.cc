@@ -39,6 +39,17 @@ bool StartsWithinEpoch(const EpochLines& lines, const StepLines& steps) {
          progress.counter->first.value > 1.5 * progress.stride * std::max(progress.per_step, 1.0);
 }
 
+/// For a counter that runs on through the epochs, the sum of the stated times serves as a clock.
+void WriteSumAsClock(const StepLines& steps, Draft& draft) {
+  const auto [rule, step] = RuleForSteps(steps.progress, draft);
+  const std::string sum = fmt::format("(_added or 0) + ({} * max({} - _counted, 0) or 0)",
+                                      TimeOfOneStep(*steps.stated, steps.progress, rule), step);
+  rule.AddSample(fmt::format(
+      R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "none")", sum, step));
+  rule.Set("_added", sum);
+  rule.Set("_counted", step);
+}
+
 }  // namespace
 
 bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Survey& survey) {
@@ -64,6 +75,8 @@ void WriteClockOfSteps(const StepLines& steps, Draft& draft) {
 
 void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
   const Progress& progress = steps.progress;
+  draft.account.emplace_back("epoch_time is the sum of its steps");
+  if (RunsOn(progress)) return WriteSumAsClock(steps, draft);
   RuleText& rule = draft.rules.emplace_back(*steps.family, "train");
   rule.mean = "";
   if (progress.epoch != nullptr) rule.Integer(*progress.epoch, "epoch");
@@ -86,7 +99,6 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
   rule.AddSample(fmt::format(
       R"(metric = "epoch_time", value = "{0}", when = "{1} + {2} > {4} and {3} + {2} <= {4}", estimated = "1")",
       seconds, done, progress.stride, before, total));
-  draft.account.emplace_back("epoch_time is the sum of its steps");
 }
 
 void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLines& steps,

@@ -45,11 +45,15 @@ bool IsFarLongerThanSteps(double seconds, const StepLines& steps) {
 
 }  // namespace
 
-void DraftEpochs(const std::optional<EpochLines>& lines, const TrainingBars& bars,
-                 const Survey& survey, const StepLines& steps, Draft& draft) {
+void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, const Survey& survey,
+                 const StepLines& steps, Draft& draft) {
+  // Such lines are of aborted starts, or time something else.
+  const auto is_too_short = [&](double seconds) { return 3 * seconds < steps.least_epoch_time; };
+  if (lines && is_too_short(lines->timing.pace)) lines.reset();
   const double by_steps = steps.clock ? steps.clock->pace * steps.epoch_length : 0;
   std::optional<TrainingSpan> span =
       lines ? FindTrainingSpan(lines->progress, steps.progress, survey) : std::nullopt;
+  if (span && is_too_short(span->seconds)) span.reset();
   if (span && (by_steps > 0 ? !WithinFactor(span->seconds, by_steps, 1.15)
                             : IsFarLongerThanSteps(span->seconds / 1.1, steps)))
     span.reset();

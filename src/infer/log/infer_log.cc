@@ -30,7 +30,9 @@ Inference InferLog(infer::Survey survey, bool with_epochs) {
   Inference inference = draft.Finish();
   if (!inference.toml.empty())
     inference.records = std::max(steps.records, epochs ? epochs->progress.intervals.size() : 0);
-  const bool times_epochs = inference.toml.find("epoch_time") != std::string::npos;
+  // Epochs that were timed before any of these steps' has ended may be those of aborted starts.
+  const bool times_epochs =
+      inference.toml.find("epoch_time") != std::string::npos && steps.progress.epoch == nullptr;
   inference.awaits_epochs =
       with_epochs && !times_epochs && steps.family != nullptr && !ShowsEndOfEpoch(steps) &&
       (steps.family->bar || steps.numbers_epochs || steps.counter_in_epoch != nullptr);

@@ -1,6 +1,8 @@
 #include "infer/log/progress.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 namespace batchtime::infer {
 namespace {
@@ -287,6 +289,23 @@ std::size_t CountEndsOfEpochs(const Progress& progress) {
 
 bool RunsOn(const Progress& progress) {
   return !progress.spans_epochs && CrossingsOf(progress).size() > progress.falls;
+}
+
+double LeastEpochLength(const Progress& progress) {
+  if (progress.counter == nullptr || progress.epoch == nullptr || progress.spans_epochs) return 0;
+  std::map<double, double> lengths;  // By epoch.
+  double length = 0;
+  std::size_t reached = 0;
+  for (const Interval& at : progress.intervals) {
+    const double epoch = progress.epoch->values[at.to];
+    const bool goes_on = std::exchange(reached, at.to) == at.from;
+    length = epoch == progress.epoch->values[at.from] ? at.count + (goes_on ? length : 0) : 0;
+    if (!std::isnan(epoch)) lengths[epoch] = std::max(lengths[epoch], length);
+  }
+  std::vector<double> values;
+  values.reserve(lengths.size());
+  for (const auto& [epoch, longest] : lengths) values.push_back(longest);
+  return values.empty() ? 0 : LowerMedian(std::move(values));
 }
 
 double EpochLength(const Progress& progress) {

@@ -66,6 +66,8 @@ bool PrintsFirstOfEpoch(const Progress& progress);
 std::size_t CountEndsOfEpochs(const Progress& progress);
 /// Whether the counter goes on from one epoch into the next.
 bool RunsOn(const Progress& progress);
+/// How far the counter has at least gone in a usual epoch; zero if nothing shows epochs.
+double LeastEpochLength(const Progress& progress);
 /// How far the counter goes in an epoch; zero unless the lines show that to within 4%.
 double EpochLength(const Progress& progress);
 

@@ -47,6 +47,8 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
     }
     return lines;
   }
+  if (lines.timed && chosen.timing->kind != kUnnumbered)
+    lines.least_epoch_time = chosen.timing->pace * LeastEpochLength(progress);
   if (CountsThroughEpoch(progress)) lines.counter_in_epoch = progress.counter;
   lines.shows_last_step =
       progress.EveryOnePrinted() && progress.per_step == 1 && RestartsEvenly(progress);
@@ -72,9 +74,11 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
       progress.intervals.size() < 2 * ends)
     return lines;
   lines.clock = FindClock(Follow({&family, progress.counter, progress.epoch}));
-  if (lines.timed && progress.per_step == 1 && !RunsOn(progress) &&
-      (lines.counter_in_epoch != nullptr || lines.shows_last_step) &&
-      AddsUpToEpochs(chosen, survey))
+  // Where each step has a line, `--by epoch` adds those up.
+  const bool is_counted = RunsOn(progress)
+                              ? !progress.EveryOnePrinted()
+                              : lines.counter_in_epoch != nullptr || lines.shows_last_step;
+  if (lines.timed && progress.per_step == 1 && is_counted && AddsUpToEpochs(chosen, survey))
     lines.stated = chosen.timing;
   return lines;
 }

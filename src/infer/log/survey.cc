@@ -53,7 +53,6 @@ void ReadHeadWords(const Line& line, Family& family) {
 }
 
 bool IsTitleOfEvaluation(std::string_view text) {
-  constexpr std::size_t kLongestTitle = 60;
   return text.size() < kLongestTitle && (SensesOf(text) & sense::kPhase) == sense::kEvaluation;
 }
 
@@ -286,6 +285,15 @@ void Survey::NoteSigns(const Family* family) {
     return number.form == Form::kReal && number.name.Has(sense::kPhase) &&
            number.name.quantity == Quantity::kOther;
   };
+  const auto has_total = [](const Number& number) {
+    return number.total > 0 && number.key.empty();
+  };
+  const auto pair =
+      std::ranges::adjacent_find(cut_.numbers, [&](const Number& outer, const Number& inner) {
+        return has_total(outer) && has_total(inner);
+      });
+  if (sign.has_score && std::isnan(sign.epoch) && pair != cut_.numbers.end())
+    sign.epoch = pair->value;  // As in `[3/50][20/400]`.
   has_scores |= sign.has_score || (std::ranges::any_of(cut_.numbers, is_named_by_phase) &&
                                    std::ranges::any_of(cut_.numbers, &Number::IsNamedCounter));
   has_epochs |= !std::isnan(sign.epoch);

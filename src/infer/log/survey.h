@@ -16,6 +16,9 @@
 
 namespace batchtime::infer {
 
+/// A longer line does not announce what follows it.
+inline constexpr std::size_t kLongestTitle = 60;
+
 /// A line as a rule would get it.
 struct LogLine {
   std::string_view text;

@@ -236,6 +236,12 @@ std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& h
   return stated ? stated : JudgeByForecast(progress);
 }
 
+/// The first epoch's line has the time of one. If that is no less than the others, so have they.
+bool StartsAsUsual(const Progress& epochs, const Column& time) {
+  return epochs.counter != nullptr && epochs.stride >= 5 && epochs.counter->first.value <= 1 &&
+         time.values.front() > 0.7 * time.usual;
+}
+
 /// By how much a counter of samples or tokens rises with each step; zero if there is none.
 double WorkOfStep(const Progress& progress, Senses counted) {
   for (const Column& column : progress.family->columns) {
@@ -312,7 +318,8 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
     const bool of_steps =
         (FindDataColumn(family) != nullptr && usual * ScaleOf(*column) < kLongestStep) ||
         name.Has(sense::kMean) || BracketAfter(family, *column) != nullptr;
-    const bool unclear = family.evaluates || !(progress.EveryOnePrinted() || family.size() == 1);
+    const bool unclear = family.evaluates || !(progress.EveryOnePrinted() || family.size() == 1 ||
+                                               StartsAsUsual(progress, *column));
     if (name.quantity != Quantity::kTime || (of_steps && !name.Has(sense::kEpoch)) ||
         (unclear && !name.Has(sense::kEpoch) && !(named && progress.stride == 1)))
       continue;
