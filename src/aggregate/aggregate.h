@@ -44,12 +44,13 @@ struct Aggregate {
   std::int64_t count = 0;
   std::unique_ptr<Details> details;
 
-  void Add(const Decimal& total, std::int64_t events, const Retention& keep) {
+  void Add(const Decimal& total, std::int64_t events) {
     sum += total;
     count += events;
     if (events > 1) averaged = true;
-    if ((keep.spread || keep.values) && events > 0) AddValue(total, events, keep);
   }
+  /// After Add, if the spread or the values are kept. There is at least one event.
+  void AddValue(const Decimal& total, std::int64_t events, const Retention& keep);
   /// After Add, if the values are rates.
   void AddRate(const Decimal& total, std::int64_t events);
   /// Marks a part of the sum as lying in no complete batch.
@@ -63,9 +64,6 @@ struct Aggregate {
   std::optional<Decimal> StandardDeviation() const;
   /// The sum within complete batches; nothing if none of it is.
   std::optional<Decimal> SumInBatches() const;
-
- private:
-  void AddValue(const Decimal& total, std::int64_t events, const Retention& keep);
 };
 
 }  // namespace batchtime

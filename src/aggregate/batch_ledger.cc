@@ -90,7 +90,8 @@ inline BatchLedger::Account& BatchLedger::AccountOf(StreamState& stream,
 }
 
 void BatchLedger::EnterScope(Account& account, std::uint32_t scope) {
-  const bool had_scope = std::exchange(account.scope, scope).has_value();
+  const bool had_scope = account.counted_in != nullptr;
+  account.scope = scope;
   account.counted_in = &table_.summary().scopes[scope];
   account.tally = account.counted_in->TallyIndex(account.series.metric);
   if (!account.series.metric || !account.plan->has_group_tracks()) return;
@@ -102,7 +103,8 @@ void BatchLedger::EnterScope(Account& account, std::uint32_t scope) {
 
 [[gnu::always_inline]] inline void BatchLedger::Count(const Entry& entry, std::int64_t ordinal) {
   Account& account = *entry.account;
-  if (account.scope != entry.scope) EnterScope(account, entry.scope);
+  if (account.scope != entry.scope) [[unlikely]]
+    EnterScope(account, entry.scope);
   account.counted_in->tallies[account.tally].Count(ordinal, entry.span);
   for (Track* track : account.tracks) track->Add(ordinal, entry.span, entry.total, entry.batch);
 }
@@ -144,55 +146,59 @@ void BatchLedger::Settle(StreamState& stream, bool complete) {
   stream.entries.Clear();
 }
 
-inline void BatchLedger::AddPart(const BatchTotals::Part& part,
-                                 std::span<const BatchTotals::Total> totals) {
-  const Context& context = part.context;
+void BatchLedger::AddToOpenBatch(StreamState& stream, const Context& context, Entry entry,
+                                 const Decimal& value) {
+  if (!stream.entries.empty() && stream.context != context) Settle(stream, true);
+  stream.context = context;
+  if (std::exchange(entry.account->open, true)) {
+    entry.account->total += value;
+  } else {
+    entry.account->total = value;
+    stream.entries.Add(entry);
+  }
+}
+
+inline const BatchTotals::Total* BatchLedger::AddStrand(Context context,
+                                                        std::span<const BatchTotals::Part> parts,
+                                                        const BatchTotals::Total* total) {
   GroupTable::Position& position = table_.MoveTo(context);
   const AggregationPlan& plan = *position.plan;
   StreamState& stream = MoveTo(context, plan);
-  const auto entry_of = [&, scope = table_.ScopeOf(position)](
-                            const ReadySeries* series, std::size_t place, std::int64_t span) {
-    return Entry{
-        &AccountOf(stream, plan, series, place), scope, {context.epoch, *context.batch}, span, 0};
-  };
-  const auto leave_other_batch = [&] {
-    if (!stream.entries.empty() && stream.context != context) Settle(stream, true);
-  };
-  // Most batches come in one part, and need no adding up.
-  const bool is_whole =
-      part.end == BatchEnd::kComplete && stream.entries.empty() &&
-      std::ranges::all_of(totals, [](const auto& total) { return total.span == 1; });
-  std::size_t place = 0;
-  for (const auto& [series, value, span] : totals) {
-    Entry entry = entry_of(series, ++place, span);
-    if (span > 1 || is_whole) {
-      entry.total = value->ToDouble();
-      Post(entry, context);
-      continue;
+  const std::uint32_t scope = table_.ScopeOf(position);
+  Account& of_batches = AccountOf(stream, plan, nullptr, 0);
+  for (const BatchTotals::Part& part : parts) {
+    context.batch = part.batch;
+    context.ordinal = part.ordinal;
+    const BatchId batch{context.epoch, part.batch};
+    // Most batches come in one part, and need no adding up.
+    const bool is_whole =
+        part.end == BatchEnd::kComplete && stream.entries.empty() &&
+        (part.totals == 1 ||
+         std::all_of(total, total + part.totals, [](const auto& one) { return one.span == 1; }));
+    for (std::uint32_t place = 1; place <= part.totals; ++place, ++total) {
+      Account& account = AccountOf(stream, plan, total->series, place);
+      if (is_whole || total->span > 1) {
+        Post({&account, scope, batch, total->span, total->value->ToDouble()}, context);
+      } else {
+        AddToOpenBatch(stream, context, {&account, scope, batch, 1, 0}, *total->value);
+      }
     }
-    leave_other_batch();
-    stream.context = context;
-    if (std::exchange(entry.account->open, true)) {
-      entry.account->total += *value;
-    } else {
-      entry.account->total = *value;
-      stream.entries.Add(entry);
-    }
+    if (part.end == BatchEnd::kNone) continue;
+    if (!stream.entries.empty())
+      Settle(stream, part.end == BatchEnd::kComplete || stream.context != context);
+    part.end == BatchEnd::kComplete ? Post({&of_batches, scope, batch, 1, 0}, context)
+                                    : table_.SetAside(cut_.emplace_back(context));
   }
-  if (part.end == BatchEnd::kNone) return;
-  leave_other_batch();
-  if (!stream.entries.empty()) Settle(stream, part.end == BatchEnd::kComplete);
-  part.end == BatchEnd::kComplete ? Post(entry_of(nullptr, 0, 1), context)
-                                  : table_.SetAside(cut_.emplace_back(context));
+  return total;
 }
 
 void BatchLedger::Add(const BatchTotals& totals) {
+  const BatchTotals::Total* total = totals.totals.items().data();
   std::size_t first = 0;
-  for (const BatchTotals::Part& part : totals.parts.items()) {
-    if (part.totals_end > first || part.end != BatchEnd::kNone)
-      AddPart(part, totals.totals.items().subspan(first, part.totals_end - first));
-    first = part.totals_end;
-  }
+  for (const auto& [context, parts_end] : totals.strands.items())
+    total = AddStrand(
+        context, totals.parts.items().first(parts_end).subspan(std::exchange(first, parts_end)),
+        total);
 }
 
 std::vector<Context> BatchLedger::EndSource() {

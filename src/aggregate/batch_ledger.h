@@ -31,8 +31,8 @@ class BatchLedger {
     // Its metric's timeline, its kind's, and last its group's track, as far as they are kept.
     boost::container::static_vector<Track*, 3> tracks = {};
     // For the scope in which it was last counted.
-    std::optional<std::uint32_t> scope = {};
-    Summary::Scope* counted_in = nullptr;
+    std::uint32_t scope = UINT32_MAX;
+    Summary::Scope* counted_in = nullptr;  // Null before the first.
     std::size_t tally = 0;
     // The open batch, which may yet turn out to be cut short.
     Decimal total = {};
@@ -64,7 +64,11 @@ class BatchLedger {
   Account& FindAccount(const StreamState& stream, const AggregationPlan& plan,
                        const ReadySeries* series);
   Track* TimelineOf(Symbol metric, const Labels& labels);
-  void AddPart(const BatchTotals::Part& part, std::span<const BatchTotals::Total> totals);
+  /// Returns the total after those of the parts.
+  const BatchTotals::Total* AddStrand(Context context, std::span<const BatchTotals::Part> parts,
+                                      const BatchTotals::Total* total);
+  void AddToOpenBatch(StreamState& stream, const Context& context, Entry entry,
+                      const Decimal& value);
   void Settle(StreamState& stream, bool complete);
   void Post(const Entry& entry, const Context& context);
   void Defer(const Entry& entry);

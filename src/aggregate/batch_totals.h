@@ -17,17 +17,25 @@ struct BatchTotals {
   };
   /// As much of a batch as one segment of the block holds.
   struct Part {
-    Context context;
-    std::uint32_t totals_end = 0;  ///< Its totals follow those of the part before.
-    BatchEnd end = BatchEnd::kNone;
+    std::int64_t batch;
+    std::int64_t ordinal;
+    std::uint32_t totals;  ///< How many. They follow those of the part before.
+    BatchEnd end;
+  };
+  /// Consecutive parts that differ in nothing that the query tells apart.
+  struct Strand {
+    Context context;  ///< With any of their batches.
+    std::size_t parts_end;
   };
 
   void Clear() {
+    strands.Clear();
     parts.Clear();
     totals.Clear();
     sums.Clear();
   }
 
+  Buffer<Strand> strands;
   Buffer<Part> parts;
   Buffer<Total> totals;
   NumberStore sums;  ///< The values that are more than one sample's.

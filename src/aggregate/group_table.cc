@@ -60,19 +60,29 @@ std::uint32_t GroupTable::AddScope(Position& position) {
 }
 
 [[gnu::always_inline]] inline GroupTable::Target& GroupTable::TargetOf(std::uint32_t scope,
-                                                                       std::uint32_t cell,
-                                                                       bool may_be_cut) {
+                                                                       std::uint32_t cell) {
   Target& target = targets_[cell];
   if (target.group == nullptr || target.group->scope != scope) Retarget(target, scope, cell);
-  if (may_be_cut && target.latest == nullptr)
-    target.latest = &latest_batches_.emplace_back(LatestBatch{target.group});
   return target;
+}
+
+[[gnu::always_inline]] inline GroupTable::LatestBatch& GroupTable::LatestBatchOf(Target& target) {
+  if (target.latest == nullptr)
+    target.latest = &latest_batches_.emplace_back(LatestBatch{target.group});
+  return *target.latest;
+}
+
+void GroupTable::AddDetails(const Sample& sample, std::uint32_t cell, const AggregationPlan& plan,
+                            Aggregate& aggregate) const {
+  if ((plan.keep.spread || plan.keep.values) && sample.count > 0)
+    aggregate.AddValue(*sample.total, sample.count, plan.keep);
+  if (plan.may_have_rates && holds_rate_[cell]) aggregate.AddRate(*sample.total, sample.count);
 }
 
 Aggregate& GroupTable::GroupOf(std::uint32_t scope, const Series& cell) {
   const std::uint32_t index = cells_.Add(cell);
   targets_.resize(summary_.cells.size());
-  return TargetOf(scope, index, false).group->aggregate;
+  return TargetOf(scope, index).group->aggregate;
 }
 
 void GroupTable::FindRates() {
@@ -96,7 +106,7 @@ void GroupTable::FindRates() {
   return *(meter_of_cell_[cell] = meter);
 }
 
-[[gnu::always_inline]] inline void GroupTable::CountInBatch(const Sample& sample, Meter& meter,
+[[gnu::always_inline]] inline bool GroupTable::CountInBatch(const Sample& sample, Meter& meter,
                                                             BatchTotals& totals) const {
   if (sample.span > 1) {
     totals.totals.Add({&meter.series, sample.total, sample.span});
@@ -110,7 +120,9 @@ void GroupTable::FindRates() {
       value = meter.sum = totals.sums.Keep(*value);
     }
     *meter.sum += *sample.total;
+    return false;
   }
+  return true;
 }
 
 [[gnu::always_inline]] inline void GroupTable::LatestBatch::Add(const Sample& sample,
@@ -125,7 +137,10 @@ void GroupTable::FindRates() {
 }
 
 /// Among many groups each sample would wait for memory twice. This lets the waits overlap.
-void GroupTable::Prefetch(std::span<const CellFinder::Route> routes) const {
+[[gnu::noinline]] const CellFinder::Route* GroupTable::Prefetch(
+    std::span<const CellFinder::Route> routes) const {
+  constexpr std::size_t kAtOnce = 128;
+  routes = routes.first(std::min(kAtOnce, routes.size()));
   const auto target_of = [&](CellFinder::Route route) {
     return &targets_[std::min<std::size_t>(route.cell, targets_.size() - 1)];
   };
@@ -135,72 +150,79 @@ void GroupTable::Prefetch(std::span<const CellFinder::Route> routes) const {
     __builtin_prefetch(group);
     if (group != nullptr) __builtin_prefetch(group + sizeof(Summary::Group) - 1);
   }
-  asm volatile("");  // GCC drops a call that does nothing but prefetch.
+  return routes.data() + routes.size();
 }
 
 template <bool CountsBatches>
-[[gnu::always_inline]] inline void GroupTable::AddSamples(const SampleBlock::Segment& segment,
-                                                          Position& position,
-                                                          std::span<const Sample> samples,
-                                                          const CellFinder::Route* route,
-                                                          BatchTotals& totals) {
-  const Context& context = segment.context;
+[[gnu::noinline]] const SampleBlock::Segment* GroupTable::AddStrand(
+    const SampleBlock& block, const SampleBlock::Segment* segment, Position& position,
+    std::span<const CellFinder::Route> routes, BatchTotals& totals) {
   const AggregationPlan& plan = *position.plan;
-  const bool may_be_cut = CountsBatches && context.batch && context.ordered && !plan.by_batch &&
-                          segment.end != BatchEnd::kComplete;
-  for (const Sample& sample : samples) {
-    const auto [cell, undecided] = *route++;
-    if (cell == CellFinder::kNoCell ||
-        (undecided != 0 && (cells_.UndecidedFilters(undecided) & ~position.verdict.passed) != 0))
-      continue;
-    const Target& target = TargetOf(ScopeOf(position), cell, may_be_cut);
-    Aggregate& aggregate = target.group->aggregate;
-    aggregate.Add(*sample.total, sample.count, plan.keep);
-    if (plan.may_have_rates && holds_rate_[cell]) aggregate.AddRate(*sample.total, sample.count);
-    aggregate.estimated |= sample.estimated;
-    if constexpr (CountsBatches) {
-      Meter* meter = meter_of_cell_[cell];
-      if (context.batch) {
-        CountInBatch(sample, meter != nullptr ? *meter : MeterOf(cell, plan), totals);
-        if (may_be_cut && sample.span == 1) target.latest->Add(sample, context.ordinal);
-      } else {
-        aggregate.SetAside(*sample.total, sample.count);
+  const Context& shared = segment->context;
+  const SampleBlock::Segment* const last = &block.segments().back();
+  const bool has_details = plan.keep.spread || plan.keep.values || plan.may_have_rates;
+  const bool has_cut_batches = CountsBatches && shared.ordered && !plan.by_batch;
+  const std::size_t parts_before = totals.parts.size();
+  const Sample* const samples = block.samples().data();
+  const Sample* sample = samples + segment->first;
+  const CellFinder::Route* route = routes.data() + segment->first;
+  for (;; ++segment) {
+    const Context& context = segment->context;
+    const Sample* const first = sample;
+    const Sample* const end = samples + (segment == last ? routes.size() : segment[1].first);
+    std::uint32_t its_totals = 0;
+    ++segments_added_;
+    for (; sample != end; ++sample, ++route) {
+      if (route == prefetch_at_) [[unlikely]]
+        prefetch_at_ = Prefetch(routes.subspan(route - routes.data()));
+      const auto [cell, undecided] = *route;
+      if (cell == CellFinder::kNoCell ||
+          (undecided != 0 && (cells_.UndecidedFilters(undecided) & ~position.verdict.passed) != 0))
+        continue;
+      Target& target = TargetOf(ScopeOf(position), cell);
+      Aggregate& aggregate = target.group->aggregate;
+      aggregate.Add(*sample->total, sample->count);
+      if (has_details) AddDetails(*sample, cell, plan, aggregate);
+      aggregate.estimated |= sample->estimated;
+      if constexpr (!CountsBatches) continue;
+      if (!context.batch) {
+        aggregate.SetAside(*sample->total, sample->count);
+        continue;
       }
+      Meter* meter = meter_of_cell_[cell];
+      its_totals +=
+          CountInBatch(*sample, meter != nullptr ? *meter : MeterOf(cell, plan), totals) ? 1 : 0;
+      if (segment->end != BatchEnd::kComplete && has_cut_batches && sample->span == 1)
+        LatestBatchOf(target).Add(*sample, context.ordinal);
     }
+    position.open =
+        segment->end == BatchEnd::kNone && (sample == first ? position.open : sample[-1].span == 1);
+    const BatchEnd batch_end = position.verdict.contradicts ? BatchEnd::kNone : segment->end;
+    if (context.batch && (CountsBatches ? its_totals > 0 || batch_end != BatchEnd::kNone
+                                        : batch_end == BatchEnd::kCutShort))
+      totals.parts.Add({*context.batch, context.ordinal, its_totals, batch_end});
+    if (segment == last || position.follows_batch || !segment[1].context.SharesAllButBatch(shared))
+      break;
   }
+  if (totals.parts.size() > parts_before) totals.strands.Add({shared, totals.parts.size()});
+  return segment + 1;
 }
 
 void GroupTable::Add(const SampleBlock& block, BatchTotals& totals) {
   constexpr std::size_t kCellsInCache = 1 << 14;
-  constexpr std::size_t kAtOnce = 128;
   const std::span routes = cells_.Find(block.samples());
   targets_.resize(summary_.cells.size());
-  const bool prefetches = targets_.size() > kCellsInCache;
-  for (const SampleBlock::Segment& segment : block.segments()) {
-    const std::span samples = block.SamplesOf(segment);
-    const CellFinder::Route* route = routes.data() + segment.first;
-    Position& position = MoveTo(segment.context);
+  prefetch_at_ = targets_.size() > kCellsInCache ? routes.data() : nullptr;
+  const std::span segments = block.segments();
+  for (const SampleBlock::Segment* next = segments.data();
+       next != segments.data() + segments.size();) {
+    Position& position = MoveTo(next->context);
     if (position.plan->may_have_rates && holds_rate_.size() < targets_.size()) FindRates();
-    const bool counts_batches = position.plan->keep.batches;
-    if (counts_batches) {
+    if (position.plan->keep.batches) {
       if (meter_of_cell_.size() < targets_.size()) meter_of_cell_.resize(targets_.size());
-      ++segments_added_;
-    }
-    const std::size_t at_once = prefetches ? kAtOnce : samples.size();
-    for (std::size_t first = 0; first < samples.size(); first += at_once) {
-      const std::span some = samples.subspan(first, std::min(at_once, samples.size() - first));
-      if (prefetches) Prefetch({route + first, some.size()});
-      if (counts_batches) {
-        AddSamples<true>(segment, position, some, route + first, totals);
-      } else {
-        AddSamples<false>(segment, position, some, route + first, totals);
-      }
-    }
-    if (!samples.empty()) position.open = samples.back().span == 1;
-    position.open &= segment.end == BatchEnd::kNone;
-    if (segment.context.batch && (counts_batches || segment.end == BatchEnd::kCutShort)) {
-      totals.parts.Add({segment.context, static_cast<std::uint32_t>(totals.totals.size()),
-                        position.verdict.contradicts ? BatchEnd::kNone : segment.end});
+      next = AddStrand<true>(block, next, position, routes, totals);
+    } else {
+      next = AddStrand<false>(block, next, position, routes, totals);
     }
   }
 }

@@ -88,18 +88,25 @@ class GroupTable {
 
   void Reposition(Position& position, const Context& context);
   std::uint32_t AddScope(Position& position);
+  /// Adds the `segment`, and those after it that leave the position as it is. Returns the next.
   template <bool CountsBatches>
-  void AddSamples(const SampleBlock::Segment& segment, Position& position,
-                  std::span<const Sample> samples, const CellFinder::Route* route,
-                  BatchTotals& totals);
-  void Prefetch(std::span<const CellFinder::Route> routes) const;
-  Target& TargetOf(std::uint32_t scope, std::uint32_t cell, bool may_be_cut);
+  const SampleBlock::Segment* AddStrand(const SampleBlock& block,
+                                        const SampleBlock::Segment* segment, Position& position,
+                                        std::span<const CellFinder::Route> routes,
+                                        BatchTotals& totals);
+  /// Returns where the next call is due.
+  const CellFinder::Route* Prefetch(std::span<const CellFinder::Route> routes) const;
+  Target& TargetOf(std::uint32_t scope, std::uint32_t cell);
+  LatestBatch& LatestBatchOf(Target& target);
+  void AddDetails(const Sample& sample, std::uint32_t cell, const AggregationPlan& plan,
+                  Aggregate& aggregate) const;
   void Retarget(Target& target, std::uint32_t scope, std::uint32_t cell);
   void ForgetIndex();
   void SettleCutBatches();
   void FindRates();
   Meter& MeterOf(std::uint32_t cell, const AggregationPlan& plan);
-  void CountInBatch(const Sample& sample, Meter& meter, BatchTotals& totals) const;
+  /// Whether that made a new total.
+  bool CountInBatch(const Sample& sample, Meter& meter, BatchTotals& totals) const;
 
   AggregationPlans& plans_;
   Selector selector_;
@@ -111,6 +118,7 @@ class GroupTable {
   HashMap<Series, Meter*> meter_of_series_;
   std::vector<Meter*> meter_of_cell_;
   std::uint64_t segments_added_ = 0;
+  const CellFinder::Route* prefetch_at_ = nullptr;  // Null where the groups fit into the cache.
 
   // These last for one source.
   std::vector<Position> positions_;  // By stream.

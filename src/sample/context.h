@@ -53,9 +53,12 @@ struct Context {
     return all;
   }
 
+  [[gnu::always_inline]] bool SharesAllButBatch(const Context& other) const {
+    return labels == other.labels && epoch == other.epoch && stream == other.stream &&
+           ordered == other.ordered;
+  }
   [[gnu::always_inline]] friend bool operator==(const Context& a, const Context& b) {
-    return a.batch == b.batch && a.labels == b.labels && a.epoch == b.epoch &&
-           a.ordinal == b.ordinal && a.stream == b.stream && a.ordered == b.ordered;
+    return a.batch == b.batch && a.ordinal == b.ordinal && a.SharesAllButBatch(b);
   }
 };
 
