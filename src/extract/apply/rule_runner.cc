@@ -103,7 +103,12 @@ inline void RuleRunner::FollowMarks(LogStream& stream) {
     scopes.EnterEpoch(labels.all.Get(key::kEpoch), true);
   }
   scopes.Enter(labels, compiled.resets);
+}
 
+[[gnu::always_inline]] inline void RuleRunner::EnterItsBatch(const Record& record,
+                                                             LogStream& stream) {
+  const CompiledRule& compiled = *record.compiled;
+  Scopes& scopes = stream.scopes;
   if (compiled.owner->follows_marker) {
     FollowMarks(stream);
   } else if (const BatchNumber batch = BatchOf(record)) {
@@ -142,6 +147,19 @@ void RuleRunner::Check(const Record& record, const Environment& names) {
   }
 }
 
+/// The record has entered its scopes, and its samples come next.
+[[gnu::always_inline]] inline void RuleRunner::Arrive(const Record& record, LogStream& stream) {
+  const CompiledRule& compiled = *record.compiled;
+  if (steps_ != nullptr && (compiled.batch || compiled.scope == ScopeAction::kOpenBatch))
+    NoteStep(record, stream);
+  if (compiled.is_judged_singly) Examine(record, stream);
+  block().Enter(stream.scopes.context());
+  // A batch number that goes back may have changed the labels.
+  if (const RuleLabels& labels = record.binding->labels();
+      !compiled.is_judged_singly && stream.scopes.Holds(labels))
+    labels.admitted_in = block().segment_serial();
+}
+
 RuleRunner::Verdict RuleRunner::Admit(const Record& record) {
   const CompiledRule& compiled = *record.compiled;
   const RuleLabels& labels = record.binding->labels();
@@ -162,23 +180,26 @@ RuleRunner::Verdict RuleRunner::Admit(const Record& record) {
   if (compiled.digests && IsRepeat(record, stream)) return Verdict::kRepeat;
 
   EnterScopes(record, stream);
+  EnterItsBatch(record, stream);
   for (std::uint64_t unmet = compiled.meets & ~stream.expectations_met; unmet != 0;
        unmet &= unmet - 1) {
     const Symbol phase = compiled.owner->parser->expectations[std::countr_zero(unmet)].phase;
     if (!phase || phase == stream.scopes.phase()) stream.expectations_met |= unmet & -unmet;
   }
-  if (compiled.is_judged_singly) Examine(record, stream);
-  block().Enter(stream.scopes.context());
-  if (!compiled.is_judged_singly) labels.admitted_in = block().segment_serial();
+  Arrive(record, stream);
   return Verdict::kCounts;
+}
+
+void RuleRunner::MoveOn(const Record& record) {
+  outlet_.place.line = record.line;
+  EnterItsBatch(record, *stream_);
+  Arrive(record, *stream_);
 }
 
 /// All else that a record may need in file order.
 inline void RuleRunner::Examine(const Record& record, LogStream& stream) {
   const CompiledRule& compiled = *record.compiled;
   const Environment names = NamesOf(record);
-  if (steps_ != nullptr && (compiled.batch || compiled.scope == ScopeAction::kOpenBatch))
-    NoteStep(record, stream);
   if (compiled.has_means) stream.repeated_means.Entered(stream.scopes.changes());
   if (compiled.has_means || compiled.has_clocks || compiled.covers_batches || compiled.check)
     spanning_.Add(record, stream, names);

@@ -37,6 +37,8 @@ class RuleRunner {
     if (record.binding->labels().admitted_in != block().segment_serial() || record.rank != rank_) {
       if (const Verdict verdict = Admit(record); verdict != Verdict::kCounts)
         return verdict == Verdict::kRepeat;
+    } else if (record.compiled->batch) {
+      MoveOn(record);
     }
     AddSamples(record);
     if (record.compiled->has_consequences) Conclude(record);
@@ -67,6 +69,9 @@ class RuleRunner {
   /// holds for all records with the same RuleLabels until the block's serial changes. So whatever
   /// changes a stream's scopes otherwise must change that serial.
   Verdict Admit(const Record& record);
+
+  /// For a record whose labels are admitted, but which numbers its batch.
+  void MoveOn(const Record& record);
 
   [[gnu::always_inline]] Environment NamesOf(const Record& record) const {
     return {record.numbers, record.binding, variables_, &stream_->scopes.context()};
@@ -112,6 +117,8 @@ class RuleRunner {
   BatchNumber BatchOf(const Record& record) const;
   bool IsRepeat(const Record& record, LogStream& stream);
   void EnterScopes(const Record& record, LogStream& stream);
+  void EnterItsBatch(const Record& record, LogStream& stream);
+  void Arrive(const Record& record, LogStream& stream);
   void NoteStep(const Record& record, const LogStream& stream);
   void FollowMarks(LogStream& stream);
   void Examine(const Record& record, LogStream& stream);

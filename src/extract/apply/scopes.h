@@ -48,7 +48,11 @@ class Scopes {
   /// Sets the labels that are given. Those in `resets`, a bit for each, go back to the stream's own
   /// where they are not.
   [[gnu::always_inline]] void Enter(const RuleLabels& labels, unsigned resets) {
-    if (labels.scope_digest != 0 && labels.scope_digest != entered_) SetAll(labels, resets);
+    if (!Holds(labels)) SetAll(labels, resets);
+  }
+  /// Whether entering them is known to change nothing.
+  bool Holds(const RuleLabels& labels) const {
+    return labels.scope_digest == 0 || labels.scope_digest == entered_;
   }
 
   /// The batch is complete, though lines that trail it still belong to it.

@@ -155,10 +155,10 @@ class RuleCompiler {
       const RuleOutput& output = compiled_.outputs[i];
       if (output.wanted && !output.is_mean && !output.clock) compiled_.direct_outputs.push_back(i);
     }
-    const bool stays_in_batch =
-        !compiled_.batch &&
-        (compiled_.scope == ScopeAction::kNone || compiled_.scope == ScopeAction::kContinueBatch);
-    compiled_.is_judged_singly = !stays_in_batch || !compiled_.per.empty() || compiled_.when ||
+    const bool leaves_scopes_be =
+        compiled_.scope == ScopeAction::kNone ||
+        (compiled_.scope == ScopeAction::kContinueBatch && !compiled_.batch);
+    compiled_.is_judged_singly = !leaves_scopes_be || !compiled_.per.empty() || compiled_.when ||
                                  compiled_.digests || compiled_.check ||
                                  !compiled_.warnings.empty() || compiled_.has_clocks ||
                                  compiled_.covers_batches || compiled_.meets_totals;

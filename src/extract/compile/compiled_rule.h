@@ -134,8 +134,9 @@ struct CompiledRule {
   bool holds_rows = false;  ///< Whether they wait for the end of their table, or may be repeats.
   bool reads_unit = false;
   bool has_clocks = false;
-  /// Whether a record's numbers or text have a say in whether or where it counts. Otherwise all
-  /// records with the same RuleLabels are admitted alike, as those of frequent lines mostly are.
+  /// Whether a record's numbers or text have a say in whether or where it counts, apart from its
+  /// `batch`. Otherwise all records with the same RuleLabels are admitted alike, as those of
+  /// frequent lines mostly are.
   bool is_judged_singly = false;
   bool has_consequences = false;  ///< Whether a record sets something, or may end its batch.
   bool has_means = false;

@@ -23,7 +23,9 @@ class Cursor {
     rest_.remove_prefix(taken.size());
     return taken;
   }
-  bool Take(std::string_view text) { return rest_.starts_with(text) && !Skip(text.size()).empty(); }
+  bool Take(std::string_view text) {
+    return Peek() == text.front() && rest_.starts_with(text) && !Skip(text.size()).empty();
+  }
   std::string_view TakeAny(std::string_view bytes) {
     std::size_t end = 0;
     while (end < rest_.size() && std::ranges::count(bytes, rest_[end]) > 0) ++end;
