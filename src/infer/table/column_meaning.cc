@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/spelling.h"
 #include "base/text.h"
@@ -153,7 +154,7 @@ class MeaningReader {
     if (values.empty()) return false;
     const auto [least, most] = std::ranges::minmax(values);
     const bool since_1970 = least > 1e9 && most < 1.01 * least && meaning.type != "ns";
-    if (since_1970 || values.size() < 4 || least == most || !std::ranges::is_sorted(values))
+    if (since_1970 || values.size() < 2 || least == most || !std::ranges::is_sorted(values))
       return since_1970;
     const auto has_colon = [&](const FieldTexts& row) { return Contains(row[column], ':'); };
     // A border at the left makes an empty first column.
@@ -161,6 +162,9 @@ class MeaningReader {
     const std::string& first_role = glossary_.Of(table_.columns[first].caption, "_role");
     const bool by_step =
         (first_role == "step" || first_role == "epoch") && HoldsValues(table_.rows, first);
+    // Of so few rows, only multiples of the first show a clock.
+    if (values.size() < 4)
+      return by_step && std::abs(most / least - static_cast<double>(values.size())) < 0.3;
     return (column == 0 && table_.columns.size() > 1 && HoldsValues(table_.rows, 1)) ||
            (by_step && most > 2.5 * least) ||
            (column == 0 && std::ranges::any_of(table_.rows, has_colon));

@@ -66,6 +66,7 @@ class Planner {
     const bool is_sentence = table_.form == FoundTable::Form::kText && table_.separator == ' ' &&
                              table_.header.find("  ") == std::string_view::npos &&
                              table_.header.find_first_of("\t\xE2") == std::string_view::npos;
+    if (is_sentence && table_.columns[times_.front()].heading.ends_with(':')) return false;
     if (is_sentence && time.type == "duration" && time.role != "time" &&
         time.statistic == Statistic::kPlain)
       return false;
