@@ -331,6 +331,10 @@ TEST(Inference, TimesOnlyTheTrainingOfAnEpoch) {
                        return fmt::format("{} epoch 5 step {} loss 0.3", StampAt(10 + 0.5 * i), i);
                      }),
        kMeanEpoch, std::nullopt},
+      {"the step behind the epoch's slash",
+       EpochsLike("", "{t} TRAIN Batch {e}/{i} loss 0.3", 10, "", validated), kMeanStep, 0.5},
+      {"a timestamp behind the loss",
+       EpochsLike("", "{e} {i} / 100 loss = 0.3 time = {t}", 10, "", ""), kMeanStep, 0.5},
       {"a counter of samples",
        EpochsLike("", "{t} Epoch: {e} [{i}00/10000 ({i}%)] loss 0.3", 10, "", validated),
        kMeanEpoch, 50},
@@ -462,6 +466,28 @@ TEST(Inference, JoinsLinesOfSeveralKinds) {
   });
 }
 
+TEST(Inference, TellsATimeFromTheNumbersAroundIt) {
+  const auto lines = [](const char* line, int stride) {
+    return LinesUpTo(6 * stride, stride, [&](int i) {
+      return fmt::format(fmt::runtime(line), i, i % (2 * stride) == 0 ? "24.9" : "25.1");
+    });
+  };
+  CheckInferences({
+      {"the unit of the next field", lines("it={} loss=1.5 s/it={}", 10), kMeanStep, 25},
+      {"a count in the name", lines("iter {} loss 0.3 time/100iter: {}s", 100), kMeanStep, 0.25},
+      {"and no counter", lines("loss 0.{}\nTime for 100 steps: {} s", 100), kMeanStep, 0.25},
+      {"`it` as a pronoun", lines("Epoch {} loss 0.3. It took {} sec", 1), kMeanStep, std::nullopt},
+      {"a full stop", lines("Epoch {} loss 0.3. The time is {}.", 1), kMeanEpoch, 25},
+      {"the time of day", lines("Epoch {0} | 10:0{0}:00 | loss 0.3", 1), kMeanEpoch, 60},
+      {"a time between rules, and one of loading",
+       "Loading took 3.0 s\n" + lines("Epoch {} loss 0.3\n--- {} seconds ---", 1), kMeanEpoch, 25},
+      {"epochs without a name", lines("[{}/50] loss 0.3 val_acc 0.9 time: {}s", 1), kMeanEpoch, 25},
+      {"lines that are printed twice",
+       lines("Epoch {0} loss 0.3\nEpoch {0} loss 0.3\ntook {1}s\ntook {1}s", 1), "-m epoch_time",
+       150},
+  });
+}
+
 TEST(Inference, TimesStepsByWhatIsLeft) {
   const std::string whole_minutes = LinesUpTo(4000, 20, [](int i) {
     return fmt::format("Epoch:[1/1]({}/4000) loss: 0.3 epoch_time: {}.0min", i, (4000 - i) / 240);
@@ -528,6 +554,7 @@ TEST(Inference, NamesColumnsByTheirHeadings) {
       {"a running total", table("iteration main/loss lr elapsed_time\n", "{1} 0.5 1e-05 {2}.5"),
        kMeanStep, 0.25},
       {"commas, and no unit", table("epoch,time,box_loss\n", "{0},{2}.5,0.6"), kMeanEpoch, 25},
+      {"a clock of two rows", "epoch,time,box_loss\n1,25.0,0.6\n2,50.5,0.5\n", kMeanEpoch, 25.5},
       {"a clock between borders",
        table("| Iteration | Time Elapsed | Loss |\n", "| {1} | 0:{0:02}:00 | 0.6 |"), kMeanStep,
        0.6},
@@ -542,6 +569,10 @@ TEST(Inference, ReadsBars) {
     const std::string title = fmt::format("Epoch {}: ", i);
     return BarAt(title, 50, 100, 45) + BarAt(title, 100, 100, 80) + BarAt(title, 100, 100, 80) +
            "\n" + BarAt("Validating: ", 20, 20, 5);
+  });
+  const std::string bar_of_run = LinesUpTo(150, 10, [](int i) {
+    return (i % 50 == 10 ? fmt::format("epoch {}/3\n", i / 50 + 1) : "") +
+           BarAt("steps: ", i, 150, 2 * i, ", loss=0.3");
   });
   CheckInferences({
       {"steps", epochs, kMeanStep, 0.8},
@@ -582,6 +613,21 @@ TEST(Inference, ReadsBars) {
                           "\n" + BarAt("Epoch: ", i, 2, 90 * i);
                  }),
        kMeanStep, 0.8},
+      {"samples, a batch at a time",
+       LinesUpTo(640, 32,
+                 [](int i) {
+                   return fmt::format(
+                       "Epoch 1: {:3}%|###| {}/640 [01:{:02}<00:10, 8.00img/s, loss=0.3]",
+                       i * 100 / 640, i, i / 32);
+                 }),
+       kMeanStep, 4},
+      {"no total", ThreeEpochs([](int epoch) {
+         return fmt::format(
+             "Epoch {0}: 50it [00:45, 1.11it/s]\rEpoch {0}: 100it [01:30, 1.11it/s]\n", epoch);
+       }),
+       kMeanEpoch, 90},
+      {"two runs, with epochs printed under the bar of each", bar_of_run + bar_of_run,
+       kMeanEpoch + std::string(" --across run=sum"), 100},
       {"the count before the drawing",
        LinesUpTo(100, 50,
                  [](int i) {
@@ -635,6 +681,10 @@ TEST(Inference, AbstainsWhereThereIsNoTraining) {
                    return "  0%|     | 0/9 [00:00<?, ?it/s]\n 44%|##   | 4/9 [00:01<00:01, "
                           "4.00it/s]\n100%|#####| 9/9 [00:02<00:00, 4.00it/s]";
                  }),
+       "", std::nullopt},
+      {"a sentence is no header",
+       "Start time: 2026-03-01 10:00:00\n" +
+           LinesUpTo(9, 1, [](int i) { return fmt::format("step {} loss 0.3", i); }),
        "", std::nullopt},
       {"a download", BarAt("Downloading shards: ", 3, 4, 70) + "\n", kMeanStep, std::nullopt},
       {"a build",

@@ -6,25 +6,26 @@
 
 namespace batchtime::infer {
 
-std::string ClockKeysOf(const BarSeries& bar, RuleText& rule) {
+std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_count) {
   constexpr double kLongEnough = 60;  // For a fraction of a second not to matter.
+  const std::string count = rule.Integer(bar.count(), "batch");
   std::string keys = bar.StartsAtZero() ? ", from_zero = true" : "";
   if (!keys.empty() && bar.LongestPass() < kLongEnough) {
     // Without a rate to tell, the fraction that was cut off is half a second on average.
     const bool has_rate = std::ranges::any_of(
         bar.family->records, [](const Record& record) { return record.printed_pace > 0; });
-    keys += fmt::format(
-        R"(, pace = "{}")",
-        has_rate ? rule.PaceOfBar() : "(_elapsed + 0.5) / " + rule.Integer(bar.count(), "batch"));
+    const std::string pace = has_rate ? rule.PaceOfBar() : "(_elapsed + 0.5) / " + count;
+    keys += items_per_count == 1 ? fmt::format(R"(, pace = "{}")", pace)
+                                 : fmt::format(R"(, pace = "({}) * {}")", pace, items_per_count);
   }
   if (!bar.holds_validation) return keys;
   // The lines of validation may be written much later, so it shows only in the bar standing still.
-  rule.Set("_arrived", "if(batch == _last_batch, _arrived, _elapsed)");
-  rule.Set("_last_batch", "batch");
+  rule.Set("_arrived", fmt::format("if({} == _last_count, _arrived, _elapsed)", count));
+  rule.Set("_last_count", count);
   return keys +
          fmt::format(
-             R"x(, pauses = "if(batch > _last_batch and _elapsed - _arrived > 3 + {:.3f} * (batch - _last_batch), batch, 0)")x",
-             2 * bar.Pace());
+             R"x(, pauses = "if({0} > _last_count and _elapsed - _arrived > 3 + {1:.3f} * ({0} - _last_count), {0}, 0)")x",
+             count, 2 * bar.Pace());
 }
 
 RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
@@ -32,16 +33,16 @@ RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
   const Column* epoch = FindEpochColumn(*bar.family, &bar.count());
   if (epoch != nullptr && epoch->in_head) rule.Integer(*epoch, "epoch");
   draft.restart_is_epoch = epoch == nullptr || !epoch->in_head;
-  rule.Integer(bar.count(), "batch");
+  const std::string count = rule.Integer(bar.count(), bar.ItemsPerStep() == 1 ? "batch" : "_items");
   rule.Seconds(bar.elapsed(), 1, "_elapsed");
-  rule.AddCondition("batch > 0");
+  rule.AddCondition(count + " > 0");
   for (const std::size_t record :
        {bar.passes.front().first, bar.passes.front().last, bar.passes.back().last})
     rule.AddExample(record);
   if (bar.total == 0) return rule;
   const std::string total = rule.Total(bar.count());
   if (bar.validation_steps > 0)
-    rule.AddCondition(fmt::format("batch <= {} - {}", total, bar.validation_steps));
+    rule.AddCondition(fmt::format("{} <= {} - {}", count, total, bar.validation_steps));
   if (bar.other_totals && bar.other_totals->size() <= RuleText::kMostExcludedTotals) {
     rule.ExcludeTotals(bar.count(), *bar.other_totals);
   } else {

@@ -11,6 +11,6 @@ namespace batchtime::infer {
 /// The rule for a bar within an epoch, with its counters.
 RuleText& RuleForBar(const BarSeries& bar, Draft& draft);
 /// The further keys of a sample in `rule` that has the bar as its clock.
-std::string ClockKeysOf(const BarSeries& bar, RuleText& rule);
+std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_count = 1);
 
 }  // namespace batchtime::infer

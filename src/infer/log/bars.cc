@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "infer/log/progress.h"
 
@@ -53,7 +54,6 @@ bool Interleave(const BarSeries& a, const BarSeries& b) {
 
 /// A single short bar could as well count epochs as steps.
 bool CannotCountEpochs(const BarSeries& series) {
-  constexpr double kMostEpochs = 1000;
   return series.passes.size() > 1 || series.total > kMostEpochs;
 }
 
@@ -288,6 +288,24 @@ void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
   }
 }
 
+constexpr std::int64_t kLargestBatch = 1024;
+
+/// The greatest common divisor of the counts of its first filling, and how many different ones it
+/// has.
+std::pair<std::int64_t, std::size_t> DivisorOfCounts(const BarSeries& series) {
+  const Column& count = series.count();
+  std::int64_t divisor = 0;
+  std::size_t states = 0;
+  double before = 0;
+  for (std::size_t i = series.passes.front().first; i <= series.passes.front().last; ++i) {
+    const double items = count.values[i];
+    if (count.totals[i] != series.total || items == series.total || items > 1e15) continue;
+    divisor = std::gcd(divisor, static_cast<std::int64_t>(items));
+    states += std::exchange(before, items) != items ? 1 : 0;
+  }
+  return {divisor, states};
+}
+
 /// A bar that goes past its total drops it, and is then only the tail of that bar.
 bool OverrunsAnother(const BarSeries& series, const std::vector<BarSeries>& all) {
   const double first = series.count().values[series.passes.front().first];
@@ -347,43 +365,29 @@ bool BarSeries::StartsAtZero() const {
 bool BarSeries::CountsSteps() const {
   const Senses unit = family->bar->unit;
   if (unit != 0 && !HasAny(unit, sense::kStep)) return false;
-  std::int64_t divisor = 0;
-  std::size_t states = 0;
-  for (std::size_t i = passes.front().first; i <= passes.front().last; ++i) {
-    const double items = count().values[i];
-    if (count().totals[i] != total || items == total || items > 1e15) continue;
-    divisor = std::gcd(divisor, static_cast<std::int64_t>(items));
-    ++states;
-  }
+  const auto [divisor, states] = DivisorOfCounts(*this);
   const bool named = HasAny(family->head_senses, sense::kStep);
-  constexpr std::int64_t kLargestBatch = 1024;
   return states < 4 || divisor % 8 != 0 || divisor > kLargestBatch || named || total > 1e6;
 }
 
-double StepsOfEpoch(const BarSeries& bar, const Survey& survey) {
-  bool has_fractions = false;
-  for (const Family& family : survey.families) {
-    const Column* epoch = family.bar || family.evaluates ? nullptr : FindFractionOfEpochs(family);
-    if (epoch == nullptr || bar.passes.size() > 1 || bar.total == 0) continue;
-    std::vector<double> steps;
-    for (const Record& record : family.records) {
-      const std::size_t next = bar.family->RecordsUpTo(record.order);
-      steps.push_back(next > 0 && bar.count().totals[next - 1] == bar.total
-                          ? bar.count().values[next - 1]
-                          : NAN);
-    }
-    const double length = LengthByFractions(steps, *epoch, bar.total);
-    if (length > 0) return length;
-    has_fractions = true;
-  }
-  if (bar.passes.size() > 1 || bar.total == 0) return 0;
-  const double epochs = survey.epoch_counts.size() == 1 ? survey.epoch_counts[0] : 0;
-  const double stated = survey.steps_per_epoch > 0     ? survey.steps_per_epoch
-                        : epochs > 1 && !has_fractions ? bar.total / epochs
-                                                       : 0;
-  const bool divides =
-      stated > 0 && stated == std::floor(stated) && std::fmod(bar.total, stated) == 0;
-  return divides && bar.count().values[bar.passes[0].last] >= stated ? stated : 0;
+double BarSeries::ItemsPerStep() const {
+  if (CountsSteps()) return 1;
+  constexpr std::size_t kFewestStates = 8;
+  const Senses unit = family->bar->unit;
+  const auto [divisor, states] = DivisorOfCounts(*this);
+  const bool shows =
+      states >= kFewestStates && divisor <= kLargestBatch && HasAny(unit, sense::kSample);
+  return shows ? static_cast<double>(divisor) : 0;
+}
+
+double BarSeries::Length() const {
+  if (total > 0) return total;
+  std::vector<double> ends;
+  ends.reserve(passes.size());
+  for (const Round& pass : passes) ends.push_back(count().values[pass.last]);
+  const double longest = std::ranges::max(ends);
+  const auto full = std::ranges::count(ends, longest);
+  return full > 1 && 2 * full >= std::ssize(ends) ? longest : 0;
 }
 
 TrainingBars FindTrainingBars(const Survey& survey) {

@@ -37,6 +37,10 @@ struct BarSeries {
   bool StartsAtZero() const;
   /// False where it moves on by the samples of a batch.
   bool CountsSteps() const;
+  /// By how much a step moves it on; zero if that does not show.
+  double ItemsPerStep() const;
+  /// The count at which it is full. Without a total, that at which it has mostly ended; else zero.
+  double Length() const;
 };
 
 struct TrainingBars {
@@ -44,10 +48,6 @@ struct TrainingBars {
   std::optional<BarSeries> over_epochs;
   std::optional<BarSeries> of_validation;  ///< The one that takes longest.
 };
-
-/// For a bar over a whole run, the steps of an epoch by the fractions of epochs that are printed
-/// while it runs, or else by the log's settings. Zero unless those fit, and an epoch has ended.
-double StepsOfEpoch(const BarSeries& bar, const Survey& survey);
 
 TrainingBars FindTrainingBars(const Survey& survey);
 

@@ -123,28 +123,6 @@ bool ComesOnce(const Progress& epochs) {
   return !counts_within && epochs.repeats < kMostRanks * (epochs.family->size() - epochs.repeats);
 }
 
-void RenameSlowIterations(Survey& survey) {
-  if (survey.has_epochs) return;
-  for (Family& family : survey.families) {
-    if (family.bar || !family.Has(sense::kLoss) || family.Has(sense::kReward)) continue;
-    const std::optional<Progress> steps = FindSteps(family, 0);
-    if (!steps || !steps->EveryOnePrinted() || steps->epoch != nullptr ||
-        !steps->counter->first.IsNamedCounter())
-      continue;
-    const auto is_validated = [&](const Interval& at) {
-      const std::size_t to = family.records[at.to].order;
-      return survey.lines[to].has_evaluation ||
-             survey.EvaluatesBetween(family.records[at.from].order, to);
-    };
-    if (!std::ranges::all_of(steps->intervals, is_validated)) continue;
-    constexpr double kShortestEpoch = 2;  // Seconds.
-    const std::optional<Timing> timing = JudgeSteps(*steps, {});
-    if (!timing || timing->pace < kShortestEpoch) continue;
-    Name& name = family.columns[steps->counter - family.columns.data()].first.name;
-    name.senses = name.last = sense::kEpoch;
-  }
-}
-
 std::optional<EpochLines> FindEpochLines(const Survey& survey) {
   std::optional<EpochLines> best;
   std::optional<Timing> clock;

@@ -13,9 +13,6 @@ struct EpochLines {
   Timing timing;
 };
 
-/// Renames a counter of "iterations" that are epochs, since each takes seconds and is validated.
-void RenameSlowIterations(Survey& survey);
-
 std::optional<EpochLines> FindEpochLines(const Survey& survey);
 
 /// Whether the lines come once in an epoch. Ranks may repeat them, but they count no steps.

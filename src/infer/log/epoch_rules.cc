@@ -203,11 +203,14 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
 
 void WriteFullBar(const BarSeries& bar, Draft& draft) {
   RuleText& rule = RuleForBar(bar, draft);
-  const std::string total =
-      bar.validation_steps > 0 ? fmt::format("_total - {}", bar.validation_steps) : "_total";
+  const std::string count = rule.Integer(bar.count(), "batch");
+  const std::string total = bar.total == 0 ? fmt::format("max({}, {})", bar.Length(), count)
+                            : bar.validation_steps > 0
+                                ? fmt::format("_total - {}", bar.validation_steps)
+                                : "_total";
   rule.AddSample(
-      fmt::format(R"(metric = "epoch_time", clock = "_elapsed", counter = "batch", total = "{}"{})",
-                  total, ClockKeysOf(bar, rule)));
+      fmt::format(R"(metric = "epoch_time", clock = "_elapsed", counter = "{}", total = "{}"{})",
+                  count, total, ClockKeysOf(bar, rule)));
   draft.account.emplace_back("epoch_time is the time of a full bar");
 }
 

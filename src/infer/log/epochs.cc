@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "infer/log/bar_epochs.h"
 #include "infer/log/epoch_rules.h"
 #include "infer/log/run_totals.h"
 
@@ -14,7 +15,7 @@ bool HasBarForEachEpoch(const TrainingBars& bars, const StepLines& steps, const 
   const std::optional<BarSeries>& bar = bars.within_epoch;
   // Where lines count the steps, a bar's counters would get in the way of theirs.
   if (!bar || (steps.family != nullptr && steps.family != bar->family)) return false;
-  return bar->total > 0 && bar->StartsAtZero() &&
+  return bar->Length() > 0 && bar->StartsAtZero() &&
          (bar->FillsInEachEpoch() ||
           bar->passes.size() > (survey.has_epochs || bars.over_epochs ? 1 : 2));
 }
@@ -58,11 +59,14 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
                             : IsFarLongerThanSteps(span->seconds / 1.1, steps)))
     span.reset();
   constexpr double kFewestSteps = 20;
-  const bool is_bar_of_steps = bars.within_epoch && steps.family == bars.within_epoch->family;
-  const bool has_bar = HasBarForEachEpoch(bars, steps, survey);
+  const bool is_bar_of_steps = bars.within_epoch && steps.family == bars.within_epoch->family &&
+                               bars.within_epoch->CountsSteps();
+  const double printed = is_bar_of_steps ? StepsOfPrintedEpochs(*bars.within_epoch, survey) : 0;
+  const bool is_bar_of_run = printed > 0 && printed < 0.9 * bars.within_epoch->total;
+  const bool has_bar = !is_bar_of_run && HasBarForEachEpoch(bars, steps, survey);
 
   if (lines && lines->timing.kind != kClock) {
-    const double training = has_bar ? bars.within_epoch->Pace() * bars.within_epoch->total
+    const double training = has_bar ? bars.within_epoch->Pace() * bars.within_epoch->Length()
                             : span  ? span->seconds
                                     : by_steps;
     if (!IsContradicted(*lines, training, span || steps.validates || has_bar, steps, survey))
@@ -80,7 +84,9 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
     WriteLines(*lines, steps, survey, draft);
   } else if (steps.stated && steps.epoch_length > 0) {
     WriteSumOfSteps(steps, draft);
-  } else if (const double length = is_bar_of_steps ? StepsOfEpoch(*bars.within_epoch, survey) : 0;
+  } else if (const double length = is_bar_of_steps && printed == 0
+                                       ? StepsOfStatedEpochs(*bars.within_epoch, survey)
+                                       : printed;
              length >= kFewestSteps) {
     WritePartsOfBar(*bars.within_epoch, length, draft);
   } else if (steps.finished != nullptr) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "infer/log/epochs.h"
+#include "infer/log/hidden_epochs.h"
 #include "infer/log/validation.h"
 
 namespace batchtime {
@@ -20,7 +21,7 @@ bool ShowsEndOfEpoch(const infer::StepLines& steps) {
 Inference InferLog(infer::Survey survey, bool with_epochs) {
   infer::Draft draft;
   infer::TrainingBars bars = FindTrainingBars(survey);
-  RenameSlowIterations(survey);
+  NameHiddenEpochs(survey);
   std::optional<infer::EpochLines> epochs = FindEpochLines(survey);
   const infer::StepLines steps = DraftSteps(survey, bars, epochs ? epochs->timing.pace : 0, draft);
   if (epochs) epochs->progress = Follow(epochs->progress);  // Its family may have lost records.

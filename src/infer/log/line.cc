@@ -131,12 +131,21 @@ class Cutter {
                HasAny(SensesOf(previous.key.substr(open)), sense::kData)) {
       // `time (data): 0.5 (0.1)`
       number.name = std::exchange(previous.name, NameOf(previous.key.substr(0, open), ""));
+    } else if (previous.form == Form::kInteger && previous.name.Has(sense::kTime) &&
+               gap == Trim(number.key) && number.name.senses == (sense::kStep | sense::kSeveral)) {
+      // `time for 100 steps: 25`
+      number.name.senses |= previous.name.senses & ~sense::kPer;
+      previous.name.quantity = Quantity::kOther;
+      number.name.quantity = Quantity::kTime;
     } else if (opens && only_mean && previous.form == number.form &&
                number.form != Form::kInteger && number.after == previous.after) {
       number.name = previous.name;
       number.bracketed = true;
-    } else if (only_mean && previous.IsNamedCounter() && previous.name.Has(sense::kTime)) {
+    } else if (only_mean && (previous.CountsForTime() ||
+                             (previous.IsNamedCounter() && previous.name.Has(sense::kTime)))) {
       number.name.senses |= previous.name.senses;
+      if (previous.CountsForTime() && previous.value > 1 && !number.name.Has(sense::kMean))
+        number.name.senses = (number.name.senses | sense::kSeveral) & ~sense::kPer;
       number.name.quantity = Quantity::kTime;
     }
   }
@@ -213,9 +222,13 @@ std::string_view CutLine(std::string_view text, Line& line) {
   Cutter cutter(line);
   std::string_view rest = bar ? bar->title : text;
   if (const auto found = FindTimestamp(rest); found && found->text.find(':') != kAbsent) {
-    // What stands before a timestamp is a logger's decoration, unless it has the counters.
+    // What stands before a timestamp is a logger's decoration, unless it has the counters or the
+    // loss.
     cutter.Cut({rest.begin(), found->text.begin()});
-    if (std::ranges::none_of(line.numbers, &Number::IsNamedCounter)) cutter.Restart();
+    const auto tells = [](const Number& number) {
+      return number.IsNamedCounter() || number.name.Has(sense::kLoss);
+    };
+    if (std::ranges::none_of(line.numbers, tells)) cutter.Restart();
     rest = cutter.TakeTimestamp(*found, rest);
     // A collector of logs may have put its own before that of the program.
     if (const auto second = FindTimestamp(rest);

@@ -88,6 +88,7 @@ void TakeTotal(Cursor& cursor, Number& number) {
 
 /// Whether the word just taken belongs to the next number, as `ms/batch` in `lr 0.1 ms/batch 428`.
 bool IsNextKey(Cursor after, const Number& number) {
+  if (number.name.Has(sense::kScore) && after.Take("/")) after.TakeLetters();
   const bool blank = !after.TakeAny(" ").empty();
   if (after.Peek() == ':' || after.Peek() == '=' || after.Peek() == '_') return true;
   return blank && IsDigit(after.Peek()) && number.name.Has(sense::kScore | sense::kCounter) &&
@@ -165,6 +166,11 @@ bool Number::IsNamedCounter() const {
          !(name.Has(sense::kTime) && name.Has(sense::kPer));
 }
 
+bool Number::CountsForTime() const {
+  return form == Form::kInteger && name.Has(sense::kTime) && total == 0 &&
+         (Trim(key).ends_with("per") || HasAny(SensesOf(after), sense::kCounter));
+}
+
 void TakeNumber(Cursor& cursor, Number& number) {
   TakeValue(cursor, number);
   TakeMagnitude(cursor, number);
@@ -175,10 +181,8 @@ void TakeNumber(Cursor& cursor, Number& number) {
   TakeUnit(cursor, number);
   number.after = {number.text.end(), cursor.at()};
   if (cursor.at() != unit_start) number.name = NameOf(number.key, {unit_start, cursor.at()});
-  // The 100 of `time per 100 steps` is no time.
-  if (number.form == Form::kInteger && number.name.Has(sense::kPer) &&
-      Trim(number.key).ends_with("per"))
-    number.name.quantity = Quantity::kOther;
+
+  if (number.CountsForTime()) number.name.quantity = Quantity::kOther;
   const bool per_item =
       number.after.find('/') != kAbsent && number.name.Has(sense::kSample | sense::kToken);
   if (number.form == Form::kDuration)

@@ -32,6 +32,8 @@ struct Number {
 
   /// Whether its name says that it counts steps or epochs.
   bool IsNamedCounter() const;
+  /// Whether it is like the 100 of `time per 100 steps`, which is no time itself.
+  bool CountsForTime() const;
 };
 
 /// Reads the value at the cursor, and what belongs to it, into a number that has its key and name.

@@ -31,16 +31,6 @@ bool RepeatsEpoch(const Progress& progress) {
   return progress.epoch != nullptr && std::ranges::all_of(progress.intervals, keeps_up);
 }
 
-/// In `batch 3/200`, the 200 may be the step and the 3 its epoch.
-bool HasSteadyTotal(const Column& counter) {
-  std::size_t rises = 0;
-  for (std::size_t i = 1; i < counter.totals.size(); ++i)
-    rises += counter.totals[i] > counter.totals[i - 1] && counter.values[i] == counter.values[i - 1]
-                 ? 1
-                 : 0;
-  return 4 * rises < counter.totals.size();
-}
-
 /// The length of each episode is called `steps` too, but it goes up and down at random.
 bool Wanders(const Progress& progress) {
   constexpr std::size_t kFewestFalls = 10;
@@ -57,7 +47,6 @@ bool IsLineNumber(const Progress& progress) {
 /// A counter without a name must prove itself by rising evenly. If it rises by one on each of a
 /// few lines, it could as well count epochs.
 bool ActsAsSteps(const Progress& progress) {
-  constexpr double kMostEpochs = 1000;
   constexpr std::size_t kMostRanks = 64;
   const Column& counter = *progress.counter;
   const bool may_count =
@@ -97,8 +86,8 @@ double SamplesPerStep(const Progress& progress, double batch_size) {
       (with_percent && progress.stride > 100);
   if (!of_samples) return 1;
   if (batch_size > 0) return is_round(progress.stride / batch_size) ? batch_size : 0;
-  constexpr double kLargestBatch = 256;
-  const bool is_one_batch = progress.stride <= kLargestBatch &&
+  constexpr double kLargestUsualBatch = 256;
+  const bool is_one_batch = progress.stride <= kLargestUsualBatch &&
                             std::exp2(std::round(std::log2(progress.stride))) == progress.stride;
   return is_one_batch ? progress.stride : 0;
 }
@@ -233,14 +222,14 @@ double LengthByFractions(const std::vector<double>& steps, const Column& fractio
 std::optional<Progress> FindSteps(const Family& family, double batch_size, bool restarting) {
   std::optional<Progress> best;
   const auto merit = [&](const Progress& progress) {
-    return std::tuple(restarting && (progress.falls > 0 || progress.counter->first.total > 0),
+    return std::tuple(restarting ? progress.falls + (progress.counter->first.total > 0 ? 1 : 0) : 0,
                       progress.counter->first.after.empty() || progress.counter->first.total > 0,
                       progress.intervals.size() * (IsLineNumber(progress) ? 1 : 2),
                       IsNamed(*progress.counter, sense::kStep));
   };
   for (const Column& column : family.columns) {
     if (!CanCount(family, column) || IsNamed(column, sense::kEpoch) ||
-        column.name().quantity == Quantity::kTime || !HasSteadyTotal(column))
+        column.name().quantity == Quantity::kTime)
       continue;
     const Progress progress = Follow({&family, &column, FindEpochColumn(family, &column)});
     if (auto across = FindStepsAcrossEpochs(progress)) return across;

@@ -8,6 +8,9 @@
 
 namespace batchtime::infer {
 
+/// A counter that goes further is not one of epochs.
+inline constexpr double kMostEpochs = 1000;
+
 /// Two records between which the counter rose.
 struct Interval {
   std::size_t from;

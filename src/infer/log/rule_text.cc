@@ -16,6 +16,7 @@ namespace batchtime::infer {
 namespace {
 
 constexpr std::string_view kAnything = ".*?";
+constexpr std::string_view kAnySigns = R"([\W_]*?)";
 constexpr std::string_view kAnyBlanks = "\\s*";
 
 void AppendOnce(std::string& pattern, std::string_view piece) {
@@ -30,7 +31,9 @@ void AppendLiteral(std::string& pattern, std::string_view text) {
     const std::size_t drawn = DrawingSize(text.substr(at));
     const bool between_letters =
         at > 0 && at + 1 < text.size() && IsLetter(text[at - 1]) && IsLetter(text[at + 1]);
-    if (drawn > 0 || (c < 0 && !readable) || (c >= 0 && c < ' ' && !IsBlank(c))) {
+    if (drawn > 0) {
+      AppendOnce(pattern, kAnySigns);
+    } else if ((c < 0 && !readable) || (c >= 0 && c < ' ' && !IsBlank(c))) {
       AppendOnce(pattern, kAnything);
     } else if (IsBlank(c) && !(between_letters && c == ' ')) {
       AppendOnce(pattern, kAnyBlanks);
@@ -123,6 +126,7 @@ std::string RuleText::Integer(const Column& column, const std::string& name) {
     AddUnique(loans_, Loan{&column, name});
     return name;
   }
+  if (column.is_total) return Total(column, name);
   return Add({&column, fmt::format("%{{int:{}}}", name), name, name});
 }
 
@@ -337,6 +341,7 @@ bool RuleText::Works() const {
 
 std::string RuleText::Toml() const {
   std::string text = fmt::format("[[rule]]\nmatch = {}\n", QuoteToml(PatternText()));
+  if (family_->is_doubled) text += "once = true\n";
   if (!conditions_.empty()) text += fmt::format("when = \"{}\"\n", fmt::join(conditions_, " and "));
   if (!phase_.empty()) text += fmt::format("labels = {{ phase = \"{}\" }}\n", phase_);
   if (mean && !mean->empty()) text += fmt::format("mean = {}\n", *mean);

@@ -69,6 +69,20 @@ bool IsMeasured(const Column& time) {
   return !time.whole && (varies || (time.present == 1 && time.resolution < kFinestSetting));
 }
 
+/// The 100 of `time for 100 steps: 25 s` or `100 steps took 25 s`, in lines that recur.
+const Column* FindCountOfSteps(const Family& family, const Column& time) {
+  if (&time == family.columns.data() || family.size() < 2 || FitOf(time, sense::kStep) == 0 ||
+      time.name().quantity != Quantity::kTime || time.name().Has(sense::kMean | sense::kPer))
+    return nullptr;
+  const Column& count = (&time)[-1];
+  const bool fits =
+      count.whole &&
+      (HasAny(SensesOf(count.first.after), sense::kStep) || time.name().Has(sense::kSeveral)) &&
+      count.first.total == 0 && count.usual > 1 &&
+      std::ranges::count(count.values, count.usual) == std::ssize(count.values);
+  return fits ? &count : nullptr;
+}
+
 /// Lines without a counter of steps: one for each batch, or one with a step's time now and then.
 std::optional<Candidate> WithoutCounter(const Family& family, const Survey& survey) {
   const Progress progress = Follow({&family, nullptr, FindEpochColumn(family, nullptr)});
@@ -83,6 +97,14 @@ std::optional<Candidate> WithoutCounter(const Family& family, const Survey& surv
         IsMeasured(column))
       return Candidate{progress, Timing{kUnnumbered, &column, ScaleOf(column),
                                         column.usual * ScaleOf(column), "its name says so"}};
+    if (const Column* steps = FindCountOfSteps(family, column);
+        steps != nullptr && !IsRunningTotal(progress, column))
+      return Candidate{progress, Timing{.kind = kUnnumbered,
+                                        .column = &column,
+                                        .scale = ScaleOf(column),
+                                        .pace = column.usual * ScaleOf(column) / steps->usual,
+                                        .evidence = "the line says of how many",
+                                        .steps = steps}};
     if (IsStepRate(column) && !SumsUpRun(family, column))
       return Candidate{progress, Timing{kRate, &column, 1, 1 / column.usual, "its unit says so"}};
   }

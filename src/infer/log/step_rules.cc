@@ -48,7 +48,13 @@ class StepWriter {
     std::string meaning = "one step each";
     if (timing.kind == kClock) return WriteClock(timing, survey);
     const std::string left_out = LeaveOutOtherWork(survey);
-    if (timing.kind == kRate || IsForecast(timing)) {
+    if (timing.steps != nullptr) {
+      RuleText& rule = Rule("");
+      const std::string count = rule.Integer(*timing.steps, "_steps");
+      rule.AddSample(fmt::format(R"(metric = "step_time", value = "{}", count = "{}")",
+                                 rule.Seconds(*timing.column, timing.scale, "_seconds"), count));
+      meaning = "the total of several steps";
+    } else if (timing.kind == kRate || IsForecast(timing)) {
       RuleText& rule = Rule(IntervalMean());
       AddSample(rule,
                 fmt::format(R"(metric = "step_time", value = "{}")",

@@ -102,7 +102,7 @@ bool IsOfOtherWork(const BarSeries& bar, const Candidate& lines) {
 /// A bar has all steps, but only whole seconds; lines lose to it only where they tell little.
 bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
   if (!lines || !lines->IsTimed()) return true;
-  const double ratio = lines->timing->pace / bar.Pace();
+  const double ratio = lines->timing->pace / (bar.Pace() * bar.ItemsPerStep());
   const bool sparse = lines->progress.intervals.size() < 3 && lines->family().size() > 1;
   const bool holds_validation =
       lines->timing->kind == kClock && 2 * lines->interrupted > lines->progress.intervals.size();
@@ -118,8 +118,12 @@ bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
 
 StepLines WriteBar(const BarSeries& bar, Draft& draft) {
   RuleText& rule = RuleForBar(bar, draft);
-  rule.AddSample(R"(metric = "step_time", clock = "_elapsed", counter = "batch")" +
-                 ClockKeysOf(bar, rule));
+  const double size = bar.ItemsPerStep();
+  const std::string steps =
+      size == 1 ? "batch" : fmt::format("(_items + ({0} - _items % {0}) % {0}) / {0}", size);
+  rule.AddSample(fmt::format(R"(metric = "step_time", clock = "_elapsed", counter = "{}"{})", steps,
+                             ClockKeysOf(bar, rule, size)));
+  if (size > 1) draft.reasons.push_back(fmt::format("The bar counts samples, {} at a time.", size));
   if (bar.holds_validation)
     draft.reasons.emplace_back(
         "Validation runs under the bar, so the times at which it stands still are left out.");
@@ -134,9 +138,9 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
 
 StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draft& draft) {
   const BarSeries* bar =
-      bars.within_epoch && bars.within_epoch->CountsSteps() ? &*bars.within_epoch : nullptr;
+      bars.within_epoch && bars.within_epoch->ItemsPerStep() > 0 ? &*bars.within_epoch : nullptr;
   Hints hints{{}, survey.batch_size};
-  if (bar != nullptr) hints.paces.push_back(bar->Pace());
+  if (bar != nullptr) hints.paces.push_back(bar->Pace() * bar->ItemsPerStep());
   const std::optional<Candidate> best = ChooseStepLines(survey, hints, epoch_pace);
   if (bar != nullptr && best && IsOfOtherWork(*bar, *best)) {
     bars.within_epoch.reset();

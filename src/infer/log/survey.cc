@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kLongestLine = 32 << 10;
 constexpr std::size_t kMostFamilies = 5000;
+constexpr std::size_t kMostCopies = 8;
 constexpr std::size_t kMostColumns = 450;
 
 /// Appends the text without what differs between lines of one kind: blanks, digits and drawings.
@@ -72,6 +73,43 @@ const Column* FindRankColumn(const Family& family) {
     if (least != most && most < static_cast<double>(family.size())) return &column;
   }
   return nullptr;
+}
+
+/// In `batch 3/200`, the 200 may be the step and the 3 its epoch. Makes them two columns.
+void SplitEpochFromStep(Family& family) {
+  const auto holds_step = [](const Column& column) {
+    std::size_t rises = 0;
+    for (std::size_t i = 1; i < column.totals.size(); ++i)
+      rises += column.totals[i] > column.totals[i - 1] && column.values[i] == column.values[i - 1]
+                   ? 1
+                   : 0;
+    return column.first.IsNamedCounter() && rises > 0 && 4 * rises >= column.totals.size();
+  };
+  const auto outer = std::ranges::find_if(family.columns, holds_step);
+  if (outer == family.columns.end() || family.bar) return;
+  Column inner = *outer;
+  inner.is_total = true;
+  inner.values = std::exchange(outer->totals, std::vector<double>(family.size()));
+  inner.totals = outer->totals;
+  inner.first.value = std::exchange(outer->first.total, 0);
+  inner.first.total = 0;
+  inner.usual = LowerMedian(inner.values);
+  const bool names_step = HasAny(outer->name().last, sense::kStep);
+  outer->first.name.senses = outer->first.name.last = sense::kEpoch;
+  if (names_step) family.columns.push_back(std::move(inner));
+}
+
+void DropCopies(Family& family) {
+  std::vector<bool> is_copy(family.size());
+  for (std::size_t i = 1; i < family.size(); ++i)
+    is_copy[i] = family.records[i].text == family.records[i - 1].text &&
+                 family.records[i].order == family.records[i - 1].order + 1;
+  // Like values may also follow each other by chance, or always.
+  const std::size_t copies = std::ranges::count(is_copy, true);
+  const std::size_t originals = family.size() - copies;
+  family.is_doubled =
+      !family.bar && copies > 0 && copies % originals == 0 && copies / originals < kMostCopies;
+  if (family.is_doubled) family.Keep([&](std::size_t record) { return !is_copy[record]; });
 }
 
 /// The only loss of the family, if most of its lines have it but a stretch of them does not.
@@ -331,6 +369,9 @@ void Survey::Finish() {
       column.totals.resize(family.size());
       column.usual = LowerMedian(column.values);
     }
+    DropCopies(family);
+    SplitEpochFromStep(family);
+
     family.loss = FindTellingLoss(family);
     if (family.loss != nullptr)
       family.Keep([&](std::size_t record) { return !std::isnan(family.loss->values[record]); });

@@ -35,6 +35,7 @@ struct Column {
   Number first;  ///< Its first occurrence, for its name and unit.
   bool in_head = false;
   bool whole = true;
+  bool is_total = false;    ///< It stands behind the slash of the column with the same identity.
   double resolution = 1e9;  ///< The finest among its values.
   std::size_t present = 0;
   /// Set where it stands in the line before, and its family only borrows it. Its identity is then
@@ -69,8 +70,9 @@ struct Family {
   std::size_t head = 0;    ///< The first columns are those of the head.
   Senses head_senses = 0;  ///< Without the name of its logger.
   Senses logger_senses = 0;
-  Senses senses = 0;       ///< Of the head and of all names.
-  bool evaluates = false;  ///< The last phase word before its first figure is one of evaluation.
+  Senses senses = 0;        ///< Of the head and of all names.
+  bool evaluates = false;   ///< The last phase word before its first figure is one of evaluation.
+  bool is_doubled = false;  ///< Each line is printed again at once. The copies have been dropped.
   std::optional<Bar> bar;
   const Column* rank = nullptr;
   /// Set if some lines lacked it. They were of evaluation, and have been dropped.

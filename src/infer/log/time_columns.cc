@@ -134,10 +134,12 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   const auto rises = std::ranges::count_if(paces, [](double pace) { return pace > 0; });
   if (10 * falls > paces.size() || std::cmp_greater_equal(2 * falls, rises)) return false;
   const bool named = column.name().Has(sense::kRunning) && !column.name().Has(sense::kMean);
+  const bool may_be_time_of_day =
+      falls == 0 && highest > 3600 && std::ranges::count(column.first.text, ':') == 2;
   if (paces.size() < 4) {  // Any time may rise a few times by chance, but not evenly.
     const auto [slowest, fastest] = std::ranges::minmax(paces, std::greater());
     return (named || paces.size() > 1) && WithinFactor(slowest, fastest, 2) &&
-           rise >= 0.3 * highest;
+           (rise >= 0.3 * highest || (may_be_time_of_day && column.first.key.empty()));
   }
   // A clock with few digits mostly stands still, but then it never jumps.
   const bool creeps =
@@ -147,12 +149,11 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   // A time of day, or the total of a resumed run, is large from the start. Unlike a mean that
   // drifts, it rises evenly.
   const auto is_even = [&](double pace) { return WithinFactor(pace, usual_pace, 1.3); };
-  const bool ticks = falls == 0 && paces.size() >= 8 && usual_pace > 0 &&
-                     rise > 20 * column.resolution &&
-                     10 * std::ranges::count_if(paces, is_even) >= 7 * std::ssize(paces);
-  const bool is_time_of_day = falls == 0 && highest > 3600 &&
-                              std::ranges::count(column.first.text, ':') == 2 && paces.size() >= 8;
-  if (ticks || is_time_of_day) return true;
+  const auto even = std::ranges::count_if(paces, is_even);
+  const bool ticks =
+      falls == 0 && usual_pace > 0 && rise > 20 * column.resolution &&
+      (paces.size() >= 8 ? 10 * even >= 7 * std::ssize(paces) : even == std::ssize(paces));
+  if (ticks || (may_be_time_of_day && paces.size() >= 8)) return true;
   return keeps_rising && rise >= (named ? 0.02 : 0.3) * highest;
 }
 

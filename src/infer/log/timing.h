@@ -30,6 +30,8 @@ struct Timing {
   std::string evidence = {};
   const Family* clock_family = nullptr;
   bool confirmed = false;  ///< By a clock.
+  const Column* steps =
+      nullptr;  ///< For kUnnumbered: of how many steps the time is, if not of one.
 
   /// How a message calls its column.
   std::string Title() const;

@@ -15,11 +15,11 @@ namespace batchtime::infer {
 namespace {
 
 /// In the order of the bits of Senses.
-constexpr std::array<std::string_view, 27> kWordLists = {
+constexpr std::array<std::string_view, 28> kWordLists = {
     "step",       "epoch",    "rank",    "filler",   "time",  "maybe_time", "running",
     "mean",       "forecast", "extreme", "per",      "data",  "part",       "train",
     "evaluation", "chore",    "score",   "sample",   "token", "size",       "logger",
-    "loss",       "several",  "start",   "parallel", "test",  "reward"};
+    "loss",       "several",  "start",   "parallel", "test",  "reward",     "everyday"};
 
 class Glossary {
  public:
@@ -188,6 +188,10 @@ Name ReadName(std::string_view key, std::string_view unit) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const Word& word = words[i];
     const bool in_unit = i >= key_size;
+    if (HasAny(word.senses, sense::kEveryday) && i + 1 < key_size &&
+        word.text.end() + 1 == words[i + 1].text.begin() && *word.text.end() == ' ' &&
+        !HasAny(words[i + 1].senses, sense::kPer))
+      continue;
     const bool bracketed = key.find(std::string("(").append(word.text)) != std::string_view::npos;
     const bool ends_time =
         word.seconds == 3600 && i + 1 == key_size && name.Has(sense::kTime);  // `elapsed_h`

@@ -42,7 +42,8 @@ enum : Senses {
   kParallel = 1U << 24U,
   kTest = 1U << 25U,
   kReward = 1U << 26U,
-  kUnknown = 1U << 27U,  ///< A word that is in no list.
+  kEveryday = 1U << 27U,
+  kUnknown = 1U << 28U,  ///< A word that is in no list.
   kCounter = kStep | kEpoch,
   kPhase = kTrain | kEvaluation,
 };
