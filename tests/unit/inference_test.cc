@@ -335,6 +335,8 @@ TEST(Inference, TimesOnlyTheTrainingOfAnEpoch) {
        EpochsLike("", "{t} TRAIN Batch {e}/{i} loss 0.3", 10, "", validated), kMeanStep, 0.5},
       {"a timestamp behind the loss",
        EpochsLike("", "{e} {i} / 100 loss = 0.3 time = {t}", 10, "", ""), kMeanStep, 0.5},
+      {"epochs only in headings",
+       EpochsLike("Epoch [{e}/3]", "{t} iter {g} loss 0.3", 2, "", "val acc 0.9"), kMeanEpoch, 50},
       {"a counter of samples",
        EpochsLike("", "{t} Epoch: {e} [{i}00/10000 ({i}%)] loss 0.3", 10, "", validated),
        kMeanEpoch, 50},
@@ -365,6 +367,23 @@ TEST(Inference, TimesOnlyTheTrainingOfAnEpoch) {
                 "test loss: 0.4\n";
        }),
        kMeanStep, 0.5},
+  });
+}
+
+TEST(Inference, CountsEveryEpochThatHasATimestampBeforeIt) {
+  const auto stage = [](const char* name, double start, double each) {
+    return fmt::format("{} Fold 1\n", StampAt(start)) + ThreeEpochs([&](int epoch) {
+             return fmt::format("{} {} epoch {} loss 0.3\n", StampAt(start + each * epoch), name,
+                                epoch);
+           });
+  };
+  const std::string jobs_at_once = LinesUpTo(60, 1, [](int i) {
+    return fmt::format("{} epoch {} loss 0.3", StampAt(5 * i), i / 2 + 3 * (i % 2) + 2);
+  });
+  CheckInferences({
+      {"in stages of other names", stage("base", 0, 10) + stage("tuned", 40, 20),
+       "-m epoch_time --across run=sum", 90},
+      {"but not those of jobs that share a log", jobs_at_once, kMeanEpoch, std::nullopt},
   });
 }
 

@@ -23,8 +23,10 @@ double LengthByNumbers(const Family& family, const Column& epoch, const BarSerie
   const std::vector<double> counts = CountsAt(family, bar);
   std::vector<double> lengths;
   const Progress progress = Follow({&family, &epoch});
-  for (const Interval& at : progress.intervals)
-    lengths.push_back((counts[at.to] - counts[at.from]) / at.count);
+  for (const Interval& at : progress.intervals) {
+    if (counts[at.to] >= counts[at.from])
+      lengths.push_back((counts[at.to] - counts[at.from]) / at.count);
+  }
   const double length = bar.total / std::round(bar.total / LowerMedian(lengths));
   const auto agrees = [&](double one) { return WithinFactor(one, length, 1.1); };
   const auto agreeing = std::ranges::count_if(lengths, agrees);

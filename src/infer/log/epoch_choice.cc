@@ -40,6 +40,16 @@ bool IsMostlyRestarts(const Progress& epochs, const Timing& clock) {
   return 2 * restarts >= epochs.intervals.size() && restarts > 1;
 }
 
+/// Whether several jobs write to the log at once: the epoch often goes back, but not to its start.
+bool IsInterleaved(const Progress& epochs) {
+  const std::vector<double>& numbers = epochs.counter->values;
+  std::size_t setbacks = 0;
+  for (std::size_t i = 1; i < numbers.size(); ++i)
+    setbacks += numbers[i] < numbers[i - 1] && numbers[i] > 1 ? 1 : 0;
+  constexpr std::size_t kFewest = 10;
+  return setbacks >= kFewest && 5 * setbacks > epochs.intervals.size();
+}
+
 /// Whether the lines mostly come with no training between them, in a log that does print it.
 bool EvaluatesAlone(const Family& family, const Survey& survey) {
   const auto trains = [](const Survey::Sign& sign) {
@@ -73,6 +83,7 @@ std::optional<EpochLines> WithCounter(const Family& family, const Column& counte
   const std::optional<Timing> clock = FindClock(progress);
   constexpr double kShortestEpoch = 1e-3;  // Some logs count samples under that name.
   if (clock && clock->pace < kShortestEpoch) return std::nullopt;
+  if (clock && IsInterleaved(progress)) return std::nullopt;
   if (clock && family.evaluates && IsMostlyRestarts(progress, *clock)) return std::nullopt;
   const bool states = ComesOnce(progress) &&
                       !(HasAny(family.head_senses, sense::kChore) && !family.Has(sense::kScore));
@@ -101,6 +112,14 @@ std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey&
              : std::nullopt;
 }
 
+/// Whether a line of the `other` family stands between two consecutive epochs.
+bool Encloses(const Progress& epochs, const Family& other) {
+  const std::vector<Record>& records = epochs.family->records;
+  return std::ranges::any_of(epochs.intervals, [&](const Interval& at) {
+    return other.RecordsUpTo(records[at.from].order) != other.RecordsUpTo(records[at.to].order);
+  });
+}
+
 auto MeritOf(const EpochLines& lines) {
   const Progress& progress = lines.progress;
   const Family& family = *progress.family;
@@ -110,6 +129,7 @@ auto MeritOf(const EpochLines& lines) {
       std::round(std::log2(static_cast<double>(progress.intervals.size() + 2)) + (stated ? 1 : 0));
   return std::tuple(coverage, stated, lines.timing.column != nullptr, !family.evaluates,
                     stated && lines.timing.column->name().Has(sense::kEpoch | sense::kTrain),
+                    !stated && family.Has(sense::kLoss) && ComesOnce(progress),
                     progress.intervals.size(), stated ? lines.timing.pace : 0);
 }
 
@@ -143,6 +163,28 @@ std::optional<EpochLines> FindEpochLines(const Survey& survey) {
       offer(WithoutEpochNumber(family, survey, clock));
   }
   return best;
+}
+
+std::vector<EpochLines> FindOtherStages(const EpochLines& chosen, const Survey& survey) {
+  constexpr std::size_t kMostStages = 6;
+  std::vector<EpochLines> stages = {chosen};
+  for (const Family& family : survey.families) {
+    if (stages.size() == kMostStages || !chosen.progress.family->Has(sense::kLoss)) break;
+    const bool trains = !family.bar && !family.evaluates && family.Has(sense::kLoss);
+    const Column* counter = trains ? FindEpochColumn(family, nullptr) : nullptr;
+    const std::optional<EpochLines> lines =
+        counter != nullptr ? WithCounter(family, *counter, survey) : std::nullopt;
+    if (!lines || lines->timing.kind != chosen.timing.kind || !lines->progress.EveryOnePrinted() ||
+        !ComesOnce(lines->progress))
+      continue;
+    const auto mingles = [&](const EpochLines& stage) {
+      return stage.progress.family == &family || Encloses(stage.progress, family) ||
+             Encloses(lines->progress, *stage.progress.family);
+    };
+    if (std::ranges::none_of(stages, mingles)) stages.push_back(*lines);
+  }
+  stages.erase(stages.begin());
+  return stages;
 }
 
 }  // namespace batchtime::infer

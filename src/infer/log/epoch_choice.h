@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "infer/log/timing.h"
 
@@ -14,6 +15,9 @@ struct EpochLines {
 };
 
 std::optional<EpochLines> FindEpochLines(const Survey& survey);
+
+/// Lines that time their epochs as `chosen` do, but in other runs or stages, and in other words.
+std::vector<EpochLines> FindOtherStages(const EpochLines& chosen, const Survey& survey);
 
 /// Whether the lines come once in an epoch. Ranks may repeat them, but they count no steps.
 bool ComesOnce(const Progress& epochs);

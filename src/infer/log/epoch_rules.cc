@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "infer/log/bar_rules.h"
+#include "infer/log/first_epochs.h"
 #include "infer/log/shared_steps.h"
 #include "infer/log/step_rules.h"
 
@@ -194,6 +195,7 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
     rule.Set("_epoch_before", epoch);
   }
   rule.AddSample(keys);
+  if (!opens && steps.family == nullptr) WriteFirstEpochs(lines, survey, rule, epoch, draft);
   draft.account.push_back(
       fmt::format("epoch_time is from {}, with any validation", timing.Title()));
   draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));

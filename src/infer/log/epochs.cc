@@ -44,6 +44,16 @@ bool IsFarLongerThanSteps(double seconds, const StepLines& steps) {
   return seconds > 1.05 * steps.clock->pace * (peak + steps.progress.stride);
 }
 
+void WriteStages(const EpochLines& lines, const StepLines& steps, const Survey& survey,
+                 Draft& draft) {
+  WriteLines(lines, steps, survey, draft);
+  if (steps.family != nullptr || !lines.progress.EveryOnePrinted()) return;
+  const std::size_t said = draft.account.size();
+  for (const EpochLines& stage : FindOtherStages(lines, survey))
+    WriteLines(stage, steps, survey, draft);
+  draft.account.resize(said);
+}
+
 }  // namespace
 
 void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, const Survey& survey,
@@ -70,7 +80,7 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
                             : span  ? span->seconds
                                     : by_steps;
     if (!IsContradicted(*lines, training, span || steps.validates || has_bar, steps, survey))
-      return WriteLines(*lines, steps, survey, draft);
+      return WriteStages(*lines, steps, survey, draft);
   }
   if (has_bar) {
     WriteFullBar(*bars.within_epoch, draft);
@@ -81,7 +91,7 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
   } else if (by_steps > 0 && (steps.validates || !lines || lines->timing.kind != kClock)) {
     WriteClockOfSteps(steps, draft);
   } else if (lines && !IsFarLongerThanSteps(lines->timing.pace, steps)) {
-    WriteLines(*lines, steps, survey, draft);
+    WriteStages(*lines, steps, survey, draft);
   } else if (steps.stated && steps.epoch_length > 0) {
     WriteSumOfSteps(steps, draft);
   } else if (const double length = is_bar_of_steps && printed == 0

@@ -264,7 +264,8 @@ bool CountsThroughEpoch(const Progress& progress) {
   const double total = progress.counter->first.total;
   return total > 0 &&
          (progress.epoch != nullptr ? CrossingsOf(progress).empty() : RestartsEvenly(progress)) &&
-         std::ranges::none_of(progress.counter->values, [&](double step) { return step > total; });
+         std::ranges::equal(progress.counter->values, progress.counter->totals,
+                            std::not_fn(std::greater()));
 }
 
 bool PrintsFirstOfEpoch(const Progress& progress) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <utility>
 
 namespace batchtime::infer {
 namespace {
@@ -156,24 +157,22 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   return Candidate{*progress, timing, std::move(others), interrupted};
 }
 
-/// For each record of `follower`, that of `steps` before it. Empty unless they mostly alternate.
-std::vector<std::size_t> PairUp(const Progress& steps, const Family& follower,
-                                const Survey& survey) {
+/// Whether a record of `follower` mostly comes after each of `steps`.
+bool Alternate(const Progress& steps, const Family& follower, const Survey& survey) {
   const Family& leader = *steps.family;
   if (!WithinFactor(static_cast<double>(leader.size()), static_cast<double>(follower.size()), 1.3))
-    return {};
-  std::vector<std::size_t> leads;
+    return false;
   std::size_t paired = 0;
+  std::size_t passed = 0;
   for (const Record& record : follower.records) {
-    const std::size_t lead = leader.RecordsUpTo(record.order) - 1;  // SIZE_MAX before the first.
-    paired += lead != SIZE_MAX && (leads.empty() || leads.back() != lead) &&
+    const std::size_t next = leader.RecordsUpTo(record.order);
+    paired += std::exchange(passed, next) != next &&
                       (follower.Has(sense::kRunning) ||
-                       !survey.EvaluatesBetween(leader.records[lead].order, record.order))
+                       !survey.EvaluatesBetween(leader.records[next - 1].order, record.order))
                   ? 1
                   : 0;
-    leads.push_back(lead);
   }
-  return 10 * paired >= 7 * (leader.size() - steps.repeats) ? leads : std::vector<std::size_t>();
+  return 10 * paired >= 7 * (leader.size() - steps.repeats);
 }
 
 /// A step's time may stand on a line of its own, under the one with its counters. Gives that line's
@@ -186,25 +185,38 @@ Family* WithBorrowedCounters(const Family& follower, const Progress& leader, Sur
       !follower.headings.empty() || std::ranges::none_of(follower.columns, tells_time))
     return nullptr;
   if (const auto own = FindSteps(follower, 0); own && !own->intervals.empty()) return nullptr;
-  const std::vector<std::size_t> leads = PairUp(leader, follower, survey);
-  if (leads.empty() || follower.loss != nullptr || follower.rank != nullptr) return nullptr;
+  if (!Alternate(leader, follower, survey) || follower.loss != nullptr || follower.rank != nullptr)
+    return nullptr;
   Family& joined = survey.families.emplace_back(follower);
   joined.senses |= leader.family->senses;
   joined.head_senses |= leader.family->head_senses;
   for (const Column* lent : {leader.epoch, leader.counter}) {
-    if (lent == nullptr) continue;
-    Column& column = joined.columns.emplace_back(*lent);
-    column.lender = leader.family;
-    column.identity = ~lent->identity;
-    column.values.clear();
-    column.totals.clear();
-    for (const std::size_t lead : leads) {
-      column.values.push_back(lead == SIZE_MAX ? NAN : lent->values[lead]);
-      column.totals.push_back(lead == SIZE_MAX ? 0 : lent->totals[lead]);
-    }
-    column.present = leads.size() - std::ranges::count(leads, SIZE_MAX);
+    if (lent != nullptr) joined.Borrow(*leader.family, *lent);
   }
   return &joined;
+}
+
+/// A counter that runs on shows no epochs, but lines such as `Epoch 3/10` among its own may.
+bool BorrowEpochs(const Progress& steps, Survey& survey) {
+  const Family& own = *steps.family;
+  if (steps.counter == nullptr || steps.epoch != nullptr || steps.counter->lender != nullptr ||
+      FindFractionOfEpochs(own) != nullptr)
+    return false;
+  for (const Family& heading : survey.families) {
+    const bool opens =
+        !heading.bar && !heading.evaluates && heading.size() > 1 && !heading.Has(sense::kScore) &&
+        heading.records[0].order < own.records[0].order && 2 * heading.size() < own.size();
+    const Column* epoch = opens ? FindEpochColumn(heading, nullptr) : nullptr;
+    if (epoch == nullptr || epoch->lender != nullptr) continue;
+    if (const Progress epochs = Follow({&heading, epoch});
+        !epochs.EveryOnePrinted() || epochs.intervals.size() <= 2 * steps.falls)
+      continue;
+    std::ranges::find(survey.families, &own, [](Family& family) {
+      return &family;
+    })->Borrow(heading, *epoch);
+    return true;
+  }
+  return false;
 }
 
 /// Of the lines that count steps, training's own are frequent, and show a loss or a time.
@@ -236,6 +248,10 @@ std::optional<Candidate> ChooseStepLines(Survey& survey, const Hints& hints, dou
     const std::optional<Candidate> candidate = Consider(family, survey, hints, epoch_pace);
     offer(best, candidate);
     if (candidate && candidate->progress.counter != nullptr) offer(counting, candidate);
+  }
+  if (best && best->IsTimed() && BorrowEpochs(best->progress, survey)) {
+    best->progress.epoch = &best->family().columns.back();
+    best->progress = Follow(best->progress);
   }
   if (!counting || counting->IsTimed() || counting->progress.intervals.size() < 2) return best;
 

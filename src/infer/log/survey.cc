@@ -176,6 +176,20 @@ void Family::Keep(const std::function<bool(std::size_t)>& wanted) {
   }
 }
 
+void Family::Borrow(const Family& lender, const Column& lent) {
+  Column column{~lent.identity, lent.first, lent.in_head};
+  column.resolution = lent.resolution;
+  column.lender = &lender;
+  for (const Record& record : records) {
+    const std::size_t next = lender.RecordsUpTo(record.order);
+    column.values.push_back(next == 0 ? NAN : lent.values[next - 1]);
+    column.totals.push_back(next == 0 ? 0 : lent.totals[next - 1]);
+    column.present += next == 0 ? 0 : 1;
+  }
+  column.usual = LowerMedian(column.values);
+  columns.push_back(std::move(column));
+}
+
 Identities ColumnIdentities(const Line& line) {
   Identities identities;
   Identities names;  // Numbers of one name are told apart by their order.
@@ -372,6 +386,7 @@ void Survey::Finish() {
     DropCopies(family);
     SplitEpochFromStep(family);
 
+    family.columns.reserve(family.columns.size() + 1);  // For Borrow.
     family.loss = FindTellingLoss(family);
     if (family.loss != nullptr)
       family.Keep([&](std::size_t record) { return !std::isnan(family.loss->values[record]); });

@@ -91,6 +91,9 @@ struct Family {
   /// "12 lines like line 3"
   std::string Describe() const;
   void Keep(const std::function<bool(std::size_t record)>& wanted);
+  /// Adds a column of the `lender`, with the values of its last record before each of these. The
+  /// first leaves pointers to columns valid.
+  void Borrow(const Family& lender, const Column& lent);
 };
 
 using Identities = boost::container::small_vector<std::uint64_t, 32>;

@@ -33,7 +33,8 @@ std::vector<bool> MarkSteps(const Progress& epochs, const Progress& steps, const
   const auto is_of_steps = [&](const Family& family) {
     if (&family == steps.family && 2 * family.size() > 3 * count) return true;
     return !family.evaluates && family.Has(sense::kScore) &&
-           (family.size() > 5 * count || HasStepWithTotal(family));
+           ((family.size() > 5 * count && family.Has(sense::kLoss | sense::kCounter)) ||
+            HasStepWithTotal(family));
   };
   HashSet<const Family*> families;
   for (const Family& family : survey.families) {
