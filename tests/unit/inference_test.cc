@@ -721,20 +721,22 @@ TEST(Inference, AbstainsWhereThereIsNoTraining) {
 }
 
 TEST(Inference, OffersTheReadingsOfABareTime) {
-  Request request;
-  request.text = LinesUpTo(200, 50, [](int i) {
-    return fmt::format("iter {} loss 0.3 time {}s", i, i % 100 == 0 ? "2.1" : "2.3");
-  });
-  try {
-    Summarize(request);
-    FAIL() << "it guessed";
-  } catch (const Error& error) {
-    const std::string message = error.what();
-    const std::size_t start = message.find("-e '", message.find("If one step")) + 4;
-    request.patterns = {message.substr(start, message.find('\'', start) - start)};
+  for (const std::string counted : {"step", "epoch"}) {
+    Request request;
+    request.text = LinesUpTo(200, 50, [&](int i) {
+      return fmt::format("{} {} loss 0.3 time {}s", counted, i, i % 100 == 0 ? "2.1" : "2.3");
+    });
+    try {
+      Summarize(request);
+      FAIL() << "it guessed";
+    } catch (const Error& error) {
+      const std::string message = error.what();
+      const std::size_t start = message.find("-e '", message.find("If one " + counted)) + 4;
+      request.patterns = {message.substr(start, message.find('\'', start) - start)};
+    }
+    request.single_value = true;
+    EXPECT_EQ(Summarize(request).Value(), "8.8") << counted;
   }
-  request.single_value = true;
-  EXPECT_EQ(Summarize(request).Value(), "8.8");
 }
 
 }  // namespace

@@ -82,6 +82,20 @@ std::string Draft::ClockIn(RuleText& rule, const Timing& clock) {
   return "_latest";
 }
 
+void Draft::OfferReadings(const Progress& progress, const Column& time, double scale,
+                          const std::string& counted) {
+  const auto option = [&](const std::string& metric) {
+    RuleText rule(*progress.family);
+    rule.Integer(*progress.counter, counted == "step" ? "batch" : counted);
+    rule.Seconds(time, scale, metric);
+    return rule.PatternText();
+  };
+  const std::string several = fmt::format("{} {}s", progress.stride, counted);
+  doubt = {fmt::format("{} in {} may be the time of one {}, or of the {} since the line before",
+                       time.Title(), progress.family->Describe(), counted, several),
+           {{"one " + counted, option(counted + "_time")}, {several, option("interval_time")}}};
+}
+
 std::string Draft::Pauses() {
   counts_pauses = true;
   return "(_pauses or 0)";

@@ -31,6 +31,10 @@ struct Draft {
   RuleText& RuleFor(const Family& family, const std::string& mean);
   /// An expression for the reading of a kClock, in `rule`.
   std::string ClockIn(RuleText& rule, const Timing& clock);
+  /// For a `time` that may be of one `counted` thing, a step or an epoch, or of all since the line
+  /// before.
+  void OfferReadings(const Progress& progress, const Column& time, double scale,
+                     const std::string& counted);
   /// Without a parser unless each rule reads its lines as the survey did.
   Inference Finish();
 

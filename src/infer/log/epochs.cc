@@ -44,6 +44,19 @@ bool IsFarLongerThanSteps(double seconds, const StepLines& steps) {
   return seconds > 1.05 * steps.clock->pace * (peak + steps.progress.stride);
 }
 
+/// For a bare time on the line of every few epochs.
+void OfferReadingsOfEpochs(const Survey& survey, Draft& draft) {
+  for (const Family& family : survey.families) {
+    const bool trains = !family.bar && !family.evaluates && family.Has(sense::kScore);
+    const Column* counter = trains ? FindEpochColumn(family, nullptr) : nullptr;
+    if (counter == nullptr) continue;
+    const Progress epochs = Follow({&family, counter});
+    const std::vector<const Column*> times = CandidatesFor(epochs, sense::kEpoch);
+    if (epochs.stride > 1 && ComesOnce(epochs) && !times.empty())
+      return draft.OfferReadings(epochs, *times[0], ScaleOf(*times[0]), "epoch");
+  }
+}
+
 void WriteStages(const EpochLines& lines, const StepLines& steps, const Survey& survey,
                  Draft& draft) {
   WriteLines(lines, steps, survey, draft);
@@ -103,6 +116,7 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
     WriteFinishedCount(steps, draft);
   } else if (!lines && !WriteFractionsOfEpochs(survey, draft)) {
     DraftFromTotalOfRun(survey, steps, draft);
+    if (draft.rules.empty() && !draft.doubt) OfferReadingsOfEpochs(survey, draft);
   }
 }
 

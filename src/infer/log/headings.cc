@@ -47,18 +47,22 @@ std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view abov
   return {};
 }
 
-Senses SensesOfHeadings(const Line& row, std::string_view above) {
+bool IsUnderHeadingsOfTraining(const Line& row, std::span<const Survey::Sign> before) {
+  constexpr std::size_t kReach = 20;
   const auto is_bare = [](const Number& number) { return number.key.empty(); };
-  if (row.bar || std::cmp_less(std::ranges::count_if(row.numbers, is_bare), kFewestColumns + 1))
-    return 0;
-  Line heading;
-  CutLine(above, heading);
-  const auto is_stamp = [](const Number& number) { return number.form == Form::kTimestamp; };
-  const Senses senses = SensesOf(above);
-  const bool heads = HasAny(senses, sense::kEpoch) && HasAny(senses, sense::kStep | sense::kLoss) &&
-                     std::ranges::all_of(heading.numbers, is_stamp) &&
-                     CellsOf(above, true).size() > kFewestColumns;
-  return heads ? sense::kEpoch | sense::kScore : 0;
+  if (row.bar || std::cmp_less_equal(std::ranges::count_if(row.numbers, is_bare), kFewestColumns))
+    return false;
+  return std::ranges::any_of(
+      before.last(std::min(kReach, before.size())), [](const Survey::Sign& sign) {
+        const Senses senses = SensesOf(sign.text);
+        if (!HasAny(senses, sense::kEpoch) || !HasAny(senses, sense::kStep | sense::kLoss))
+          return false;
+        Line heading;
+        CutLine(sign.text, heading);
+        const auto is_stamp = [](const Number& number) { return number.form == Form::kTimestamp; };
+        return std::ranges::all_of(heading.numbers, is_stamp) &&
+               CellsOf(sign.text, true).size() > kFewestColumns;
+      });
 }
 
 void NameByHeadings(Family& family) {

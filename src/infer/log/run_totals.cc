@@ -47,18 +47,17 @@ bool DraftFromCountInLine(const Family& family, const Column& time, Draft& draft
   return true;
 }
 
-/// Whether each of the family's lines comes where the counter has got to the end of a run.
+/// Whether the family's lines mostly come where the counter has got to the end of a run.
 bool EndsEachRun(const Family& family, const Progress& counted) {
   const std::vector<Record>& records = counted.family->records;
   const std::vector<double>& numbers = counted.counter->values;
   std::size_t last = 0;
-  return std::ranges::all_of(family.records,
-                             [&](const Record& record) {
-                               const std::size_t next = counted.family->RecordsUpTo(record.order);
-                               return next > std::exchange(last, next) + 1 &&
-                                      (next == records.size() || numbers[next] < numbers[next - 1]);
-                             }) &&
-         family.size() >= counted.falls;
+  const auto ends = std::ranges::count_if(family.records, [&](const Record& record) {
+    const std::size_t next = counted.family->RecordsUpTo(record.order);
+    return next > std::exchange(last, next) + 1 &&
+           (next == records.size() || numbers[next] < numbers[next - 1]);
+  });
+  return 10 * ends >= 8 * std::ssize(family.records) && 10 * family.size() >= 8 * counted.falls;
 }
 
 /// The counter of the epochs, if it starts at their first and shows their last.

@@ -171,22 +171,6 @@ class StepWriter {
         fmt::format("{} is {}, as all work over all its time.", metric, rate->Title()));
   }
 
-  void WriteDoubt() {
-    const Timing& timing = *chosen_.timing;
-    const auto option = [&](const std::string& metric) {
-      RuleText rule(family_);
-      rule.Integer(*progress_.counter, "batch");
-      rule.Seconds(*timing.column, timing.scale, metric);
-      return rule.PatternText();
-    };
-    draft_.doubt = {
-        fmt::format(
-            "{} in {} may be the time of one step, or of the {} steps since the line before",
-            timing.Title(), family_.Describe(), progress_.stride),
-        {{"one step", option("step_time")},
-         {fmt::format("{} steps", progress_.stride), option("interval_time")}}};
-  }
-
   RuleText& Rule(const std::string& mean) { return WithCounters(draft_.RuleFor(family_, mean)); }
 
   RuleText& WithCounters(RuleText& rule) const {
@@ -348,7 +332,8 @@ void WriteStepRules(const Candidate& chosen, bool needs_counters, const Survey& 
                                         writer.CounterTitle(), chosen.family().Describe(),
                                         progress.stride));
   if (chosen.IsTimed()) writer.WriteStepTime(survey);
-  if (chosen.timing && !chosen.IsTimed()) writer.WriteDoubt();
+  if (chosen.timing && !chosen.IsTimed())
+    draft.OfferReadings(progress, *chosen.timing->column, chosen.timing->scale, "step");
   writer.WriteParts();
   writer.WriteWaitOfEpochs(survey);
   for (const Rate& rate : kRates) writer.WriteRate(rate);

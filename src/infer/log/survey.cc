@@ -248,7 +248,8 @@ void Survey::AddPart(const LogLine& line, bool glued) {
     return;
   if (family->size() == 0) {
     family->headings = HeadingsFor(cut_, above_);
-    if (family->headings.empty()) family->senses |= SensesOfHeadings(cut_, above_);
+    if (family->headings.empty() && IsUnderHeadingsOfTraining(cut_, lines))
+      family->senses |= sense::kEpoch | sense::kScore;
   }
   // Nothing tells which cells a shorter row lacks.
   if (!family->headings.empty() && family->headings.size() != cut_.numbers.size()) return;
