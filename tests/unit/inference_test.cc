@@ -212,6 +212,9 @@ TEST(Inference, ReadsTimestamps) {
        StampAt(0) + " INFO   Epoch   Batch   box   conf   total\n" +
            stamped([](int i) { return fmt::format("  1/9   {}/200   0.1   0.2   0.3", i); }),
        kMeanStep, 0.5},
+      {"a counter before its name",
+       stamped([](int i) { return fmt::format("{} iteration EMA: on, loss 0.3", i * 64 / 20); }),
+       kMeanStep, 10.0 / 64},
       {"seconds since 1970",
        LinesUpTo(200, 20,
                  [](int i) {
@@ -419,6 +422,11 @@ TEST(Inference, TurnsARateOfWorkIntoSteps) {
       {"by a counter of samples", lines("step {0} samples {1} loss 0.3 128.0 img/s"), kMeanStep,
        0.5},
       {"by the size of a batch", "batch_size: 64\n" + rates, kMeanStep, 0.5},
+      {"or the time of an epoch says so", "batch_size: 16\n" + ThreeEpochs([&](int epoch) {
+                                            return lines("step {0}/50 loss 0.3 128.0 samples/s") +
+                                                   fmt::format("epoch {} took 25.0s\n", epoch);
+                                          }),
+       kMeanStep, 0.5},
       {"unless that may be of one device", "batch_size: 64\nnum_gpus: 8\n" + rates, kMeanStep,
        std::nullopt},
       {"by the tokens of a step",
@@ -436,8 +444,15 @@ TEST(Inference, JoinsLinesOfSeveralKinds) {
   const auto elapsed = [](int epoch) { return fmt::format("Time elapsed: {}.00 min\n", epoch); };
   const auto validated = [&](int epoch) { return "val acc 0.9\n" + elapsed(epoch); };
   const auto stated = [](int epoch) { return fmt::format("epoch {} train time 8.0s\n", epoch); };
+  const auto model = [](const char* name, double seconds) {
+    return LinesUpTo(9, 1, [&](int i) {
+      return fmt::format("{} step {} loss 0.3 step_time {}", name, i, seconds);
+    });
+  };
   const char* const untimed = "Epoch {1} | Batch {0}/20 | loss 0.3";
   CheckInferences({
+      {"the steps of a second model", model("small", 0.25) + model("large", 0.75),
+       kMeanStep + std::string(" --across run=sum"), 0.5},
       {"a running total on its own line",
        LinesUpTo(
            600, 100,
@@ -520,6 +535,13 @@ TEST(Inference, TimesStepsByWhatIsLeft) {
   CheckInferences({
       {"in whole minutes, under another name", whole_minutes, kMeanStep, 0.25},
       {"and their epoch", whole_minutes, kMeanEpoch, 1000},
+      {"at the mean so far, after a slow start",
+       LinesUpTo(4000, 20,
+                 [](int i) {
+                   return fmt::format("Epoch:[1/1]({}/4000) loss: 0.3 ETA: {:.0f}s", i,
+                                      (0.25 + 4.0 / i) * (4000 - i));
+                 }),
+       kMeanStep, 0.251},
       {"of all epochs", of_run, kMeanStep, 0.5},
       {"but not by a limit that stays",
        LinesUpTo(100, 5, [](int i) { return fmt::format("step {}/100 loss 0.3 timeout 30s", i); }),

@@ -90,7 +90,7 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
   const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
   const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);
   std::string seconds = each + " * " + total;
-  if (steps.stated->kind != kRunningMean) {
+  if (!steps.stated->IsMeanSoFar()) {
     const std::string sum =
         fmt::format("if({0} > 0, _added, 0) + {1} * ({2} - {0})", before, each, done);
     rule.Set("_added", sum);

@@ -1,5 +1,7 @@
 #include "infer/log/forecast.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace batchtime::infer {
@@ -7,11 +9,46 @@ namespace {
 
 using enum Timing::Kind;
 
+/// What the last digit that ever changes is worth: a minute in `12.0min`, if all are whole.
+double GrainOf(const Column& column) {
+  const auto is_multiple = [&](double grain) {
+    return std::ranges::none_of(column.values, [&](double value) {
+      return std::abs(std::remainder(value, grain)) > grain / 1e6;
+    });
+  };
+  double grain = column.resolution;
+  while (grain < column.usual && is_multiple(10 * grain)) grain *= 10;
+  return grain;
+}
+
 /// How far the values usually are from their median, as a share of it.
 double SpreadOf(std::vector<double> values) {
   const double middle = LowerMedian(values);
   for (double& value : values) value = std::abs(value / middle - 1);
   return LowerMedian(std::move(values));
+}
+
+/// What rounding takes off a forecast on average. Half a grain, unless the line through its later
+/// values shows that it is not rounded down: that then ends at zero.
+double CutOffOf(const Progress& progress, const Column& column) {
+  const Column& counter = *progress.counter;
+  double count = 0;
+  double steps = 0;
+  double times = 0;
+  double squares = 0;
+  double products = 0;
+  for (std::size_t i = 0; i < column.values.size(); ++i) {
+    const double left = counter.totals[i] - counter.values[i];
+    if (!(column.values[i] >= 0 && left < 0.75 * counter.totals[i])) continue;
+    count += 1;
+    steps += left;
+    times += column.values[i];
+    squares += left * left;
+    products += left * column.values[i];
+  }
+  const double at_end = (times * squares - steps * products) / (count * squares - steps * steps);
+  const double grain = GrainOf(column);
+  return std::abs(at_end) < grain / 4 ? 0 : grain / 2;
 }
 
 std::optional<Timing> JudgeAsForecast(const Progress& progress, const Column& column) {
@@ -53,17 +90,6 @@ std::optional<Timing> JudgeAsForecast(const Progress& progress, const Column& co
 
 }  // namespace
 
-double GrainOf(const Column& column) {
-  const auto is_multiple = [&](double grain) {
-    return std::ranges::none_of(column.values, [&](double value) {
-      return std::abs(std::remainder(value, grain)) > grain / 1e6;
-    });
-  };
-  double grain = column.resolution;
-  while (grain < column.usual && is_multiple(10 * grain)) grain *= 10;
-  return grain;
-}
-
 std::optional<Timing> JudgeByForecast(const Progress& progress) {
   if (progress.counter == nullptr || progress.counter->first.total == 0 || progress.per_step != 1 ||
       progress.spans_epochs)
@@ -74,6 +100,34 @@ std::optional<Timing> JudgeByForecast(const Progress& progress) {
     if (auto timing = JudgeAsForecast(progress, column)) return timing;
   }
   return std::nullopt;
+}
+
+std::string WritePaceByForecast(const Timing& timing, const Progress& progress, RuleText& rule) {
+  const std::string step = rule.Integer(*progress.counter, "batch");
+  const std::string total = rule.Total(*progress.counter);
+  std::string steps_left = fmt::format("{} - {}", total, step);
+  if (timing.kind == kLeftOfRun) {
+    const Column& epoch = *progress.epoch;
+    steps_left += fmt::format(" + ({} - {} - {}) * {}", rule.Total(epoch, "_epochs"),
+                              rule.Integer(epoch, "epoch"), 1 - FirstEpoch(epoch), total);
+  }
+
+  const std::string time_left =
+      fmt::format("{} + {:g}", rule.Seconds(*timing.column, timing.scale, "_left"),
+                  CutOffOf(progress, *timing.column) * timing.scale);
+  // An epoch's early ones are mostly warm-up, so each weighs as much as the steps before it.
+  const std::string weight = timing.kind == kLeftOfRun ? "1" : fmt::format("({} + 1)", step);
+  const auto add_up = [&](const std::string& sum, const std::string& term) {
+    std::string added =
+        fmt::format("(if({} > _last_batch, {}, 0) + {} * ({}))", step, sum, weight, term);
+    rule.Set(sum, added);
+    return added;
+  };
+  std::string pace =
+      add_up("_forecast_time", time_left) + " / " + add_up("_forecast_steps", steps_left);
+  rule.Set(std::string(kForecastPace), pace);
+  rule.Set("_last_batch", step);
+  return pace;
 }
 
 }  // namespace batchtime::infer

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
 
+#include "infer/log/rule_text.h"
 #include "infer/log/timing.h"
 
 namespace batchtime::infer {
@@ -10,7 +13,10 @@ namespace batchtime::infer {
 /// A column that keeps in proportion to the steps that are left, of the epoch or of the run.
 std::optional<Timing> JudgeByForecast(const Progress& progress);
 
-/// What the last digit that ever changes is worth: a minute in `12.0min`, if all are whole.
-double GrainOf(const Column& column);
+/// Returns an expression for the mean time of a step in the epoch so far.
+std::string WritePaceByForecast(const Timing& timing, const Progress& progress, RuleText& rule);
+
+/// The variable in which that rule leaves it.
+inline constexpr std::string_view kForecastPace = "_at_mean";
 
 }  // namespace batchtime::infer

@@ -28,6 +28,10 @@ Inference InferLog(infer::Survey survey, bool with_epochs) {
   if (with_epochs) DraftEpochs(epochs, bars, survey, steps, draft);
   if (steps.timed) DraftValidation(bars, survey, draft);
 
+  for (infer::RuleText& rule : draft.rules) {
+    if (&rule.family() == steps.family) rule.AllowOtherModels(survey);
+  }
+
   Inference inference = draft.Finish();
   if (!inference.toml.empty())
     inference.records = std::max(steps.records, epochs ? epochs->progress.intervals.size() : 0);

@@ -150,10 +150,11 @@ void TakeUnit(Cursor& cursor, const Number& number) {
   }
   if (word.empty() || number.form == Form::kDuration) return;
   ratio.TakeAny("[#(");
-  const bool counts = !number.IsNamedCounter() && !IsDigit(ratio.Peek()) &&
-                      number.form == Form::kInteger && HasAny(SensesOf(word), sense::kCounter) &&
-                      (!apart || ordinal || HasAny(SensesOf(word), sense::kSeveral) ||
-                       (!IsLetter(ratio.Peek()) && ahead.Peek() != '-'));
+  const bool counts =
+      !number.IsNamedCounter() && !IsDigit(ratio.Peek()) && number.form == Form::kInteger &&
+      HasAny(SensesOf(word), sense::kCounter) &&
+      (!apart || ordinal || (!number.key.empty() && number.name.senses == 0) ||
+       HasAny(SensesOf(word), sense::kSeveral) || (!IsLetter(ratio.Peek()) && ahead.Peek() != '-'));
   const bool abbreviates = word.size() == 3 && WordsOf(word).size() == 3;  // Such as `fps`.
   if (apart ? (counts || abbreviates) && !IsNextKey(ahead, number) : counts || word.size() <= 3)
     cursor = ahead;

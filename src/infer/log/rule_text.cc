@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/spelling.h"
 #include "base/text.h"
@@ -77,6 +78,22 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
        at = passed.find(sought, at + 1)) {
     if (at == 0 || !IsWordCharacter(passed[at - 1]) || within_word) pattern += step;
   }
+}
+
+/// The word before that of the line's first counter, if it has no known sense; otherwise empty.
+std::string_view ModelNameIn(const Line& line) {
+  const auto counter = std::ranges::find_if(
+      line.numbers, [](const Number& number) { return number.form != Form::kTimestamp; });
+  if (line.bar || counter == line.numbers.end() || !counter->IsNamedCounter() ||
+      std::cmp_greater_equal(counter - line.numbers.begin(), line.head))
+    return {};
+  const std::vector<std::string_view> words = Split(counter->before, " \t");
+  if (words.size() < 2) return {};
+  const std::string_view name = words.end()[-2];
+  return IsLetter(name[0]) && std::ranges::all_of(name, IsWordCharacter) &&
+                 SensesOf(name) == sense::kUnknown
+             ? name
+             : std::string_view();
 }
 
 /// From the end of a bar's title on, with the patterns of its count and its elapsed time.
@@ -262,9 +279,16 @@ std::string RuleText::PatternText() const {
   const bool stamped = line.head > 0 && numbers[0].form == Form::kTimestamp;
   const bool glued = std::ranges::any_of(family_->records, &Record::glued);
 
+  const std::string_view model = allows_other_models_ ? ModelNameIn(line) : "";
   std::string pattern = stamped ? "" : glued ? R"((?:^|\]\s*))" : "^";
   for (std::size_t i = 0; i < line.head; ++i) {
-    if (i > 0 || !stamped) AppendLead(pattern, numbers[i].before);
+    std::string_view lead = numbers[i].before;
+    if (Overlap(lead, model)) {
+      AppendLiteral(pattern, {lead.begin(), model.begin()});
+      pattern += R"((?P<_model>\w+))";
+      lead = {model.end(), lead.end()};
+    }
+    if (i > 0 || !stamped) AppendLead(pattern, lead);
     pattern += Spell(numbers[i], identities[i]);
   }
   std::string_view after_head = line.after_head;
@@ -314,6 +338,25 @@ std::string RuleText::PatternText() const {
   return pattern;
 }
 
+void RuleText::AllowOtherModels(const Survey& survey) {
+  const std::string narrow = PatternText();
+  allows_other_models_ = true;
+  if (PatternText() == narrow || !Works()) {
+    allows_other_models_ = false;
+    return;
+  }
+  const Pattern pattern(PatternText());
+  std::vector<std::string_view> texts;
+  const auto intrudes = [&](const Family& other) {
+    if (&other == family_ || other.size() == 0) return false;
+    const bool mingles = family_->RecordsUpTo(other.records.front().order) !=
+                         family_->RecordsUpTo(other.records.back().order);
+    return (mingles || other.evaluates) && pattern.Read(other.records.front().text, 0, texts);
+  };
+  allows_other_models_ = std::ranges::none_of(survey.families, intrudes);
+  if (allows_other_models_) AddCondition(fmt::format("not _model ~ '{}'", PausePattern()));
+}
+
 bool RuleText::Works() const {
   const std::size_t model = Model();
   try {
@@ -342,7 +385,8 @@ bool RuleText::Works() const {
 std::string RuleText::Toml() const {
   std::string text = fmt::format("[[rule]]\nmatch = {}\n", QuoteToml(PatternText()));
   if (family_->is_doubled) text += "once = true\n";
-  if (!conditions_.empty()) text += fmt::format("when = \"{}\"\n", fmt::join(conditions_, " and "));
+  if (!conditions_.empty())
+    text += fmt::format("when = {}\n", QuoteToml(fmt::to_string(fmt::join(conditions_, " and "))));
   if (!phase_.empty()) text += fmt::format("labels = {{ phase = \"{}\" }}\n", phase_);
   if (mean && !mean->empty()) text += fmt::format("mean = {}\n", *mean);
   if (samples_.size() == 1) text += fmt::format("samples = [{{ {} }}]\n", samples_[0]);

@@ -31,6 +31,9 @@ class RuleText {
 
   /// Makes the pattern a timestamp and, anywhere behind it, `lead` and the number of the batch.
   void FindAnywhere(std::string_view lead, const Column& counter);
+  /// Lets any word stand for the name of the model, as in `INFO resnet epoch: 3`, since a log may
+  /// go on with others. Not where that would take in lines of the `survey` that come among these.
+  void AllowOtherModels(const Survey& survey);
   /// Makes a label of the first word after the head.
   void CaptureFirstWord(const std::string& key) { first_word_key_ = key; }
 
@@ -43,6 +46,7 @@ class RuleText {
   void AddCondition(const std::string& condition) { AddUnique(conditions_, condition); }
   /// Leaves out the lines on which `counter` counts up to one of these.
   void ExcludeTotals(const Column& counter, std::span<const double> totals);
+  /// Variables are set in the order of their names, after the samples are taken.
   void Set(const std::string& name, const std::string& value) { assignments_[name] = value; }
 
   /// So many fit into a condition.
@@ -89,6 +93,7 @@ class RuleText {
   std::vector<Loan> loans_;
   std::map<std::uint64_t, std::string> totals_;  // Their names, by the identity of the column.
   bool reads_bar_rate_ = false;
+  bool allows_other_models_ = false;
   std::string loose_pattern_;
   std::string first_word_key_;
   std::vector<std::size_t> examples_;

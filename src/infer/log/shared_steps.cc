@@ -60,7 +60,7 @@ void StepSharing::ShareClock(RuleText& rule, const std::string& clock, const std
   std::string follows = fmt::format("{0} < max(300, 5 * (_lasted or {0}))", seconds);
   if (!epoch.empty()) follows += fmt::format(" and {} == _read_epoch + 1", epoch);
   if (!ShareTime(rule, fmt::format("if({}, {}, 0)", follows, seconds))) return;
-  // Variables are set in the order of their names.
+
   rule.Set("_lasted", fmt::format("if({}, {}, none)", follows, seconds));
   rule.Set("_read_at", clock);
   if (!epoch.empty()) rule.Set("_read_epoch", epoch);

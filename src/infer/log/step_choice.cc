@@ -264,7 +264,11 @@ std::optional<Candidate> ChooseStepLines(Survey& survey, const Hints& hints, dou
       (below->IsTimed() || (below->timing && !best->timing)))
     return below;
   if (best->IsTimed()) return best;
-  if (auto timing = JudgeByWork(counting->progress, survey)) {
+  // The size that the log states may be that of one device after all.
+  const double length = EpochLength(counting->progress);
+  if (auto timing = JudgeByWork(counting->progress, survey);
+      timing &&
+      (epoch_pace * length == 0 || WithinFactor(timing->pace * length, epoch_pace, 1.7))) {
     counting->timing = timing;
     return counting;
   }

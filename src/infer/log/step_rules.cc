@@ -12,27 +12,6 @@ namespace {
 
 using enum Timing::Kind;
 
-bool IsForecast(const Timing& timing) {
-  return timing.kind == kLeftOfCount || timing.kind == kLeftOfRun;
-}
-
-/// Forecasts are rounded down, so the pace from before holds for as long as the digits allow.
-std::string PaceByForecast(const Timing& timing, const Progress& progress, RuleText& rule) {
-  const std::string total = rule.Total(*progress.counter);
-  std::string steps = fmt::format("{} - {}", total, rule.Integer(*progress.counter, "batch"));
-  if (timing.kind == kLeftOfRun) {
-    const Column& epoch = *progress.epoch;
-    steps += fmt::format(" + ({} - {} - {}) * {}", rule.Total(epoch, "_epochs"),
-                         rule.Integer(epoch, "epoch"), 1 - FirstEpoch(epoch), total);
-  }
-  const double grain = GrainOf(*timing.column) * timing.scale;
-  std::string pace = fmt::format(
-      "(min(max(_pace or ({0} + {1:g} / 2) / ({2}), {0} / ({2})), ({0} + {1:g}) / ({2})) or _pace)",
-      rule.Seconds(*timing.column, timing.scale, "_left"), grain, steps);
-  rule.Set("_pace", pace);
-  return pace;
-}
-
 class StepWriter {
  public:
   StepWriter(const Candidate& chosen, Draft& draft)
@@ -51,16 +30,22 @@ class StepWriter {
     if (timing.steps != nullptr) {
       RuleText& rule = Rule("");
       const std::string count = rule.Integer(*timing.steps, "_steps");
-      rule.AddSample(fmt::format(R"(metric = "step_time", value = "{}", count = "{}")",
-                                 rule.Seconds(*timing.column, timing.scale, "_seconds"), count));
+      const std::string seconds = rule.Seconds(*timing.column, timing.scale, "_seconds");
+      // An epoch's first such line may come after a single step, whatever it says.
+      const bool has_short_ones =
+          std::ranges::min(timing.column->values) < timing.column->usual / 5;
+      AddSample(
+          rule, fmt::format(R"(metric = "step_time", value = "{}", count = "{}")", seconds, count),
+          has_short_ones ? fmt::format("{} > {:g} * {}", seconds, timing.pace / 5, count) : "");
       meaning = "the total of several steps";
-    } else if (timing.kind == kRate || IsForecast(timing)) {
-      RuleText& rule = Rule(IntervalMean());
+    } else if (timing.kind == kRate || timing.IsForecast()) {
+      RuleText& rule = Rule(timing.IsMeanSoFar() ? MeanSinceStart() : IntervalMean());
       AddSample(rule,
                 fmt::format(R"(metric = "step_time", value = "{}")",
-                            TimeOfOneStep(timing, progress_, rule)),
+                            timing.IsForecast() ? WritePaceByForecast(timing, progress_, rule)
+                                                : TimeOfOneStep(timing, progress_, rule)),
                 alone_);
-      meaning = IsForecast(timing) ? "the time that is left, over the steps that are left"
+      meaning = timing.IsForecast() ? "the time that is left, over the steps that are left"
                 : timing.column->name().quantity == Quantity::kStepRate
                     ? "steps per second, inverted"
                     : fmt::format("a rate, at {} to a step", timing.scale);
@@ -182,7 +167,7 @@ class StepWriter {
 
   std::string CounterTitle() const {
     const Number& first = progress_.counter->first;
-    const std::string title = first.IsNamedCounter() && !first.key.empty()
+    const std::string title = first.IsNamedCounter() && HasAny(SensesOf(first.key), sense::kStep)
                                   ? progress_.counter->Title()
                                   : "the counter of steps";
     return progress_.per_step > 1
@@ -201,7 +186,7 @@ class StepWriter {
                            progress_.stride / 10);
       return ", without the first of each epoch, which stands for no other";
     }
-    if (!numbered_ || timing.kind == kRunningMean || IsForecast(timing)) return "";
+    if (!numbered_ || timing.kind == kRunningMean || timing.IsForecast()) return "";
     if (const std::int64_t period =
             timing.kind == kEach ? PeriodOfSpikes(progress_, *timing.column) : 0) {
       alone_ = fmt::format("batch % {} != 0", period);
@@ -267,6 +252,10 @@ class StepWriter {
                : "batch";
   }
 
+  std::string MeanSinceStart() const {
+    return fmt::format(R"({{ over = "start", first = {} }})", progress_.FirstNumber());
+  }
+
   /// Values that stand for all steps since the line before. Empty where they need no weight.
   std::string IntervalMean() const {
     if (!numbered_ || (progress_.EveryOnePrinted() && progress_.repeats == 0)) return "";
@@ -280,10 +269,9 @@ class StepWriter {
   void Measure(const Column& column, double scale, Timing::Kind kind, const std::string& metric,
                const std::string& name = "") {
     const bool running = kind == kRunningMean && numbered_;
-    const std::string mean =
-        running ? fmt::format(R"({{ over = "start", first = {} }})", progress_.FirstNumber())
-        : kind == kSinceLastLine ? ""
-                                 : IntervalMean();
+    const std::string mean = running                  ? MeanSinceStart()
+                             : kind == kSinceLastLine ? ""
+                                                      : IntervalMean();
     RuleText& rule = Rule(mean);
     std::string when = running ? "" : alone_;
     if (name.empty() && kind != kSinceLastLine && when.empty())
@@ -316,7 +304,7 @@ class StepWriter {
 }  // namespace
 
 std::string TimeOfOneStep(const Timing& timing, const Progress& progress, RuleText& rule) {
-  if (IsForecast(timing)) return PaceByForecast(timing, progress, rule);
+  if (timing.IsForecast()) return std::string(kForecastPace);
   if (timing.kind == kRate)
     return fmt::format("{} / {}", timing.scale, rule.Plain(*timing.column, "_rate"));
   const std::string seconds = rule.Seconds(*timing.column, timing.scale, "_each");

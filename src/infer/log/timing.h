@@ -33,6 +33,9 @@ struct Timing {
   const Column* steps =
       nullptr;  ///< For kUnnumbered: of how many steps the time is, if not of one.
 
+  bool IsForecast() const { return kind == Kind::kLeftOfCount || kind == Kind::kLeftOfRun; }
+  /// Whether the time that it gives for one is the mean since the start of the epoch.
+  bool IsMeanSoFar() const { return kind == Kind::kRunningMean || IsForecast(); }
   /// How a message calls its column.
   std::string Title() const;
 };
