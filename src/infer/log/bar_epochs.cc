@@ -60,11 +60,12 @@ double StepsOfPrintedEpochs(const BarSeries& bar, const Survey& survey) {
 double StepsOfStatedEpochs(const BarSeries& bar, const Survey& survey) {
   if (bar.passes.size() > 1 || bar.total == 0) return 0;
   // A limit on the steps overrules the number of epochs, and fractions would have shown that.
-  const bool has_count = survey.epoch_counts.size() == 1 && survey.epoch_counts[0] > 1 &&
+  const bool has_count = survey.settings.epoch_counts.size() == 1 &&
+                         survey.settings.epoch_counts[0] > 1 &&
                          std::ranges::none_of(survey.families, FindFractionsBesideBar);
-  const double steps = survey.steps_per_epoch > 0 ? survey.steps_per_epoch
-                       : has_count                ? bar.total / survey.epoch_counts[0]
-                                                  : 0;
+  const double steps = survey.settings.steps_per_epoch > 0 ? survey.settings.steps_per_epoch
+                       : has_count ? bar.total / survey.settings.epoch_counts[0]
+                                   : 0;
   const bool divides = steps > 0 && steps == std::floor(steps) && std::fmod(bar.total, steps) == 0;
   return divides && bar.count().values[bar.passes[0].last] >= steps ? steps : 0;
 }

@@ -37,7 +37,7 @@ const Column* FindUnnamedEpochs(const Family& family, const Survey& survey) {
   const Progress progress = Follow({&family, &*counter});
   const bool fits = progress.EveryOnePrinted() && progress.intervals.size() > progress.falls &&
                     progress.repeats == 0 &&
-                    (Contains(survey.epoch_counts, counter->first.total) ||
+                    (Contains(survey.settings.epoch_counts, counter->first.total) ||
                      IsValidatedEachTime(progress, survey));
   return fits ? &*counter : nullptr;
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "infer/log/bar_text.h"
+#include "infer/log/neighbours.h"
 #include "number/timestamp.h"
 
 namespace batchtime::infer {
@@ -95,7 +96,7 @@ class Cutter {
     infer::TakeNumber(cursor, number);
     if (negative) number.value = -number.value;
     done_ = cursor.at();
-    Inherit(number);
+    if (line_.numbers.size() > 1) NameTogether(line_.numbers.end()[-2], number);
   }
 
  private:
@@ -113,41 +114,6 @@ class Cutter {
     if (HasAny(WordsOf(word).back().senses, sense::kCounter | sense::kTime)) return;
     cursor.Skip(1);
     cursor.TakeAny("0123456789.");
-  }
-
-  /// A number without a key may be a mean in brackets, the time left in `02:00<03:00`, or the end
-  /// of `Time for epoch 3: 12 s`.
-  void Inherit(Number& number) const {
-    if (line_.numbers.size() < 2) return;
-    Number& previous = line_.numbers[line_.numbers.size() - 2];
-    const std::string_view gap = Trim(number.before);
-    const bool only_mean = (number.name.senses & ~(sense::kMean | sense::kFiller)) == 0;
-    const bool opens = gap.starts_with('(') || gap == "[" || gap == "/";
-    if (gap == "<" && previous.form == Form::kDuration && number.form == Form::kDuration) {
-      previous.name.senses |= sense::kRunning;
-      number.name.senses |= sense::kForecast;
-    } else if (const std::size_t open = previous.key.find('(');
-               gap == "(" && open != kAbsent &&
-               HasAny(SensesOf(previous.key.substr(open)), sense::kData)) {
-      // `time (data): 0.5 (0.1)`
-      number.name = std::exchange(previous.name, NameOf(previous.key.substr(0, open), ""));
-    } else if (previous.form == Form::kInteger && previous.name.Has(sense::kTime) &&
-               gap == Trim(number.key) && number.name.senses == (sense::kStep | sense::kSeveral)) {
-      // `time for 100 steps: 25`
-      number.name.senses |= previous.name.senses & ~sense::kPer;
-      previous.name.quantity = Quantity::kOther;
-      number.name.quantity = Quantity::kTime;
-    } else if (opens && only_mean && previous.form == number.form &&
-               number.form != Form::kInteger && number.after == previous.after) {
-      number.name = previous.name;
-      number.bracketed = true;
-    } else if (only_mean && (previous.CountsForTime() ||
-                             (previous.IsNamedCounter() && previous.name.Has(sense::kTime)))) {
-      number.name.senses |= previous.name.senses;
-      if (previous.CountsForTime() && previous.value > 1 && !number.name.Has(sense::kMean))
-        number.name.senses = (number.name.senses | sense::kSeveral) & ~sense::kPer;
-      number.name.quantity = Quantity::kTime;
-    }
   }
 
   Line& line_;

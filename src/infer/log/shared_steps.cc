@@ -36,8 +36,8 @@ std::string StepSharing::CountPrintedSteps(RuleText& rule) {
 std::string StepSharing::CountSteps(RuleText& rule) {
   if (steps_.timed) return "";
   std::string count = CountPrintedSteps(rule);
-  if (count.empty() && survey_.steps_per_epoch > 0)
-    count = fmt::format("{}", survey_.steps_per_epoch);
+  if (count.empty() && survey_.settings.steps_per_epoch > 0)
+    count = fmt::format("{}", survey_.settings.steps_per_epoch);
   if (count.empty()) return "";
   draft_.account.emplace_back("step_time is that time over the steps in it");
   draft_.doubt.reset();

@@ -131,7 +131,7 @@ std::size_t CountInterrupted(const Progress& progress, const Survey& survey) {
 
 std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hints,
                                   double epoch_pace) {
-  std::optional<Progress> progress = FindSteps(family, survey.batch_size);
+  std::optional<Progress> progress = FindSteps(family, survey.settings.batch_size);
   if (!progress) return WithoutCounter(family, survey);
   if (!ShowsTraining(*progress, survey)) return std::nullopt;
   std::vector<double> others = DropOtherTotals(family, *progress->counter);
@@ -153,7 +153,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   }
   std::optional<Timing> timing = JudgeSteps(*progress, hints);
   if (timing && timing->kind == kRunningMean && progress->per_step == 1)
-    progress = FindSteps(family, survey.batch_size, true);
+    progress = FindSteps(family, survey.settings.batch_size, true);
   return Candidate{*progress, timing, std::move(others), interrupted};
 }
 

@@ -139,7 +139,7 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
 StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draft& draft) {
   const BarSeries* bar =
       bars.within_epoch && bars.within_epoch->ItemsPerStep() > 0 ? &*bars.within_epoch : nullptr;
-  Hints hints{{}, survey.batch_size};
+  Hints hints{{}, survey.settings.batch_size};
   if (bar != nullptr) hints.paces.push_back(bar->Pace() * bar->ItemsPerStep());
   const std::optional<Candidate> best = ChooseStepLines(survey, hints, epoch_pace);
   if (bar != nullptr && best && IsOfOtherWork(*bar, *best)) {

@@ -1,7 +1,5 @@
 #include "infer/log/survey.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -9,13 +7,14 @@
 #include "extract/fields/clean_text.h"
 #include "infer/has_number.h"
 #include "infer/log/headings.h"
+#include "infer/log/tidy_family.h"
 
 namespace batchtime::infer {
 namespace {
 
 constexpr std::size_t kLongestLine = 32 << 10;
 constexpr std::size_t kMostFamilies = 5000;
-constexpr std::size_t kMostCopies = 8;
+
 constexpr std::size_t kMostColumns = 450;
 
 /// Appends the text without what differs between lines of one kind: blanks, digits and drawings.
@@ -57,138 +56,29 @@ bool IsTitleOfEvaluation(std::string_view text) {
   return text.size() < kLongestTitle && (SensesOf(text) & sense::kPhase) == sense::kEvaluation;
 }
 
-/// As in `steps per epoch: 120`.
-bool CountsStepsOfEpoch(const Number& number) {
-  constexpr Senses kNeeded = sense::kStep | sense::kSeveral | sense::kPer | sense::kEpoch;
-  return (number.name.senses & ~(sense::kFiller | sense::kTrain | sense::kRunning)) == kNeeded &&
-         HasAny(number.name.last, sense::kEpoch) && number.value > 1;
-}
-
-/// A column of the head that is named like `rank`, and has few values that take turns.
-const Column* FindRankColumn(const Family& family) {
-  for (std::size_t i = 0; i < family.head; ++i) {
-    const Column& column = family.columns[i];
-    if (!column.whole || !HasAny(column.name().last, sense::kRank)) continue;
-    const auto [least, most] = std::ranges::minmax(column.values);
-    if (least != most && most < static_cast<double>(family.size())) return &column;
-  }
-  return nullptr;
-}
-
-/// In `batch 3/200`, the 200 may be the step and the 3 its epoch. Makes them two columns.
-void SplitEpochFromStep(Family& family) {
-  const auto holds_step = [](const Column& column) {
-    std::size_t rises = 0;
-    for (std::size_t i = 1; i < column.totals.size(); ++i)
-      rises += column.totals[i] > column.totals[i - 1] && column.values[i] == column.values[i - 1]
-                   ? 1
-                   : 0;
-    return column.first.IsNamedCounter() && rises > 0 && 4 * rises >= column.totals.size();
+/// The 3 of `[3/50][20/400]`; NaN if there is none.
+double UnnamedEpochOf(const Line& line) {
+  const auto is_unnamed = [](const Number& number) {
+    return number.total > 0 && number.key.empty();
   };
-  const auto outer = std::ranges::find_if(family.columns, holds_step);
-  if (outer == family.columns.end() || family.bar) return;
-  Column inner = *outer;
-  inner.is_total = true;
-  inner.values = std::exchange(outer->totals, std::vector<double>(family.size()));
-  inner.totals = outer->totals;
-  inner.first.value = std::exchange(outer->first.total, 0);
-  inner.first.total = 0;
-  inner.usual = LowerMedian(inner.values);
-  const bool names_step = HasAny(outer->name().last, sense::kStep);
-  outer->first.name.senses = outer->first.name.last = sense::kEpoch;
-  if (names_step) family.columns.push_back(std::move(inner));
+  const auto pair =
+      std::ranges::adjacent_find(line.numbers, [&](const Number& outer, const Number& inner) {
+        return is_unnamed(outer) && is_unnamed(inner);
+      });
+  return pair == line.numbers.end() ? NAN : pair->value;
 }
 
-void DropCopies(Family& family) {
-  std::vector<bool> is_copy(family.size());
-  for (std::size_t i = 1; i < family.size(); ++i)
-    is_copy[i] = family.records[i].text == family.records[i - 1].text &&
-                 family.records[i].order == family.records[i - 1].order + 1;
-  // Like values may also follow each other by chance, or always.
-  const std::size_t copies = std::ranges::count(is_copy, true);
-  const std::size_t originals = family.size() - copies;
-  family.is_doubled =
-      !family.bar && copies > 0 && copies % originals == 0 && copies / originals < kMostCopies;
-  if (family.is_doubled) family.Keep([&](std::size_t record) { return !is_copy[record]; });
-}
-
-/// The only loss of the family, if most of its lines have it but a stretch of them does not.
-const Column* FindTellingLoss(const Family& family) {
-  const Column* loss = nullptr;
-  for (const Column& column : family.columns) {
-    if (!HasAny(column.name().last, sense::kLoss)) continue;
-    if (loss != nullptr || column.in_head) return nullptr;
-    loss = &column;
-  }
-  const bool tells = loss != nullptr && !family.bar && loss->present + 1 < family.size() &&
-                     10 * loss->present >= 6 * family.size();
-  return tells && loss != &family.columns[family.head] ? loss : nullptr;
+/// As in `iteration 3, training l2: 0.5`, where the score's own name is not known.
+bool HasScoreOfPhase(const Line& line) {
+  const auto is_score = [](const Number& number) {
+    return number.form == Form::kReal && number.name.Has(sense::kPhase) &&
+           number.name.quantity == Quantity::kOther;
+  };
+  return std::ranges::any_of(line.numbers, is_score) &&
+         std::ranges::any_of(line.numbers, &Number::IsNamedCounter);
 }
 
 }  // namespace
-
-std::string Column::Title() const {
-  std::string_view key = first.key;
-  while (!key.empty() && !IsAlphanumeric(key.back()) && key.back() != ')' && key.back() > 0)
-    key.remove_suffix(1);
-  if (const std::size_t colon = key.rfind(": "); colon != std::string_view::npos)
-    key = Trim(key.substr(colon + 1));
-  if (const std::size_t bracket = key.rfind("] "); bracket != std::string_view::npos)
-    key = Trim(key.substr(bracket + 1));
-  if (first.bracketed) return "the figure in brackets";
-  if (const std::size_t gap = key.rfind("  "); gap != std::string_view::npos)
-    key.remove_prefix(gap + 2);
-  if ((SensesOf(key) & ~sense::kFiller) != 0) return fmt::format("`{}`", key);
-  return fmt::format("the figure like `{}{}`", first.text, first.after);
-}
-
-std::size_t Family::RecordsUpTo(std::size_t order) const {
-  return std::ranges::upper_bound(records, order, {}, &Record::order) - records.begin();
-}
-
-const Column* Family::Stamps() const {
-  const auto found = std::ranges::find(columns, Form::kTimestamp,
-                                       [](const Column& column) { return column.first.form; });
-  return found == columns.end() ? nullptr : &*found;
-}
-
-std::string Family::Describe() const {
-  return size() == 1 ? fmt::format("line {}", records[0].line.number)
-                     : fmt::format("{} lines like line {}", size(), records[0].line.number);
-}
-
-void Family::Keep(const std::function<bool(std::size_t)>& wanted) {
-  std::vector<bool> kept(size());
-  for (std::size_t i = 0; i < size(); ++i) kept[i] = wanted(i);
-  const auto filter = [&](auto& items) {
-    std::size_t next = 0;
-    for (std::size_t i = 0; i < kept.size(); ++i) {
-      if (kept[i]) items[next++] = items[i];
-    }
-    items.resize(next);
-  };
-  filter(records);
-  for (Column& column : columns) {
-    filter(column.values);
-    filter(column.totals);
-    column.present = std::ranges::count_if(column.values, [](double v) { return !std::isnan(v); });
-    column.usual = LowerMedian(column.values);
-  }
-}
-
-void Family::Borrow(const Family& lender, const Column& lent) {
-  Column column{~lent.identity, lent.first, lent.in_head};
-  column.resolution = lent.resolution;
-  column.lender = &lender;
-  for (const Record& record : records) {
-    const std::size_t next = lender.RecordsUpTo(record.order);
-    column.values.push_back(next == 0 ? NAN : lent.values[next - 1]);
-    column.totals.push_back(next == 0 ? 0 : lent.totals[next - 1]);
-    column.present += next == 0 ? 0 : 1;
-  }
-  column.usual = LowerMedian(column.values);
-  columns.push_back(std::move(column));
-}
 
 Identities ColumnIdentities(const Line& line) {
   Identities identities;
@@ -243,7 +133,7 @@ void Survey::Add(const LogLine& line) {
 void Survey::AddPart(const LogLine& line, bool glued) {
   Family* family = cut_.numbers.empty() ? nullptr : FamilyOfLine();
   NoteSigns(family);
-  is_batch_whole &= line.rank.empty();
+  settings.is_batch_whole &= line.rank.empty();
   if (family == nullptr || (family->size() > 0 && family->records[0].line.rank != line.rank))
     return;
   if (family->size() == 0) {
@@ -319,52 +209,12 @@ void Survey::NoteSigns(const Family* family) {
     sign.has_evaluation |= number.form != Form::kInteger && number.name.Has(sense::kEvaluation);
     sign.has_score |= number.form == Form::kReal && number.name.Has(sense::kScore);
     has_losses |= number.form == Form::kReal && number.name.Has(sense::kLoss) && !sign.evaluates;
-    if (number.form != Form::kInteger) continue;
-    const Name& name = number.name;
-    NoteSetting(number);
-    if (!number.IsNamedCounter() || !HasAny(name.last, sense::kEpoch) || CountsStepsOfEpoch(number))
-      continue;
-    const bool is_setting = name.Has(sense::kSeveral | sense::kExtreme) && number.total == 0;
-    // In `3 epochs = 375 steps`, the word before the number is not its own.
-    const std::string_view next = Cursor(Trim({number.after.end(), cut_.text.end()})).TakeLetters();
-    if (is_setting && HasAny(SensesOf(next), sense::kStep) &&
-        HasAny(SensesOf(next), sense::kSeveral))
-      continue;
-    if (is_setting || number.total > 0)
-      AddUnique(epoch_counts, is_setting ? number.value : number.total);
-    if (!is_setting && std::isnan(sign.epoch)) sign.epoch = number.value;
+    settings.Note(number, {number.after.end(), cut_.text.end()});
+    if (std::isnan(sign.epoch) && NumbersEpoch(number)) sign.epoch = number.value;
   }
-  const auto is_named_by_phase = [](const Number& number) {  // As in `training l2: 0.5`.
-    return number.form == Form::kReal && number.name.Has(sense::kPhase) &&
-           number.name.quantity == Quantity::kOther;
-  };
-  const auto has_total = [](const Number& number) {
-    return number.total > 0 && number.key.empty();
-  };
-  const auto pair =
-      std::ranges::adjacent_find(cut_.numbers, [&](const Number& outer, const Number& inner) {
-        return has_total(outer) && has_total(inner);
-      });
-  if (sign.has_score && std::isnan(sign.epoch) && pair != cut_.numbers.end())
-    sign.epoch = pair->value;  // As in `[3/50][20/400]`.
-  has_scores |= sign.has_score || (std::ranges::any_of(cut_.numbers, is_named_by_phase) &&
-                                   std::ranges::any_of(cut_.numbers, &Number::IsNamedCounter));
+  if (sign.has_score && std::isnan(sign.epoch)) sign.epoch = UnnamedEpochOf(cut_);
+  has_scores |= sign.has_score || HasScoreOfPhase(cut_);
   has_epochs |= !std::isnan(sign.epoch);
-}
-
-void Survey::NoteSetting(const Number& number) {
-  const Name& name = number.name;
-  if (name.Has(sense::kParallel) && number.value != 1) is_batch_whole = false;
-  if (!name.Has(sense::kStep) || name.Has(sense::kEvaluation)) return;
-  if (CountsStepsOfEpoch(number))
-    steps_per_epoch = steps_per_epoch == 0 || steps_per_epoch == number.value ? number.value : -1;
-  if (HasAny(name.last, sense::kSize)) {
-    if (batch_size == 0) batch_size = number.value;
-    is_batch_whole &= number.value == batch_size && !name.Has(sense::kPer);
-  }
-  if (name.Has(sense::kToken) && name.Has(sense::kPer) && name.seconds == 0 &&
-      !name.Has(sense::kExtreme | sense::kRank) && tokens_per_step == 0)
-    tokens_per_step = number.value;
 }
 
 bool Survey::MayValidateBetween(std::size_t from, std::size_t to) const {
@@ -379,33 +229,9 @@ void Survey::Finish() {
     evaluations_before_.push_back(
         std::exchange(evaluations, evaluations + (sign.evaluates ? 1 : 0)));
   for (Family& family : families) {
-    for (Column& column : family.columns) {
-      column.values.resize(family.size(), NAN);
-      column.totals.resize(family.size());
-      column.usual = LowerMedian(column.values);
-    }
-    DropCopies(family);
-    SplitEpochFromStep(family);
-
-    family.columns.reserve(family.columns.size() + 1);  // For Borrow.
-    family.loss = FindTellingLoss(family);
-    if (family.loss != nullptr)
-      family.Keep([&](std::size_t record) { return !std::isnan(family.loss->values[record]); });
-    NameByHeadings(family);
+    TidyFamily(family);
     has_scores |= !family.headings.empty() && family.Has(sense::kScore);
-    family.rank = FindRankColumn(family);
-    if (family.rank == nullptr) continue;
-    const double first = family.rank->values[0];
-    family.Keep([&](std::size_t record) { return family.rank->values[record] == first; });
   }
-}
-
-double LowerMedian(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  if (values.empty()) return NAN;
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 }  // namespace batchtime::infer

@@ -12,89 +12,13 @@
 
 #include "base/containers.h"
 #include "extract/fields/prefix.h"
-#include "infer/log/line.h"
+#include "infer/log/family.h"
+#include "infer/log/settings.h"
 
 namespace batchtime::infer {
 
 /// A longer line does not announce what follows it.
 inline constexpr std::size_t kLongestTitle = 60;
-
-/// A line as a rule would get it.
-struct LogLine {
-  std::string_view text;
-  std::string_view body;  ///< Without a launcher's prefix.
-  std::string_view rank;
-  std::int64_t number = 0;
-};
-
-struct Family;
-
-/// One number's place in a kind of line, and what stood there in each record.
-struct Column {
-  std::uint64_t identity = 0;
-  Number first;  ///< Its first occurrence, for its name and unit.
-  bool in_head = false;
-  bool whole = true;
-  bool is_total = false;    ///< It stands behind the slash of the column with the same identity.
-  double resolution = 1e9;  ///< The finest among its values.
-  std::size_t present = 0;
-  /// Set where it stands in the line before, and its family only borrows it. Its identity is then
-  /// the complement of that in the lender.
-  const Family* lender = nullptr;
-  double usual = NAN;               ///< The median of its values.
-  std::vector<double> values = {};  ///< NaN where a record lacks it.
-  std::vector<double> totals = {};
-
-  const Name& name() const { return first.name; }
-  /// Whether it is always like `50/50`.
-  bool IsAtTotal() const { return first.total > 0 && values == totals; }
-  /// How a message calls it.
-  std::string Title() const;
-};
-
-struct Record {
-  LogLine line;
-  std::string_view text;  ///< The part of the line that it was read from.
-  std::size_t order = 0;  ///< Its position in Survey::lines.
-  bool glued = false;     ///< It stood behind a bar.
-  double printed_pace = 0;
-  /// The last line with a timestamp, if there was one since the record before.
-  const Family* clock_family = nullptr;
-  double clock = NAN;
-};
-
-/// Lines that begin alike. Only those of one rank are kept.
-struct Family {
-  std::vector<Record> records;
-  std::vector<Column> columns;
-  std::size_t head = 0;    ///< The first columns are those of the head.
-  Senses head_senses = 0;  ///< Without the name of its logger.
-  Senses logger_senses = 0;
-  Senses senses = 0;        ///< Of the head and of all names.
-  bool evaluates = false;   ///< The last phase word before its first figure is one of evaluation.
-  bool is_doubled = false;  ///< Each line is printed again at once. The copies have been dropped.
-  std::optional<Bar> bar;
-  const Column* rank = nullptr;
-  /// Set if some lines lacked it. They were of evaluation, and have been dropped.
-  const Column* loss = nullptr;
-  std::vector<std::string_view> headings;  ///< One for each column, if its lines are bare rows.
-
-  std::size_t size() const { return records.size(); }
-  bool Has(Senses wanted) const { return HasAny(senses, wanted); }
-  /// Whether nearly every record has it.
-  bool IsUsual(const Column& column) const { return 10 * column.present >= 8 * size(); }
-  bool IsInAtLeastHalf(const Column& column) const { return 2 * column.present >= size(); }
-  /// How many of its records stand at or before a position in Survey::lines.
-  std::size_t RecordsUpTo(std::size_t order) const;
-  /// The column of its timestamps, or null.
-  const Column* Stamps() const;
-  /// "12 lines like line 3"
-  std::string Describe() const;
-  void Keep(const std::function<bool(std::size_t record)>& wanted);
-  /// Adds a column of the `lender`, with the values of its last record before each of these. The
-  /// first leaves pointers to columns valid.
-  void Borrow(const Family& lender, const Column& lent);
-};
 
 using Identities = boost::container::small_vector<std::uint64_t, 32>;
 /// For each number of the line, the identity of its column.
@@ -140,12 +64,7 @@ class Survey {
 
   std::deque<Family> families;
   std::vector<Sign> lines;
-  // What the log says of its settings, or zero.
-  double batch_size = 0;
-  bool is_batch_whole = true;  ///< Nothing suggests that a step has several batches of that size.
-  double tokens_per_step = 0;
-  double steps_per_epoch = 0;  ///< Negative if it says several things.
-  std::vector<double> epoch_counts;
+  Settings settings;
   bool has_scores = false;
   bool has_losses = false;  ///< Outside of evaluation.
   bool has_epochs = false;
@@ -157,7 +76,6 @@ class Survey {
   Family* FamilyOfLine();
   void AddNumbers(Family& family);
   void NoteSigns(const Family* family);
-  void NoteSetting(const Number& number);
 
   std::vector<std::size_t> evaluations_before_;  // For each line.
   Line cut_;
@@ -170,8 +88,5 @@ class Survey {
     std::size_t order = 0;
   } clock_;
 };
-
-/// The middle one of the values that are not NaN, or the lower of two; NaN if there is none.
-double LowerMedian(std::vector<double> values);
 
 }  // namespace batchtime::infer

@@ -283,9 +283,9 @@ std::optional<Timing> JudgeByWork(const Progress& progress, const Survey& survey
         rate.name().Has(sense::kRank | sense::kEvaluation | sense::kExtreme | sense::kPart))
       continue;
     const double counted = WorkOfStep(progress, of_tokens ? sense::kToken : sense::kSample);
-    const double stated = of_tokens               ? survey.tokens_per_step
-                          : survey.is_batch_whole ? survey.batch_size
-                                                  : 0;
+    const double stated = of_tokens                        ? survey.settings.tokens_per_step
+                          : survey.settings.is_batch_whole ? survey.settings.batch_size
+                                                           : 0;
     if (const double work = counted > 0 ? counted : stated; work > 0)
       return Timing{kRate, &rate, work, work / rate.usual,
                     counted > 0 ? "the lines count that work" : "the log states that size"};

@@ -15,19 +15,19 @@ namespace batchtime::infer {
 namespace {
 
 /// In the order of the bits of Senses.
-constexpr std::array<std::string_view, 28> kWordLists = {
+constexpr std::array<std::string_view, 28> kListNames = {
     "step",       "epoch",    "rank",    "filler",   "time",  "maybe_time", "running",
     "mean",       "forecast", "extreme", "per",      "data",  "part",       "train",
     "evaluation", "chore",    "score",   "sample",   "token", "size",       "logger",
     "loss",       "several",  "start",   "parallel", "test",  "reward",     "everyday"};
 
-class Glossary {
+class WordLists {
  public:
-  Glossary() {
+  WordLists() {
     const TomlTable file = SharedPart("training-words");
     const TomlTable lists = *file.Table("words");
-    for (std::size_t i = 0; i < kWordLists.size(); ++i) {
-      const std::string list = lists.Text(kWordLists[i]);
+    for (std::size_t i = 0; i < kListNames.size(); ++i) {
+      const std::string list = lists.Text(kListNames[i]);
       for (const std::string_view word : Split(list, " \n")) Enter(word).senses |= 1U << i;
     }
     const TomlTable units = *file.Table("units");
@@ -122,9 +122,9 @@ class Glossary {
   std::vector<std::string> unspaced_;
 };
 
-const Glossary& TheGlossary() {
-  static const Glossary kGlossary;
-  return kGlossary;
+const WordLists& TheWordLists() {
+  static const WordLists kLists;
+  return kLists;
 }
 
 /// The end of the word at `start`: a sign, a capital after a small letter, or another script.
@@ -215,15 +215,15 @@ Words WordsOf(std::string_view text) {
     const std::size_t end = WordEnd(text, at);
     const std::string_view word = text.substr(at, end - at);
     const bool follows_slash = at > 0 && text[at - 1] == '/';
-    if (!word.empty() &&
-        !(follows_slash && TheGlossary().AppendListed(text.substr(at - 1, word.size() + 1), words)))
-      TheGlossary().Append(word, words);
+    if (!word.empty() && !(follows_slash && TheWordLists().AppendListed(
+                                                text.substr(at - 1, word.size() + 1), words)))
+      TheWordLists().Append(word, words);
     at = std::max(end, at + 1);
   }
   return words;
 }
 
-double SecondsIn(std::string_view word) { return TheGlossary().SecondsIn(word); }
+double SecondsIn(std::string_view word) { return TheWordLists().SecondsIn(word); }
 
 std::string_view PausePattern() {
   static const std::string kPattern = SharedPart("training-words").Text("pause");

@@ -1,0 +1,140 @@
+#include "infer/log/bar_series.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "infer/log/progress.h"
+
+namespace batchtime::infer {
+namespace {
+
+constexpr std::int64_t kLargestBatch = 1024;
+
+/// The greatest common divisor of the counts of its first filling, and how many different ones it
+/// has.
+std::pair<std::int64_t, std::size_t> DivisorOfCounts(const BarSeries& series) {
+  const Column& count = series.count();
+  std::int64_t divisor = 0;
+  std::size_t states = 0;
+  double before = 0;
+  for (std::size_t i = series.passes.front().first; i <= series.passes.front().last; ++i) {
+    const double items = count.values[i];
+    if (count.totals[i] != series.total || items == series.total || items > 1e15) continue;
+    divisor = std::gcd(divisor, static_cast<std::int64_t>(items));
+    states += std::exchange(before, items) != items ? 1 : 0;
+  }
+  return {divisor, states};
+}
+
+}  // namespace
+
+std::vector<BarSeries> SeriesOf(const Family& family) {
+  std::map<double, BarSeries> by_total;
+  const Column& count = family.columns[family.head];
+  const Column& elapsed = family.columns[family.head + 1];
+  if (!count.whole) return {};
+  const Column* epoch = FindEpochColumn(family, &count);
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    if (!(count.values[i] > 0)) continue;
+    auto& passes = by_total.try_emplace(count.totals[i], BarSeries{&family, count.totals[i]})
+                       .first->second.passes;
+    const std::size_t last = passes.empty() ? 0 : passes.back().last;
+    const bool finished_earlier =
+        count.values[last] == count.totals[last] && !passes.empty() &&
+        passes.back().first == last &&
+        family.records[i].line.number > family.records[last].line.number + 1 &&
+        elapsed.values[i] != elapsed.values[last];
+    // Some logs keep only the last state of each epoch, and two may take equally long.
+    const bool next_epoch = epoch != nullptr && !passes.empty() && passes.back().first == last &&
+                            count.values[i] == count.values[last] &&
+                            2 * count.values[i] > count.totals[i] &&
+                            epoch->values[i] > epoch->values[last];
+    if (passes.empty() || next_epoch || count.values[i] < count.values[last] ||
+        elapsed.values[i] < elapsed.values[last] || finished_earlier)
+      passes.push_back({i, i});
+    passes.back().last = i;
+  }
+  std::vector<BarSeries> all;
+  all.reserve(by_total.size());
+  for (auto& [total, series] : by_total) all.push_back(std::move(series));
+  return all;
+}
+
+double BarSeries::Pace() const {
+  double seconds = 0;
+  double items = 0;
+  for (const Round& pass : passes) {
+    seconds += SecondsOf(pass);
+    items += count().values[pass.last];
+  }
+  return seconds / items;
+}
+
+double BarSeries::LongestPass() const {
+  double longest = 0;
+  for (const Round& pass : passes) longest = std::max(longest, SecondsOf(pass));
+  return longest;
+}
+
+double BarSeries::SecondsOf(const Round& pass) const {
+  const double whole = elapsed().values[pass.last];
+  return std::clamp(family->records[pass.last].printed_pace * count().values[pass.last], whole,
+                    whole + 1);
+}
+
+bool BarSeries::FillsInEachEpoch() const {
+  const Column* epoch = FindEpochColumn(*family, &count());
+  if (epoch == nullptr) return false;
+  // A title may lag behind by a state or two.
+  const auto spans_epochs = [&](const Round& pass) {
+    return epoch->values[std::midpoint(pass.first, pass.last)] != epoch->values[pass.last] ||
+           epoch->values[pass.last] > epoch->values[pass.first] + 1;
+  };
+  return std::ranges::none_of(passes, spans_epochs);
+}
+
+bool BarSeries::StartsAtZero() const {
+  constexpr double kLongEnough = 3;  // Seconds, since they are whole.
+  const std::size_t last = passes.front().last;
+  const double by_rate = family->records[last].printed_pace * count().values[last];
+  const std::size_t first = passes.front().first;
+  const double first_count = count().values[first];
+  const double later_pace =
+      (elapsed().values[last] - elapsed().values[first]) / (count().values[last] - first_count);
+  if (elapsed().values[last] - elapsed().values[first] >= kLongEnough &&
+      later_pace * first_count > 3 * (elapsed().values[first] + kLongEnough))
+    return false;
+  return by_rate < 5 * (elapsed().values[last] + kLongEnough);
+}
+
+bool BarSeries::CountsSteps() const {
+  const Senses unit = family->bar->unit;
+  if (unit != 0 && !HasAny(unit, sense::kStep)) return false;
+  const auto [divisor, states] = DivisorOfCounts(*this);
+  const bool named = HasAny(family->head_senses, sense::kStep);
+  return states < 4 || divisor % 8 != 0 || divisor > kLargestBatch || named || total > 1e6;
+}
+
+double BarSeries::ItemsPerStep() const {
+  if (CountsSteps()) return 1;
+  constexpr std::size_t kFewestStates = 8;
+  const Senses unit = family->bar->unit;
+  const auto [divisor, states] = DivisorOfCounts(*this);
+  const bool shows =
+      states >= kFewestStates && divisor <= kLargestBatch && HasAny(unit, sense::kSample);
+  return shows ? static_cast<double>(divisor) : 0;
+}
+
+double BarSeries::Length() const {
+  if (total > 0) return total;
+  std::vector<double> ends;
+  ends.reserve(passes.size());
+  for (const Round& pass : passes) ends.push_back(count().values[pass.last]);
+  const double longest = std::ranges::max(ends);
+  const auto full = std::ranges::count(ends, longest);
+  return full > 1 && 2 * full >= std::ssize(ends) ? longest : 0;
+}
+
+}  // namespace batchtime::infer

@@ -1,0 +1,72 @@
+#include "infer/log/neighbours.h"
+
+#include <utility>
+
+#include "base/text.h"
+
+namespace batchtime::infer {
+namespace {
+
+/// `02:00<03:00`
+bool AreElapsedAndLeft(const Number& previous, const Number& number) {
+  return Trim(number.before) == "<" && previous.form == Form::kDuration &&
+         number.form == Form::kDuration;
+}
+
+/// `time (data): 0.5 (0.1)`
+bool AreTimeAndWait(const Number& previous, const Number& number) {
+  const std::size_t open = previous.key.find('(');
+  return Trim(number.before) == "(" && open != kAbsent &&
+         HasAny(SensesOf(previous.key.substr(open)), sense::kData);
+}
+
+bool HasOwnName(const Number& number) {
+  return (number.name.senses & ~(sense::kMean | sense::kFiller)) != 0;
+}
+
+/// `0.3 (0.4)`
+bool AreValueAndMean(const Number& previous, const Number& number) {
+  const std::string_view gap = Trim(number.before);
+  return (gap.starts_with('(') || gap == "[" || gap == "/") && !HasOwnName(number) &&
+         previous.form == number.form && number.form != Form::kInteger &&
+         number.after == previous.after;
+}
+
+/// `time for 100 steps: 25` or `time/100it: 25`
+bool AreCountAndTime(const Number& previous, const Number& number) {
+  if (previous.CountsForTime()) return !HasOwnName(number);
+  return previous.form == Form::kInteger && previous.name.Has(sense::kTime) &&
+         Trim(number.before) == Trim(number.key) &&
+         number.name.senses == (sense::kStep | sense::kSeveral);
+}
+
+/// `time for epoch 3: 12 s`
+bool AreCounterAndTime(const Number& previous, const Number& number) {
+  return previous.IsNamedCounter() && previous.name.Has(sense::kTime) && !HasOwnName(number);
+}
+
+}  // namespace
+
+void NameTogether(Number& previous, Number& number) {
+  Name& name = number.name;
+  if (AreElapsedAndLeft(previous, number)) {
+    previous.name.senses |= sense::kRunning;
+    name.senses |= sense::kForecast;
+  } else if (AreTimeAndWait(previous, number)) {
+    name = std::exchange(previous.name, NameOf(previous.key.substr(0, previous.key.find('(')), ""));
+  } else if (AreValueAndMean(previous, number)) {
+    name = previous.name;
+    number.bracketed = true;
+  } else if (AreCountAndTime(previous, number)) {
+    name.senses |= previous.name.senses;
+    if (previous.value > 1 && !name.Has(sense::kMean))
+      name.senses = (name.senses | sense::kSeveral) & ~sense::kPer;
+    name.quantity = Quantity::kTime;
+    previous.name.quantity = Quantity::kOther;
+  } else if (AreCounterAndTime(previous, number)) {
+    name.senses |= previous.name.senses;
+    name.quantity = Quantity::kTime;
+  }
+}
+
+}  // namespace batchtime::infer
