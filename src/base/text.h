@@ -27,6 +27,13 @@ inline std::string_view Trim(std::string_view text) {
   return text;
 }
 
+/// Takes the first line and its end off `text`.
+inline std::string_view TakeLine(std::string_view& text, char newline) {
+  const std::string_view line = text.substr(0, text.find(newline));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
 /// Of two parts of one text.
 inline bool Overlap(std::string_view a, std::string_view b) {
   return !a.empty() && !b.empty() && a.begin() < b.end() && b.begin() < a.end();

@@ -45,12 +45,6 @@ std::uint64_t ShapeOf(std::string_view text) {
   return hash;
 }
 
-std::string_view TakeLine(std::string_view& text, char newline) {
-  const std::string_view line = text.substr(0, text.find(newline));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
-
 /// What was printed behind a progress bar such as `3/3 [00:01<00:00, 4.2it/s]`.
 std::string_view AfterBar(std::string_view line) {
   const std::size_t end = line.find(']', line.find('<'));

@@ -11,8 +11,7 @@ std::string LeanText(std::string_view toml) {
   bool in_test = false;
   std::string_view open_quotes;  // Of a string of several lines, in which nothing is syntax.
   while (!toml.empty()) {
-    const std::string_view line = toml.substr(0, toml.find('\n'));
-    toml.remove_prefix(std::min(line.size() + 1, toml.size()));
+    const std::string_view line = TakeLine(toml, '\n');
     const bool is_comment = open_quotes.empty() && Trim(line).starts_with('#');
     if (open_quotes.empty() && line.starts_with('[')) in_test = line.starts_with("[[test]]");
     if (!is_comment && !in_test) lean += line;
