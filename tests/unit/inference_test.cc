@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <random>
 #include <string>
+#include <vector>
 
 #include "batchtime/arguments.h"
 #include "batchtime/batchtime.h"
@@ -697,6 +700,55 @@ TEST(Inference, ReadsBars) {
        BarAt("", 5010, 9000, 20, ", loss=0.3") + BarAt("", 5060, 9000, 120, ", loss=0.3") + "\n",
        kMeanStep, 2},
   });
+}
+
+/// Four epochs of 200 steps. In `line`, {t} is a timestamp, {e} the epoch, {i} the step within it,
+/// {g} that of the run, {each} the mean of the steps since the line before, and {left} the epoch's
+/// rest.
+std::vector<std::string> RunLike(const char* line, double pace, int stride, std::mt19937& random) {
+  std::uniform_real_distribution<double> noise(0.97, 1.03);
+  std::vector<std::string> lines;
+  double now = 0;
+  for (int epoch = 1; epoch <= 4; ++epoch) {
+    for (int i = stride; i <= 200; i += stride) {
+      const double each = pace * noise(random);
+      now += each * stride;
+      lines.push_back(fmt::format(fmt::runtime(line), fmt::arg("t", StampAt(now)),
+                                  fmt::arg("e", epoch), fmt::arg("i", i),
+                                  fmt::arg("g", 200 * epoch - 200 + i), fmt::arg("each", each),
+                                  fmt::arg("left", pace * (200 - i))));
+    }
+    now += 60 * pace;
+    lines.push_back(fmt::format("validation accuracy 0.{}", epoch));
+  }
+  return lines;
+}
+
+TEST(Inference, ReadsALogAlikeHoweverItWasCaptured) {
+  constexpr std::array kLayouts = {"{t} epoch {e} step {i}/200 loss 0.3", "{t} iter {g} loss 0.3",
+                                   "[{e}/4][{i}/200] loss 0.3 batch_time {each:.4f}",
+                                   "step={g} loss=0.3 s/it={each:.4f}",
+                                   "Epoch {e}/4 Batch {i}/200 loss 0.3 ETA {left:.2f}s"};
+  // Each makes a line of the file out of one of the run, after the text that starts the file.
+  constexpr std::array<std::array<const char*, 2>, 5> kCaptures = {
+      {{"", "{0}\n"},
+       {"", "{0}\r\n{0}\r\n"},
+       {"", "[rank0]: {0}\n[rank1]: {0}\n"},
+       {"", "INFO:root:{0}\n"},
+       {"epochs=4 save_epoch=1 timeout=30.0\nLoading data took 12.5 s\n", "{0}\n"}}};
+  std::mt19937 random(7);
+  for (const char* layout : kLayouts) {
+    for (const auto& [start, each_line] : kCaptures) {
+      const double pace = std::uniform_real_distribution(0.05, 3.0)(random);
+      std::string log = start;
+      for (const std::string& line :
+           RunLike(layout, pace, std::array{5, 10, 20}.at(random() % 3), random))
+        log += fmt::format(fmt::runtime(each_line), line);
+      EXPECT_NEAR(InferredMean(log, kMeanStep + std::string(" --across rank=mean")).value_or(0),
+                  pace, pace / 50)
+          << log.substr(0, 200);
+    }
+  }
 }
 
 TEST(Inference, AbstainsWhereThereIsNoTraining) {
