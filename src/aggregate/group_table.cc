@@ -17,6 +17,8 @@ void GroupTable::Reposition(Position& position, const Context& context) {
       parser && (position.plan == nullptr || position.plan->parser.schema->parser != parser)) {
     position.plan = &plans_.Of(parser);
     position.follows_batch = position.plan->by_batch || selector_.judges_batch();
+    position.has_details =
+        position.plan->keep.spread || position.plan->keep.values || position.plan->may_have_rates;
     summary_.AddParser(position.plan->parser);
   }
   if (relabelled || new_epoch || selector_.judges_batch())
@@ -154,52 +156,58 @@ void GroupTable::FindRates() {
 }
 
 template <bool CountsBatches>
+[[gnu::always_inline]] inline bool GroupTable::AddSample(const Sample& sample,
+                                                         CellFinder::Route route,
+                                                         const SampleBlock::Segment& segment,
+                                                         Position& position, BatchTotals& totals) {
+  const auto [cell, undecided] = route;
+  if (cell == CellFinder::kNoCell ||
+      (undecided != 0 && (cells_.UndecidedFilters(undecided) & ~position.verdict.passed) != 0))
+    return false;
+  const AggregationPlan& plan = *position.plan;
+  Target& target = TargetOf(ScopeOf(position), cell);
+  Aggregate& aggregate = target.group->aggregate;
+  aggregate.Add(*sample.total, sample.count);
+  if (position.has_details) AddDetails(sample, cell, plan, aggregate);
+  aggregate.estimated |= sample.estimated;
+  if constexpr (!CountsBatches) return false;
+  const Context& context = segment.context;
+  if (!context.batch) {
+    aggregate.SetAside(*sample.total, sample.count);
+    return false;
+  }
+  if (segment.end != BatchEnd::kComplete && context.ordered && !plan.by_batch && sample.span == 1)
+    LatestBatchOf(target).Add(sample, context.ordinal);
+  Meter* meter = meter_of_cell_[cell];
+  return CountInBatch(sample, meter != nullptr ? *meter : MeterOf(cell, plan), totals);
+}
+
+template <bool CountsBatches>
 [[gnu::noinline]] const SampleBlock::Segment* GroupTable::AddStrand(
     const SampleBlock& block, const SampleBlock::Segment* segment, Position& position,
     std::span<const CellFinder::Route> routes, BatchTotals& totals) {
-  const AggregationPlan& plan = *position.plan;
   const Context& shared = segment->context;
   const SampleBlock::Segment* const last = &block.segments().back();
-  const bool has_details = plan.keep.spread || plan.keep.values || plan.may_have_rates;
-  const bool has_cut_batches = CountsBatches && shared.ordered && !plan.by_batch;
   const std::size_t parts_before = totals.parts.size();
   const Sample* const samples = block.samples().data();
   const Sample* sample = samples + segment->first;
   const CellFinder::Route* route = routes.data() + segment->first;
   for (;; ++segment) {
-    const Context& context = segment->context;
-    const Sample* const first = sample;
     const Sample* const end = samples + (segment == last ? routes.size() : segment[1].first);
+    if (sample != end) position.open = end[-1].span == 1;
+    position.open &= segment->end == BatchEnd::kNone;
     std::uint32_t its_totals = 0;
     ++segments_added_;
     for (; sample != end; ++sample, ++route) {
       if (route == prefetch_at_) [[unlikely]]
         prefetch_at_ = Prefetch(routes.subspan(route - routes.data()));
-      const auto [cell, undecided] = *route;
-      if (cell == CellFinder::kNoCell ||
-          (undecided != 0 && (cells_.UndecidedFilters(undecided) & ~position.verdict.passed) != 0))
-        continue;
-      Target& target = TargetOf(ScopeOf(position), cell);
-      Aggregate& aggregate = target.group->aggregate;
-      aggregate.Add(*sample->total, sample->count);
-      if (has_details) AddDetails(*sample, cell, plan, aggregate);
-      aggregate.estimated |= sample->estimated;
-      if constexpr (!CountsBatches) continue;
-      if (!context.batch) {
-        aggregate.SetAside(*sample->total, sample->count);
-        continue;
-      }
-      Meter* meter = meter_of_cell_[cell];
-      its_totals +=
-          CountInBatch(*sample, meter != nullptr ? *meter : MeterOf(cell, plan), totals) ? 1 : 0;
-      if (segment->end != BatchEnd::kComplete && has_cut_batches && sample->span == 1)
-        LatestBatchOf(target).Add(*sample, context.ordinal);
+      its_totals += AddSample<CountsBatches>(*sample, *route, *segment, position, totals) ? 1 : 0;
     }
-    position.open =
-        segment->end == BatchEnd::kNone && (sample == first ? position.open : sample[-1].span == 1);
+    const Context& context = segment->context;
     const BatchEnd batch_end = position.verdict.contradicts ? BatchEnd::kNone : segment->end;
-    if (context.batch && (CountsBatches ? its_totals > 0 || batch_end != BatchEnd::kNone
-                                        : batch_end == BatchEnd::kCutShort))
+    const bool is_for_ledger = its_totals > 0 || batch_end == BatchEnd::kCutShort ||
+                               (CountsBatches && batch_end == BatchEnd::kComplete);
+    if (context.batch && is_for_ledger)
       totals.parts.Add({*context.batch, context.ordinal, its_totals, batch_end});
     if (segment == last || position.follows_batch || !segment[1].context.SharesAllButBatch(shared))
       break;

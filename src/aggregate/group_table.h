@@ -22,6 +22,7 @@ class GroupTable {
     const Labels* labels = nullptr;
     Symbol epoch;
     bool follows_batch = false;  ///< Whether the batch matters to the verdict or the scope.
+    bool has_details = false;    ///< Whether its groups may keep more than sums and counts.
     BatchNumber batch;
     Selector::Verdict verdict;
     std::optional<std::uint32_t> scope;
@@ -88,6 +89,10 @@ class GroupTable {
 
   void Reposition(Position& position, const Context& context);
   std::uint32_t AddScope(Position& position);
+  /// Whether that made a new one of the `totals`.
+  template <bool CountsBatches>
+  bool AddSample(const Sample& sample, CellFinder::Route route, const SampleBlock::Segment& segment,
+                 Position& position, BatchTotals& totals);
   /// Adds the `segment`, and those after it that leave the position as it is. Returns the next.
   template <bool CountsBatches>
   const SampleBlock::Segment* AddStrand(const SampleBlock& block,

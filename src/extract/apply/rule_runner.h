@@ -116,7 +116,7 @@ class RuleRunner {
 
   BatchNumber BatchOf(const Record& record) const;
   bool IsRepeat(const Record& record, LogStream& stream);
-  void EnterScopes(const Record& record, LogStream& stream);
+  static void EnterScopes(const Record& record, LogStream& stream);
   void EnterItsBatch(const Record& record, LogStream& stream);
   void Arrive(const Record& record, LogStream& stream);
   void NoteStep(const Record& record, const LogStream& stream);

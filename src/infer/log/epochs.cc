@@ -44,6 +44,21 @@ bool IsFarLongerThanSteps(double seconds, const StepLines& steps) {
   return seconds > 1.05 * steps.clock->pace * (peak + steps.progress.stride);
 }
 
+/// What gives such a time is an aborted start, or something else than an epoch.
+bool IsShorterThanSteps(double seconds, const StepLines& steps) {
+  return 3 * seconds < steps.least_epoch_time;
+}
+
+/// `by_steps` is the time of an epoch by the clock of its steps, or zero.
+std::optional<TrainingSpan> FindCredibleSpan(const EpochLines& lines, const StepLines& steps,
+                                             double by_steps, const Survey& survey) {
+  std::optional<TrainingSpan> span = FindTrainingSpan(lines.progress, steps.progress, survey);
+  if (!span || IsShorterThanSteps(span->seconds, steps)) return std::nullopt;
+  const bool fits = by_steps > 0 ? WithinFactor(span->seconds, by_steps, 1.15)
+                                 : !IsFarLongerThanSteps(span->seconds / 1.1, steps);
+  return fits ? span : std::nullopt;
+}
+
 /// For a bare time on the line of every few epochs.
 void OfferReadingsOfEpochs(const Survey& survey, Draft& draft) {
   for (const Family& family : survey.families) {
@@ -71,16 +86,10 @@ void WriteStages(const EpochLines& lines, const StepLines& steps, const Survey& 
 
 void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, const Survey& survey,
                  const StepLines& steps, Draft& draft) {
-  // Such lines are of aborted starts, or time something else.
-  const auto is_too_short = [&](double seconds) { return 3 * seconds < steps.least_epoch_time; };
-  if (lines && is_too_short(lines->timing.pace)) lines.reset();
+  if (lines && IsShorterThanSteps(lines->timing.pace, steps)) lines.reset();
   const double by_steps = steps.clock ? steps.clock->pace * steps.epoch_length : 0;
-  std::optional<TrainingSpan> span =
-      lines ? FindTrainingSpan(lines->progress, steps.progress, survey) : std::nullopt;
-  if (span && is_too_short(span->seconds)) span.reset();
-  if (span && (by_steps > 0 ? !WithinFactor(span->seconds, by_steps, 1.15)
-                            : IsFarLongerThanSteps(span->seconds / 1.1, steps)))
-    span.reset();
+  const std::optional<TrainingSpan> span =
+      lines ? FindCredibleSpan(*lines, steps, by_steps, survey) : std::nullopt;
   constexpr double kFewestSteps = 20;
   const bool is_bar_of_steps = bars.within_epoch && steps.family == bars.within_epoch->family &&
                                bars.within_epoch->CountsSteps();

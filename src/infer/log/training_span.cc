@@ -204,12 +204,11 @@ std::optional<TrainingSpan> FindTrainingSpan(const Progress& epochs, const Progr
   const auto first = survey.lines.begin() + static_cast<std::ptrdiff_t>(chosen.front().to);
   if (std::none_of(first, survey.lines.end(), std::mem_fn(&Survey::Sign::IsOtherWork)))
     return std::nullopt;
-  const bool is_whole_epoch = span.opening == std::vector{span.closing};
-  if (Reproduces(span, chosen, survey))
-    return is_whole_epoch && span.closing->size() <= epochs.family->size() &&
-                   span.closing->Has(sense::kEvaluation)
-               ? std::nullopt
-               : std::optional(span);
+  // From the end of one validation to that of the next.
+  const bool is_whole_epoch = span.opening == std::vector{span.closing} &&
+                              span.closing->Has(sense::kEvaluation) &&
+                              span.closing->size() <= epochs.family->size();
+  if (Reproduces(span, chosen, survey)) return is_whole_epoch ? std::nullopt : std::optional(span);
   std::vector<double> rests;
   for (const auto& [end, length] : Replay(span, survey)) {
     if (!std::ranges::binary_search(chosen, end, {}, &Gap::to)) rests.push_back(length);
