@@ -73,6 +73,25 @@ TEST(Opening, SaysWhatStandsOut) {
   }
 }
 
+TEST(ManyRuns, AreComparedByTheirMeanStep) {
+  Request request;
+  request.patterns = {"run %{int:run} step %{int:batch} %{ms:step_time}"};
+  request.text = "";
+  // The longest run has the quickest steps.
+  for (int run = 1; run <= 9; ++run) {
+    for (int step = 0; step < run * run; ++step)
+      *request.text += fmt::format("run {} step {} {}\n", run, step, 100 - 10 * run);
+  }
+  const std::string means = Summarize(request).Render({.format = Format::kTable});
+  EXPECT_TRUE(
+      Regex(R"(10.000 ms +50.000 ms +90.000 ms +9 +run 1\nThe mean of each run)").Matches(means))
+      << means;
+
+  request.stats = {"sum"};
+  const std::string sums = Summarize(request).Render({.format = Format::kTable});
+  EXPECT_TRUE(Regex(R"( 9 +run 7\nThe sum of each run)").Matches(sums)) << sums;
+}
+
 TEST(Opening, NamesTimeThatIsInNoLayer) {
   Request request;
   request.patterns = {"step %{int:batch} %{ms:layer_time} %{ms:step_time}"};

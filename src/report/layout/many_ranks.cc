@@ -128,17 +128,29 @@ void KeepTop(Grid& grid, std::size_t top) {
   if (left_out > 0) grid.notes.push_back(fmt::format("And {} smaller rows.", left_out));
 }
 
+/// The first statistic, but the mean for steps and epochs unless others were asked for: runs
+/// differ in length, so the largest sum is that of the longest run and not of the slowest.
+std::size_t StatToCompare(const RowSet& set, const View& view) {
+  const auto is_of_training = [](const Metric& m) {
+    return m.formula || Contains(metric::kOfTraining, m.name);
+  };
+  const bool takes_mean = view.stats.empty() && !view.sort && !view.pivot &&
+                          std::ranges::all_of(set.metrics, is_of_training);
+  return takes_mean ? set.IndexOf(Stat::Kind::kMean).value_or(0) : 0;
+}
+
 void LayOutSpreads(const RowSet& set, const ForEachRow& rows, const std::vector<Symbol>& folded,
                    const View& view, Grid& grid) {
   const auto share = std::ranges::find(set.stats, Stat::Kind::kShare, &Stat::kind);
   const bool has_share = share != set.stats.end() && share != set.stats.begin();
+  const std::size_t stat = StatToCompare(set, view);
   std::vector<Symbol> keys = set.keys;
   std::erase_if(keys, [&](Symbol name) { return Contains(folded, name); });
   HashMap<std::pair<RowKey, std::uint32_t>, Spread> spreads;
   RowNamer namer(set, folded);
   rows([&](const Row& row) {
     namer.Note(row);
-    const Figure figure = set.FigureOf(row, 0);
+    const Figure figure = set.FigureOf(row, set.metrics[row.metric].formula ? 0 : stat);
     if (!figure) return;
     RowKey key;
     for (const Symbol name : keys) key.push_back(set.LabelOf(row, name));
@@ -152,7 +164,7 @@ void LayOutSpreads(const RowSet& set, const ForEachRow& rows, const std::vector<
   grid.label_columns = KeyColumns(keys, view);
   grid.label_columns.push_back({"metric", true});
   for (const char* name : {"min", "mean", "max"}) {
-    grid.figure_columns.push_back({name, DimensionOf(set.stats[0]), {}, "spread"});
+    grid.figure_columns.push_back({name, DimensionOf(set.stats[stat]), {}, "spread"});
   }
   grid.figure_columns.push_back({namer.CountHeading(), dimension::kCount});
   if (has_share) grid.figure_columns.push_back(StatColumn(*share, "mean share"));
@@ -172,7 +184,7 @@ void LayOutSpreads(const RowSet& set, const ForEachRow& rows, const std::vector<
   if (view.sort || view.top > 0) KeepTop(grid, view.top);
   const bool derived =
       std::ranges::all_of(set.metrics, [](const Metric& m) { return m.formula.has_value(); });
-  const std::string what = derived ? "value" : set.stats[0].spelling;
+  const std::string what = derived ? "value" : set.stats[stat].spelling;
   grid.notes.push_back(fmt::format("The {} of each {}; --by {} lists them.", what, namer.Noun(),
                                    fmt::join(ToStrings(folded), ",")));
 }
