@@ -68,12 +68,7 @@ void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
 
 void HitWriter::Write(const Shape& shape, std::string_view line, ShapeCache& cache,
                       const ShortLine& copy) {
-  Write(shape.plan, line, copy, [&](std::size_t hit) {
-    if (const Binding* known = cache.FindBinding(shape, hit, copy.text().data())) return known;
-    return Bind(*shape.plan.hits[hit].test->compiled, [&](std::size_t field) {
-      return copy.Restored(shape.fields[hit][field]).In(line.data());
-    });
-  });
+  WriteShaped(shape, line, cache, copy, copy.text().data());
 }
 
 bool HitWriter::Write(const Resolution& resolution, std::string_view line) {

@@ -17,12 +17,7 @@ class HitWriter {
   bool Write(const Resolution& resolution, std::string_view line);
 
   [[gnu::always_inline]] void Write(const Shape& shape, std::string_view line, ShapeCache& cache) {
-    Write(
-        shape.plan, line, SamePlaces(), [&](std::size_t hit) __attribute__((always_inline)) {
-          if (const Binding* known = cache.FindBinding(shape, hit, line.data())) return known;
-          return Bind(*shape.plan.hits[hit].test->compiled,
-                      [&](std::size_t field) { return shape.fields[hit][field].In(line.data()); });
-        });
+    WriteShaped(shape, line, cache, SamePlaces(), line.data());
   }
   /// The same where the shape is that of the line's short copy.
   void Write(const Shape& shape, std::string_view line, ShapeCache& cache, const ShortLine& copy);
@@ -44,6 +39,20 @@ class HitWriter {
   template <typename TextOf>
   [[gnu::noinline]] const Binding* Bind(const CompiledRule& compiled, const TextOf& text_of) {
     return &binder_.Bind(compiled, text_of, out_.bindings);
+  }
+
+  /// `shaped` is the text that has the shape: the line, or its short copy.
+  template <typename Places>
+  [[gnu::always_inline]] void WriteShaped(const Shape& shape, std::string_view line,
+                                          ShapeCache& cache, const Places& places,
+                                          const char* shaped) {
+    Write(
+        shape.plan, line, places, [&](std::size_t hit) __attribute__((always_inline)) {
+          if (const Binding* known = cache.FindBinding(shape, hit, shaped)) return known;
+          return Bind(*shape.plan.hits[hit].test->compiled, [&](std::size_t field) {
+            return places.Restored(shape.fields[hit][field]).In(line.data());
+          });
+        });
   }
 
   /// `binding_of(i)` gives the binding of the plan's ith hit.
