@@ -67,14 +67,13 @@ Symbol WordList::ValueOf(std::string_view name, Prefer prefer) const {
 
 Symbol Verdicts::Of(std::string_view text, const std::function<Symbol()>& judge) {
   constexpr std::size_t kMostKnown = 4096;
-  std::string key(text);
   std::unique_lock lock(mutex_);
-  if (const auto found = known_.find(key); found != known_.end()) return found->second;
+  if (const auto found = known_.find(text); found != known_.end()) return found->second;
   lock.unlock();
   const Symbol value = judge();
   lock.lock();
   if (known_.size() == kMostKnown) known_.clear();
-  return known_[std::move(key)] = value;
+  return known_[std::string(text)] = value;
 }
 
 void Classifier::Apply(Labels& labels) const {

@@ -47,7 +47,7 @@ class Verdicts {
 
  private:
   std::mutex mutex_;
-  HashMap<std::string, Symbol> known_;
+  TextMap<Symbol> known_;
 };
 
 /// Tries the map, the cases and the words, in that order.
