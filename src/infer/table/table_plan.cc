@@ -38,12 +38,9 @@ class Planner {
   /// For each subject, the column whose statistic serves best.
   void ChooseTimes() {
     std::map<std::string, std::size_t> by_subject;
-    const bool any_has_unit =
-        plan_
-            .FindColumn([&](std::size_t column) {
-              return Meaning(column).holds == Holds::kTimes && Meaning(column).in_seconds;
-            })
-            .has_value();
+    const bool any_has_unit = std::ranges::any_of(plan_.meanings, [](const ColumnMeaning& meaning) {
+      return meaning.holds == Holds::kTimes && meaning.in_seconds;
+    });
     for (std::size_t column = 0; column < plan_.meanings.size(); ++column) {
       const ColumnMeaning& meaning = Meaning(column);
       if (meaning.holds != Holds::kTimes || meaning.statistic == Statistic::kOther ||
