@@ -39,9 +39,7 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
     return !sign.is_bar && (SensesOf(sign.text) & kTelling) == (sense::kTrain | sense::kStart);
   };
 
-  const auto trains = [](const Survey::Sign& sign) {
-    return sign.has_score && !sign.evaluates && !sign.is_bar;
-  };
+  const auto trains = [](const Survey::Sign& sign) { return sign.Trains() && !sign.is_bar; };
   const auto names_epoch = [](const Survey::Sign& sign) {
     return !std::isnan(sign.epoch) && !sign.is_bar;
   };

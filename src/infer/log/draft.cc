@@ -60,6 +60,10 @@ match = '%{int:epoch} %{int:batch} %{int:rank} (?P<phase>.) (?P<name>.) %{s:step
 
 }  // namespace
 
+std::string IsWithinRun(std::string_view seconds, std::string_view before) {
+  return fmt::format("{0} < max(300, 5 * ({1} or {0}))", seconds, before);
+}
+
 RuleText& Draft::RuleFor(const Family& family) {
   const auto found =
       std::ranges::find(rules, &family, [](const RuleText& rule) { return &rule.family(); });

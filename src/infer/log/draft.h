@@ -24,6 +24,10 @@ inline constexpr std::array<Rate, 2> kRates = {{
     {Quantity::kTokenRate, "token_throughput", "work_tokens", "Tokens per second"},
 }};
 
+/// A condition that an epoch of so many `seconds` cannot hold the pause between two runs. `before`
+/// is the variable with the time of the epoch before it.
+std::string IsWithinRun(std::string_view seconds, std::string_view before);
+
 struct Draft {
   /// A rule for the family's counters and clocks, which no `mean` affects.
   RuleText& RuleFor(const Family& family);

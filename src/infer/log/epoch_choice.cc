@@ -53,7 +53,7 @@ bool IsInterleaved(const Progress& epochs) {
 /// Whether the lines mostly come with no training between them, in a log that does print it.
 bool EvaluatesAlone(const Family& family, const Survey& survey) {
   const auto trains = [](const Survey::Sign& sign) {
-    return sign.has_score && !sign.evaluates && !std::isnan(sign.epoch);
+    return sign.Trains() && !std::isnan(sign.epoch);
   };
   std::size_t trained = 0;
   for (std::size_t i = 1; i < family.size(); ++i)
@@ -170,8 +170,8 @@ std::vector<EpochLines> FindOtherStages(const EpochLines& chosen, const Survey& 
   std::vector<EpochLines> stages = {chosen};
   for (const Family& family : survey.families) {
     if (stages.size() == kMostStages || !chosen.progress.family->Has(sense::kLoss)) break;
-    const bool trains = !family.bar && !family.evaluates && family.Has(sense::kLoss);
-    const Column* counter = trains ? FindEpochColumn(family, nullptr) : nullptr;
+    const Column* counter =
+        family.TrainsWith(sense::kLoss) ? FindEpochColumn(family, nullptr) : nullptr;
     const std::optional<EpochLines> lines =
         counter != nullptr ? WithCounter(family, *counter, survey) : std::nullopt;
     if (!lines || lines->timing.kind != chosen.timing.kind || !lines->progress.EveryOnePrinted() ||

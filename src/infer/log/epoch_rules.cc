@@ -119,7 +119,7 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
   RuleText& closing = draft.RuleFor(*span.closing);
   // A run may begin without an opening line, and then the last is that of the run before.
   std::string when =
-      fmt::format("{0} > {1} and {0} < max(300, 5 * (_span or {0}))", seconds, span.shortest);
+      fmt::format("{} > {} and {}", seconds, span.shortest, IsWithinRun(seconds, "_span"));
   if (const Column* epoch = FindEpochColumn(*span.closing, nullptr);
       epoch != nullptr && !span.is_announced) {
     const std::string number = closing.Integer(*epoch, "_epoch");
@@ -175,19 +175,19 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
 
   StepSharing sharing(family, steps, survey, draft);
   if (timing.kind != kClock) {
-    rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{}")",
-                               rule.Seconds(*timing.column, timing.scale, "_seconds")));
+    const std::string seconds = rule.Seconds(*timing.column, timing.scale, "_seconds");
+    rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{}")", seconds));
     const bool may_validate = steps.validates && !IsOfStepsAlone(lines, steps, survey);
     draft.account.push_back(fmt::format("epoch_time is {}{}", timing.Title(),
                                         may_validate ? ", with any validation" : ""));
-    sharing.ShareTime(rule, rule.Seconds(*timing.column, timing.scale, "_seconds"));
+    sharing.ShareTime(rule, seconds);
     draft.reasons.push_back(fmt::format("{} in {} comes once in an epoch{}{}.", timing.Title(),
                                         family.Describe(), timing.evidence.empty() ? "" : ", and ",
                                         timing.evidence));
     return;
   }
-  std::string keys =
-      fmt::format(R"(metric = "epoch_time", clock = "{}")", draft.ClockIn(rule, timing));
+  const std::string clock = draft.ClockIn(rule, timing);
+  std::string keys = fmt::format(R"(metric = "epoch_time", clock = "{}")", clock);
   if (!epoch.empty()) keys += fmt::format(R"(, counter = "{}")", epoch);
   if (labels && opens) keys += ", opens = true";
   if (StartsWithinEpoch(lines, steps)) {
@@ -199,8 +199,7 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
   draft.account.push_back(
       fmt::format("epoch_time is from {}, with any validation", timing.Title()));
   draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));
-  if (progress.stride == 1 && progress.repeats == 0)
-    sharing.ShareClock(rule, draft.ClockIn(rule, timing), epoch);
+  if (progress.stride == 1 && progress.repeats == 0) sharing.ShareClock(rule, clock, epoch);
 }
 
 void WriteFullBar(const BarSeries& bar, Draft& draft) {
@@ -237,8 +236,7 @@ void WriteFinishedCount(const StepLines& steps, Draft& draft) {
 
 bool WriteFractionsOfEpochs(const Survey& survey, Draft& draft) {
   for (const Family& family : survey.families) {
-    const bool trains = !family.bar && !family.evaluates && family.Has(sense::kScore);
-    const Column* epoch = trains ? FindFractionOfEpochs(family) : nullptr;
+    const Column* epoch = family.TrainsWith(sense::kScore) ? FindFractionOfEpochs(family) : nullptr;
     if (epoch == nullptr || epoch->whole || epoch->values.back() < epoch->values.front() + 0.9)
       continue;
     const Progress progress = Follow({&family, epoch});

@@ -62,8 +62,8 @@ std::optional<TrainingSpan> FindCredibleSpan(const EpochLines& lines, const Step
 /// For a bare time on the line of every few epochs.
 void OfferReadingsOfEpochs(const Survey& survey, Draft& draft) {
   for (const Family& family : survey.families) {
-    const bool trains = !family.bar && !family.evaluates && family.Has(sense::kScore);
-    const Column* counter = trains ? FindEpochColumn(family, nullptr) : nullptr;
+    const Column* counter =
+        family.TrainsWith(sense::kScore) ? FindEpochColumn(family, nullptr) : nullptr;
     if (counter == nullptr) continue;
     const Progress epochs = Follow({&family, counter});
     const std::vector<const Column*> times = CandidatesFor(epochs, sense::kEpoch);

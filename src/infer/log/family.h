@@ -75,6 +75,8 @@ struct Family {
 
   std::size_t size() const { return records.size(); }
   bool Has(Senses wanted) const { return HasAny(senses, wanted); }
+  /// Whether these are lines of training, and no bar, that show a loss or whichever `score`.
+  bool TrainsWith(Senses score) const { return !bar && !evaluates && Has(score); }
   /// Whether nearly every record has it.
   bool IsUsual(const Column& column) const { return 10 * column.present >= 8 * size(); }
   bool IsInAtLeastHalf(const Column& column) const { return 2 * column.present >= size(); }

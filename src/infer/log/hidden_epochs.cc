@@ -46,13 +46,11 @@ const Column* FindUnnamedEpochs(const Family& family, const Survey& survey) {
 
 void NameHiddenEpochs(Survey& survey) {
   const auto counts_epochs = [](const Family& family) {
-    const Column* epoch = family.size() > 0 ? FindEpochColumn(family, nullptr) : nullptr;
-    return epoch != nullptr && family.size() > 1;
+    return family.size() > 1 && FindEpochColumn(family, nullptr) != nullptr;
   };
   if (std::ranges::any_of(survey.families, counts_epochs)) return;
   for (Family& family : survey.families) {
-    if (family.bar || family.evaluates || !family.Has(sense::kLoss) || family.Has(sense::kReward))
-      continue;
+    if (!family.TrainsWith(sense::kLoss) || family.Has(sense::kReward)) continue;
     const Column* counter = FindSlowIterations(family, survey);
     if (counter == nullptr) counter = FindUnnamedEpochs(family, survey);
     if (counter == nullptr) continue;

@@ -188,11 +188,12 @@ std::string RuleText::PatternText() const {
 void RuleText::AllowOtherModels(const Survey& survey) {
   const std::string narrow = PatternText();
   allows_other_models_ = true;
-  if (PatternText() == narrow || !Works()) {
+  const std::string wide = PatternText();
+  if (wide == narrow || !Works()) {
     allows_other_models_ = false;
     return;
   }
-  const Pattern pattern(PatternText());
+  const Pattern pattern(wide);
   std::vector<std::string_view> texts;
   const auto intrudes = [&](const Family& other) {
     if (&other == family_ || other.size() == 0) return false;

@@ -57,7 +57,7 @@ bool StepSharing::ShareTime(RuleText& rule, const std::string& seconds, const st
 
 void StepSharing::ShareClock(RuleText& rule, const std::string& clock, const std::string& epoch) {
   const std::string seconds = fmt::format("({} - _read_at)", clock);
-  std::string follows = fmt::format("{0} < max(300, 5 * (_lasted or {0}))", seconds);
+  std::string follows = IsWithinRun(seconds, "_lasted");
   if (!epoch.empty()) follows += fmt::format(" and {} == _read_epoch + 1", epoch);
   if (!ShareTime(rule, fmt::format("if({}, {}, 0)", follows, seconds))) return;
 

@@ -56,9 +56,9 @@ std::vector<double> DropOtherTotals(Family& family, const Column& counter) {
 /// Whether lines that say nothing of training come while it goes on. A count that is always at its
 /// total, as in `1/1`, ends a prediction.
 bool StandsAmongScores(const Family& family, const Survey& survey) {
-  const auto trains = [](const Survey::Sign& sign) { return sign.has_score && !sign.evaluates; };
   return std::ranges::none_of(family.columns, &Column::IsAtTotal) &&
-         std::ranges::any_of(std::span(survey.lines).subspan(family.records[0].order), trains);
+         std::ranges::any_of(std::span(survey.lines).subspan(family.records[0].order),
+                             &Survey::Sign::Trains);
 }
 
 /// Settings and the layers of a model have names like `dt` too, but no unit, and they do not vary.

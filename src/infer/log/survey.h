@@ -37,6 +37,7 @@ class Survey {
     const Family* family = nullptr;  ///< Null unless it is one of a family's records.
     double stamp = NAN;              ///< The same.
 
+    bool Trains() const { return has_score && !evaluates; }
     /// Whether it tells of validation, saving or another chore.
     bool IsOtherWork() const {
       return has_evaluation ||
