@@ -89,6 +89,8 @@ void Decimal::AddUnaligned(const Decimal& other) {
   quotient_ = quotient;
 }
 
+Decimal Decimal::MinusWide(const Decimal& other) const { return *this + -other; }
+
 Decimal Decimal::TimesWide(const Decimal& factor) const {
   const int exponent = exponent_ + factor.exponent_;
   const bool fits = !big_ && !factor.big_ && std::abs(exponent) < kMaxResultDigits &&

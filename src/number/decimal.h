@@ -63,13 +63,18 @@ class Decimal {
     negated.coefficient_ = -coefficient_;
     return negated;
   }
-  friend Decimal operator+(Decimal left, const Decimal& right) {
-    left += right;
-    return left;
+  [[gnu::always_inline]] friend Decimal operator+(const Decimal& left, const Decimal& right) {
+    if (left.IsAlignedWith(right))
+      return left.Beside(right, left.coefficient_ + right.coefficient_);
+    Decimal sum = left;
+    sum += right;
+    return sum;
   }
   [[gnu::always_inline]] friend Decimal operator-(const Decimal& left, const Decimal& right) {
+    if (left.IsAlignedWith(right))
+      return left.Beside(right, left.coefficient_ - right.coefficient_);
     const int exponent = std::min(left.exponent_, right.exponent_);
-    if (!left.ScalesTo(exponent) || !right.ScalesTo(exponent)) return left + -right;
+    if (!left.ScalesTo(exponent) || !right.ScalesTo(exponent)) return left.MinusWide(right);
     Decimal difference(left.ScaledTo(exponent) - right.ScaledTo(exponent), exponent);
     difference.quotient_ = left.quotient_ || right.quotient_;
     return difference;
@@ -82,12 +87,13 @@ class Decimal {
     product.quotient_ = left.quotient_ || right.quotient_;
     return product;
   }
-  friend std::weak_ordering operator<=>(const Decimal& left, const Decimal& right) {
-    const int exponent = std::min(left.exponent_, right.exponent_);
-    if (!left.ScalesTo(exponent) || !right.ScalesTo(exponent)) return left.CompareUnaligned(right);
-    return left.ScaledTo(exponent) <=> right.ScaledTo(exponent);
+  [[gnu::always_inline]] friend std::weak_ordering operator<=>(const Decimal& left,
+                                                               const Decimal& right) {
+    if (left.exponent_ == right.exponent_ && !left.big_ && !right.big_)
+      return left.coefficient_ <=> right.coefficient_;
+    return left.CompareUnaligned(right);
   }
-  friend bool operator==(const Decimal& left, const Decimal& right) {
+  [[gnu::always_inline]] friend bool operator==(const Decimal& left, const Decimal& right) {
     return std::is_eq(left <=> right);
   }
 
@@ -143,7 +149,19 @@ class Decimal {
     return Int128{narrow()} * kNarrowPowersOfTen[exponent_ - exponent];
   }
 
+  /// Whether the two coefficients can be added as they are.
+  [[gnu::always_inline]] bool IsAlignedWith(const Decimal& other) const {
+    return exponent_ == other.exponent_ && is_narrow() && other.is_narrow();
+  }
+  /// A result of this and `other`, at this exponent.
+  [[gnu::always_inline]] Decimal Beside(const Decimal& other, Int128 coefficient) const {
+    Decimal result(coefficient, exponent_);
+    result.quotient_ = quotient_ || other.quotient_;
+    return result;
+  }
+
   double WideToDouble() const;
+  Decimal MinusWide(const Decimal& other) const;
   void AddUnaligned(const Decimal& other);
   Decimal TimesWide(const Decimal& factor) const;
   std::weak_ordering CompareUnaligned(const Decimal& other) const;

@@ -14,10 +14,8 @@
 
 namespace batchtime {
 
-Value Value::Of(Symbol label, Decimal& room) {
-  if (!label.is_number()) return {nullptr, label};
-  room = label.integer() ? Decimal(*label.integer()) : *ParseDecimal(label.text());
-  return {&room};
+Value Value::OfText(Symbol label, Decimal& room) {
+  return label.is_number() ? Value{&(room = *ParseDecimal(label.text()))} : Value{nullptr, label};
 }
 
 Symbol Value::ToLabel() const {
@@ -29,7 +27,10 @@ Symbol Value::ToLabel() const {
 class ExpressionParser {
  public:
   ExpressionParser(Expression& expression, const Definitions& definitions)
-      : expression_(expression), definitions_(definitions), rest_(expression.source_) {}
+      : expression_(expression),
+        steps_(expression.steps_),
+        definitions_(definitions),
+        rest_(expression.source_) {}
 
   void Parse() {
     if (rest_.size() > kLongest) {
@@ -37,12 +38,13 @@ class ExpressionParser {
     }
     Binary(0);
     if (!Trim(rest_).empty()) Fail("an operator");
+    expression_.is_name_ = steps_.size() == 1 && steps_[0].op == Op::kName;
   }
 
  private:
   using Op = Expression::Op;
 
-  // In bytes of source and in nodes, this bounds the recursion of parsing and of evaluation.
+  // In bytes of source this bounds the recursion of parsing, and in steps the time of evaluation.
   static constexpr std::size_t kLongest = 1000;
 
   struct Operator {
@@ -53,8 +55,8 @@ class ExpressionParser {
   static constexpr int kComparison = 3;
   static constexpr int kTightest = 6;
   static constexpr std::array<Operator, 14> kOperators = {{
-      {"or", Op::kOr, 1},
-      {"and", Op::kAnd, 2},
+      {"or", Op::kSkipIfTrue, 1},
+      {"and", Op::kSkipIfFalse, 2},
       {"==", Op::kEqual, kComparison},
       {"!=", Op::kUnequal, kComparison},
       {"<=", Op::kAtMost, kComparison},
@@ -89,32 +91,43 @@ class ExpressionParser {
     if (!Take(spelling)) Fail(Excerpt(spelling));
   }
 
-  std::size_t Add(Expression::Node node) {
-    node.room = expression_.nodes_.size();
-    expression_.nodes_.push_back(std::move(node));
-    return expression_.nodes_.size() - 1;
+  /// Returns the step's position.
+  std::size_t Add(Op op, std::size_t index = 0) {
+    steps_.push_back({op, static_cast<std::uint32_t>(index)});
+    return steps_.size() - 1;
   }
-  std::size_t Constant(Value value) {
-    Expression::Node node;
-    node.constant.Set(value);
-    return Add(std::move(node));
+  void Constant(Value value) { steps_[Add(Op::kConstant)].constant.Set(value); }
+  /// The right operand is all steps from `right` on.
+  void Combine(Op op, std::size_t right) { Add(op, steps_.size() - right + 1); }
+  /// Makes the step at `skip` pass over all steps that have been added since.
+  void EndSkip(std::size_t skip) {
+    steps_[skip].index = static_cast<std::uint32_t>(steps_.size() - skip - 1);
   }
 
-  std::size_t Binary(int weakest) {
-    std::size_t left = Operand();
-    for (;;) {
+  void Binary(int weakest) {
+    for (Operand();;) {
       const auto* found = std::ranges::find_if(kOperators, [&](const Operator& candidate) {
         return candidate.precedence >= weakest && Take(candidate.spelling);
       });
-      if (found == kOperators.end()) return left;
-      left = found->op == Op::kMatches ? Match(left)
-                                       : Add({found->op, left, Binary(found->precedence + 1)});
+      if (found == kOperators.end()) return;
+      const std::size_t right = steps_.size();
+      if (found->op == Op::kMatches) {
+        Match();
+      } else if (found->precedence < kComparison) {
+        Add(found->op);
+        Binary(found->precedence + 1);
+        EndSkip(right);
+      } else {
+        Binary(found->precedence + 1);
+        Combine(found->op, right);
+      }
     }
   }
 
-  std::size_t Match(std::size_t subject) {
+  void Match() {
     if (!Take("'")) Fail("a pattern in single quotes");
-    return Add({.op = Op::kMatches, .first = subject, .pattern = Regex(std::string(TakeQuoted()))});
+    Add(Op::kMatches, expression_.patterns_.size());
+    expression_.patterns_.emplace_back(std::string(TakeQuoted()));
   }
 
   /// The text up to the closing quote.
@@ -125,52 +138,59 @@ class ExpressionParser {
     return text;
   }
 
-  std::size_t Operand() {
-    if (Take("not")) return Add({Op::kNot, Binary(kComparison)});
-    if (Take("-"))
-      return Add({Op::kSubtract, Constant(Expression::Truth(false)), Binary(kTightest)});
-    if (Take("none")) return Constant({});
-    if (Take("(")) {
-      const std::size_t inside = Binary(0);
-      Expect(")");
-      return inside;
-    }
-    if (Take("'")) {
+  void Operand() {
+    if (Take("not")) {
+      Binary(kComparison);
+      Add(Op::kNot);
+    } else if (Take("-")) {
+      Constant(Expression::Truth(false));
+      const std::size_t right = steps_.size();
+      Binary(kTightest);
+      Combine(Op::kSubtract, right);
+    } else if (Take("none")) {
+      Constant({});
+    } else if (Take("(")) {
+      Argument(")");
+    } else if (Take("'")) {
       Decimal room;
-      return Constant(Value::Of(Symbol(TakeQuoted()), room));
-    }
-    const std::string_view word = TakeWord();
-    if (IsDigit(word.front()) || word.front() == '.') {
+      Constant(Value::Of(Symbol(TakeQuoted()), room));
+    } else if (const std::string_view word = TakeWord(); IsDigit(word[0]) || word[0] == '.') {
       const std::optional<Decimal> number = ParseDecimal(word);
       if (!number) throw Error(fmt::format("bad expression: {} is no number", Excerpt(word)));
-      return Constant({&*number});
+      Constant({&*number});
+    } else {
+      Take("(") ? Call(word) : Name(Symbol(word));
     }
-    return Take("(") ? Call(word) : Name(Symbol(word));
   }
 
-  std::size_t Name(Symbol name) {
+  void Argument(std::string_view end) {
+    Binary(0);
+    Expect(end);
+  }
+
+  void Name(Symbol name) {
     const auto defined = std::ranges::find(definitions_.rbegin(), definitions_.rend(), name,
                                            &Definitions::value_type::first);
     if (defined != definitions_.rend()) return Insert(defined->second);
-    return Add({Op::kName, AddUnique(expression_.names_, name)});
+    Add(Op::kName, AddUnique(expression_.names_, name));
   }
 
-  /// Copies the nodes of `other`, and returns its root.
-  std::size_t Insert(const Expression& other) {
-    const std::size_t offset = expression_.nodes_.size();
-    if (offset + other.nodes_.size() > kLongest) {
+  void Insert(const Expression& other) {
+    if (steps_.size() + other.steps_.size() > 2 * kLongest) {
       throw Error(fmt::format(
           "with the names of 'let' written out, the expression has more than the limit of {} terms",
-          kLongest));
+          2 * kLongest));
     }
-    for (Expression::Node node : other.nodes_) {
-      node.first = node.op == Op::kName ? AddUnique(expression_.names_, other.names_[node.first])
-                                        : node.first + offset;
-      node.second += offset;
-      node.third += offset;
-      Add(std::move(node));
+    for (const Expression::Step& step : other.steps_) {
+      if (step.op == Op::kName) {
+        Add(step.op, AddUnique(expression_.names_, other.names_[step.index]));
+      } else if (step.op == Op::kMatches) {
+        Add(step.op, expression_.patterns_.size());
+        expression_.patterns_.push_back(other.patterns_[step.index]);
+      } else {
+        steps_.push_back(step);
+      }
     }
-    return expression_.nodes_.size() - 1;
   }
 
   std::string_view TakeWord() {
@@ -186,29 +206,30 @@ class ExpressionParser {
     return word;
   }
 
-  std::size_t Call(std::string_view name) {
-    struct Function {
-      std::string_view name;
-      Op op;
-      std::size_t arguments;
-    };
-    constexpr std::array<Function, 4> kFunctions = {{{"if", Op::kIf, 3},
-                                                     {"min", Op::kMin, 2},
-                                                     {"max", Op::kMax, 2},
-                                                     {"missing", Op::kMissing, 1}}};
-    const auto* function = std::ranges::find(kFunctions, name, &Function::name);
-    if (function == kFunctions.end()) {
+  void Call(std::string_view name) {
+    if (name == "if") {
+      Argument(",");
+      const std::size_t over_first = Add(Op::kSkipIfFalse);
+      Argument(",");
+      const std::size_t over_second = Add(Op::kSkip);
+      EndSkip(over_first);
+      Argument(")");
+      EndSkip(over_second);
+    } else if (name == "min" || name == "max") {
+      Argument(",");
+      const std::size_t right = steps_.size();
+      Argument(")");
+      Combine(name == "min" ? Op::kMin : Op::kMax, right);
+    } else if (name == "missing") {
+      Argument(")");
+      Add(Op::kMissing);
+    } else {
       throw Error(UnknownName("function", name, {"if", "min", "max", "missing"}));
     }
-    std::array<std::size_t, 3> arguments{};
-    for (std::size_t i = 0; i < function->arguments; ++i) {
-      arguments[i] = Binary(0);
-      Expect(i + 1 < function->arguments ? "," : ")");
-    }
-    return Add({function->op, arguments[0], arguments[1], arguments[2]});
   }
 
   Expression& expression_;
+  std::vector<Expression::Step>& steps_;
   const Definitions& definitions_;
   std::string_view rest_;
 };
@@ -218,9 +239,7 @@ Expression::Expression(std::string_view source, const Definitions& definitions) 
 }
 
 void Expression::Check() const {
-  for (const Node& node : nodes_) {
-    if (node.pattern) node.pattern->Check();
-  }
+  for (const Regex& pattern : patterns_) pattern.Check();
 }
 
 Value Expression::Match(const Regex& pattern, Value value) {
@@ -235,7 +254,7 @@ Value Expression::Divide(Op op, const Decimal& a, const Decimal& b, Decimal& roo
 }
 
 std::optional<Decimal> Expression::Compute(const std::vector<const Decimal*>& inputs) const {
-  std::vector<Decimal> scratch(scratch_size());
+  std::vector<Slot> scratch(scratch_size());
   return Evaluate([&](std::size_t name, Decimal& /*room*/) { return Value{inputs[name]}; },
                   scratch.data())
       .ToNumber();

@@ -21,7 +21,12 @@ struct Value {
   Symbol text = {};
 
   /// A label that reads as a number is one, which is then put in `room`.
-  static Value Of(Symbol label, Decimal& room);
+  [[gnu::always_inline]] static Value Of(Symbol label, Decimal& room) {
+    if (const std::optional<std::int64_t> integer = label.integer())
+      return {&(room = Decimal(*integer))};
+    return label ? OfText(label, room) : Value();
+  }
+  static Value OfText(Symbol label, Decimal& room);
   Symbol ToLabel() const;
   std::optional<Decimal> ToNumber() const {
     return number != nullptr ? std::optional(*number) : std::nullopt;
@@ -64,35 +69,89 @@ class Expression {
   const std::string& source() const { return source_; }
   const std::vector<Symbol>& names() const { return names_; }
 
-  std::size_t scratch_size() const { return nodes_.size(); }
+  /// What one step of an evaluation keeps for the steps after it.
+  struct Slot {
+    Value value;
+    Decimal room;
+  };
+  std::size_t scratch_size() const { return steps_.size(); }
 
   /// `look_up(i, room)` gives the Value of names()[i], and may keep a number in `room`. The
   /// numbers that the evaluation makes are in `scratch`.
   template <typename LookUp>
-  [[gnu::always_inline]] Value Evaluate(const LookUp& look_up, Decimal* scratch) const {
-    return Operand(nodes_.back(), look_up, scratch);
+  [[gnu::noinline]] Value Evaluate(const LookUp look_up, Slot* scratch) const {
+    Value value;
+    Slot* slot = scratch;
+    for (const Step *step = steps_.data(), *end = step + steps_.size(); step != end;
+         ++step, ++slot) {
+      const auto skip = [&] {
+        slot += step->index;
+        step += step->index;
+      };
+      const auto combine = [&](const auto& operation) __attribute__((always_inline)) {
+        const Value left = (slot - step->index)->value;
+        value = left.number != nullptr && value.number != nullptr
+                    ? operation(*left.number, *value.number)
+                    : CombineOthers(step->op, left, value);
+      };
+      using Number = const Decimal&;
+      Decimal& room = slot->room;
+      switch (step->op) {
+        case Op::kConstant: value = step->constant.Get(); break;
+        case Op::kName: value = look_up(step->index, room); break;
+        case Op::kSkip: skip(); break;
+        case Op::kSkipIfTrue:
+          if (value.is_true()) skip();
+          break;
+        case Op::kSkipIfFalse:
+          if (!value.is_true()) skip();
+          break;
+        case Op::kNot: value = Truth(!value.is_true()); break;
+        case Op::kMissing: value = Truth(value.missing()); break;
+        case Op::kMatches: value = Match(patterns_[step->index], value); break;
+        case Op::kEqual: combine([](Number a, Number b) { return Truth(a == b); }); break;
+        case Op::kUnequal: combine([](Number a, Number b) { return Truth(a != b); }); break;
+        case Op::kLess: combine([](Number a, Number b) { return Truth(a < b); }); break;
+        case Op::kAtMost: combine([](Number a, Number b) { return Truth(a <= b); }); break;
+        case Op::kGreater: combine([](Number a, Number b) { return Truth(a > b); }); break;
+        case Op::kAtLeast: combine([](Number a, Number b) { return Truth(a >= b); }); break;
+        case Op::kAdd: combine([&](Number a, Number b) { return Value{&(room = a + b)}; }); break;
+        case Op::kSubtract:
+          combine([&](Number a, Number b) { return Value{&(room = a - b)}; });
+          break;
+        case Op::kMultiply:
+          combine([&](Number a, Number b) { return Value{&(room = a * b)}; });
+          break;
+        case Op::kDivide:
+        case Op::kModulo:
+          combine([&](Number a, Number b) { return Divide(step->op, a, b, room); });
+          break;
+        case Op::kMin: combine([](Number a, Number b) { return Value{a > b ? &b : &a}; }); break;
+        case Op::kMax: combine([](Number a, Number b) { return Value{a < b ? &b : &a}; }); break;
+      }
+      slot->value = value;
+    }
+    return value;
   }
 
   /// Evaluate for a formula: a number or null for each name.
   std::optional<Decimal> Compute(const std::vector<const Decimal*>& inputs) const;
 
-  bool is_name() const { return nodes_.back().op == Op::kName; }
+  bool is_name() const { return is_name_; }
   /// The value of an expression that is a single constant.
   std::optional<Value> Constant() const {
-    return nodes_.back().op == Op::kConstant ? std::optional(nodes_.back().constant.Get())
-                                             : std::nullopt;
+    return steps_.size() == 1 && !is_name_ ? std::optional(steps_[0].constant.Get()) : std::nullopt;
   }
 
  private:
   friend class ExpressionParser;
 
-  // Those before kEqual do not always evaluate two operands.
   enum class Op : std::uint8_t {
     kConstant,
     kName,
-    kIf,
-    kOr,
-    kAnd,
+    kSkip,
+    kSkipIfTrue,
+    kSkipIfFalse,
     kNot,
     kMissing,
     kMatches,
@@ -110,58 +169,14 @@ class Expression {
     kMin,
     kMax,
   };
-  struct Node {
-    Op op = Op::kConstant;
-    std::size_t first = 0;  // Indexes of nodes, or of a name.
-    std::size_t second = 0;
-    std::size_t third = 0;
-    std::size_t room = 0;  // In the scratch.
+  /// Steps are in postfix order. Each works on the value of the one before, and a step that skips
+  /// others leaves its value in the slot of the last of them.
+  struct Step {
+    Op op;
+    /// Of a name or a pattern; how many steps are skipped; or how far back the left operand ends.
+    std::uint32_t index = 0;
     Variable constant = {};
-    std::optional<Regex> pattern = {};
   };
-
-  template <typename LookUp>
-  [[gnu::always_inline]] Value Operand(const Node& node, const LookUp& look_up,
-                                       Decimal* scratch) const {
-    if (node.op == Op::kName) return look_up(node.first, scratch[node.room]);
-    return node.op == Op::kConstant ? node.constant.Get() : Operation(node, look_up, scratch);
-  }
-
-  template <typename LookUp>
-  [[gnu::noinline]] Value Operation(const Node& node, const LookUp& look_up,
-                                    Decimal* scratch) const {
-    const Value left = Operand(nodes_[node.first], look_up, scratch);
-    if (node.op == Op::kNot) return Truth(!left.is_true());
-    if (node.op == Op::kMissing) return Truth(left.missing());
-    if (node.op == Op::kMatches) return Match(*node.pattern, left);
-    if ((node.op == Op::kOr && left.is_true()) || (node.op == Op::kAnd && !left.is_true()))
-      return left;
-    const bool otherwise = node.op == Op::kIf && !left.is_true();
-    const Value right = Operand(nodes_[otherwise ? node.third : node.second], look_up, scratch);
-    if (node.op < Op::kEqual) return right;
-    if (left.number == nullptr || right.number == nullptr)
-      return CombineOthers(node.op, left, right);
-    return Combine(node.op, *left.number, *right.number, scratch[node.room]);
-  }
-
-  [[gnu::always_inline]] static Value Combine(Op op, const Decimal& a, const Decimal& b,
-                                              Decimal& room) {
-    if (op == Op::kMultiply) return {&(room = a * b)};
-    if (op == Op::kSubtract) return {&(room = a - b)};
-    if (op == Op::kAdd) return {&((room = a) += b)};
-    if (op == Op::kDivide || op == Op::kModulo) return Divide(op, a, b, room);
-    const std::weak_ordering order = a <=> b;
-    switch (op) {
-      case Op::kEqual: return Truth(std::is_eq(order));
-      case Op::kUnequal: return Truth(std::is_neq(order));
-      case Op::kLess: return Truth(std::is_lt(order));
-      case Op::kAtMost: return Truth(std::is_lteq(order));
-      case Op::kGreater: return Truth(std::is_gt(order));
-      case Op::kAtLeast: return Truth(std::is_gteq(order));
-      case Op::kMin: return {std::is_gt(order) ? &b : &a};
-      default: return {std::is_lt(order) ? &b : &a};
-    }
-  }
 
   /// Where an operand is a text or is missing.
   static Value CombineOthers(Op op, Value left, Value right) {
@@ -180,7 +195,9 @@ class Expression {
 
   std::string source_;
   std::vector<Symbol> names_;
-  std::vector<Node> nodes_;  // The root is last.
+  std::vector<Regex> patterns_;
+  std::vector<Step> steps_;
+  bool is_name_ = false;
 };
 
 }  // namespace batchtime

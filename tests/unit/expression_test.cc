@@ -20,7 +20,7 @@ std::string WhenOf(const std::string& file_let, const std::string& rule_let,
                                        "\"\nmatch = '(?P<name>.) (?P<n>.) (?P<absent>.)? %{s:t}'\n",
                                    "p.toml", Checking::kCompileNow);
   const Expression& expression = *parser.rules[0].when;
-  std::vector<Decimal> scratch(expression.scratch_size());
+  std::vector<Expression::Slot> scratch(expression.scratch_size());
   const auto look_up = [&](std::size_t index, Decimal& room) {
     const std::string_view name = expression.names()[index].text();
     if (name == "absent") return Value();
@@ -42,6 +42,9 @@ TEST(Expression, MatchesPatternsAndWritesOutLet) {
       {"", "", "n + 1 ~ '^13$'", "1"},
       {"", "", "absent ~ ''", "none"},
       {"", "", "1e+2 + 1e-1 + n", "112.1"},
+      {"", "", "if(absent, 1, 2) * if(n, 3, 4) - (absent or 5) / (n and 2)", "3.5"},
+      {"", "", "min(if(n > 20, 1, if(n > 10, 7, 3)), absent and 2) + -(0 or n)", "-5"},
+      {"", "a = \"name ~ 'x' or name ~ 'ck'\"", "(name ~ 'y') + a + a", "2"},
       {"", "a = 'n + 1'", "a * a", "169"},
       {"", "a = 'n + 1'", "a", "13"},
       {"", "z = '2', a = 'z * n'", "if(name, a - z, 0)", "22"},
@@ -61,7 +64,7 @@ TEST(Expression, NamesTheFaultInAMatchOrALet) {
       {"", "", "name ~ '('", "p.toml:5: key 'when': bad pattern"},
       {"", "a = '1 +'", "a", "p.toml:4: key 'a': bad expression"},
       {"", "early = 'late', late = '1'", "early", "unknown name 'late'"},
-      {"", doubling, "1", "limit of 1000 terms"},
+      {"", doubling, "1", "limit of 2000 terms"},
   };
   for (const LetCase& one : cases) {
     try {

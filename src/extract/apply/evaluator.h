@@ -78,7 +78,7 @@ class Evaluator {
 
   Symbol source_;
   Diagnostics& diagnostics_;
-  std::vector<Decimal> scratch_;
+  std::vector<Expression::Slot> scratch_;
   Decimal label_;  // A label that reads as a number.
 };
 
