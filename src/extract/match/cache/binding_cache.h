@@ -15,19 +15,18 @@ class BindingCache {
   static constexpr std::size_t kMostDigits = 16;
 
   struct Slot {
-    const void* place = nullptr;  ///< Stands for a shape and one of its hits.
+    std::uint64_t form = 0;  ///< A hash of all but the digits.
     std::uint64_t digits = 0;
     const Binding* binding = nullptr;
   };
 
   /// Null if the key is new here. Otherwise the caller fills in the binding, unless it has one.
-  [[gnu::always_inline]] Slot* Recurring(const void* place, std::uint64_t digits) {
+  [[gnu::always_inline]] Slot* Recurring(std::uint64_t form, std::uint64_t digits) {
     constexpr std::uint64_t kMix = 0x9E37'79B9'7F4A'7C15;
     if (slots_.empty()) slots_.resize(std::size_t{1} << kBits);
-    Slot& slot =
-        slots_[(reinterpret_cast<std::uintptr_t>(place) * kMix + digits) * kMix >> (64 - kBits)];
-    if (slot.place == place && slot.digits == digits) return &slot;
-    slot = {place, digits};
+    Slot& slot = slots_[(form + digits) * kMix >> (64 - kBits)];
+    if (slot.form == form && slot.digits == digits) return &slot;
+    slot = {form, digits};
     return nullptr;
   }
   void Clear() { slots_.clear(); }

@@ -42,6 +42,28 @@ void ShapeCache::AddShape(const ShapeText& text, std::string_view line,
   Plan(variant, line, resolution);
 }
 
+HitLabels ShapeCache::PlanLabels(const Shape& shape, std::string_view line,
+                                 const CompiledRule& compiled,
+                                 std::span<const std::string_view> texts) {
+  HitLabels labels;
+  for (const std::string_view field : texts) labels.fields.push_back(Span::Of(field, line));
+  Digest form = compiled.seed;
+  bool has_id = false;
+  for (const std::size_t field : compiled.texts) {
+    const Span span = labels.fields[field];
+    form = form.Then(span.In(shape.text.data()));
+    for (std::uint16_t at = span.start; at < span.start + span.size; ++at) {
+      has_id |= shape.text[at] == kBlankedId;
+      if (IsDigit(line[at]) || shape.text[at] == kBlankedId) labels.digits.push_back(at);
+    }
+  }
+  if (labels.digits.empty())
+    labels.binding =
+        &binder_.BindForLong(compiled, [&](std::size_t field) { return texts[field]; });
+  if (!has_id && labels.digits.size() <= BindingCache::kMostDigits) labels.form = form.low;
+  return labels;
+}
+
 void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& resolution) {
   bytes_ += (resolution.found.size() + resolution.texts.size()) * 64;
   // Lines that steer the reading are rare, and take the slow path.
@@ -52,33 +74,17 @@ void ShapeCache::Plan(Shape& shape, std::string_view line, const Resolution& res
 
   shape.plan = PlanLine(resolution, line);
   for (const Resolution::Found& found : resolution.found) {
-    const CompiledRule& compiled = *found.test->compiled;
-    const std::span texts = resolution.TextsOf(found);
-    std::vector<Span>& fields = shape.fields.emplace_back();
-    for (const std::string_view field : texts) fields.push_back(Span::Of(field, line));
-    const std::size_t known_digits = shape.fixed_digits.size();
-    for (const std::size_t field : compiled.texts) {
-      for (const char& c : texts[field]) {
-        const auto at = static_cast<std::uint16_t>(&c - line.data());
-        if (IsDigit(c) || shape.text[at] == kBlankedId) shape.fixed_digits.push_back(at);
-      }
-    }
-    const auto text_of = [&](std::size_t field) { return texts[field]; };
-    shape.bindings.push_back(shape.fixed_digits.size() == known_digits
-                                 ? &binder_.BindForLong(compiled, text_of)
-                                 : nullptr);
+    const HitLabels& labels = shape.labels.emplace_back(
+        PlanLabels(shape, line, *found.test->compiled, resolution.TextsOf(found)));
+    shape.fixed_digits.insert(shape.fixed_digits.end(), labels.digits.begin(), labels.digits.end());
   }
-  shape.has_few_fixed_digits = shape.fixed_digits.size() <= BindingCache::kMostDigits &&
-                               std::ranges::none_of(shape.fixed_digits, [&](std::uint16_t at) {
-                                 return shape.text[at] == kBlankedId;
-                               });
 }
 
 const Binding* ShapeCache::BindForLong(const Shape& shape, std::size_t hit, const char* line) {
   const std::size_t known = binder_.lasting();
-  const Binding& binding =
-      binder_.BindForLong(*shape.plan.hits[hit].test->compiled,
-                          [&](std::size_t field) { return shape.fields[hit][field].In(line); });
+  const Binding& binding = binder_.BindForLong(
+      *shape.plan.hits[hit].test->compiled,
+      [&](std::size_t field) { return shape.labels[hit].fields[field].In(line); });
   bytes_ += (binder_.lasting() - known) * (2 * sizeof(Binding) + shape.size);
   return &binding;
 }
@@ -94,7 +100,7 @@ KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) 
 
   constexpr std::size_t kWidth = KnownLine::kBoundsWidth;
   KnownLine& line = Allocate<KnownLine>(1).front();
-  const std::span bindings = Allocate<const Binding*>(shape.bindings.size());
+  const std::span bindings = Allocate<const Binding*>(shape.labels.size());
   for (std::size_t hit = 0; hit < bindings.size(); ++hit)
     bindings[hit] = BindForLong(shape, hit, text.data());
   const std::span bounds = Allocate<KnownLine::Bounds>((shape.size + kWidth - 1) / kWidth);

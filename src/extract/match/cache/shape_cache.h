@@ -17,6 +17,16 @@
 // RE2 finds is remembered by the line's shape, and what follows from its labels by the line itself.
 namespace batchtime {
 
+/// How to get the binding of one hit of a shape.
+struct HitLabels {
+  const Binding* binding = nullptr;  ///< Null if the labels have digits.
+  /// A hash of the rule and of the labels' shapes, which other shapes of line share. Zero if the
+  /// BindingCache cannot hold them, since they have an ID or too many digits.
+  std::uint64_t form = 0;
+  boost::container::small_vector<std::uint16_t, 8> digits = {};
+  std::vector<Span> fields = {};
+};
+
 /// All lines that differ only in their digits. Where a pattern tells digits apart, each value of
 /// the digits that it looks at has a variant, and the shape itself only says where those are.
 struct Shape {
@@ -27,9 +37,7 @@ struct Shape {
   bool stretches = false;  ///< Whether it also stands for lines with longer fractions.
   std::vector<std::uint16_t> telling_digits;
   LinePlan plan;
-  std::vector<std::vector<Span>> fields;    ///< For each hit.
-  std::vector<const Binding*> bindings;     ///< Null for a hit whose labels have digits.
-  bool has_few_fixed_digits = false;        ///< And no ID in a label, so they fit the BindingCache.
+  boost::container::small_vector<HitLabels, 1> labels;  ///< For each hit.
   std::vector<std::uint16_t> fixed_digits;  ///< Those in labels, and those that chose the variant.
 };
 
@@ -60,10 +68,11 @@ class ShapeCache {
   /// Null if the hit's labels have digits that have not recurred yet.
   [[gnu::always_inline]] const Binding* FindBinding(const Shape& shape, std::size_t hit,
                                                     const char* line) {
-    if (shape.bindings[hit] != nullptr || !shape.has_few_fixed_digits) return shape.bindings[hit];
+    const HitLabels& labels = shape.labels[hit];
+    if (labels.binding != nullptr || labels.form == 0) return labels.binding;
     std::uint64_t digits = 0;
-    for (const std::uint16_t at : shape.fixed_digits) digits = digits << 4U | (line[at] & 0x0F);
-    BindingCache::Slot* slot = bindings_.Recurring(&shape.bindings[hit], digits);
+    for (const std::uint16_t at : labels.digits) digits = digits << 4U | (line[at] & 0x0F);
+    BindingCache::Slot* slot = bindings_.Recurring(labels.form, digits);
     if (slot != nullptr && slot->binding == nullptr && !full())
       slot->binding = BindForLong(shape, hit, line);
     return slot != nullptr ? slot->binding : nullptr;
@@ -85,6 +94,8 @@ class ShapeCache {
 
   Shape& NewShape(const ShapeText& text);
   const Binding* BindForLong(const Shape& shape, std::size_t hit, const char* line);
+  HitLabels PlanLabels(const Shape& shape, std::string_view line, const CompiledRule& compiled,
+                       std::span<const std::string_view> texts);
   void Plan(Shape& shape, std::string_view line, const Resolution& resolution);
 
   template <typename Item>
