@@ -15,6 +15,7 @@ namespace {
 namespace chrono = std::chrono;
 
 constexpr int kLeapYear = 1972;
+constexpr std::size_t kDigitsOfSeconds = 11;  // Down to nanoseconds.
 /// How far into a line its timestamp may be: past a launcher's prefix, a logger's name and a level.
 constexpr std::size_t kTimestampReach = 120;
 
@@ -53,6 +54,7 @@ class TimestampReader {
     stamp_ = {};
     if (!ReadHourAndMinute(colon)) return std::nullopt;
     const bool has_seconds = ReadSeconds();
+    const std::string_view seconds = has_seconds ? text_.substr(0, end_).substr(colon + 4) : "";
     if (IsDigit(At(end_)) || !ReadAmPm()) return std::nullopt;
     const bool padded = colon - begin_ == 2;
     if (!ReadDate()) {
@@ -61,7 +63,7 @@ class TimestampReader {
     }
     ReadZone();
     if (stamp_.names_month) ReadWeekdayAndLateYear();
-    return FoundTimestamp{stamp_, text_.substr(begin_, end_ - begin_)};
+    return FoundTimestamp{stamp_, text_.substr(begin_, end_ - begin_), seconds};
   }
 
  private:
@@ -364,7 +366,31 @@ std::optional<FoundTimestamp> FindTimestamp(std::string_view line) {
   return FindUnixTime(line.substr(0, kTimestampReach));
 }
 
-Numeral ReadTimestamp(std::string_view text) {
+Numeral ReadTimestamp(std::string_view text) { return RecentMinute().Read(text); }
+
+inline std::optional<ClockTime> RecentMinute::SecondsIn(std::string_view text) const {
+  if (seconds_.empty() || text.size() != text_.size()) return std::nullopt;
+  const auto from = static_cast<std::size_t>(seconds_.data() - text_.data());
+  const std::size_t to = from + seconds_.size();
+  if (!text.starts_with(text_.substr(0, from)) || !text.ends_with(text_.substr(to)) ||
+      text[from] > '5')
+    return std::nullopt;
+  std::int64_t value = 0;
+  std::size_t missing = kDigitsOfSeconds;
+  for (std::size_t at = from; at < to; ++at) {
+    if (IsDigit(text_[at]) ? !IsDigit(text[at]) : text[at] != text_[at]) return std::nullopt;
+    if (!IsDigit(text[at]) || missing == 0) continue;
+    value = value * 10 + (text[at] - '0');
+    --missing;
+  }
+  for (; missing > 0; --missing) value *= 10;
+  return ClockTime(value);
+}
+
+Numeral RecentMinute::Read(std::string_view text) {
+  if (const std::optional<ClockTime> seconds = SecondsIn(text))
+    return {SecondsOf(*seconds) + Decimal(start_)};
+  seconds_ = {};
   const std::optional<FoundTimestamp> found = FirstTimestamp(text);
   // Digits left over are a date or a zone that does not exist.
   const auto has_digit = [](const char* begin, const char* end) {
@@ -379,7 +405,13 @@ Numeral ReadTimestamp(std::string_view text) {
   if (const auto date = stamp.DateIn(stamp.order, kLeapYear)) {
     day_start += chrono::sys_days(*date).time_since_epoch();
   }
-  return {Decimal(day_start.count()) + SecondsOf(stamp.time_of_day)};
+  // A leap second and 24:00:00 are past the end of their minute.
+  if (!found->seconds.starts_with('6') && stamp.time_of_day < chrono::hours(24)) {
+    text_ = text;
+    seconds_ = found->seconds;
+    start_ = (day_start + chrono::floor<chrono::minutes>(stamp.time_of_day)).count();
+  }
+  return {SecondsOf(stamp.time_of_day) + Decimal(day_start.count())};
 }
 
 Decimal SecondsOf(ClockTime time) {

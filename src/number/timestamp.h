@@ -40,6 +40,7 @@ struct Timestamp {
 struct FoundTimestamp {
   Timestamp stamp;
   std::string_view text;  ///< Part of the line; TimestampExpression matches all but Unix times.
+  std::string_view seconds = {};  ///< Part of `text`, with their decimals.
 };
 
 /// The time at which a line was written: a timestamp near its start. A time of day without a date
@@ -50,6 +51,21 @@ std::optional<FoundTimestamp> FindTimestamp(std::string_view line);
 /// Seconds since 1970, from text that TimestampExpression matches. A date without a year is taken
 /// to be in 1972, a leap year, and a time without a date gives seconds since midnight.
 Numeral ReadTimestamp(std::string_view text);
+
+/// ReadTimestamp for one text after another. Of a text that differs from the last only in the
+/// digits of its seconds, only those are read. The texts must outlive it.
+class RecentMinute {
+ public:
+  Numeral Read(std::string_view text);
+
+ private:
+  /// Nothing unless the text is of the same minute.
+  std::optional<ClockTime> SecondsIn(std::string_view text) const;
+
+  std::string_view text_;
+  std::string_view seconds_;  // Empty while no minute is known.
+  std::int64_t start_ = 0;    // Of that minute.
+};
 
 /// RE2 for `%{timestamp:...}`, without captures. It treats all digits alike.
 std::string_view TimestampExpression();

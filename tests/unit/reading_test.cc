@@ -86,6 +86,24 @@ TEST(FastPath, GivesWhatPlainRe2GivesForAnyThreadsAndChunks) {
     EXPECT_GT(*lines, 1000);
 }
 
+TEST(FastPath, GivesWhatPlainRe2GivesForClocksAndTimestamps) {
+  std::mt19937 random(5);
+  Request request;
+  request.text.emplace();
+  for (int line = 0; line < 4000; ++line) {
+    *request.text += fmt::format(
+        "2026-02-{} 23:{:02}:{:02},{:03} epoch {} loss {} [{}{}:{:02}{}]\n", 27 + line / 1500,
+        line / 20 % 61, random() % 62, random() % 3 * 250, line / 300, random() % 1200,
+        line % 3 == 0 ? "1:" : "", random() % 99, random() % 70, line % 7 == 0 ? ".25" : "");
+  }
+  request.patterns = {R"(%{timestamp:at} epoch %{int:epoch} .* \[%{duration:t}\])"};
+  const Extraction wanted = ExtractWith(request, kReference);
+  ASSERT_GT(wanted.samples.size(), 5000U) << wanted.error;
+  ShortCutCounts counts;
+  EXPECT_TRUE(ExtractWith(request, {17'000, 2, false, &counts}) == wanted);
+  EXPECT_GT(counts.by_shape + counts.predicted, 3000);
+}
+
 TEST(FastPath, GivesWhatPlainRe2GivesWhereEachLineHasAnId) {
   std::mt19937_64 random(8);
   ShortCutCounts counts;

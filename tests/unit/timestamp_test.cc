@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "number/steady_clock.h"
 #include "pattern/pattern.h"
 
@@ -97,6 +99,20 @@ TEST(Timestamp, ReadsAsSeconds) {
        })) {
     const Numeral seconds = ReadTimestamp(text);
     EXPECT_EQ(seconds.ok() ? seconds.value.ToString() : "fault", means) << text;
+  }
+}
+
+TEST(Timestamp, ReadsTheSameAfterAnother) {
+  std::mt19937 random(4);
+  const auto shown = [](const Numeral& read) { return read.ok() ? read.value.ToFixed() : "fault"; };
+  for (const Spelling& spelling : kTimestampSpellings) {
+    std::vector<std::string> texts(400, std::string(spelling.text));
+    RecentMinute recent;
+    for (std::string& text : texts) {
+      char& changed = text[random() % text.size()];
+      if (IsDigit(changed) || random() % 8 == 0) changed = kDigits[random() % kDigits.size()];
+      ASSERT_EQ(shown(recent.Read(text)), shown(ReadTimestamp(text))) << text;
+    }
   }
 }
 

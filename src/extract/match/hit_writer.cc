@@ -12,6 +12,11 @@ bool MayGoOn(std::string_view field, std::string_view line) {
   return after.find_first_not_of("0123456789.,:eE+-") == std::string_view::npos;
 }
 
+void NoteFault(Hit& hit, const Numeral& numeral) {
+  hit.faulty |= numeral.fault > NumeralFault::kAbsent;
+  hit.is_plain &= !hit.faulty;
+}
+
 }  // namespace
 
 void HitWriter::AddExtras(Hit& hit, const HitPlan& planned, std::string_view rank,
@@ -45,25 +50,22 @@ void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line
   const std::string_view text = number.span.In(line);
   if (number.form == NumberPlan::Form::kAbsent) {
     out_.numbers.emplace_back().fault = NumeralFault::kAbsent;
-  } else if (const std::string_view rest = text.substr(number.whole_digits);
-             number.form == NumberPlan::Form::kClock && rest[1] < '6' && rest[4] < '6') {
-    const std::uint64_t minutes =
-        AppendDigits(0, text.data(), number.whole_digits) * 60 + AppendDigits(0, &rest[1], 2);
-    const std::uint64_t seconds = minutes * 60 + AppendDigits(0, &rest[4], 2);
-    out_.numbers.emplace_back(
-        AppendDigits(seconds, rest.data() + kMinutesAndSeconds.size() + 1, number.decimals),
-        number.exponent);
+  } else if (number.form == NumberPlan::Form::kClock) {
+    std::uint64_t seconds = AppendDigits(0, text.data(), number.whole_digits);
+    const char* rest = text.data() + number.whole_digits;
+    for (; rest != text.end() && *rest == ':'; rest += sizeof ":00" - 1)
+      seconds = seconds * 60 + AppendDigits(0, rest + 1, 2);
+    out_.numbers.emplace_back(AppendDigits(seconds, rest + 1, number.decimals), number.exponent);
+  } else if (number.form == NumberPlan::Form::kTimestamp) {
+    NoteFault(hit, out_.numbers.emplace_back(timestamps_.Read(text)));
   } else {
     ReadInFull(hit, number.field, text);
   }
 }
 
 void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
-  const Numeral& numeral =
-      out_.numbers.emplace_back(ReadField(*hit.test->compiled, *hit.binding, field, text));
-
-  hit.faulty |= numeral.fault > NumeralFault::kAbsent;
-  hit.is_plain &= !hit.faulty;
+  NoteFault(hit,
+            out_.numbers.emplace_back(ReadField(*hit.test->compiled, *hit.binding, field, text)));
 }
 
 void HitWriter::Write(const Shape& shape, std::string_view line, ShapeCache& cache,

@@ -4,6 +4,7 @@
 
 #include "extract/match/cache/shape_cache.h"
 #include "extract/match/hit.h"
+#include "number/timestamp.h"
 
 namespace batchtime {
 
@@ -50,7 +51,7 @@ class HitWriter {
         shape.plan, line, places, [&](std::size_t hit) __attribute__((always_inline)) {
           if (const Binding* known = cache.FindBinding(shape, hit, shaped)) return known;
           return Bind(*shape.plan.hits[hit].test->compiled, [&](std::size_t field) {
-            return places.Restored(shape.fields[hit][field]).In(line.data());
+            return places.Restored(shape.labels[hit].fields[field]).In(line.data());
           });
         });
   }
@@ -102,6 +103,7 @@ class HitWriter {
   Binder& binder_;
   bool stops_at_headers_;
   Matches& out_;
+  RecentMinute timestamps_;
 };
 
 }  // namespace batchtime

@@ -8,9 +8,9 @@
 namespace batchtime {
 namespace {
 
-/// For `1:02:03` or `1:02:03.456`, how many decimals there are.
+/// For `02:03`, `1:02:03` or `1:02:03.456`, how many decimals there are.
 std::optional<std::size_t> DecimalsOfClock(std::string_view text) {
-  static const Regex kClock(R"(\d{1,4}:\d\d:\d\d(?:\.\d{1,9})?)");
+  static const Regex kClock(R"(\d{1,5}(?::\d\d){1,2}(?:\.\d{1,9})?)");
   if (text.find(':') == std::string_view::npos || !kClock.MatchesWhole(text)) return std::nullopt;
   return text.size() - std::min(text.find('.'), text.size() - 1) - 1;
 }
@@ -21,6 +21,8 @@ NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::stri
   const Field& field = compiled.fields[index];
   if (text.empty() && field.Read(text, compiled.mark).fault == NumeralFault::kAbsent)
     plan.form = NumberPlan::Form::kAbsent;
+  if (field.type == FieldType::kTimestamp && !text.empty())
+    return {plan.span, plan.field, NumberPlan::Form::kTimestamp};
   const std::size_t whole = std::min(text.find_first_not_of(kDigits), text.size());
   if (const auto decimals =
           field.type == FieldType::kDuration ? DecimalsOfClock(text) : std::nullopt) {

@@ -20,14 +20,11 @@ struct Span {
 /// So many digits are read at once.
 inline constexpr unsigned kDigitsInWord = 8;
 
-/// What follows the hours in `1:02:03`.
-inline constexpr std::string_view kMinutesAndSeconds = ":00:00";
-
 /// Where a number stands in a line, and how to read it.
 struct NumberPlan {
   Span span;
   std::uint16_t field = 0;
-  enum class Form : std::uint8_t { kShort, kLong, kClock, kAbsent, kOther };
+  enum class Form : std::uint8_t { kShort, kLong, kClock, kTimestamp, kAbsent, kOther };
   /// The first two are plain digits, perhaps with a point: one word of them, or more.
   Form form = Form::kOther;
   std::uint8_t whole_digits = 0;
@@ -60,7 +57,7 @@ struct HitPlan {
   bool rank_is_number;
 
   bool has_extras;  ///< A rank or a digest.
-  boost::container::small_vector<NumberPlan, 2> numbers;
+  boost::container::small_vector<NumberPlan, 6> numbers;
 };
 
 struct LinePlan {
