@@ -14,7 +14,8 @@ constexpr Problem kLateStart{"late_start",
 
 }  // namespace
 
-void PrintedMeans::StartStretch(std::int64_t batch, std::int64_t first) {
+void PrintedMeans::StartStretch(const MeanSpec& spec, std::int64_t first) {
+  const std::int64_t batch = *scopes_.context().batch;
   numbering_ = scopes_.numbering();
   first_ = std::min(first, batch);
   // Some logs count on through the epochs.
@@ -26,6 +27,7 @@ void PrintedMeans::StartStretch(std::int64_t batch, std::int64_t first) {
   gap_ = batch - first_ + 1;
   is_first_ = true;
   is_sure_ = gap_ == 1;
+  if (!spec.across_epochs || stretch_ == 1) window_.Restart();
 }
 
 void PrintedMeans::Advance(std::int64_t batch) {
@@ -38,15 +40,10 @@ void PrintedMeans::Advance(std::int64_t batch) {
   is_sure_ = gap < 2 * interval_ || gap % interval_ != 0;
 }
 
-void PrintedMeans::Add(const MeanSpec& spec, std::int64_t first, MeanLine& line) {
+void PrintedMeans::Add(const MeanSpec& spec, MeanLine& line) {
   const std::int64_t batch = *scopes_.context().batch;
   const bool running = spec.over == MeanSpec::Over::kStart;
-  if (numbering_ == nullptr) {
-    StartStretch(batch, first);
-    if (!spec.across_epochs || stretch_ == 1) window_.Restart();
-  } else if (batch > batch_) {
-    Advance(batch);
-  }
+  if (batch > batch_) Advance(batch);
   line.context = scopes_.context();
   if (batch < batch_) {
     // It came late. The line after it has covered its batches, unless that one still waits.

@@ -23,9 +23,12 @@ class PrintedMeans {
   PrintedMeans(Scopes& scopes, const RuleOutlet& outlet)
       : scopes_(scopes), outlet_(outlet), running_(outlet), check_(outlet) {}
 
-  /// A line of the scopes' current batch. `first` is the number of a stretch's first batch. The
-  /// line gets its context here, since settling the one before may renumber the batches.
-  void Add(const MeanSpec& spec, std::int64_t first, MeanLine& line);
+  /// Before a line is added while it follows no numbering. `first` is the number of a stretch's
+  /// first batch.
+  void StartStretch(const MeanSpec& spec, std::int64_t first);
+  /// A line of the scopes' current batch. It gets its context here, since settling the one before
+  /// may renumber the batches.
+  void Add(const MeanSpec& spec, MeanLine& line);
   /// The log states the time of the stretch that these means are of.
   void AddStated(const Evidence& total);
 
@@ -42,7 +45,6 @@ class PrintedMeans {
     MeanLine line;
   };
 
-  void StartStretch(std::int64_t batch, std::int64_t first);
   void Advance(std::int64_t batch);
   /// Settles what the waiting lines cover. `next_gap` is zero where no line follows.
   void Release(std::int64_t next_gap);

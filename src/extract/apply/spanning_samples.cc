@@ -74,7 +74,9 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
       (means == nullptr || means->first != key))
     means = &*stream.means.try_emplace(key, stream.scopes, outlet_).first;
   if (leads) stream.last_means = means;
-  means->second.Add(spec, evaluator_.Count(compiled.first_batch, 1, names), line_);
+  if (means->second.numbering() == nullptr)
+    means->second.StartStretch(spec, evaluator_.Count(compiled.first_batch, 1, names));
+  means->second.Add(spec, line_);
 }
 
 void SpanningSamples::ReadClocks(const Record& record, LogStream& stream,
@@ -88,15 +90,16 @@ void SpanningSamples::ReadClocks(const Record& record, LogStream& stream,
     const Decimal* value =
         series != nullptr ? evaluator_.ValueOf(output, captured, record.line) : nullptr;
     if (value == nullptr) continue;
-    Stopwatch::Reading reading{*value, record.line};
     Stopwatch& stopwatch = stream.StopwatchOf(*clock.spec, *series, outlet_);
+    Stopwatch::Reading& reading = stopwatch.next();
+    reading.seconds = *value;
+    reading.line = record.line;
     reading.count =
         clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch.NextCount();
     reading.pauses = evaluator_.Count(clock.pauses, 0, captured);
     reading.total = evaluator_.Count(clock.total, 0, captured);
-    if (const Decimal* pace =
-            clock.pace ? evaluator_.Evaluate(*clock.pace, captured).number : nullptr)
-      reading.pace = *pace;
+    const Decimal* pace = clock.pace ? evaluator_.Evaluate(*clock.pace, captured).number : nullptr;
+    reading.pace = pace != nullptr ? *pace : Decimal::kZero;
     if (reading.count < 0) continue;
     // The first state of a bar stands for all batches before it.
     if (BatchNumbering* numbering = stream.scopes.numbering();
@@ -105,7 +108,7 @@ void SpanningSamples::ReadClocks(const Record& record, LogStream& stream,
       stream.scopes.Renumber();
     }
     reading.context = stream.scopes.context();
-    stopwatch.Add(std::move(reading));
+    stopwatch.Add();
   }
 }
 

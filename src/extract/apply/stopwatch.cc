@@ -20,7 +20,8 @@ Stopwatch::Stopwatch(const ClockSpec& spec, const ReadySeries& series, const Rul
     : spec_(spec),
       series_(series),
       outlet_(outlet),
-      of_epochs_(series.metric == metric::kEpochTime) {}
+      of_epochs_(series.metric == metric::kEpochTime),
+      usual_paces_(kLapsToCompare) {}
 
 bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch) const {
   if (reading.count < last_->count || new_run) return true;
@@ -35,11 +36,12 @@ bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch)
   return !redrawn && (new_epoch || (readings_in_pass_ == 1 && reading.line > last_->line));
 }
 
-void Stopwatch::Add(Reading reading) {
-  const bool new_epoch = last_ && last_->context.epoch != reading.context.epoch;
-  const bool new_run = last_ && last_->context.labels != reading.context.labels &&
+void Stopwatch::Add() {
+  Reading& reading = next();
+  const bool new_epoch = last_ != nullptr && last_->context.epoch != reading.context.epoch;
+  const bool new_run = last_ != nullptr && last_->context.labels != reading.context.labels &&
                        last_->context.Get(key::kRun) != reading.context.Get(key::kRun);
-  if (!last_ || StartsOver(reading, new_run, new_epoch)) {
+  if (last_ == nullptr || StartsOver(reading, new_run, new_epoch)) {
     EndPass(true);
     epochs_ = {.first_count = reading.count};
     if (spec_.from_zero && reading.count > 0)
@@ -54,17 +56,20 @@ void Stopwatch::Add(Reading reading) {
     AddInterval(*last_, reading, new_epoch);
   }
   ++readings_in_pass_;
-  last_ = std::move(reading);
+  last_ = &reading;
 }
 
 void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epoch) {
   Decimal seconds = to.seconds - from.seconds;
-  // A time of day without a date starts again at midnight; a running total that was reset does not.
-  const bool past_midnight = seconds < Decimal(-kSecondsPerDay / 2) &&
-                             from.seconds < Decimal(kSecondsPerDay) &&
-                             from.seconds > Decimal(kSecondsPerDay * 3 / 4);
-  if (past_midnight) seconds += Decimal(kSecondsPerDay);
-  if (seconds.is_negative()) return;
+  if (seconds.is_negative()) {
+    // A time of day without a date starts again at midnight; a running total that was reset does
+    // not.
+    const bool past_midnight = seconds < Decimal(-kSecondsPerDay / 2) &&
+                               from.seconds < Decimal(kSecondsPerDay) &&
+                               from.seconds > Decimal(kSecondsPerDay * 3 / 4);
+    if (past_midnight) seconds += Decimal(kSecondsPerDay);
+    if (seconds.is_negative()) return;
+  }
 
   open_.seconds += seconds;
   open_.count += to.count - from.count;
@@ -74,26 +79,25 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
   open_.has_break |= (new_epoch && !spec_.from_zero) || to.pauses != from.pauses;
   fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
   if (spec_.total) {
-    const Lap interval = std::exchange(open_, {});
-    if (IsInterrupted(interval)) return;
-    uninterrupted_.seconds += interval.seconds;
-    uninterrupted_.count += interval.count;
-    stride_ = interval.count;
-    return;
+    if (!IsInterrupted(open_)) {
+      uninterrupted_.seconds += open_.seconds;
+      uninterrupted_.count += open_.count;
+      stride_ = open_.count;
+    }
+    return open_.Clear();
   }
   const Decimal long_enough(10, std::min(to.seconds.exponent(), from.seconds.exponent()));
-  if (open_.seconds < long_enough) return;
-  CloseLap();
   // One lap is held so that a short rest can join it, which only a coarse clock leaves.
-  if (spec_.from_zero || laps_ >= kLapsToCompare) Release(long_enough.exponent() >= 0 ? 1 : 0);
+  if (open_.seconds >= long_enough) CloseLap(long_enough.exponent() >= 0);
 }
 
-void Stopwatch::CloseLap() {
+void Stopwatch::CloseLap(bool is_held) {
   if (!IsInterrupted(open_) || usual_paces_.empty()) usual_paces_.push_back(open_.pace());
-  if (usual_paces_.size() > kLapsToCompare) usual_paces_.pop_front();
-  held_.push_back(std::exchange(open_, {}));
   held_is_of_pass_ = true;
-  ++laps_;
+  const bool knows_pace = ++laps_ >= kLapsToCompare || spec_.from_zero;
+  if (knows_pace) Release();
+  knows_pace && !is_held ? EmitUnlessPause(open_) : held_.push_back(open_);
+  open_.Clear();
 }
 
 void Stopwatch::EmitTotal(const Lap& seen, bool another_follows) const {
@@ -126,7 +130,7 @@ void Stopwatch::EmitScaled(const Lap& seen, std::int64_t total) const {
 }
 
 void Stopwatch::EndPass(bool another_follows) {
-  if (!last_) return;
+  if (last_ == nullptr) return;
   // A bar cuts its time to whole seconds. Its last rate is that of the whole, and has more digits.
   const Decimal fraction =
       std::clamp((last_->pace * Decimal(last_->count)).WithDecimals(3) - last_->seconds, Decimal(),
@@ -172,23 +176,28 @@ bool Stopwatch::IsPause(const Lap& lap) const {
   return lap.pace() > slower * *middle;
 }
 
-void Stopwatch::Release(std::size_t keep) {
-  for (; held_.size() > keep; held_.pop_front()) {
-    const Lap& lap = held_.front();
-    if (!IsPause(lap))
-      Emit(lap.context, {lap.seconds, lap.count, of_epochs_ ? 1 : lap.count, lap.line});
-  }
+void Stopwatch::EmitUnlessPause(const Lap& lap) const {
+  if (!IsPause(lap))
+    Emit(lap.context, {lap.seconds, lap.count, of_epochs_ ? 1 : lap.count, lap.line});
 }
 
-void Stopwatch::Emit(Context context, const Measure& measure) const {
-  if (of_epochs_) context.batch.reset();
-  outlet_.block().Add(context, series_, measure);
+void Stopwatch::Release() {
+  for (const Lap& lap : held_) EmitUnlessPause(lap);
+  held_.clear();
+}
+
+[[gnu::always_inline]] inline void Stopwatch::Emit(const Context& context,
+                                                   const Measure& measure) const {
+  if (!of_epochs_) return outlet_.block().Add(context, series_, measure);
+  Context of_epoch = context;
+  of_epoch.batch.reset();
+  outlet_.block().Add(of_epoch, series_, measure);
 }
 
 void Stopwatch::Flush() {
   EndPass(false);
-  last_.reset();
-  Release(0);
+  last_ = nullptr;
+  Release();
 }
 
 }  // namespace batchtime

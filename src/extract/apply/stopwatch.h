@@ -1,9 +1,11 @@
 // Turns the readings of a clock beside a counter into the time that each count took.
 #pragma once
 
+#include <array>
+#include <boost/circular_buffer.hpp>
 #include <cstdint>
-#include <deque>
 #include <optional>
+#include <vector>
 
 #include "extract/apply/rule_outlet.h"
 #include "parser/parser.h"
@@ -24,10 +26,14 @@ class Stopwatch {
   };
 
   Stopwatch(const ClockSpec& spec, const ReadySeries& series, const RuleOutlet& outlet);
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
 
   /// The count after that of the last reading, for lines that have no counter.
-  std::int64_t NextCount() const { return last_ ? last_->count + 1 : 0; }
-  void Add(Reading reading);
+  std::int64_t NextCount() const { return last_ != nullptr ? last_->count + 1 : 0; }
+  /// To be filled in for Add. Readings stay in place, since copying one costs more than using it.
+  Reading& next() { return readings_[last_ == readings_.data() ? 1 : 0]; }
+  void Add();
   /// Emits what is held back.
   void Flush();
 
@@ -42,6 +48,11 @@ class Stopwatch {
     bool has_break = false;       // A new epoch, or a pause that the parser counted.
 
     double pace() const { return seconds.ToDouble() / static_cast<double>(count); }
+    void Clear() {
+      seconds = Decimal();
+      count = most_lines = 0;
+      has_break = false;
+    }
   };
 
   bool StartsOver(const Reading& reading, bool new_run, bool new_epoch) const;
@@ -50,18 +61,20 @@ class Stopwatch {
   void EmitTotal(const Lap& seen, bool another_follows) const;
   void EndEpochBefore(std::int64_t count);
   void EmitScaled(const Lap& seen, std::int64_t total) const;
-  void CloseLap();
+  void CloseLap(bool is_held);
   bool IsInterrupted(const Lap& lap) const;
   bool IsPause(const Lap& lap) const;
-  void Release(std::size_t keep);
-  void Emit(Context context, const Measure& measure) const;
+  void EmitUnlessPause(const Lap& lap) const;
+  void Release();
+  void Emit(const Context& context, const Measure& measure) const;
 
   const ClockSpec& spec_;
   const ReadySeries& series_;
   const RuleOutlet& outlet_;
   bool of_epochs_;
 
-  std::optional<Reading> last_;
+  std::array<Reading, 2> readings_;
+  Reading* last_ = nullptr;
   std::int64_t readings_in_pass_ = 0;
   Lap open_;
   Lap uninterrupted_;        // Of the current pass, for a `total`.
@@ -72,10 +85,10 @@ class Stopwatch {
     std::optional<std::int64_t> start = {};  // Of the current epoch.
     std::int64_t length = 0;                 // Of the one before.
   } epochs_;
-  std::deque<Lap> held_;
+  std::vector<Lap> held_;
   bool held_is_of_pass_ = false;  // Whether the last held lap is of the current pass.
   std::size_t laps_ = 0;
-  std::deque<double> usual_paces_;  // Of the latest laps.
+  boost::circular_buffer<double> usual_paces_;  // Of the latest laps.
   std::int64_t fewest_lines_ = INT64_MAX;
 };
 
