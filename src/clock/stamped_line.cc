@@ -16,6 +16,9 @@ constexpr std::size_t kRemembered = 1024;
 /// is read while the pace stays even.
 constexpr std::int64_t kLinesReadInFull = 20'000;
 constexpr std::int64_t kHop = 16;
+/// After a state of a bar that tells nothing, so many bytes of its redraws are not read. A message
+/// ends its line, so it is never among them.
+constexpr std::size_t kRedrawsPassed = 2048;
 
 /// Eight bytes with each digit made `0`.
 std::uint64_t WithDigitsAlike(std::uint64_t bytes) {
@@ -141,8 +144,11 @@ void StampFinder::Find(const FollowedChunk& chunk, std::int64_t patience,
     std::string_view line = TakeLine(text, chunk.newline);
     bool follows_bar = false;
     for (std::size_t end = 0; has_returns && (end = line.find('\r')) != std::string_view::npos;) {
+      const std::size_t found = lines.size();
       Consider(line.substr(0, end), number, follows_bar, lines);
       line.remove_prefix(end + 1);
+      if (lines.size() == found && line.size() > 2 * kRedrawsPassed)
+        line.remove_prefix(line.rfind('\r', kRedrawsPassed) + 1);
       follows_bar = true;
     }
     if (!line.empty()) Consider(line, number, follows_bar, lines);

@@ -296,6 +296,16 @@ const std::map<std::string_view, JobScript> kJobScripts = {
          job.Say("Val loss: 0.6");
        }
      }},
+    {"messages behind thousands of redraws",
+     [](Job& job) {
+       job.Start();
+       for (int epoch = 0; epoch < 5; ++epoch) {
+         job.Spend(kTrain, 30s);
+         for (int i = 1; i <= 2000; ++i)
+           job.text += fmt::format("\rWork: {}/2000 [00:09<00:00, 3s/it]", i);
+         job.Say("Train loss: 0.5").Spend(kEval, 9s).Say("Val loss: 0.6");
+       }
+     }},
     {"no training",
      [](Job& job) {
        job.Say("Loading data")
