@@ -2,13 +2,15 @@
 
 import json
 import random
+from datetime import datetime, timedelta
 from itertools import count
 
-from inputs import MB, Text, write_text
+from inputs import MB, Text, sparse, write_text
 from jobs import Job
 from peers import Split, all_peers, duckdb_query, polars_query
 
 OWN_LOOP = Split("own-loop.log", " ", 12, 4, "step", (4,), 11)
+STAMPED = Split("stamped.log", " ", 11, 6, "step", (6,), 9)
 
 
 def own_loop(rng: random.Random) -> Text:
@@ -26,18 +28,33 @@ def own_json(rng: random.Random) -> Text:
         yield json.dumps({"step": step, **figures, "step_time": rng.uniform(0.2, 0.4)}) + "\n"
 
 
+def stamped(rng: random.Random) -> Text:
+    """The time is only in the timestamps."""
+    now = datetime(2026, 3, 1)
+    for step in count(1):
+        now += timedelta(seconds=rng.uniform(0.2, 0.4))
+        yield (f"{now.isoformat(' ', 'milliseconds')} INFO epoch {step // 5000} step {step} "
+               f"loss {round(rng.uniform(0, 12), 4)} acc {round(rng.uniform(0, 100), 2)}\n")
+
+
+def sparse_with_step(rng: random.Random) -> Text:
+    """A known parser reads the first line, so nothing is inferred. Detection goes on."""
+    yield "Epoch: [0][0/10]\tTime 0.250 (0.250)\tData 0.010 (0.010)\n"
+    yield from sparse(rng)
+
+
 WRITERS = {
+    "stamped.log": lambda path: write_text(path, stamped, 200 * MB),
+    "known-step.log": lambda path: write_text(path, sparse_with_step, 300 * MB),
     "own-loop.log": lambda path: write_text(path, own_loop, 200 * MB),
     "own-loop.jsonl": lambda path: write_text(path, own_json, 200 * MB),
 }
 
 
 def jobs() -> list[Job]:
-    def beside_named(file: str, parser: str) -> dict[str, str]:
-        return {"with the parser named": f"batchtime {file} -p {parser}"}
-
     return [
         Job("An unknown training log, the default report", "batchtime own-loop.log", all_peers(OWN_LOOP), 3),
+        Job("A training log of timestamps, the default report", "batchtime stamped.log", all_peers(STAMPED), 3),
         Job(
             "JSON lines of eight floats",
             "batchtime own-loop.jsonl -m step_time --unit s -f csv",
@@ -48,5 +65,7 @@ def jobs() -> list[Job]:
             3,
             "sum",
         ),
-        Job("Inference that finds nothing", "batchtime sparse.log", beside_named("sparse.log", "gxm"), 1 / 1.15),
+        Job("Inference that finds nothing", "batchtime sparse.log", {"detection alone": "batchtime known-step.log"},
+            1 / 1.15),
+        Job("Detection and that inference", "batchtime sparse.log", {"-p gxm": "batchtime sparse.log -p gxm"}, 1 / 1.15),
     ]
