@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/containers.h"
 #include "base/text.h"
 
-// Every spelling has `H:MM` in it. The reader finds that, then reads the rest of the time to its
-// right and the date to its left.
+// Nearly every spelling has `H:MM` in it. The reader finds that, then reads the rest of the time to
+// its right and the date to its left.
 namespace batchtime {
 namespace {
 
@@ -66,6 +67,32 @@ class TimestampReader {
     return FoundTimestamp{stamp_, text_.substr(begin_, end_ - begin_), seconds};
   }
 
+  /// As in names of files: `20240621_105042` or `2024-06-21-10-50-42`, from the year on.
+  std::optional<FoundTimestamp> ReadWithoutColons(std::size_t year) {
+    stamp_ = {};
+    const int century = TwoDigits(year);
+    std::array<int, 6> parts = {TwoDigits(year + 2)};
+    end_ = year + 4;
+    for (int& part : std::span(parts).subspan(1)) {
+      if (Contains(std::string_view("-_.T "), At(end_))) ++end_;
+      part = TwoDigits(end_);
+      end_ += 2;
+    }
+    const auto [within_century, month, day, hour, minute, second] = parts;
+    const bool is_one_number = end_ - year == sizeof "20240621105042" - 1;
+    if (std::ranges::min(parts) < 0 || is_one_number || hour > 23 || minute > 59 || second > 59 ||
+        IsDigit(At(year - 1)) ||
+        !Take(year, DateOrder::kYearMonthDay, century * 100 + within_century, month, day))
+      return std::nullopt;
+    stamp_.time_of_day = chrono::hours(hour) + chrono::minutes(minute) + chrono::seconds(second);
+    const std::size_t seconds = end_ - 2;
+    ReadFraction();
+    // It would be the name of a run or a file.
+    if (IsWordCharacter(At(end_)) || At(end_) == '/' || At(end_) == '.') return std::nullopt;
+    return FoundTimestamp{stamp_, text_.substr(year, end_ - year),
+                          text_.substr(seconds, end_ - seconds)};
+  }
+
  private:
   /// Zero outside the text, also where an index has wrapped below 0.
   char At(std::size_t at) const { return at < text_.size() ? text_[at] : '\0'; }
@@ -96,14 +123,17 @@ class TimestampReader {
     if (second < 0 || second > 60) return false;
     stamp_.time_of_day += chrono::seconds(second);
     end_ += 3;
+    ReadFraction();
+    return true;
+  }
+
+  void ReadFraction() {
     const char mark = At(end_);
     const std::size_t decimals = CountDigits(end_ + 1);
-    if (decimals == 0 || (mark != '.' && mark != ',' && (mark != ':' || decimals != 3)))
-      return true;
+    if (decimals == 0 || (mark != '.' && mark != ',' && (mark != ':' || decimals != 3))) return;
     // In `10:00:01,7,0.52` the comma begins the next cell of a row.
     const std::size_t after = end_ + 1 + decimals;
-    if (mark == ',' && (At(after) == ',' || At(after) == '.') && IsDigit(At(after + 1)))
-      return true;
+    if (mark == ',' && (At(after) == ',' || At(after) == '.') && IsDigit(At(after + 1))) return;
     std::int64_t fraction = 0;
     for (std::size_t i = 1; i <= 9; ++i) {
       fraction = fraction * 10 + (i <= decimals ? text_[end_ + i] - '0' : 0);
@@ -111,7 +141,6 @@ class TimestampReader {
     stamp_.time_of_day += ClockTime(fraction);
     stamp_.decimals = static_cast<std::uint8_t>(decimals);
     end_ += decimals + 1;
-    return true;
   }
 
   /// False for an hour that no clock shows.
@@ -322,7 +351,7 @@ std::optional<FoundTimestamp> ReadUnixTime(std::string_view text) {
                 static_cast<std::int16_t>(unsigned{date.month()}),
                 static_cast<std::int16_t>(unsigned{date.day()})};
   stamp.zone = 0;
-  return FoundTimestamp{stamp, text.substr(0, end)};
+  return FoundTimestamp{.stamp = stamp, .text = text.substr(0, end), .is_unix_time = true};
 }
 
 std::optional<FoundTimestamp> FindUnixTime(std::string_view head) {
@@ -341,6 +370,15 @@ std::optional<FoundTimestamp> FirstTimestamp(std::string_view text) {
     if (std::optional<FoundTimestamp> found = reader.ReadAt(colon)) return found;
   }
   return std::nullopt;
+}
+
+/// Anywhere but at the start of a line, such a one names something.
+std::optional<FoundTimestamp> FindWithoutColons(std::string_view line) {
+  constexpr std::size_t kReach = 24;
+  const std::size_t year = line.substr(0, kReach).find("20");
+  if (year == std::string_view::npos) return std::nullopt;
+  const std::optional<FoundTimestamp> found = TimestampReader(line).ReadWithoutColons(year);
+  return found && OpensLine(line.substr(0, year)) ? found : std::nullopt;
 }
 
 }  // namespace
@@ -363,6 +401,7 @@ std::optional<FoundTimestamp> FindTimestamp(std::string_view line) {
   if (found && (found->stamp.has_date() || OpensLine({line.data(), found->text.data()}))) {
     return found;
   }
+  if (auto without_colons = FindWithoutColons(line)) return without_colons;
   return FindUnixTime(line.substr(0, kTimestampReach));
 }
 
@@ -391,7 +430,8 @@ Numeral RecentMinute::Read(std::string_view text) {
   if (const std::optional<ClockTime> seconds = SecondsIn(text))
     return {SecondsOf(*seconds) + Decimal(start_)};
   seconds_ = {};
-  const std::optional<FoundTimestamp> found = FirstTimestamp(text);
+  std::optional<FoundTimestamp> found = FirstTimestamp(text);
+  if (!found) found = FindWithoutColons(text);
   // Digits left over are a date or a zone that does not exist.
   const auto has_digit = [](const char* begin, const char* end) {
     return std::any_of(begin, end, IsDigit);
@@ -434,6 +474,7 @@ std::string_view TimestampExpression() {
         R"(|[IWEF]?\d{{8}}|[IWEF]\d{{4}}|\d{{4}}[- ]{month}[- ]\d\d?)"
         R"(|{weekday}(?:\d\d?[-/ ]{month}[-/ ]\d\d(?:\d\d)?|{month} \d\d?,? \d{{4}})){gap}{time})"
         R"(|{weekday}(?:{month} +\d\d?|\d\d? {month}) {time}(?:(?: [A-Z]{{3,5}})? \d{{4}}\b)?)"
+        R"(|\b\d{{4}}[-_.]?\d\d[-_.]?\d\d[-_T ]\d\d[-_.]?\d\d[-_.]?\d\d(?:[.,]\d+)?\b)"
         R"(|\b(?:\d\d?:\d\d{seconds}{am_pm}|\d\d:\d\d{seconds}){zone})",
         fmt::arg("month", kMonth), fmt::arg("weekday", kWeekday), fmt::arg("time", time),
         fmt::arg("gap", "(?:[-T_:/|]|,? {1,2}| - )"), fmt::arg("seconds", kSeconds),

@@ -41,6 +41,7 @@ struct FoundTimestamp {
   Timestamp stamp;
   std::string_view text;  ///< Part of the line; TimestampExpression matches all but Unix times.
   std::string_view seconds = {};  ///< Part of `text`, with their decimals.
+  bool is_unix_time = false;
 };
 
 /// The time at which a line was written: a timestamp near its start. A time of day without a date
