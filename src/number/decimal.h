@@ -117,6 +117,7 @@ class Decimal {
     return exponent_ == 0 && is_narrow() ? narrow() : ToInteger().value_or(otherwise);
   }
   [[gnu::always_inline]] double ToDouble() const {
+    if (exponent_ == 0 && is_narrow()) return static_cast<double>(narrow());
     if (!is_narrow() || static_cast<unsigned>(-exponent_) >= kNarrowPowersOfTen.size())
       return WideToDouble();
     return static_cast<double>(narrow()) / static_cast<double>(kNarrowPowersOfTen[-exponent_]);

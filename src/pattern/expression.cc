@@ -220,11 +220,11 @@ class ExpressionParser {
       const std::size_t right = steps_.size();
       Argument(")");
       Combine(name == "min" ? Op::kMin : Op::kMax, right);
-    } else if (name == "missing") {
+    } else if (name == "missing" || name == "floor") {
       Argument(")");
-      Add(Op::kMissing);
+      Add(name == "floor" ? Op::kFloor : Op::kMissing);
     } else {
-      throw Error(UnknownName("function", name, {"if", "min", "max", "missing"}));
+      throw Error(UnknownName("function", name, {"if", "min", "max", "floor", "missing"}));
     }
   }
 

@@ -108,6 +108,9 @@ class Expression {
           break;
         case Op::kNot: value = Truth(!value.is_true()); break;
         case Op::kMissing: value = Truth(value.missing()); break;
+        case Op::kFloor:
+          value = value.number != nullptr ? Value{&(room = value.number->Floor())} : Value();
+          break;
         case Op::kMatches: value = Match(patterns_[step->index], value); break;
         case Op::kEqual: combine([](Number a, Number b) { return Truth(a == b); }); break;
         case Op::kUnequal: combine([](Number a, Number b) { return Truth(a != b); }); break;
@@ -154,6 +157,7 @@ class Expression {
     kSkipIfFalse,
     kNot,
     kMissing,
+    kFloor,
     kMatches,
     kEqual,
     kUnequal,

@@ -41,6 +41,7 @@ TEST(Expression, MatchesPatternsAndWritesOutLet) {
       {"", "", "not name ~ '^check' and n > 1", "1"},
       {"", "", "n + 1 ~ '^13$'", "1"},
       {"", "", "absent ~ ''", "none"},
+      {"", "", "floor(n / 5) + floor(-0.5) + missing(floor(name))", "2"},
       {"", "", "1e+2 + 1e-1 + n", "112.1"},
       {"", "", "if(absent, 1, 2) * if(n, 3, 4) - (absent or 5) / (n and 2)", "3.5"},
       {"", "", "min(if(n > 20, 1, if(n > 10, 7, 3)), absent and 2) + -(0 or n)", "-5"},
