@@ -71,12 +71,19 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
     if (seconds.is_negative()) return;
   }
 
+  const Decimal long_enough(10, std::min(to.seconds.exponent(), from.seconds.exponent()));
+  const bool paused = to.pauses != from.pauses;
+  // It has too few digits to show whether it was slow, and would hide among the others of a lap.
+  if (!std::exchange(had_pause_, paused) && paused && !of_epochs_ && !spec_.from_zero &&
+      seconds < long_enough)
+    return;
+
   open_.seconds += seconds;
   open_.count += to.count - from.count;
   open_.context = spec_.opens ? from.context : to.context;
   open_.line = to.line;
   open_.most_lines = std::max(open_.most_lines, to.line - from.line);
-  open_.has_break |= (new_epoch && !spec_.from_zero) || to.pauses != from.pauses;
+  open_.has_break |= (new_epoch && !spec_.from_zero) || paused;
   fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
   if (spec_.total) {
     if (!IsInterrupted(open_)) {
@@ -86,7 +93,6 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
     }
     return open_.Clear();
   }
-  const Decimal long_enough(10, std::min(to.seconds.exponent(), from.seconds.exponent()));
   // One lap is held so that a short rest can join it, which only a coarse clock leaves.
   if (open_.seconds >= long_enough) CloseLap(long_enough.exponent() >= 0);
 }

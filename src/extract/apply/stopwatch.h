@@ -77,6 +77,7 @@ class Stopwatch {
   Reading* last_ = nullptr;
   std::int64_t readings_in_pass_ = 0;
   Lap open_;
+  bool had_pause_ = true;    // In the last interval.
   Lap uninterrupted_;        // Of the current pass, for a `total`.
   std::int64_t stride_ = 0;  // The count of its last interval.
   /// Of a counter without a total, which runs on from one epoch into the next.
