@@ -39,7 +39,7 @@ def stamped(rng: random.Random) -> Text:
 
 def sparse_with_step(rng: random.Random) -> Text:
     """A known parser reads the first line, so nothing is inferred. Detection goes on."""
-    yield "Epoch: [0][0/10]\tTime 0.250 (0.250)\tData 0.010 (0.010)\n"
+    yield "step:1 - lr:0.1 - timing_s/gen:0.2 - timing_s/step:0.3\n"
     yield from sparse(rng)
 
 
