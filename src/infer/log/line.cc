@@ -25,10 +25,16 @@ std::string_view KeyIn(std::string_view before) {
   };
   std::size_t start = before.size();
   while (start > 0 && !follows_separator(start)) --start;
+  // The end of a value such as `tensor(0.5, grad_fn=<AddBackward>)`.
+  if (const std::size_t end = before.rfind(">) "); end != kAbsent) start = std::max(start, end);
   Cursor key(before.substr(start));
   while (!key.rest().empty() && LetterSize(key.rest()) == 0) key.Skip(1);
-  if (key.rest().empty() && before.ends_with('\t') && before.find(':') != kAbsent)
-    return KeyIn(Trim(before));
+  // Python prints several values with tabs between them, or as the tuple `('loss', 0.5)`.
+  if (const std::string_view text = Trim(before); key.rest().empty() && text.size() > 1) {
+    if (before.ends_with('\t') && (IsLetter(text.back()) || text.find(':') != kAbsent))
+      return KeyIn(text);
+    if (text.ends_with("',")) return KeyIn(text.substr(0, text.size() - 1));
+  }
   // A row of a table with two columns: `| time_elapsed | 12 |`.
   const std::string_view row = Trim(before);
   if (key.rest().empty() && row.starts_with('|') && row.find('|', 1) == row.size() - 1)
@@ -38,7 +44,7 @@ std::string_view KeyIn(std::string_view before) {
 
 class Cutter {
  public:
-  explicit Cutter(Line& line) : line_(line), done_(line.text.data()) {}
+  explicit Cutter(Line& line) : line_(line), done_(line.text.data()), path_end_(done_) {}
 
   /// Appends the numbers of a part of the line.
   void Cut(std::string_view part) {
@@ -48,6 +54,10 @@ class Cutter {
         cursor.Skip(3);  // A format in source code.
       } else if (cursor.Take("0x")) {
         cursor.TakeAny("0123456789abcdefABCDEF");
+      } else if (cursor.Peek() == '/' && cursor.at() >= path_end_) {
+        NotePath(cursor, part);
+      } else if (IsDigit(cursor.Peek()) && cursor.at() < path_end_ && !FollowsCounterWord(cursor)) {
+        cursor.TakeDigits();
       } else if (IsDigit(cursor.Peek())) {
         TakeNumber(cursor);
       } else if (LetterSize(cursor.rest()) > 0) {
@@ -100,6 +110,22 @@ class Cutter {
   }
 
  private:
+  /// The numbers in a path are mostly the date of a run, which only seem to count.
+  void NotePath(Cursor& cursor, std::string_view part) {
+    const bool opens = cursor.at() == part.begin() || !IsWordCharacter(cursor.at()[-1]);
+    if (opens && IsLetter(cursor.Peek(1))) {
+      const std::string_view token =
+          cursor.rest().substr(0, cursor.rest().find_first_of(" \t'\","));
+      if (std::ranges::count(token, '/') > 1) path_end_ = token.end();
+    }
+    cursor.Skip(1);
+  }
+  bool FollowsCounterWord(const Cursor& cursor) const {
+    const std::string_view before(done_, cursor.at());
+    const Words words = WordsOf(before.substr(before.find_last_of("0123456789/") + 1));
+    return !words.empty() && HasAny(words.back().senses, sense::kCounter);
+  }
+
   /// Digits are part of a word, as in `top1` and `Acc@5`, unless the word names a counter.
   void TakeWord(Cursor& cursor) {
     const std::string_view word = cursor.TakeLetters();
@@ -118,6 +144,7 @@ class Cutter {
 
   Line& line_;
   const char* done_;
+  const char* path_end_;
 };
 
 void CutBar(const BarText& bar, Cutter& cutter, Line& line) {
@@ -187,7 +214,7 @@ std::string_view CutLine(std::string_view text, Line& line) {
   line.bar.reset();
   Cutter cutter(line);
   std::string_view rest = bar ? bar->title : text;
-  if (const auto found = FindTimestamp(rest); found && found->text.find(':') != kAbsent) {
+  if (const auto found = FindTimestamp(rest); found && !found->is_unix_time) {
     // What stands before a timestamp is a logger's decoration, unless it has the counters or the
     // loss.
     cutter.Cut({rest.begin(), found->text.begin()});

@@ -13,6 +13,12 @@ bool AreElapsedAndLeft(const Number& previous, const Number& number) {
          number.form == Form::kDuration;
 }
 
+/// `eta: 1-02:03:04`
+bool AreDaysAndRest(const Number& previous, const Number& number) {
+  return previous.name.Has(sense::kForecast) && previous.form == Form::kInteger &&
+         number.form == Form::kDuration && number.before.size() == 1;
+}
+
 /// `time (data): 0.5 (0.1)`
 bool AreTimeAndWait(const Number& previous, const Number& number) {
   const std::size_t open = previous.key.find('(');
@@ -28,8 +34,9 @@ bool HasOwnName(const Number& number) {
 bool AreValueAndMean(const Number& previous, const Number& number) {
   const std::string_view gap = Trim(number.before);
   return (gap.starts_with('(') || gap == "[" || gap == "/") && !HasOwnName(number) &&
-         previous.form == number.form && number.form != Form::kInteger &&
-         number.after == previous.after;
+         !previous.name.Has(sense::kForecast) && previous.form == number.form &&
+         number.form != Form::kInteger && number.after == previous.after &&
+         number.resolution <= 100 * previous.resolution;
 }
 
 /// `time for 100 steps: 25` or `time/100it: 25`
@@ -51,6 +58,8 @@ void NameTogether(Number& previous, Number& number) {
   Name& name = number.name;
   if (AreElapsedAndLeft(previous, number)) {
     previous.name.senses |= sense::kRunning;
+    name.senses |= sense::kForecast;
+  } else if (AreDaysAndRest(previous, number)) {
     name.senses |= sense::kForecast;
   } else if (AreTimeAndWait(previous, number)) {
     name = std::exchange(previous.name, NameOf(previous.key.substr(0, previous.key.find('(')), ""));

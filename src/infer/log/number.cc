@@ -91,18 +91,50 @@ bool IsNextKey(Cursor after, const Number& number) {
   if (number.name.Has(sense::kScore) && after.Take("/")) after.TakeLetters();
   const bool blank = !after.TakeAny(" ").empty();
   if (after.Peek() == ':' || after.Peek() == '=' || after.Peek() == '_') return true;
-  return blank && IsDigit(after.Peek()) && number.name.Has(sense::kScore | sense::kCounter) &&
-         number.name.quantity != Quantity::kTime;
+  const bool is_named_otherwise =
+      number.name.Has(sense::kScore | sense::kCounter) && number.name.quantity != Quantity::kTime;
+  return blank && IsDigit(after.Peek()) && is_named_otherwise;
+}
+
+/// Whether the unit just taken is the `sec` of `scale 8 sec/step 0.4`.
+bool BeginsNextRatio(Cursor after, const Number& number, std::size_t blanks) {
+  const bool may_be_time = number.key.empty() || number.name.quantity == Quantity::kTime ||
+                           number.name.quantity == Quantity::kMaybeTime;
+  if ((may_be_time && number.magnitude == 1 && blanks < 2) || !after.Take("/") ||
+      after.TakeLetters().empty())
+    return false;
+  return !after.TakeAny(" :=").empty() && IsDigit(after.Peek());
+}
+
+/// The word that names a time from behind, as in `5 min left` or `2.5m elapsed`.
+void TakeTrailingName(Cursor& cursor, const Number& number) {
+  Cursor ahead = cursor;
+  if (number.name.Has(sense::kTime | sense::kForecast) ||
+      number.name.quantity != Quantity::kOther || !ahead.Take(" "))
+    return;
+  const std::string_view word = ahead.TakeLetters();
+  const Senses senses = SensesOf(word);
+  if (!HasAny(senses, sense::kTrailing) || ahead.Peek() == ':' || ahead.Peek() == '=' ||
+      ahead.Peek() == '_')
+    return;
+  // It may as well lead to the next figure. But a forecast then has a colon, or is called an eta.
+  const bool has_gap = ahead.Take(" ");
+  const bool before_figure = has_gap && IsDigit(ahead.Peek());
+  const bool before_time = has_gap && SensesOf(Cursor(ahead).TakeLetters()) == sense::kTime;
+  if (!before_time && (!before_figure || HasAny(senses, sense::kForecast)))
+    cursor.Skip(1 + word.size());
 }
 
 /// The seconds in the unit at the cursor; zero, and no move, if there is none.
 double TakeTimeUnit(Cursor& cursor, const Number& number) {
   Cursor ahead = cursor;
-  const bool apart = !ahead.TakeAny(" ").empty();
+  const std::size_t blanks = ahead.TakeAny(" ").size();
   const std::string_view letters = ahead.TakeLetters();
   if (letters.empty() || letters == "M" || letters == "D" || letters == "H") return 0;
   const double seconds = SecondsIn(letters);
-  if (seconds == 0 || (apart && IsNextKey(ahead, number))) return 0;
+  if (seconds == 0 ||
+      (blanks > 0 && (IsNextKey(ahead, number) || BeginsNextRatio(ahead, number, blanks))))
+    return 0;
   cursor = ahead;
   return seconds;
 }
@@ -114,14 +146,15 @@ void TakeDuration(Cursor& cursor, Number& number) {
   number.form = Form::kDuration;
   number.value *= unit;
   number.resolution *= unit;
-  while (unit > 1) {
+  // Only the last part has decimals.
+  while (unit > 1 && number.resolution == unit) {
     Cursor ahead = cursor;
     ahead.TakeAny(" ,:");
     if (!IsDigit(ahead.Peek())) return;
     Number part;
     TakeValue(ahead, part);
     const double smaller = part.form == Form::kDuration ? 1 : TakeTimeUnit(ahead, part);
-    if (smaller == 0 || smaller >= unit) return;
+    if (smaller < 1 || smaller >= unit || (ahead.Peek() == '/' && cursor.Peek() == ',')) return;
     number.value += part.value * smaller;
     number.resolution = part.resolution * smaller;
     unit = smaller;
@@ -145,7 +178,11 @@ void TakeUnit(Cursor& cursor, const Number& number) {
     const bool is_ratio = number.form == Form::kDuration
                               ? word.empty() || per
                               : !word.empty() && !below.empty() && below[0].seconds > 0;
-    if (is_ratio && !below.empty() && !(apart && IsNextKey(ratio, number))) cursor = ratio;
+    const bool is_next_key =
+        apart && (IsNextKey(ratio, number) ||
+                  (!word.empty() && !per && number.name.quantity == Quantity::kTime &&
+                   ratio.Peek() == ' ' && IsDigit(ratio.Peek(1))));
+    if (is_ratio && !below.empty() && !is_next_key) cursor = ratio;
     return;
   }
   if (word.empty() || number.form == Form::kDuration) return;
@@ -155,7 +192,8 @@ void TakeUnit(Cursor& cursor, const Number& number) {
       HasAny(SensesOf(word), sense::kCounter) &&
       (!apart || ordinal || (!number.key.empty() && number.name.senses == 0) ||
        HasAny(SensesOf(word), sense::kSeveral) || (!IsLetter(ratio.Peek()) && ahead.Peek() != '-'));
-  const bool abbreviates = word.size() == 3 && WordsOf(word).size() == 3;  // Such as `fps`.
+  const bool abbreviates = word.size() == 3 && WordsOf(word).size() == 3 &&
+                           number.name.quantity != Quantity::kTime;  // Such as `fps`.
   if (apart ? (counts || abbreviates) && !IsNextKey(ahead, number) : counts || word.size() <= 3)
     cursor = ahead;
 }
@@ -180,6 +218,7 @@ void TakeNumber(Cursor& cursor, Number& number) {
   if (number.form == Form::kInteger) TakeTotal(cursor, number);
   const char* const unit_start = cursor.at();
   TakeUnit(cursor, number);
+  if (number.form == Form::kDuration && cursor.at() == unit_start) TakeTrailingName(cursor, number);
   number.after = {number.text.end(), cursor.at()};
   if (cursor.at() != unit_start) number.name = NameOf(number.key, {unit_start, cursor.at()});
 

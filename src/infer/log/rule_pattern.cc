@@ -92,6 +92,7 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
                   : "[\\d,]+";
   } else {
     pattern = number.form == Form::kDuration ? kAnything : "\\S+?";
+    if (follows_neighbours_) pattern = Contains(number.text, ' ') ? R"(\S+ \S+)" : R"(\S+)";
   }
   if (number.total_text.empty()) {
     AppendLiteral(pattern, number.after);
@@ -165,12 +166,22 @@ std::string RuleText::PatternText() const {
     const Capture* capture = Find(identities[i]);
     const bool before_mean =
         i + 1 < numbers.size() && numbers[i + 1].bracketed && Find(identities[i + 1]) != nullptr;
-    if (capture == nullptr && !before_mean) continue;
+    const auto leads_to_capture = [&] {
+      std::size_t next_one = i + 1;
+      while (next_one < numbers.size() && numbers[next_one].key.empty() &&
+             Find(identities[next_one]) == nullptr)
+        ++next_one;
+      return next_one < numbers.size() && numbers[next_one].key.empty();
+    };
+    if (capture == nullptr && !before_mean && !(follows_neighbours_ && leads_to_capture()))
+      continue;
     pass_phase_field(numbers[i].key.empty() ? numbers[i].before.begin() : numbers[i].key.begin());
     std::string piece;
     if (numbers[i].bracketed) {
       AppendOnce(piece, kAnyBlanks);
       AppendLead(piece, Trim(numbers[i].before));
+    } else if (follows_neighbours_ && numbers[i].key.empty() && i != line.head) {
+      AppendLead(piece, numbers[i].before);
     } else if (i != line.head) {
       AppendSearch(piece, reached, numbers[i]);
     }

@@ -34,6 +34,8 @@ class RuleText {
   /// Lets any word stand for the name of the model, as in `INFO resnet epoch: 3`, since a log may
   /// go on with others. Not where that would take in lines of the `survey` that come among these.
   void AllowOtherModels(const Survey& survey);
+  /// Finds a number without a name by the one before it, where a search would stop at another.
+  void FollowNeighbours() { follows_neighbours_ = true; }
   /// Makes a label of the first word after the head.
   void CaptureFirstWord(const std::string& key) { first_word_key_ = key; }
 
@@ -94,6 +96,7 @@ class RuleText {
   std::map<std::uint64_t, std::string> totals_;  // Their names, by the identity of the column.
   bool reads_bar_rate_ = false;
   bool allows_other_models_ = false;
+  bool follows_neighbours_ = false;
   std::string loose_pattern_;
   std::string first_word_key_;
   std::vector<std::size_t> examples_;

@@ -15,11 +15,11 @@ namespace batchtime::infer {
 namespace {
 
 /// In the order of the bits of Senses.
-constexpr std::array<std::string_view, 28> kListNames = {
-    "step",       "epoch",    "rank",    "filler",   "time",  "maybe_time", "running",
-    "mean",       "forecast", "extreme", "per",      "data",  "part",       "train",
-    "evaluation", "chore",    "score",   "sample",   "token", "size",       "logger",
-    "loss",       "several",  "start",   "parallel", "test",  "reward",     "everyday"};
+constexpr std::array<std::string_view, 29> kListNames = {
+    "step",     "epoch",   "rank",   "filler",   "time",    "maybe_time", "running",    "mean",
+    "forecast", "extreme", "per",    "data",     "part",    "train",      "evaluation", "chore",
+    "score",    "sample",  "token",  "size",     "logger",  "loss",       "several",    "start",
+    "parallel", "test",    "reward", "everyday", "trailing"};
 
 class WordLists {
  public:
@@ -75,7 +75,8 @@ class WordLists {
     std::array<char, 16> lower{};
     if (text.size() > lower.size()) return nullptr;
     std::ranges::transform(text, lower.begin(), LowerOf);
-    const auto found = entries_.find(std::string_view(lower.data(), text.size()));
+    auto found = text.size() == 2 && IsUpper(text[1]) ? entries_.find(text) : entries_.end();
+    if (found == entries_.end()) found = entries_.find(std::string_view(lower.data(), text.size()));
     return found == entries_.end() ? nullptr : &found->second;
   }
 
@@ -145,6 +146,10 @@ bool IsSureUnit(const Word& word) {
          word.text.size() > (word.seconds > 1 ? 2U : 1U) && !HasAny(word.senses, sense::kExtreme);
 }
 
+bool AreJoined(const Word& first, const Word& second) {
+  return first.text.end() + 1 == second.text.begin() && *first.text.end() == '_';
+}
+
 Quantity RateOf(Senses counted) {
   if (HasAny(counted, sense::kToken)) return Quantity::kTokenRate;
   if (HasAny(counted, sense::kSample)) return Quantity::kSampleRate;
@@ -158,16 +163,27 @@ Quantity QuantityOf(const Words& words, const Name& name, bool has_sure_unit) {
       return words[i + 1].seconds == 1 ? RateOf(words[i - 1].senses) : Quantity::kOther;
     if (HasAny(words[i + 1].senses, sense::kSample | sense::kToken)) return Quantity::kOther;
   }
+  // `tok_s` is a rate, and so is `it_s`, but `step_s` is a time.
+  if (words.size() > 1 && words.back().text == "s" && !name.Has(sense::kTime) &&
+      AreJoined(words.end()[-2], words.back()) &&
+      HasAny(words.end()[-2].senses,
+             sense::kToken | sense::kSample | sense::kSeveral | sense::kEveryday))
+    return RateOf(words.end()[-2].senses);
   const bool score = std::ranges::any_of(words, [](const Word& word) {
     return HasAny(word.senses, sense::kScore) && !HasAny(word.senses, sense::kMaybeTime);
   });
   if (has_sure_unit && !score) return Quantity::kTime;
   if (name.Has(sense::kTime)) {
-    return score && !HasAny(name.last, sense::kTime) ? Quantity::kOther : Quantity::kTime;
+    // `loss_dur` is the loss of a model of durations.
+    const bool names_loss = words.size() > 1 && HasAny(words.end()[-2].senses, sense::kLoss) &&
+                            AreJoined(words.end()[-2], words.back());
+    return names_loss || (score && !HasAny(name.last, sense::kTime)) ? Quantity::kOther
+                                                                     : Quantity::kTime;
   }
   if (score) return Quantity::kOther;
   const bool has_subject = name.Has(sense::kCounter | sense::kData | sense::kPart);
-  if (name.seconds > 0 && has_subject) return Quantity::kTime;
+  const bool ends_with_t = words.size() > 1 && words.back().text == "t";
+  if ((name.seconds > 0 || ends_with_t) && has_subject) return Quantity::kTime;
   const bool bare_subject = name.Has(sense::kStep | sense::kData) && !name.Has(sense::kUnknown);
   return bare_subject || name.Has(sense::kMaybeTime) ? Quantity::kMaybeTime : Quantity::kOther;
 }

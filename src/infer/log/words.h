@@ -43,7 +43,8 @@ enum : Senses {
   kTest = 1U << 25U,
   kReward = 1U << 26U,
   kEveryday = 1U << 27U,
-  kUnknown = 1U << 28U,  ///< A word that is in no list.
+  kTrailing = 1U << 28U,
+  kUnknown = 1U << 29U,  ///< A word that is in no list.
   kCounter = kStep | kEpoch,
   kPhase = kTrain | kEvaluation,
 };

@@ -19,6 +19,10 @@ void ChooseKeyColumns(TablePlan& plan, const Glossary& glossary) {
   plan.units = plan.FindColumn(Holds::kUnits);
   plan.step = plan.FindColumn(Holds::kNumbers, "step");
   plan.epoch = plan.FindColumn(Holds::kNumbers, "epoch");
+  // One that stays the same from epoch to epoch says how many steps each has.
+  if (plan.step && plan.epoch && plan.ValuesOf(*plan.step).size() == 1 &&
+      plan.ValuesOf(*plan.epoch).size() > 1)
+    plan.step.reset();
   plan.pass = plan.FindColumn([&](std::size_t column) {
     const auto is_pass = [&](std::string_view cell) {
       return cell.size() < 10 && !glossary.Of(cell, "_pass").empty();
