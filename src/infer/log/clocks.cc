@@ -52,6 +52,28 @@ bool IsTotalOfAll(const Progress& progress, const Column& column) {
          IsRunningTotal(progress, column);
 }
 
+/// Whether it rises by just the same with each step, as a schedule or a simulated time does.
+bool IsComputed(const Progress& progress, const Column& column) {
+  std::vector<double> paces;
+  for (const Interval& at : progress.intervals)
+    paces.push_back((column.values[at.to] - column.values[at.from]) / at.count);
+  const double usual = LowerMedian(paces);
+  return std::ranges::none_of(paces, [&](double pace) {
+    return pace > 0 && std::abs(pace - usual) * progress.stride > 1.5 * column.resolution;
+  });
+}
+
+/// The `[12.345]` that opens a line, or `t=12.3`.
+bool ActsAsSeconds(const Progress& progress, const Column& column) {
+  constexpr std::size_t kFewestIntervals = 8;
+  const bool opens_line =
+      &column == progress.family->columns.data() && Trim(column.first.before) == "[";
+  const bool may_be = opens_line || column.name().senses == sense::kMaybeTime;
+  return may_be && column.first.form == Form::kReal &&
+         progress.intervals.size() >= kFewestIntervals && !column.name().Has(sense::kScore) &&
+         IsRunningTotal(progress, column) && !IsComputed(progress, column);
+}
+
 }  // namespace
 
 double PaceWithPauses(const Progress& progress, const Column& clock) {
@@ -76,7 +98,11 @@ std::optional<Timing> FindClock(const Progress& progress) {
     const bool stamp = column.first.form == Form::kTimestamp;
     const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds &&
                            (!column.whole || column.name().Has(sense::kTime));
-    if (!stamp && !unix_time && !IsTotalOfAll(progress, column)) continue;
+    if (!stamp && !unix_time && !IsTotalOfAll(progress, column) && !ActsAsSeconds(progress, column))
+      continue;
+    if (!stamp && !family.Has(sense::kScore | sense::kTime | sense::kTrain) &&
+        IsComputed(progress, column))
+      continue;
     // A total that starts again with each epoch is rounded the same way each time.
     const bool too_coarse = !stamp && progress.falls > 0 &&
                             std::ranges::max(column.values) < 8 * column.resolution &&

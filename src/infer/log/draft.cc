@@ -120,7 +120,9 @@ void Draft::ReadBorrowedCounters() {
 Inference Draft::Finish() {
   ReadBorrowedCounters();
   Inference inference{"", "", reasons, doubt};
-  for (const RuleText& rule : rules) {
+  for (RuleText& rule : rules) {
+    if (rule.Works()) continue;
+    rule.FollowNeighbours();
     if (rule.Works()) continue;
     inference.reasons.push_back(
         fmt::format("Nothing is read, since this pattern does not fit the {} as it should: {}",
@@ -134,6 +136,12 @@ Inference Draft::Finish() {
   inference.schema = SchemaOfAll();
   if (restart_is_epoch) inference.toml += "restart = \"epoch\"\n";
   std::map<const char*, std::string_view> examples;  // In the order of the log.
+  if (run_start) {
+    inference.toml +=
+        fmt::format("\n[[rule]]\nmatch = {}\nscope = \"open-run\"\n", QuoteToml(run_start->phrase));
+    inference.reasons.push_back(fmt::format("Each run begins with `{}`.", run_start->phrase));
+    examples[run_start->line.data()] = run_start->line;
+  }
   for (const RuleText& rule : rules) {
     inference.toml += "\n" + rule.Toml();
     for (const LogLine& line : rule.Examples()) examples[line.text.data()] = line.text;

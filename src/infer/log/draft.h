@@ -8,6 +8,7 @@
 
 #include "infer/inference.h"
 #include "infer/log/rule_text.h"
+#include "infer/log/run_starts.h"
 #include "infer/log/timing.h"
 
 namespace batchtime::infer {
@@ -45,6 +46,7 @@ struct Draft {
   /// An expression for how many lines of validation and saving there have been.
   std::string Pauses();
 
+  std::optional<RunStart> run_start;
   std::deque<RuleText> rules;
   std::vector<const Rate*> rates;
   std::vector<std::string> computed_times;  ///< Metrics whose unit must be declared.

@@ -83,9 +83,15 @@ std::optional<EpochLines> WithCounter(const Family& family, const Column& counte
   const std::optional<Timing> clock = FindClock(progress);
   constexpr double kShortestEpoch = 1e-3;  // Some logs count samples under that name.
   if (clock && clock->pace < kShortestEpoch) return std::nullopt;
+  // Such as the best checkpoint of each of many runs.
+  if (!family.Has(sense::kScore) &&
+      2 * std::ranges::count(progress.intervals, progress.stride, &Interval::count) <
+          std::ssize(progress.intervals) &&
+      progress.falls > 0)
+    return std::nullopt;
   if (clock && IsInterleaved(progress)) return std::nullopt;
   if (clock && family.evaluates && IsMostlyRestarts(progress, *clock)) return std::nullopt;
-  const bool states = ComesOnce(progress) &&
+  const bool states = ComesOnce(progress) && !HasStepWithTotal(family) &&
                       !(HasAny(family.head_senses, sense::kChore) && !family.Has(sense::kScore));
   const std::optional<Timing> timing = states ? JudgeEpochs(progress, clock) : clock;
   return timing ? std::optional(EpochLines{progress, *timing}) : std::nullopt;
@@ -93,13 +99,12 @@ std::optional<EpochLines> WithCounter(const Family& family, const Column& counte
 
 std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey& survey,
                                              const std::optional<Timing>& clock) {
-  if (HasAny(family.head_senses, sense::kChore) || family.evaluates ||
-      !(survey.has_scores || survey.has_epochs) ||
+  if (HasAny(family.head_senses, sense::kChore) || !(survey.has_scores || survey.has_epochs) ||
       std::ranges::none_of(family.columns, IsSpentTime))
     return std::nullopt;
   const Progress progress = Follow({&family});
   const bool follows = FollowsEachEpoch(family, survey);
-  std::optional<Timing> timing = JudgeEpochs(progress, clock);
+  std::optional<Timing> timing = family.evaluates ? std::nullopt : JudgeEpochs(progress, clock);
   if (!timing || timing->kind == kClock) {
     timing = follows && !clock ? FindClock(progress) : std::nullopt;
     return timing ? std::optional(EpochLines{progress, *timing}) : std::nullopt;

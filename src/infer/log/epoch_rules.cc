@@ -221,7 +221,7 @@ void WritePartsOfBar(const BarSeries& bar, double steps, Draft& draft) {
   const std::string keys =
       bar.holds_validation || bar.count().values[bar.passes[0].first] > steps / 20
           ? KeysOfEqualEpochs(steps)
-          : fmt::format(R"(counter = "(batch - batch % {0}) / {0}")", steps);
+          : fmt::format(R"x(counter = "floor(batch / {})")x", steps);
   RuleForBar(bar, draft).AddSample(R"(metric = "epoch_time", clock = "_elapsed", )" + keys);
   draft.account.push_back(fmt::format("epoch_time is that of {} steps", steps));
 }
@@ -247,8 +247,8 @@ bool WriteFractionsOfEpochs(const Survey& survey, Draft& draft) {
     // A counter is whole, so it counts thousandths where there are enough lines in an epoch.
     const bool is_fine = progress.stride <= 0.25;
     const std::string keys =
-        is_fine ? KeysOfEqualEpochs(1000, fmt::format("{0} * 1000 - {0} * 1000 % 1", fraction))
-                : fmt::format(R"(counter = "{0} - {0} % 1")", fraction);
+        is_fine ? KeysOfEqualEpochs(1000, fmt::format("floor({} * 1000)", fraction))
+                : fmt::format(R"x(counter = "floor({})")x", fraction);
     rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", {})",
                                draft.ClockIn(rule, *clock), keys));
     draft.account.push_back(

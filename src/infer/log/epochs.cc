@@ -1,6 +1,7 @@
 #include "infer/log/epochs.h"
 
 #include <cmath>
+#include <utility>
 
 #include "infer/log/bar_epochs.h"
 #include "infer/log/epoch_rules.h"
@@ -11,10 +12,25 @@ namespace {
 
 using enum Timing::Kind;
 
+/// How often a line names a later epoch than the one before it did.
+std::size_t CountNamedEpochs(const Survey& survey) {
+  std::size_t rises = 0;
+  double last = NAN;
+  for (const Survey::Sign& sign : survey.lines) {
+    if (!std::isnan(sign.epoch) && std::exchange(last, sign.epoch) == sign.epoch - 1) ++rises;
+  }
+  return rises;
+}
+
 bool HasBarForEachEpoch(const TrainingBars& bars, const StepLines& steps, const Survey& survey) {
   const std::optional<BarSeries>& bar = bars.within_epoch;
   // Where lines count the steps, a bar's counters would get in the way of theirs.
   if (!bar || (steps.family != nullptr && steps.family != bar->family)) return false;
+  // Each of several runs may have one bar for all its epochs.
+  constexpr std::size_t kFewRuns = 4;
+  if (bar->passes.size() <= kFewRuns && bar->LongestPass() > 1 && !bar->FillsInEachEpoch() &&
+      CountNamedEpochs(survey) > 2 * bar->passes.size())
+    return false;
   return bar->Length() > 0 && bar->StartsAtZero() &&
          (bar->FillsInEachEpoch() ||
           bar->passes.size() > (survey.has_epochs || bars.over_epochs ? 1 : 2));

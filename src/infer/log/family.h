@@ -55,6 +55,7 @@ struct Record {
   /// The last line with a timestamp, if there was one since the record before.
   const Family* clock_family = nullptr;
   double clock = NAN;
+  std::size_t run = 0;  ///< Rises where the log is known to begin again.
 };
 
 /// Lines that begin alike. Only those of one rank are kept.
@@ -80,6 +81,9 @@ struct Family {
   /// Whether nearly every record has it.
   bool IsUsual(const Column& column) const { return 10 * column.present >= 8 * size(); }
   bool IsInAtLeastHalf(const Column& column) const { return 2 * column.present >= size(); }
+  bool BeginsRun(std::size_t record) const {
+    return record > 0 && records[record].run != records[record - 1].run;
+  }
   /// How many of its records stand at or before a position in Survey::lines.
   std::size_t RecordsUpTo(std::size_t order) const;
   /// The column of its timestamps, or null.

@@ -27,10 +27,29 @@ const Column* FindSlowIterations(const Family& family, const Survey& survey) {
   return timing && timing->pace >= kShortestEpoch ? steps->counter : nullptr;
 }
 
-/// The `[3/50]` of lines that are each validated, or whose total the settings give for the epochs.
+/// A run of so few steps, each of which takes so long, is rare.
+bool IsFewAndSlow(const Progress& progress) {
+  constexpr double kFew = 300;
+  constexpr double kSlow = 10;  // Seconds.
+  const Family& family = *progress.family;
+  const double total = progress.counter->first.total;
+  if (total == 0 || total > kFew || progress.falls > progress.restarts ||
+      family.Has(sense::kStep | sense::kToken))
+    return false;
+  const std::optional<Timing> timing = JudgeSteps(progress, {});
+  return timing && timing->pace >= kSlow;
+}
+
+/// The `[3/50]` or the bare 3 of lines that are each validated, or whose total the settings give
+/// for the epochs.
 const Column* FindUnnamedEpochs(const Family& family, const Survey& survey) {
-  const auto has_total = [](const Column& column) { return column.first.total > 0; };
-  const auto counter = std::ranges::find_if(family.columns, has_total);
+  auto counter = std::ranges::find_if(family.columns,
+                                      [](const Column& column) { return column.first.total > 0; });
+  if (counter == family.columns.end() && !FindSteps(family, 0))
+    counter = std::ranges::find_if(family.columns, [](const Column& column) {
+      return column.whole && column.first.value <= 1 &&
+             (column.first.key.empty() || column.name().Has(sense::kTrain));
+    });
   if (counter == family.columns.end() || !counter->in_head || counter->first.IsNamedCounter() ||
       counter->name().Has(sense::kScore) || counter->first.total > kMostEpochs)
     return nullptr;
@@ -38,7 +57,7 @@ const Column* FindUnnamedEpochs(const Family& family, const Survey& survey) {
   const bool fits = progress.EveryOnePrinted() && progress.intervals.size() > progress.falls &&
                     progress.repeats == 0 &&
                     (Contains(survey.settings.epoch_counts, counter->first.total) ||
-                     IsValidatedEachTime(progress, survey));
+                     IsValidatedEachTime(progress, survey) || IsFewAndSlow(progress));
   return fits ? &*counter : nullptr;
 }
 

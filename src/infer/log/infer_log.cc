@@ -20,6 +20,7 @@ bool ShowsEndOfEpoch(const infer::StepLines& steps) {
 
 Inference InferLog(infer::Survey survey, bool with_epochs) {
   infer::Draft draft;
+  draft.run_start = SeparateRuns(survey);
   infer::TrainingBars bars = FindTrainingBars(survey);
   NameHiddenEpochs(survey);
   std::optional<infer::EpochLines> epochs = FindEpochLines(survey);

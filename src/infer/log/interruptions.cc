@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "pattern/regex.h"
 
@@ -11,6 +12,46 @@ namespace {
 bool NamesPause(std::string_view line) {
   static const Regex kPause{std::string(PausePattern())};
   return kPause.Matches(line);
+}
+
+/// Whether the lines of `other` mostly have the step of the line before them.
+bool RepeatsCounter(const Family& other, const Progress& progress, const Timing& clock) {
+  const Family& family = *progress.family;
+  const std::optional<Progress> steps = FindSteps(other, 0);
+  if (!steps) return false;
+  std::size_t following = 0;
+  for (std::size_t i = 0; i < other.size(); ++i) {
+    const std::size_t next = family.RecordsUpTo(other.records[i].order);
+    if (next == 0 || next == family.size()) continue;
+    const std::size_t before = next - 1;
+    const double now = other.columns[0].values[i];
+    const bool follows = steps->counter->values[i] == progress.counter->values[before] &&
+                         now >= clock.column->values[before] &&
+                         now <= clock.column->values[before + 1];
+    following += follows ? 1 : 0;
+  }
+  return 10 * following >= 8 * other.size();
+}
+
+/// The kind of line after which each validation begins: its announcement, or else the summary of
+/// the training. Null unless it is always the same.
+const Family* FindLineBefore(const Family& result, const Survey& survey) {
+  const Family* opening = nullptr;
+  std::size_t reached = 0;
+  for (const Record& record : result.records) {
+    const std::size_t previous = std::exchange(reached, record.order);
+    std::size_t order = record.order;
+    while (order > previous && (std::isnan(survey.lines[order].stamp) ||
+                                (survey.lines[order].evaluates && survey.lines[order].has_score)))
+      --order;
+    if (order == previous) continue;  // Of the same validation.
+    const Survey::Sign& before = survey.lines[order];
+    if (!before.evaluates && !before.has_score) return nullptr;
+    if (const Family* known = std::exchange(opening, before.family);
+        known != nullptr && known != opening)
+      return nullptr;
+  }
+  return opening;
 }
 
 }  // namespace
@@ -38,33 +79,43 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
          !NamesPause(records[0].text);
 }
 
-const Family* FindValidationAfterEach(const Progress& progress, const Timing& clock,
-                                      const Survey& survey) {
-  const Family& family = *progress.family;
-  if (progress.counter == nullptr || clock.column != &family.columns.front()) return nullptr;
-  const Family* latest = nullptr;
-  for (const Family& other : survey.families) {
-    if (!other.evaluates || other.bar || 2 * other.size() <= family.size() ||
-        other.columns[0].first.form != clock.column->first.form)
-      continue;
-    const std::optional<Progress> steps = FindSteps(other, 0);
-    if (!steps) continue;
-    std::size_t following = 0;
-    for (std::size_t i = 0; i < other.size(); ++i) {
-      const std::size_t next = family.RecordsUpTo(other.records[i].order);
-      if (next == 0 || next == family.size()) continue;
-      const std::size_t before = next - 1;
-      const double now = other.columns[0].values[i];
-      const bool follows = steps->counter->values[i] == progress.counter->values[before] &&
-                           now >= clock.column->values[before] &&
-                           now <= clock.column->values[before + 1];
-      following += follows ? 1 : 0;
-    }
-    if (10 * following >= 8 * other.size() &&
-        (latest == nullptr || other.records.back().order > latest->records.back().order))
-      latest = &other;
+bool ValidatesWithinTicks(const Progress& progress, const Timing& clock, const Survey& survey) {
+  constexpr double kFewTicks = 40;
+  if (clock.column == nullptr || NamesPause(progress.family->records[0].text)) return false;
+  const std::vector<Record>& records = progress.family->records;
+  double steps = 0;
+  double validations = 0;
+  for (const Interval& at : progress.intervals) {
+    steps += at.count;
+    validations += survey.EvaluatesBetween(records[at.from].order, records[at.to].order) ? 1 : 0;
   }
-  return latest;
+  return steps * clock.pace < validations * kFewTicks * clock.column->resolution * clock.scale;
+}
+
+std::optional<ValidationLines> FindValidationAfterEach(const Progress& progress,
+                                                       const Timing& clock, const Survey& survey) {
+  const Family& family = *progress.family;
+  if (progress.counter == nullptr || clock.column != &family.columns.front()) return std::nullopt;
+  const auto is_frequent = [&](const Family& other) {
+    return &other != &family && !other.bar && 2 * other.size() > family.size() &&
+           other.columns[0].first.form == clock.column->first.form;
+  };
+  const Family* numbered = nullptr;
+  const Family* result = nullptr;
+  const auto keep_later = [](const Family*& kept, const Family& other) {
+    if (kept == nullptr || other.records.back().order > kept->records.back().order) kept = &other;
+  };
+  for (const Family& other : survey.families) {
+    if (!other.evaluates || !is_frequent(other)) continue;
+    if (RepeatsCounter(other, progress, clock)) keep_later(numbered, other);
+    if (other.Has(sense::kScore)) keep_later(result, other);
+  }
+  if (numbered != nullptr) return ValidationLines{&family, numbered};
+  if (result == nullptr || clock.column->first.form != Form::kTimestamp) return std::nullopt;
+  const Family* opening = FindLineBefore(*result, survey);
+  return opening != nullptr && is_frequent(*opening) && !opening->Has(sense::kChore)
+             ? std::optional(ValidationLines{opening, result})
+             : std::nullopt;
 }
 
 bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const Survey& survey) {
@@ -80,8 +131,9 @@ bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const
         }))
       after.push_back(slowness(stated.column->values[i]));
   }
-  const double usual =
-      std::max(slowness(stated.column->usual), slowness(stated.column->first.value));
+  const bool restarts_loader = progress.epoch != nullptr || progress.falls > progress.restarts;
+  const double usual = std::max(slowness(stated.column->usual),
+                                restarts_loader ? slowness(stated.column->first.value) : 0);
   const double slower = progress.EveryOnePrinted() ? 3 : 1.25;
   if (after.size() < 2 || 2 * after.size() > records.size() ||
       !(LowerMedian(after) > slower * usual))

@@ -9,10 +9,16 @@ namespace batchtime::infer {
 /// they train, and then only words can tell.
 bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Survey& survey);
 
-/// The lines that end a validation, where one follows most lines of training. Both name the same
-/// step, so no training lies between them.
-const Family* FindValidationAfterEach(const Progress& progress, const Timing& clock,
-                                      const Survey& survey);
+/// Whether validation comes so often that the clock's digits cannot single it out.
+bool ValidatesWithinTicks(const Progress& progress, const Timing& clock, const Survey& survey);
+
+struct ValidationLines {
+  const Family* opening;
+  const Family* closing;
+};
+/// The lines whose clocks bracket a validation, where one follows most lines of steps.
+std::optional<ValidationLines> FindValidationAfterEach(const Progress& progress,
+                                                       const Timing& clock, const Survey& survey);
 
 /// Whether stated times take in the validation before them. A loader that starts again slows a line
 /// down too, but no more than it did the very first.

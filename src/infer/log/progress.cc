@@ -44,6 +44,13 @@ bool IsLineNumber(const Progress& progress) {
   return first.key.empty() && first.total == 0 && progress.stride == 1 && progress.falls == 0;
 }
 
+/// The 3 of `Iter: [3][0/40]`, where only the first step of each epoch is printed.
+bool PrecedesFirstStep(const Progress& progress) {
+  const Column* next = progress.counter + 1;
+  return progress.stride == 1 && next != std::to_address(progress.family->columns.end()) &&
+         next->first.before == "][" && next->first.total > 1 && std::ranges::max(next->values) <= 1;
+}
+
 /// A counter without a name must prove itself by rising evenly. If it rises by one on each of a
 /// few lines, it could as well count epochs.
 bool ActsAsSteps(const Progress& progress) {
@@ -80,10 +87,11 @@ double SamplesPerStep(const Progress& progress, double batch_size) {
   const auto& columns = progress.family->columns;
   const auto next = std::ranges::find(columns, counter.identity, &Column::identity) + 1;
   const bool with_percent = next != columns.end() && next->first.after == "%";
-  const bool of_samples =
-      counter.name().Has(sense::kSample) ||
-      (progress.stride >= 32 && !is_round(progress.stride) && std::fmod(progress.stride, 8) == 0) ||
-      (with_percent && progress.stride > 100);
+  const bool of_samples = counter.name().Has(sense::kSample) ||
+                          (progress.stride == batch_size && !is_round(batch_size)) ||
+                          (progress.stride >= (with_percent ? 8 : 32) &&
+                           !is_round(progress.stride) && std::fmod(progress.stride, 8) == 0) ||
+                          (with_percent && progress.stride > 100);
   if (!of_samples) return 1;
   if (batch_size > 0) return is_round(progress.stride / batch_size) ? batch_size : 0;
   constexpr double kLargestUsualBatch = 256;
@@ -96,6 +104,11 @@ double SamplesPerStep(const Progress& progress, double batch_size) {
 std::optional<Progress> FindStepsAcrossEpochs(const Progress& within) {
   if (within.counter->first.total == 0 || 3 * within.falls < within.intervals.size())
     return std::nullopt;
+  // Lines that come at the same steps of each epoch follow those, and no counter of the whole run.
+  const std::vector<double>& steps = within.counter->values;
+  if (within.falls > 1 &&
+      std::cmp_greater(std::ranges::count(steps, steps[0]), within.falls * 3 / 4))
+    return std::nullopt;
   for (const Column& outer : within.family->columns) {
     if (&outer == within.counter || !outer.in_head || !CanCount(*within.family, outer)) continue;
     const Progress across = Follow({within.family, within.counter, &outer, true});
@@ -106,12 +119,12 @@ std::optional<Progress> FindStepsAcrossEpochs(const Progress& within) {
   return std::nullopt;
 }
 
-/// The numbers from which the counter went back.
+/// The numbers from which the counter went back within a run.
 std::vector<double> PeaksOf(const Progress& progress) {
   std::vector<double> peaks;
   const std::vector<double>& values = progress.counter->values;
   for (std::size_t i = 1; i < values.size(); ++i) {
-    if (values[i] < values[i - 1]) peaks.push_back(values[i - 1]);
+    if (values[i] < values[i - 1] && !progress.family->BeginsRun(i)) peaks.push_back(values[i - 1]);
   }
   return peaks;
 }
@@ -147,7 +160,7 @@ Progress Follow(Progress progress) {
     return (passed + progress.counter->values[record]) / std::max(progress.per_step, 1.0);
   };
   progress.intervals.clear();
-  progress.falls = progress.repeats = 0;
+  progress.falls = progress.restarts = progress.repeats = 0;
   std::optional<std::size_t> from;
   std::vector<double> counts;
   for (std::size_t to = 0; to < family.size(); ++to) {
@@ -155,7 +168,10 @@ Progress Follow(Progress progress) {
     const double count = from ? count_at(to) - count_at(*from) : 0;
     const bool new_epoch = from && progress.epoch != nullptr &&
                            progress.epoch->values[to] != progress.epoch->values[*from];
-    if (count > 0) {
+    if (from && family.records[to].run != family.records[*from].run) {
+      ++progress.restarts;
+      ++progress.falls;
+    } else if (count > 0) {
       // Lines without a counter of steps tell nothing across the end of an epoch.
       if (progress.counter != nullptr || !new_epoch)
         progress.intervals.push_back({*from, to, count});
@@ -193,6 +209,14 @@ const Column* FindEpochColumn(const Family& family, const Column* inner) {
     if (with_restart > 4 * alone || looks_it) return &column;
   }
   return nullptr;
+}
+
+bool HasStepWithTotal(const Family& family) {
+  const Column* epoch = FindEpochColumn(family, nullptr);
+  return epoch != nullptr && std::ranges::any_of(family.columns, [&](const Column& column) {
+           return &column != epoch && column.in_head && column.usual < 0.9 * column.first.total &&
+                  column.values != epoch->values;
+         });
 }
 
 const Column* FindFractionOfEpochs(const Family& family) {
@@ -234,8 +258,10 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
     const Progress progress = Follow({&family, &column, FindEpochColumn(family, &column)});
     if (auto across = FindStepsAcrossEpochs(progress)) return across;
     const bool named = IsNamed(column, sense::kStep);
-    const bool counts =
-        progress.intervals.empty() ? named : (named && !Wanders(progress)) || ActsAsSteps(progress);
+    const bool counts = progress.intervals.empty()
+                            ? named
+                            : !PrecedesFirstStep(progress) &&
+                                  ((named && !Wanders(progress)) || ActsAsSteps(progress));
     if (counts && (!best || merit(progress) > merit(*best))) best = progress;
   }
   if (!best) return std::nullopt;
@@ -251,8 +277,10 @@ bool RestartsEvenly(const Progress& progress) {
   std::ptrdiff_t near_total = 0;
   for (std::size_t i = 1; i < counter.values.size(); ++i) {
     const double peak = counter.values[i - 1];
-    near_total +=
-        total > 0 && counter.values[i] < peak && peak >= 0.9 * counter.totals[i - 1] ? 1 : 0;
+    near_total += total > 0 && counter.values[i] < peak && !progress.family->BeginsRun(i) &&
+                          peak >= 0.9 * counter.totals[i - 1]
+                      ? 1
+                      : 0;
   }
   return !peaks.empty() &&
          10 * std::max(near_total, std::ranges::count(peaks, LowerMedian(peaks))) >=
@@ -274,11 +302,12 @@ bool PrintsFirstOfEpoch(const Progress& progress) {
 }
 
 std::size_t CountEndsOfEpochs(const Progress& progress) {
-  return RunsOn(progress) ? CrossingsOf(progress).size() : progress.falls;
+  return RunsOn(progress) ? CrossingsOf(progress).size() : progress.falls - progress.restarts;
 }
 
 bool RunsOn(const Progress& progress) {
-  return !progress.spans_epochs && CrossingsOf(progress).size() > progress.falls;
+  return !progress.spans_epochs &&
+         CrossingsOf(progress).size() > progress.falls - progress.restarts;
 }
 
 double LeastEpochLength(const Progress& progress) {

@@ -29,9 +29,10 @@ struct Progress {
   double per_step = 1;
 
   std::vector<Interval> intervals = {};
-  double stride = 1;        ///< The usual count of an interval.
-  std::size_t falls = 0;    ///< How often the counter went back.
-  std::size_t repeats = 0;  ///< The records at which it stood still.
+  double stride = 1;         ///< The usual count of an interval.
+  std::size_t falls = 0;     ///< How often the counter went back.
+  std::size_t restarts = 0;  ///< Those of the falls that begin a run.
+  std::size_t repeats = 0;   ///< The records at which it stood still.
 
   bool EveryOnePrinted() const;
   /// The number of the first step of an epoch: 0 or 1.
@@ -49,6 +50,9 @@ const Column* FindEpochColumn(const Family& family, const Column* inner);
 
 /// The number of the first epoch: 0 or 1.
 inline int FirstEpoch(const Column& epoch) { return Contains(epoch.values, 0.0) ? 0 : 1; }
+
+/// As in `epoch 3 [1/500]`, which is the line of a step even if there is only one in each epoch.
+bool HasStepWithTotal(const Family& family);
 
 /// The epoch as a fraction, as in `'epoch': 2.5`.
 const Column* FindFractionOfEpochs(const Family& family);

@@ -21,7 +21,8 @@ const Column* FindTotalTime(const Family& family) {
   for (const Column& column : family.columns) {
     const Name& name = column.name();
     if (IsSpentTime(column) && name.quantity == Quantity::kTime && family.IsUsual(column) &&
-        !name.Has(kOther) &&
+        !name.Has(name.Has(sense::kTrain) && name.Has(sense::kRunning) ? kOther & ~sense::kPart
+                                                                       : kOther) &&
         (found == nullptr || (name.Has(sense::kTrain) && !found->name().Has(sense::kTrain))))
       found = &column;
   }
@@ -55,9 +56,11 @@ bool EndsEachRun(const Family& family, const Progress& counted) {
   const auto ends = std::ranges::count_if(family.records, [&](const Record& record) {
     const std::size_t next = counted.family->RecordsUpTo(record.order);
     return next > std::exchange(last, next) + 1 &&
-           (next == records.size() || numbers[next] < numbers[next - 1]);
+           (next == records.size() || numbers[next] < numbers[next - 1] ||
+            counted.family->BeginsRun(next));
   });
-  return 10 * ends >= 8 * std::ssize(family.records) && 10 * family.size() >= 8 * counted.falls;
+  return 10 * ends >= 8 * std::ssize(family.records) &&
+         10 * family.size() >= 8 * (counted.falls - counted.restarts);
 }
 
 /// The counter of the epochs, if it starts at their first and shows their last.
@@ -87,9 +90,15 @@ std::optional<Progress> CountSteps(const StepLines& steps) {
 void WriteShare(const Progress& counted, const Family& family, const Column& time, bool of_epochs,
                 Draft& draft) {
   RuleText& counting = draft.RuleFor(*counted.family);
-  counting.Set("_counted", fmt::format("{} + {}", counting.Integer(*counted.counter, "_number"),
-                                       1 - counted.FirstNumber()));
+  const std::string done = fmt::format("{} + {}", counting.Integer(*counted.counter, "_number"),
+                                       1 - counted.FirstNumber());
   RuleText& rule = draft.RuleFor(family);
+  // A resumed run states the time of its own epochs.
+  if (of_epochs) {
+    counting.Set("_before", fmt::format("min(_before, {} - 1)", done));
+    rule.Set("_before", "none");
+  }
+  counting.Set("_counted", of_epochs ? done + " - _before" : done);
   rule.AddSample(fmt::format(
       R"(metric = "{}", value = "{}", count = "_counted", when = "_counted > 0", estimated = "1")",
       of_epochs ? "epoch_time" : "step_time", rule.Seconds(time, ScaleOf(time), "_seconds")));
@@ -139,7 +148,7 @@ std::string WithoutValidation(const Family& summary, const Column& time, const S
 }
 
 std::string Rounded(const std::string& expression) {
-  return fmt::format("({0} + 0.5 - ({0} + 0.5) % 1)", expression);
+  return fmt::format("floor({} + 0.5)", expression);
 }
 
 /// For a last line with the time of training, its steps per second, and perhaps its epochs.

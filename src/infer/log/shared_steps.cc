@@ -2,7 +2,30 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace batchtime::infer {
+namespace {
+
+/// The 64 of `Epoch: 3, Steps: 64`, if it stays the same within a run.
+const Column* FindStepsOfEachEpoch(const Family& family) {
+  const Column* epoch = family.bar || family.evaluates ? nullptr : FindEpochColumn(family, nullptr);
+  if (epoch == nullptr) return nullptr;
+  const Progress epochs = Follow({&family, epoch});
+  if (!epochs.EveryOnePrinted() || epochs.repeats > 0) return nullptr;
+  const auto found = std::ranges::find_if(family.columns, [&](const Column& column) {
+    const auto stays = [&](const Interval& at) {
+      return column.values[at.from] == column.values[at.to];
+    };
+    return column.first.IsNamedCounter() && column.first.total == 0 && column.usual > 1 &&
+           (column.name().senses & ~(sense::kTrain | sense::kFiller)) ==
+               (sense::kStep | sense::kSeveral) &&
+           std::ranges::all_of(epochs.intervals, stays);
+  });
+  return found == family.columns.end() ? nullptr : &*found;
+}
+
+}  // namespace
 
 std::string StepSharing::CountPrintedSteps(RuleText& rule) {
   const Progress& progress = steps_.progress;
@@ -38,19 +61,42 @@ std::string StepSharing::CountSteps(RuleText& rule) {
   std::string count = CountPrintedSteps(rule);
   if (count.empty() && survey_.settings.steps_per_epoch > 0)
     count = fmt::format("{}", survey_.settings.steps_per_epoch);
-  if (count.empty()) return "";
+  return count;
+}
+
+bool StepSharing::ShareWithStatedSteps(RuleText& rule, const std::string& seconds) {
+  for (const Family& family : survey_.families) {
+    const Column* stated = steps_.timed ? nullptr : FindStepsOfEachEpoch(family);
+    if (stated == nullptr) continue;
+    RuleText& counting = &family == &rule.family() ? rule : draft_.RuleFor(family);
+    const std::string count = counting.Integer(*stated, "_steps");
+    const std::size_t first = family.records[0].order;
+    if (&counting == &rule || first < rule.family().records[0].order) {
+      if (&counting != &rule) counting.Set("_steps", count);
+      AddSteps(rule, seconds, count);
+    } else {
+      rule.Set("_unshared", seconds);
+      AddSteps(counting, "_unshared", count);
+      counting.Set("_unshared", "none");
+    }
+    return true;
+  }
+  return false;
+}
+
+void StepSharing::AddSteps(RuleText& rule, const std::string& seconds, const std::string& count) {
+  rule.AddSample(fmt::format(
+      R"(metric = "step_time", value = "{0}", batches = "{1}", when = "{1} > 0 and {0} > 0", estimated = "1")",
+      seconds, count));
   draft_.account.emplace_back("step_time is that time over the steps in it");
   draft_.doubt.reset();
-  return count;
 }
 
 bool StepSharing::ShareTime(RuleText& rule, const std::string& seconds, const std::string& epochs) {
   std::string count = CountSteps(rule);
-  if (count.empty()) return false;
+  if (count.empty()) return epochs == "1" && ShareWithStatedSteps(rule, seconds);
   if (epochs != "1") count = fmt::format("{} * {}", count, epochs);
-  rule.AddSample(fmt::format(
-      R"(metric = "step_time", value = "{0}", batches = "{1}", when = "{1} > 0 and {0} > 0", estimated = "1")",
-      seconds, count));
+  AddSteps(rule, seconds, count);
   if (count.find("_steps") != std::string::npos) rule.Set("_steps", "none");
   return true;
 }

@@ -22,6 +22,9 @@ class StepSharing {
   void ShareClock(RuleText& rule, const std::string& clock, const std::string& epoch);
 
  private:
+  /// By a line of each epoch that says how many steps it had, before or after its time.
+  bool ShareWithStatedSteps(RuleText& rule, const std::string& seconds);
+  void AddSteps(RuleText& rule, const std::string& seconds, const std::string& count);
   /// An expression for the steps of the epoch that ends in a line of `rule`; empty if unknown.
   std::string CountSteps(RuleText& rule);
   std::string CountPrintedSteps(RuleText& rule);

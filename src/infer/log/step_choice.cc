@@ -25,8 +25,17 @@ bool ShowsTraining(const Progress& progress, const Survey& survey) {
       (progress.epoch != nullptr && progress.epoch->first.IsNamedCounter()))
     return true;
   const auto times = std::ranges::count_if(family.columns, IsSpentTime);
-  return named && (survey.has_scores || HasRate(family) || HasNamedStepTime(family) ||
-                   (times > 1 && FindDataColumn(family) != nullptr));
+  // What it reports of each step may have any name.
+  constexpr std::size_t kManyLines = 20;
+  const auto is_result = [&](const Column& column) {
+    return column.first.form == Form::kReal && column.name().quantity == Quantity::kOther &&
+           column.name().senses == sense::kUnknown && column.first.after.empty() &&
+           family.IsUsual(column) && column.values.front() != column.values.back();
+  };
+  const bool has_results =
+      progress.intervals.size() >= kManyLines && std::ranges::any_of(family.columns, is_result);
+  return named && (survey.has_scores || has_results || HasRate(family) ||
+                   HasNamedStepTime(family) || (times > 1 && FindDataColumn(family) != nullptr));
 }
 
 /// Validation may print lines just like those of training, but for their total. Drops them.
@@ -152,6 +161,11 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
     if (stated && stated->confirmed) return Candidate{of_steps, stated, std::move(others)};
   }
   std::optional<Timing> timing = JudgeSteps(*progress, hints);
+  // Such as the last step of each of many runs.
+  if (timing && timing->kind == kClock && progress->intervals.size() == 1 &&
+      progress->repeats > 1 && interrupted + progress->restarts == 0 &&
+      family.records[1].order > family.records[0].order + 1)
+    timing.reset();
   if (timing && timing->kind == kRunningMean && progress->per_step == 1)
     progress = FindSteps(family, survey.settings.batch_size, true);
   return Candidate{*progress, timing, std::move(others), interrupted};

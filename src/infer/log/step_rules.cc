@@ -38,7 +38,7 @@ class StepWriter {
           rule, fmt::format(R"(metric = "step_time", value = "{}", count = "{}")", seconds, count),
           has_short_ones ? fmt::format("{} > {:g} * {}", seconds, timing.pace / 5, count) : "");
       meaning = "the total of several steps";
-    } else if (timing.kind == kRate || timing.IsForecast()) {
+    } else if (timing.IsRate() || timing.IsForecast()) {
       RuleText& rule = Rule(timing.IsMeanSoFar() ? MeanSinceStart() : IntervalMean());
       AddSample(rule,
                 fmt::format(R"(metric = "step_time", value = "{}")",
@@ -49,6 +49,7 @@ class StepWriter {
                 : timing.column->name().quantity == Quantity::kStepRate
                     ? "steps per second, inverted"
                     : fmt::format("a rate, at {} to a step", timing.scale);
+      if (timing.kind == kRunningRate) meaning += ", as a running mean";
     } else {
       Measure(*timing.column, timing.scale, timing.kind, "step_time");
       if (timing.kind == kRunningMean) meaning = "a running mean";
@@ -186,7 +187,7 @@ class StepWriter {
                            progress_.stride / 10);
       return ", without the first of each epoch, which stands for no other";
     }
-    if (!numbered_ || timing.kind == kRunningMean || timing.IsForecast()) return "";
+    if (!numbered_ || timing.IsMeanSoFar()) return "";
     if (const std::int64_t period =
             timing.kind == kEach ? PeriodOfSpikes(progress_, *timing.column) : 0) {
       alone_ = fmt::format("batch % {} != 0", period);
@@ -212,19 +213,29 @@ class StepWriter {
     draft_.reasons.emplace_back(
         "A slow stretch is left out if other output or a new epoch falls into it.");
     std::string now = draft_.ClockIn(rule, clock);
-    if (const Family* validation = FindValidationAfterEach(progress_, clock, survey)) {
-      RuleText& ended = draft_.RuleFor(*validation);
-      const std::string end = ended.Seconds(validation->columns[0], clock.scale, "_now");
-      ended.Set("_paused", fmt::format("(_paused or 0) + (({} - _trained) or 0)", end));
+    const std::optional<ValidationLines> validation =
+        FindValidationAfterEach(progress_, clock, survey);
+    if (validation) {
+      const auto now_in = [&](const Family& family) {
+        return draft_.RuleFor(family).Seconds(family.columns[0], clock.scale, "_now");
+      };
+      RuleText& ended = draft_.RuleFor(*validation->closing);
+      ended.Set("_paused", fmt::format("(_paused or 0) + (({} - _trained) or 0)",
+                                       now_in(*validation->closing)));
       ended.Set("_trained", "none");
-      rule.Set("_trained", now);
+      draft_.RuleFor(*validation->opening).Set("_trained", now_in(*validation->opening));
       now += " - (_paused or 0)";
-      draft_.reasons.push_back(
-          fmt::format("The validation that ends in {} is taken off.", validation->Describe()));
+      draft_.reasons.push_back(fmt::format("The validation that ends in {} is taken off.",
+                                           validation->closing->Describe()));
+    } else if (5 * chosen_.interrupted > 4 * progress_.intervals.size() &&
+               survey.EvaluatesBetween(family_.records.front().order,
+                                       family_.records.back().order)) {
+      draft_.account.back() += ", with the validation between them";
     }
     std::string keys = fmt::format(R"(metric = "step_time", clock = "{}")", now);
     if (!counter.empty()) keys += fmt::format(R"(, counter = "{}")", counter);
-    if (HasRoutineOutput(progress_, clock, survey))
+    if (HasRoutineOutput(progress_, clock, survey) ||
+        (!validation && ValidatesWithinTicks(progress_, clock, survey)))
       keys += fmt::format(R"(, pauses = "{}")", draft_.Pauses());
     rule.AddSample(keys);
   }
@@ -235,8 +246,10 @@ class StepWriter {
     const bool is_step =
         step && (&column == step->column || BracketAfter(family_, column) == step->column);
     const Name& name = column.name();
-    return !is_step && IsSpentTime(column) && name.quantity == Quantity::kTime && !column.whole &&
-           !column.first.bracketed && name.Has(sense::kPart | sense::kUnknown) &&
+    const bool repeats_step =
+        step && step->column != nullptr && column.values == step->column->values;
+    return !is_step && !repeats_step && IsSpentTime(column) && name.quantity == Quantity::kTime &&
+           !column.whole && !column.first.bracketed && name.Has(sense::kPart | sense::kUnknown) &&
            !name.Has(sense::kMean | sense::kEpoch | sense::kRunning) && family_.IsUsual(column) &&
            (chosen_.IsTimed() || name.Has(sense::kTime) || name.Has(sense::kPart));
   }
@@ -263,7 +276,22 @@ class StepWriter {
                        (chosen_.timing && chosen_.timing->column != nullptr &&
                         chosen_.timing->column->name().Has(sense::kMean | sense::kPer));
     return fmt::format(R"({{ over = "{}", first = {} }})", exact ? "interval" : "window",
-                       progress_.FirstNumber());
+                       FirstCovered());
+  }
+
+  /// The first line of a resumed run does not stand for all steps before it, and for no other if it
+  /// is that of the run's first step.
+  std::string FirstCovered() const {
+    const double first = progress_.counter->first.value;
+    if (first <= 2 * progress_.stride || progress_.intervals.empty())
+      return std::to_string(progress_.FirstNumber());
+    const std::string usual =
+        fmt::format("max(batch - {}, {})", progress_.stride - 1, progress_.FirstNumber());
+    const Column* time = chosen_.timing ? chosen_.timing->column : nullptr;
+    const bool is_alone = progress_.intervals[0].count == progress_.stride - 1 ||
+                          (time != nullptr && !WithinFactor(time->first.value, time->usual, 3));
+    return is_alone ? fmt::format(R"x("if(batch == {}, batch, {})")x", first, usual)
+                    : fmt::format(R"("{}")", usual);
   }
 
   void Measure(const Column& column, double scale, Timing::Kind kind, const std::string& metric,
@@ -305,7 +333,7 @@ class StepWriter {
 
 std::string TimeOfOneStep(const Timing& timing, const Progress& progress, RuleText& rule) {
   if (timing.IsForecast()) return std::string(kForecastPace);
-  if (timing.kind == kRate)
+  if (timing.IsRate())
     return fmt::format("{} / {}", timing.scale, rule.Plain(*timing.column, "_rate"));
   const std::string seconds = rule.Seconds(*timing.column, timing.scale, "_each");
   return timing.kind == kSinceLastLine ? fmt::format("{} / {}", seconds, progress.stride) : seconds;

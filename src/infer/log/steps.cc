@@ -75,9 +75,7 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
     return lines;
   lines.clock = FindClock(Follow({&family, progress.counter, progress.epoch}));
   // Where each step has a line, `--by epoch` adds those up.
-  const bool is_counted = RunsOn(progress)
-                              ? !progress.EveryOnePrinted()
-                              : lines.counter_in_epoch != nullptr || lines.shows_last_step;
+  const bool is_counted = RunsOn(progress) ? !progress.EveryOnePrinted() : lines.epoch_length > 0;
   if (lines.timed && progress.per_step == 1 && is_counted && AddsUpToEpochs(chosen, survey))
     lines.stated = chosen.timing;
   return lines;
@@ -120,7 +118,7 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
   RuleText& rule = RuleForBar(bar, draft);
   const double size = bar.ItemsPerStep();
   const std::string steps =
-      size == 1 ? "batch" : fmt::format("(_items + ({0} - _items % {0}) % {0}) / {0}", size);
+      size == 1 ? "batch" : fmt::format("floor((_items + {}) / {})", size - 1, size);
   rule.AddSample(fmt::format(R"(metric = "step_time", clock = "_elapsed", counter = "{}"{})", steps,
                              ClockKeysOf(bar, rule, size)));
   if (size > 1) draft.reasons.push_back(fmt::format("The bar counts samples, {} at a time.", size));
@@ -142,7 +140,9 @@ StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draf
   Hints hints{{}, survey.settings.batch_size};
   if (bar != nullptr) hints.paces.push_back(bar->Pace() * bar->ItemsPerStep());
   const std::optional<Candidate> best = ChooseStepLines(survey, hints, epoch_pace);
-  if (bar != nullptr && best && IsOfOtherWork(*bar, *best)) {
+  const bool outlasts_epoch =
+      bar != nullptr && !bar->is_named && epoch_pace > 0 && bar->Pace() > 0.9 * epoch_pace;
+  if (outlasts_epoch || (bar != nullptr && best && IsOfOtherWork(*bar, *best))) {
     bars.within_epoch.reset();
   } else if (bar != nullptr && PrefersBar(best, *bar)) {
     return WriteBar(*bar, draft);

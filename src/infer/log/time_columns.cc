@@ -11,13 +11,14 @@ namespace {
 
 /// Whether it is the time that is left. Unlike a mean after a slow start, that falls evenly.
 bool CountsDown(const Progress& progress, const Column& column) {
-  std::vector<double> falls;
-  for (const Interval& at : progress.intervals)
-    falls.push_back((column.values[at.from] - column.values[at.to]) / at.count);
-  const double usual = LowerMedian(falls);
-  const auto is_even = [&](double fall) { return WithinFactor(fall, usual, 1.5); };
-  return falls.size() >= 8 && usual > 0 &&
-         10 * std::ranges::count_if(falls, is_even) >= 7 * std::ssize(falls);
+  if (EvenFallOf(progress, column) > 0) return true;
+  // With few digits it mostly stands still.
+  const std::vector<double>& values = column.values;
+  const double straight = (values.front() + values.back()) / 2;
+  return values.size() >= 8 && values.back() < 0.7 * values.front() &&
+         std::is_sorted(values.begin() + std::ssize(values) / 2, values.end(), std::greater()) &&
+         values.back() < 0.85 * values[values.size() / 2] &&
+         WithinFactor(values[values.size() / 2], straight, 1.3);
 }
 
 /// A mean that began with a slow step falls from line to line. Other times rise just as often.
@@ -34,7 +35,44 @@ bool KeepsSettling(const Progress& progress, const Column& column) {
   return progress.falls > 0 && falls >= 20 && 2 * falls >= 5 * rises;
 }
 
+/// Undoes a mean of all steps from the `first` on. If it is one, that gives times which are
+/// positive, and calmer than the mean while it recovers from a slow first step.
+bool IsMeanSince(double first, const Progress& progress, const Column& column) {
+  std::vector<double> undone;
+  std::size_t negative = 0;
+  const auto steps = [&](std::size_t record) {
+    return progress.counter->values[record] + 1 - first;
+  };
+  for (const Interval& at : progress.intervals) {
+    const double value =
+        (column.values[at.to] * steps(at.to) - column.values[at.from] * steps(at.from)) / at.count;
+    if (std::isnan(value)) continue;
+    undone.push_back(value);
+    negative += value < -column.resolution * steps(at.to) / at.count ? 1 : 0;
+  }
+  if (20 * negative > undone.size()) return false;
+  if (column.first.bracketed || KeepsSettling(progress, column)) return true;
+  const auto spread = [](const std::vector<double>& values) {
+    const double middle = LowerMedian(values);
+    return std::accumulate(values.begin(), values.end(), 0.0, [&](double sum, double value) {
+      return std::isnan(value) ? sum : sum + std::abs(value - middle);
+    });
+  };
+  return undone.size() >= 4 && spread(undone) < 0.8 * spread(ValuesAtEnds(progress, column));
+}
+
 }  // namespace
+
+double EvenFallOf(const Progress& progress, const Column& column) {
+  std::vector<double> falls;
+  for (const Interval& at : progress.intervals)
+    falls.push_back((column.values[at.from] - column.values[at.to]) / at.count);
+  const double usual = LowerMedian(falls);
+  const auto is_even = [&](double fall) { return WithinFactor(fall, usual, 1.5); };
+  const bool fits = falls.size() >= 8 && usual > 0 &&
+                    10 * std::ranges::count_if(falls, is_even) >= 7 * std::ssize(falls);
+  return fits ? usual : 0;
+}
 
 std::vector<double> ValuesAtEnds(const Progress& progress, const Column& column) {
   std::vector<double> values;
@@ -90,7 +128,12 @@ std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole)
 bool IsSpentTime(const Column& column) {
   const Name& name = column.name();
   const bool maybe = name.quantity == Quantity::kMaybeTime && !column.whole;
-  return (name.quantity == Quantity::kTime || maybe) && column.first.total == 0 &&
+  const bool may_be_metres = column.first.text.ends_with('m') &&
+                             column.first.form == Form::kDuration && !column.first.key.empty() &&
+                             !name.Has(sense::kTime | sense::kRunning | sense::kCounter |
+                                       sense::kPhase | sense::kLogger) &&
+                             Contains(column.first.text, '.');
+  return (name.quantity == Quantity::kTime || maybe) && !may_be_metres && column.first.total == 0 &&
          !name.Has(sense::kForecast | sense::kExtreme) && column.first.form != Form::kTimestamp &&
          !column.first.IsNamedCounter() && column.first.after != "%" && column.usual >= 0;
 }
@@ -131,6 +174,14 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
     rise += step;
     highest = std::max(highest, column.values[at.to]);
   }
+  // A total that starts again comes down to about one of its rises, and no other time does.
+  const double usual_pace = LowerMedian(paces);
+  const auto is_reset = [&](const Interval& at) {
+    return column.values[at.to] < std::min(column.values[at.from] / 2, 2 * usual_pace * at.count);
+  };
+  if (const std::size_t resets = std::ranges::count_if(progress.intervals, is_reset);
+      2 * resets <= paces.size())
+    falls -= resets;
   const auto rises = std::ranges::count_if(paces, [](double pace) { return pace > 0; });
   if (10 * falls > paces.size() || std::cmp_greater_equal(2 * falls, rises)) return false;
   const bool named = column.name().Has(sense::kRunning) && !column.name().Has(sense::kMean);
@@ -144,7 +195,6 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   // A clock with few digits mostly stands still, but then it never jumps.
   const bool creeps =
       rise >= 5 * column.resolution && std::ranges::max(paces) <= 2 * column.resolution;
-  const double usual_pace = LowerMedian(paces);
   const bool keeps_rising = usual_pace > 0 || creeps;
   // A time of day, or the total of a resumed run, is large from the start. Unlike a mean that
   // drifts, it rises evenly.
@@ -153,36 +203,32 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   const bool ticks =
       falls == 0 && usual_pace > 0 && rise > 20 * column.resolution &&
       (paces.size() >= 8 ? 10 * even >= 7 * std::ssize(paces) : even == std::ssize(paces));
-  if (ticks || (may_be_time_of_day && paces.size() >= 8)) return true;
+  // Nor does a time that varies ever go up so often and so far without coming down.
+  constexpr std::ptrdiff_t kManyRises = 10;
+  const bool only_rises =
+      std::cmp_greater_equal(rises, kManyRises * (falls + 1)) && rise >= 0.6 * highest;
+  if (ticks || only_rises || (may_be_time_of_day && paces.size() >= 8)) return true;
   return keeps_rising && rise >= (named ? 0.02 : 0.3) * highest;
 }
 
 bool IsRunningMean(const Progress& progress, const Column& column) {
   if (progress.counter == nullptr || progress.spans_epochs || progress.per_step != 1) return false;
-  // Undo the mean. If it is one, that gives times which are positive, and calmer than the mean
-  // while it recovers from a slow first step.
-  const double offset = 1 - progress.FirstNumber();
-  std::vector<double> undone;
-  std::size_t negative = 0;
-  for (const Interval& at : progress.intervals) {
-    const auto total = [&](std::size_t record) {
-      return column.values[record] * (progress.counter->values[record] + offset);
-    };
-    const double value = (total(at.to) - total(at.from)) / at.count;
-    if (std::isnan(value)) continue;
-    undone.push_back(value);
-    const double rounding = column.resolution * progress.counter->values[at.to] / at.count;
-    negative += value < -rounding ? 1 : 0;
-  }
-  if (20 * negative > undone.size()) return false;
-  if (column.first.bracketed || KeepsSettling(progress, column)) return true;
-  const auto spread = [](const std::vector<double>& values) {
-    const double middle = LowerMedian(values);
-    return std::accumulate(values.begin(), values.end(), 0.0, [&](double sum, double value) {
-      return std::isnan(value) ? sum : sum + std::abs(value - middle);
-    });
-  };
-  return undone.size() >= 4 && spread(undone) < 0.8 * spread(ValuesAtEnds(progress, column));
+  if (IsMeanSince(progress.FirstNumber(), progress, column)) return true;
+  // That of a resumed run begins with it.
+  const double first = progress.counter->first.value;
+  return first > 2 * progress.stride && progress.falls == 0 && progress.intervals.size() > 1 &&
+         IsMeanSince(
+             first + (progress.intervals[0].count < progress.stride ? 0 : 1 - progress.stride),
+             progress, column);
+}
+
+bool IsRunningRate(const Progress& progress, const Column& rate) {
+  constexpr double kFewestGrains = 50;  // All then depends on the last one.
+  if (rate.usual < kFewestGrains * rate.resolution) return false;
+  Column paces = rate;
+  for (double& value : paces.values) value = 1 / value;
+  paces.resolution = rate.resolution / (rate.usual * rate.usual);
+  return IsRunningMean(progress, paces);
 }
 
 std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column) {

@@ -37,6 +37,10 @@ bool IsStepRate(const Column& column);
 bool SumsUpRun(const Family& family, const Column& rate);
 bool IsRunningTotal(const Progress& progress, const Column& column);
 bool IsRunningMean(const Progress& progress, const Column& column);
+/// The same for all steps so far over all their time.
+bool IsRunningRate(const Progress& progress, const Column& rate);
+/// By how much it falls with each step; zero unless it does so evenly.
+double EvenFallOf(const Progress& progress, const Column& column);
 /// N, if the time of each Nth step is far too long, as it is where validation is timed with the
 /// step that follows it. Otherwise zero.
 std::int64_t PeriodOfSpikes(const Progress& progress, const Column& column);

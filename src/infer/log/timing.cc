@@ -30,7 +30,7 @@ Timing AsOneStep(const Progress& progress, const Column& column, double scale,
   const double pace = UsualValue(progress, column) * scale;
   if (!progress.EveryOnePrinted()) {
     const Column* bracket = BracketAfter(*progress.family, column);
-    if (bracket != nullptr) {
+    if (bracket != nullptr && !IsRunningTotal(progress, *bracket)) {
       return {IsRunningMean(progress, *bracket) ? kRunningMean : kEach, bracket, scale, pace,
               evidence};
     }
@@ -90,8 +90,9 @@ std::vector<double> PacesInLine(const Progress& progress, double batch_size) {
     const Quantity quantity = column.name().quantity;
     if (quantity == Quantity::kStepRate) paces.push_back(1 / value);
     if (quantity == Quantity::kSampleRate && batch_size > 0) paces.push_back(batch_size / value);
-    if (!column.name().Has(sense::kForecast) || column.first.form != Form::kDuration || left <= 0)
-      continue;
+    if (!column.name().Has(sense::kForecast) || column.first.form != Form::kDuration) continue;
+    if (const double fall = EvenFallOf(progress, column); fall > 0) paces.push_back(fall);
+    if (left <= 0) continue;
     const Column* epoch = progress.epoch;
     const double epochs_left = epoch != nullptr ? epoch->totals[record] - epoch->values[record] : 0;
     if (epoch == nullptr || epochs_left >= 0) paces.push_back(value / left);
@@ -190,7 +191,9 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
   for (const Column* column : candidates) {
     const bool with_data = FindDataColumn(family) != nullptr;
     const bool sure = column->name().quantity == Quantity::kTime;
-    if ((!sure && !with_data) || HasLongerPart(progress, *column)) continue;
+    const bool with_mean =
+        column->name().Has(sense::kStep) && BracketAfter(family, *column) != nullptr;
+    if ((!sure && !with_data && !with_mean) || HasLongerPart(progress, *column)) continue;
     const auto one_step = [&](const char* why) {
       return AsOneStep(progress, *column, ScaleOf(*column), why);
     };
@@ -231,7 +234,8 @@ std::optional<Timing> JudgeWithoutClock(const Progress& progress, const Hints& h
         SumsUpRun(*progress.family, column))
       continue;
     if (!stated || stated->kind == kDoubtful || IsSaferThan(column, *stated, progress))
-      return Timing{kRate, &column, 1, 1 / column.usual, "its unit says so"};
+      return Timing{IsRunningRate(progress, column) ? kRunningRate : kRate, &column, 1,
+                    1 / column.usual, "its unit says so"};
   }
   return stated ? stated : JudgeByForecast(progress);
 }

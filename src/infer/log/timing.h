@@ -17,6 +17,7 @@ struct Timing {
     kRunningMean,    ///< The mean since the start of the epoch.
     kSinceLastLine,  ///< The total since the line before.
     kRate,           ///< How much work is done in a second.
+    kRunningRate,    ///< The same since the start of the epoch.
     kLeftOfCount,    ///< The time until the counter is at its total.
     kLeftOfRun,      ///< The time until it is there in the last epoch.
     kClock,          ///< A timestamp or a running total.
@@ -33,9 +34,12 @@ struct Timing {
   const Column* steps =
       nullptr;  ///< For kUnnumbered: of how many steps the time is, if not of one.
 
+  bool IsRate() const { return kind == Kind::kRate || kind == Kind::kRunningRate; }
   bool IsForecast() const { return kind == Kind::kLeftOfCount || kind == Kind::kLeftOfRun; }
   /// Whether the time that it gives for one is the mean since the start of the epoch.
-  bool IsMeanSoFar() const { return kind == Kind::kRunningMean || IsForecast(); }
+  bool IsMeanSoFar() const {
+    return kind == Kind::kRunningMean || kind == Kind::kRunningRate || IsForecast();
+  }
   /// How a message calls its column.
   std::string Title() const;
 };

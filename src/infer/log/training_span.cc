@@ -18,15 +18,6 @@ struct Gap {
   std::size_t steps;  // The lines of steps in it.
 };
 
-/// As in `epoch 3 [1/500]`, which is the line of a step even if there is only one in each epoch.
-bool HasStepWithTotal(const Family& family) {
-  const Column* epoch = FindEpochColumn(family, nullptr);
-  return epoch != nullptr && std::ranges::any_of(family.columns, [&](const Column& column) {
-           return &column != epoch && column.in_head && column.usual < 0.9 * column.first.total &&
-                  column.values != epoch->values;
-         });
-}
-
 /// For each line, whether it is of steps, or stands between two steps of one epoch.
 std::vector<bool> MarkSteps(const Progress& epochs, const Progress& steps, const Survey& survey) {
   const std::size_t count = epochs.intervals.size() + epochs.falls + 1;
