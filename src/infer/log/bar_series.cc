@@ -32,11 +32,13 @@ std::pair<std::int64_t, std::size_t> DivisorOfCounts(const BarSeries& series) {
 
 std::vector<BarSeries> SeriesOf(const Family& family) {
   std::map<double, BarSeries> by_total;
+  std::map<double, std::size_t> empty_at;  // By total.
   const Column& count = family.columns[family.head];
   const Column& elapsed = family.columns[family.head + 1];
   if (!count.whole) return {};
   const Column* epoch = FindEpochColumn(family, &count);
   for (std::size_t i = 0; i < family.size(); ++i) {
+    if (count.values[i] == 0) empty_at[count.totals[i]] = i;
     if (!(count.values[i] > 0)) continue;
     auto& passes = by_total.try_emplace(count.totals[i], BarSeries{&family, count.totals[i]})
                        .first->second.passes;
@@ -45,15 +47,17 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
         count.values[last] == count.totals[last] && !passes.empty() &&
         passes.back().first == last &&
         family.records[i].line.number > family.records[last].line.number + 1 &&
-        elapsed.values[i] != elapsed.values[last];
+        family.records[i].text != family.records[last].text;
     // Some logs keep only the last state of each epoch, and two may take equally long.
     const bool next_epoch = epoch != nullptr && !passes.empty() && passes.back().first == last &&
                             count.values[i] == count.values[last] &&
                             2 * count.values[i] > count.totals[i] &&
                             epoch->values[i] > epoch->values[last];
     if (passes.empty() || next_epoch || count.values[i] < count.values[last] ||
-        elapsed.values[i] < elapsed.values[last] || finished_earlier)
-      passes.push_back({i, i});
+        elapsed.values[i] < elapsed.values[last] || finished_earlier) {
+      const auto empty = empty_at.extract(count.totals[i]);
+      passes.push_back({i, i, empty ? empty.mapped() : i});
+    }
     passes.back().last = i;
   }
   std::vector<BarSeries> all;
@@ -65,11 +69,20 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
 double BarSeries::Pace() const {
   double seconds = 0;
   double items = 0;
+  const bool is_resumed = !StartsAtZero();
   for (const Round& pass : passes) {
-    seconds += SecondsOf(pass);
-    items += count().values[pass.last];
+    const bool has_start = is_resumed && pass.last > pass.first;
+    seconds +=
+        has_start ? elapsed().values[pass.last] - elapsed().values[pass.first] : SecondsOf(pass);
+    items += count().values[pass.last] - (has_start ? count().values[pass.first] : 0);
   }
   return seconds / items;
+}
+
+double BarSeries::Seconds() const {
+  double seconds = 0;
+  for (const Round& pass : passes) seconds += SecondsOf(pass);
+  return seconds;
 }
 
 double BarSeries::LongestPass() const {

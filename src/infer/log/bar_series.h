@@ -15,10 +15,12 @@ struct BarSeries {
   struct Round {
     std::size_t first;  ///< Records.
     std::size_t last;
+    std::size_t start;  ///< Its state before the first item, if that is shown; otherwise `first`.
   };
   const Family* family;
   double total;
   std::vector<Round> passes = {};
+  int confidence = 0;  ///< That it is of training; zero if it is not.
   std::string evidence = {};
   bool is_named = false;  ///< Its own text shows that it trains, and not only the lines around it.
   bool holds_validation = false;
@@ -28,7 +30,10 @@ struct BarSeries {
 
   const Column& count() const { return family->columns[family->head]; }
   const Column& elapsed() const { return family->columns[family->head + 1]; }
+  /// A record's position in Survey::lines.
+  std::size_t OrderOf(std::size_t record) const { return family->records[record].order; }
   double SecondsOf(const Round& pass) const;
+  double Seconds() const;
   double LongestPass() const;
   double Pace() const;
   /// Whether it shows the epoch, and starts again with each.

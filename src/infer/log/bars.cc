@@ -4,19 +4,11 @@
 #include <span>
 #include <utility>
 
+#include "infer/log/bar_nesting.h"
 #include "infer/log/progress.h"
 
 namespace batchtime::infer {
 namespace {
-
-std::size_t OrderOf(const BarSeries& series, std::size_t record) {
-  return series.family->records[record].order;
-}
-
-bool Interleave(const BarSeries& a, const BarSeries& b) {
-  return OrderOf(a, a.passes.front().first) < OrderOf(b, b.passes.back().last) &&
-         OrderOf(b, b.passes.front().first) < OrderOf(a, a.passes.back().last);
-}
 
 /// A single short bar could as well count epochs as steps.
 bool CannotCountEpochs(const BarSeries& series) {
@@ -54,8 +46,8 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
   };
   Surroundings found;
   for (const BarSeries::Round& pass : series.passes) {
-    auto opening = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.first));
-    const auto closing = lines.begin() + static_cast<std::ptrdiff_t>(OrderOf(series, pass.last));
+    auto opening = lines.begin() + static_cast<std::ptrdiff_t>(series.OrderOf(pass.first));
+    const auto closing = lines.begin() + static_cast<std::ptrdiff_t>(series.OrderOf(pass.last));
     if (opening != lines.begin() && opening[-1].is_bar)
       --opening;  // Its state before the first item.
     const auto before = opening - std::min<std::ptrdiff_t>(kNear, opening - lines.begin());
@@ -89,7 +81,7 @@ bool IsAllWorkOfTraining(const BarSeries& series, const Survey& survey) {
     return false;
   bool trains = false;
   for (const Survey::Sign& sign :
-       std::span(survey.lines).first(OrderOf(series, series.passes.front().last))) {
+       std::span(survey.lines).first(series.OrderOf(series.passes.front().last))) {
     if (sign.family == series.family || sign.text.size() > kLongestTitle) continue;
     const Senses senses = SensesOf(sign.text);
     if (HasAny(senses, sense::kData | sense::kSample) || sign.is_bar) continue;
@@ -155,12 +147,16 @@ int Confidence(BarSeries& series, const Survey& survey) {
 bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
   const BarSeries::Round pass = series.passes.front();
   std::size_t record = pass.last;
-  for (std::size_t order = OrderOf(series, pass.last) + 1; order-- > OrderOf(series, pass.first);) {
-    while (OrderOf(series, record) > order) --record;
+  const double first_epoch = survey.lines[series.OrderOf(pass.first)].epoch;
+  const double first_count = series.count().values[pass.first];
+  for (std::size_t order = series.OrderOf(pass.last) + 1; order-- > series.OrderOf(pass.first);) {
+    while (series.OrderOf(record) > order || series.count().totals[record] != series.total)
+      --record;
     const double epoch = survey.lines[order].epoch;
     const double count = series.count().values[record];
     if (!std::isnan(epoch))
-      return count >= 2 && epoch >= 2 && std::abs(epoch - count) <= 1 + 0.1 * count;
+      return count >= 2 && epoch >= 2 && (epoch != first_epoch || count <= first_count + 1) &&
+             std::abs(epoch - count) <= 1 + 0.1 * count;
   }
   return false;
 }
@@ -171,7 +167,7 @@ bool ValidatesAfterEachItem(const BarSeries& series, const Survey& survey) {
   const double items = series.count().values[pass.last] - series.count().values[pass.first];
   double validated = 0;
   for (std::size_t i = pass.first; i < pass.last; ++i) {
-    const std::span between = survey.Between(OrderOf(series, i), OrderOf(series, i + 1));
+    const std::span between = survey.Between(series.OrderOf(i), series.OrderOf(i + 1));
     validated += std::ranges::any_of(between, &Survey::Sign::has_evaluation) ? 1 : 0;
   }
   const auto changes_with_each = [&](const Column& column) {
@@ -186,8 +182,7 @@ bool ValidatesAfterEachItem(const BarSeries& series, const Survey& survey) {
                          std::ranges::any_of(series.family->columns, changes_with_each)));
 }
 
-bool IsOverEpochs(const BarSeries& series, const std::vector<BarSeries>& all,
-                  const Survey& survey) {
+bool IsOverEpochs(const BarSeries& series, std::span<const BarSeries> all, const Survey& survey) {
   const Family& family = *series.family;
   const Column* epoch = FindEpochColumn(family, &series.count());
   if (HasAny(family.bar->unit, sense::kEpoch) || KeepsUpWithEpochs(series, survey) ||
@@ -195,11 +190,17 @@ bool IsOverEpochs(const BarSeries& series, const std::vector<BarSeries>& all,
     return true;
   if (epoch != nullptr && epoch->in_head) return false;
   if (HasAny(family.head_senses, sense::kEpoch) && family.head == 0) return true;
-  if (series.passes.size() > 1 || HasAny(family.head_senses, sense::kStep)) return false;
+  const auto trains_in_each = [&](const BarSeries& inner) {
+    const double counts = inner.confidence > 0 ? CountsPerPass(series, inner) : 0;
+    return counts >= 0.5 && counts <= 1.5;
+  };
+  if (HasAny(family.head_senses, sense::kStep)) return false;
+  if (std::ranges::any_of(all, trains_in_each)) return true;
+  if (series.passes.size() > 1) return false;
   const double count = series.count().values[series.passes[0].last];
   return Contains(survey.settings.epoch_counts, series.total) ||
          std::ranges::any_of(all, [&](const BarSeries& inner) {
-           return inner.passes.size() > 1 &&
+           return inner.passes.size() > 1 && series.Seconds() > 0.7 * inner.Seconds() &&
                   std::abs(static_cast<double>(inner.passes.size()) - count) <= 1;
          });
 }
@@ -209,8 +210,8 @@ bool HoldsValidation(const BarSeries& series, const Survey& survey) {
   for (const BarSeries::Round& pass : series.passes) {
     for (std::size_t from = pass.first, to = from + 1; to <= pass.last; ++to) {
       if (series.count().totals[to] != series.total) continue;
-      const std::span between = survey.Between(OrderOf(series, from), OrderOf(series, to));
-      const bool other_work = survey.EvaluatesBetween(OrderOf(series, from), OrderOf(series, to)) ||
+      const std::span between = survey.Between(series.OrderOf(from), series.OrderOf(to));
+      const bool other_work = survey.EvaluatesBetween(series.OrderOf(from), series.OrderOf(to)) ||
                               std::ranges::count(between, true, &Survey::Sign::is_bar) >= 3;
       if (other_work && series.count().values[from] < series.total) return true;
       from = to;
@@ -226,14 +227,14 @@ double CountValidationSteps(const BarSeries& series, const std::vector<BarSeries
     if (!other.family->evaluates || other.total == 0 || other.total >= series.total) continue;
     for (const BarSeries::Round& inner : other.passes) {
       std::size_t record = pass.first;
-      while (record < pass.last && OrderOf(series, record + 1) < OrderOf(other, inner.first))
+      while (record < pass.last && series.OrderOf(record + 1) < other.OrderOf(inner.first))
         ++record;
       const double left = series.total - series.count().values[record];
       const double unseen = other.total - other.count().values[inner.first];
       if (record > pass.first && left >= unseen && left > 0 &&
           left <= other.total + 0.02 * series.total &&
           series.count().values[pass.last] > series.total - other.total &&
-          OrderOf(series, pass.last) > OrderOf(other, inner.first))
+          series.OrderOf(pass.last) > other.OrderOf(inner.first))
         return other.total;
     }
   }
@@ -247,7 +248,8 @@ void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
   chosen.other_totals.emplace();
   for (const BarSeries& other : all) {
     if (other.family != chosen.family || other.total == chosen.total) continue;
-    if (Interleave(chosen, other) || (other.passes.size() == 1 && !HasAny(title, sense::kTrain)))
+    if ((Interleave(chosen, other) && !(HasAny(title, sense::kTrain) && ComesInRows(other))) ||
+        (other.passes.size() == 1 && !HasAny(title, sense::kTrain)))
       chosen.other_totals->push_back(other.total);
   }
 }
@@ -259,6 +261,34 @@ bool OverrunsAnother(const BarSeries& series, const std::vector<BarSeries>& all)
          std::ranges::count(all, first - 1, &BarSeries::total) > 0;
 }
 
+/// Whether nothing in its own text speaks against training.
+bool MayTrain(const BarSeries& series) {
+  const Family& family = *series.family;
+  return !family.evaluates && !HasAny(family.head_senses, sense::kChore | sense::kData) &&
+         (family.bar->unit == 0 || HasAny(family.bar->unit, sense::kCounter)) && !IsRemains(family);
+}
+
+/// The lines beside a bar of validation are much like those beside one of training. So a bar that
+/// only they speak for gives way to one that runs around it, or that takes longer in each turn.
+void GiveWayToLongerBars(BarSeries& series, std::span<BarSeries> all) {
+  for (BarSeries& other : all) {
+    if (series.confidence == 0 ||
+        HasAny(series.family->head_senses, sense::kTrain | sense::kCounter))
+      return;
+    if (!MayTrain(other) || other.Seconds() < 1.5 * series.Seconds()) continue;
+    const double counts = CountsPerPass(other, series);
+    const bool stands_in = counts > 2 || (!series.is_named && TakeTurns(other, series));
+    if (stands_in && other.confidence < series.confidence) {
+      other.confidence = std::min(series.confidence, 2);
+      other.evidence = "losses or epochs are printed next to a shorter bar, which goes with it";
+    }
+    const bool is_side_job =
+        !series.is_named && counts == 0 && series.passes.size() <= other.passes.size() &&
+        (series.confidence == 1 || other.confidence > 0 || other.passes.size() > 1);
+    if (stands_in || is_side_job) series.confidence = 0;
+  }
+}
+
 }  // namespace
 
 TrainingBars FindTrainingBars(const Survey& survey) {
@@ -267,6 +297,13 @@ TrainingBars FindTrainingBars(const Survey& survey) {
     if (!family.bar) continue;
     for (BarSeries& series : SeriesOf(family)) all.push_back(std::move(series));
   }
+  for (BarSeries& series : all)
+    series.confidence = OverrunsAnother(series, all) ? 0 : Confidence(series, survey);
+  // Each is held against these alone, since a log may have a bar of another total on every line.
+  constexpr std::size_t kMostCompared = 64;
+  std::ranges::stable_sort(all, std::greater(), &BarSeries::Seconds);
+  const std::span longest = std::span(all).first(std::min(all.size(), kMostCompared));
+  for (BarSeries& series : all) GiveWayToLongerBars(series, longest);
   TrainingBars bars;
   std::pair<int, double> best_within;
   std::pair<int, double> best_over;
@@ -275,9 +312,9 @@ TrainingBars FindTrainingBars(const Survey& survey) {
         series.LongestPass() > (bars.of_validation ? bars.of_validation->LongestPass() : 0) &&
         !HasAny(series.family->head_senses, sense::kChore))
       bars.of_validation = series;
-    const std::pair merit(Confidence(series, survey), series.LongestPass());
-    if (merit.first == 0 || OverrunsAnother(series, all)) continue;
-    const bool over_epochs = IsOverEpochs(series, all, survey);
+    const std::pair merit(series.confidence, series.LongestPass());
+    if (series.confidence == 0) continue;
+    const bool over_epochs = IsOverEpochs(series, longest, survey);
     auto& best = over_epochs ? best_over : best_within;
     if (merit <= best) continue;
     best = merit;
@@ -289,6 +326,8 @@ TrainingBars FindTrainingBars(const Survey& survey) {
       bars.within_epoch->Pace() > 1.5 * bars.over_epochs->Pace())
     bars.within_epoch.reset();
   if (!bars.within_epoch) return bars;
+  if (bars.over_epochs && bars.over_epochs->Pace() < 2 * bars.within_epoch->Pace())
+    bars.over_epochs.reset();
   NoteOtherTotals(*bars.within_epoch, all);
   bars.within_epoch->holds_validation = HoldsValidation(*bars.within_epoch, survey);
   bars.within_epoch->validation_steps = CountValidationSteps(*bars.within_epoch, all);
