@@ -1,0 +1,174 @@
+#include "unit/inference_cases.h"
+
+namespace batchtime {
+namespace {
+
+TEST(Inference, KeepsToItsBarAmongManyOthersOfTheSameTitle) {
+  const std::string log = LinesUpTo(80, 1, [](int round) {
+    std::string bars;
+    for (int count = 25; count <= 100; count += 25)
+      bars += BarAt("Epoch 1: ", count, 100, count / 5, ", loss=0.5");
+    return bars + "\n" + BarAt("Epoch 1: ", 1, 1000 + round, 9, ", loss=0.5");
+  });
+  EXPECT_NEAR(InferredMean(log, "-m step_time --where phase=train --across run=sum --stats mean")
+                  .value_or(0),
+              0.2, 0.002);
+}
+
+TEST(Inference, IgnoresTheTailOfABarThatOverran) {
+  std::string log;
+  for (int i = 1; i <= 20; ++i) log += BarAt("", i, 20, 2 * i, ", loss=0.3");
+  log += "\r21it [00:42,  2.00s/it, loss=0.3]\r21it [00:50,  2.38s/it, loss=0.3]\n";
+  CheckInferences({{"one step too many", log, kMeanStep, 2}});
+}
+
+TEST(Inference, ReadsBarsWithoutBrackets) {
+  const auto each_epoch = [](const char* line) {
+    return LinesUpTo(3, 1, [&](int i) { return fmt::format(fmt::runtime(line), i); });
+  };
+  const std::string rich =
+      each_epoch("Epoch {}/9 ━━━━━━ 100/100 0:00:12 • 0:00:00 8.00it/s loss: 0.3");
+  CheckInferences({
+      {"all steps of rich's", rich, "-m step_time", 37.5},
+      {"its epochs", rich, kMeanEpoch, 12.5},
+      {"tqdm's, cut down", each_epoch("Epoch {}: 100%|######| 50/50 01:40"), kMeanStep, 2},
+      {"half a second for what is cut off", each_epoch("Epoch {}: 100%|######| 50/50 00:02"),
+       kMeanEpoch, 2.5},
+  });
+}
+
+TEST(Inference, ReadsBars) {
+  const std::string epochs = LinesUpTo(2, 1, [](int i) {
+    const std::string title = fmt::format("Epoch {}: ", i);
+    return BarAt(title, 50, 100, 45) + BarAt(title, 100, 100, 80) + BarAt(title, 100, 100, 80) +
+           "\n" + BarAt("Validating: ", 20, 20, 5);
+  });
+  const std::string bar_of_run = LinesUpTo(150, 10, [](int i) {
+    return (i % 50 == 10 ? fmt::format("epoch {}/3\n", i / 50 + 1) : "") +
+           BarAt("steps: ", i, 150, 2 * i, ", loss=0.3");
+  });
+  CheckInferences({
+      {"steps", epochs, kMeanStep, 0.8},
+      {"those of validation", epochs, "-m step_time --where phase=val --stats mean", 0.25},
+      {"epochs", epochs, "-m epoch_time", 160},
+      {"a bar over epochs has no steps", BarAt("Epochs: ", 5, 10, 100, ", loss=0.3") + "\n",
+       kMeanStep, std::nullopt},
+      {"but epochs", BarAt("Epochs: ", 5, 10, 100, ", loss=0.3") + "\n", kMeanEpoch, 20},
+      {"a bar that goes on through the validation",
+       LinesUpTo(2, 1,
+                 [](int i) {
+                   const std::string title = fmt::format("Epoch {}: ", i);
+                   return BarAt(title, 50, 120, 40) + BarAt(title, 100, 120, 80) + "\n" +
+                          BarAt("Validating: ", 1, 20, 1) + "\n" + BarAt(title, 120, 120, 99);
+                 }),
+       kMeanEpoch, 80},
+      {"epochs as fractions under one bar",
+       LinesUpTo(100, 10,
+                 [](int i) {
+                   return BarAt("", i, 100, 2 * i) +
+                          fmt::format("\n{{'loss': 0.3, 'epoch': {:.2f}}}", i / 50.0);
+                 }),
+       kMeanEpoch, 100},
+      {"or as a setting",
+       "Num Epochs = 2\n" +
+           LinesUpTo(100, 10, [](int i) { return BarAt("", i, 100, 2 * i, ", loss=0.3"); }),
+       kMeanEpoch, 100},
+      {"a bar that validates after each item is over epochs",
+       LinesUpTo(10, 1,
+                 [](int i) {
+                   return BarAt("", i, 10, 20 * i, fmt::format(", loss=0.3, val_acc=0.{}5", i - 1));
+                 }),
+       kMeanEpoch, 20},
+      {"a bar of steps under one of epochs",
+       LinesUpTo(2, 1,
+                 [](int i) {
+                   return BarAt("Iteration: ", 50, 100, 40) + BarAt("Iteration: ", 100, 100, 80) +
+                          "\n" + BarAt("Epoch: ", i, 2, 90 * i);
+                 }),
+       kMeanStep, 0.8},
+      {"samples, a batch at a time",
+       LinesUpTo(640, 32,
+                 [](int i) {
+                   return fmt::format(
+                       "Epoch 1: {:3}%|###| {}/640 [01:{:02}<00:10, 8.00img/s, loss=0.3]",
+                       i * 100 / 640, i, i / 32);
+                 }),
+       kMeanStep, 4},
+      {"no total", ThreeEpochs([](int epoch) {
+         return fmt::format(
+             "Epoch {0}: 50it [00:45, 1.11it/s]\rEpoch {0}: 100it [01:30, 1.11it/s]\n", epoch);
+       }),
+       kMeanEpoch, 90},
+      {"two runs, with epochs printed under the bar of each", bar_of_run + bar_of_run,
+       kMeanEpoch + std::string(" --across run=sum"), 100},
+      {"the count before the drawing",
+       LinesUpTo(100, 50,
+                 [](int i) {
+                   return fmt::format(
+                       "Epoch [1/9]: [{0}/100] {0:3}%|###  , loss=0.3 [01:{1:02}<00:10]", i, i / 5);
+                 }),
+       kMeanStep, 0.8},
+      {"a bar between lines that time their steps",
+       LinesUpTo(900, 100,
+                 [](int i) {
+                   return fmt::format(
+                       "iter {}/900 loss 0.3 step_time 0.50{}", i,
+                       i % 300 == 0 ? "\n" + BarAt("", 35, 70, 40) + BarAt("", 70, 70, 80) : "");
+                 }),
+       kMeanStep, 0.5},
+      {"the only long work after a word of training",
+       "creating trainer\n" + BarAt("", 1000, 2000, 500) + "\n", kMeanStep, 0.5},
+      {"but not after one of evaluation",
+       "creating trainer\nnow to the test\n...\n" + BarAt("", 1000, 2000, 500) + "\n", kMeanStep,
+       std::nullopt},
+      {"announced before the settings",
+       "Running training\n" + LinesUpTo(8, 1, [](int) { return "  option = on"; }) +
+           BarAt("", 1000, 2000, 500) + "\n",
+       kMeanStep, 0.5},
+      {"a resumed run",
+       BarAt("", 5010, 9000, 20, ", loss=0.3") + BarAt("", 5060, 9000, 120, ", loss=0.3") + "\n",
+       kMeanStep, 2},
+  });
+}
+
+/// A bar that fills up in two states, at `pace` seconds for each item.
+std::string FullBar(std::string_view title, int total, double pace, std::string_view more = "") {
+  return BarAt(title, total / 2, total, static_cast<int>(total * pace / 2), more) +
+         BarAt(title, total, total, static_cast<int>(total * pace), more) + "\n";
+}
+
+TEST(Inference, TellsBarsApartByHowTheyLie) {
+  const std::string around = ThreeEpochs([](int epoch) {
+    return BarAt("", 300 * epoch - 150, 900, 600 * epoch - 300) +
+           BarAt("", 300 * epoch, 900, 600 * epoch) + "\n" + FullBar("loss 0.3: ", 70, 1) +
+           BarAt("", 300 * epoch, 900, 600 * epoch) + "\n";
+  });
+  const std::string in_turns = ThreeEpochs([](int epoch) {
+    return FullBar("Processing: ", 300, 2) + FullBar("", 70, 1) +
+           fmt::format("Epoch {} loss 0.3\n", epoch);
+  });
+  const std::string nested =
+      "\r  0%|     | 0/3 [00:00<?, ?it/s]\n" + ThreeEpochs([](int epoch) {
+        return FullBar("", 300, 2, ", loss=0.3") + BarAt("", epoch, 3, 600 * epoch) + "\n";
+      });
+  const auto experiment = [](int total) {
+    return ThreeEpochs([=](int /*epoch*/) { return FullBar("Training: ", total, total / 100.0); });
+  };
+  CheckInferences({
+      {"validation within the bar of the run", around, kMeanStep, 2},
+      {"the longer of two that take turns", in_turns, kMeanStep, 2},
+      {"two runs with a bar of epochs around that of steps", nested + nested, kMeanStep, 2},
+      {"experiments of two sizes, twice",
+       experiment(200) + experiment(300) + experiment(200) + experiment(300), kMeanStep, 2.6},
+      {"an epoch with the number of its steps", FullBar("Epoch 40: ", 40, 2, ", loss=0.3"),
+       kMeanStep, 2},
+      {"a title that only adds filler", FullBar("Training Progress: ", 300, 2), kMeanStep, 2},
+      {"only the last state of each, equally long", ThreeEpochs([](int epoch) {
+         return BarAt("", 300, 300, 600, fmt::format(", loss=0.{}", epoch)) + "\nsaved\n";
+       }),
+       kMeanEpoch, 600},
+  });
+}
+
+}  // namespace
+}  // namespace batchtime

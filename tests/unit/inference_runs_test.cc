@@ -1,0 +1,68 @@
+#include "unit/inference_cases.h"
+
+namespace batchtime {
+namespace {
+
+constexpr const char* kMeanStepOfRuns =
+    "-m step_time --where phase=train --across run=sum --stats mean";
+constexpr const char* kMeanEpochOfRuns = "-m epoch_time --across run=sum --stats mean";
+
+std::string OpeningAt(double now) {
+  return fmt::format(
+      "{0} Using device cuda\n{0} Number of parameters: 1200\n{0} Loading the dataset\n",
+      StampAt(now));
+}
+
+/// Steps of half a second from `first` to `last`, of which every tenth is printed.
+std::string RunFrom(double start, int first, int last) {
+  return OpeningAt(start) + LinesUpTo(last - first, 10, [=](int i) {
+           return fmt::format("{} step {}/400 loss 0.3", StampAt(start + 20 + i / 2.0), first + i);
+         });
+}
+
+TEST(Inference, SeparatesRuns) {
+  const auto epochs_from = [](double start, int first) {
+    return OpeningAt(start) + ThreeEpochs([=](int i) {
+             return fmt::format("{} epoch {} loss 0.3\n", StampAt(start + 60 * i), first + i);
+           });
+  };
+  const auto totals_from = [](int first) {
+    return LinesUpTo(5, 1, [=](int i) {
+      return fmt::format("epoch {} loss 0.3 time {}.5s", first + i, 60 * i);
+    });
+  };
+  const std::string aborted = RunFrom(0, 0, 10) + RunFrom(100, 0, 10) + RunFrom(200, 0, 60);
+  CheckInferences({
+      {"starts that got no further than their first line", aborted, kMeanStepOfRuns, 0.5},
+      {"they are no epochs",
+       RunFrom(0, 0, 30) + RunFrom(100, 0, 30) + RunFrom(200, 0, 30) + RunFrom(300, 0, 400),
+       kMeanEpochOfRuns, std::nullopt},
+      {"resumed where it had stopped", epochs_from(0, 0) + epochs_from(400, 3), kMeanEpochOfRuns,
+       60},
+      {"a total that starts again", totals_from(0) + totals_from(5), kMeanEpochOfRuns, 60},
+  });
+}
+
+TEST(Inference, WeighsTheFirstLineOfAResumedRunByItsOwnSteps) {
+  const std::string later = LinesUpTo(
+      400, 50, [](int i) { return fmt::format("step {} loss 0.3 step_time 0.500", 9000 + i); });
+  CheckInferences({
+      {"its first step", "step 9001 loss 0.3 step_time 40.500\n" + later, kMeanStep, 0.6},
+      {"the only line of its epoch",
+       LinesUpTo(400, 50,
+                 [](int i) {
+                   return fmt::format("epoch {} step {} loss 0.3 step_time {}", 30 + i / 100,
+                                      9000 + i, i == 50 ? "0.900" : "0.500");
+                 }),
+       kMeanStep, 0.55},
+      {"a mean since it was resumed",
+       LinesUpTo(400, 50,
+                 [](int i) {
+                   return fmt::format("step {} loss 0.3 sec/step {:.4f}", 9000 + i, 0.5 + 40.0 / i);
+                 }),
+       kMeanStep, 0.6},
+  });
+}
+
+}  // namespace
+}  // namespace batchtime

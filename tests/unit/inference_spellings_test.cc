@@ -1,0 +1,129 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <random>
+
+#include "unit/inference_cases.h"
+
+namespace batchtime {
+namespace {
+
+/// Steps of half a second. In `line`, {i} is the step, {t} the seconds so far, {min} the minutes,
+/// and {left} the whole minutes that are left.
+std::string StepsLike(const char* line) {
+  return LinesUpTo(2000, 50, [=](int i) {
+    const double now = i / 2.0 + i % 150 / 200.0;
+    return fmt::format(fmt::runtime(line), fmt::arg("i", i), fmt::arg("t", now),
+                       fmt::arg("min", now / 60), fmt::arg("left", (2000 - i) / 120));
+  });
+}
+
+TEST(Inference, FindsTheTimeAmongOtherFields) {
+  for (const char* line : {
+           "step {i} | loss 0.3 | {left}min left | 500 ms",
+           "step {i}/2000  loss 0.3  {min:.2f}m elapsed  ~{left}m remaining",
+           "step {i} loss 0.3 scale 65536 sec/step 0.500",
+           "step {i} loss 0.3 step_time=0.500s [{t:.0f}s]",
+           "step {i}, loss 0.3, ETA: 0.1h, 500ms/step",
+           "step {i}  loss 0.3  eta 0:05:37  {t:.1f}s",
+           "step {i} loss 0.3 time: {t:.1f}  tok/s 1,418,207",
+           "step {i} loss 0.3 it_s=2.00",
+           "step {i} loss 0.3 iter_t 0.500",
+           "step {i} loss 0.3 BT 0.500 DT 0.100",
+           "step {i} loss 0.3 eta 0-01:02:03 time_avg 0.500",
+           "step {i} loss tensor(0.3, grad_fn=<NllLossBackward>) time {t:.2f}",
+           "('step', {i}, 'loss', 0.3, 'elapsed', {t:.2f})",
+           "step\t{i}\tloss\t0.3\telapsed\t{t:.2f}",
+           "[{t:9.3f}] step {i} loss 0.3",
+           "step {i} | residual {min:.4f} | elapsed {t:.1f}s",
+       })
+    EXPECT_NEAR(InferredMean(StepsLike(line), kMeanStep).value_or(0), 0.5, 0.005) << line;
+}
+
+TEST(Inference, FindsTheTimeInAnyOrderOfFields) {
+  constexpr std::array kTimes = {"{t:.1f}s",    "elapsed={min:.2f}min", "{min:.2f}m elapsed",
+                                 "500ms/step",  "sec/step 0.500",       "2.00 it/s",
+                                 "dt: 500.00ms"};
+  std::array others = {"loss 0.3",   "lr 3.00e-04", "{left}min left", "tok/s 16,384",
+                       "mem 20.5GB", "mfu 35.1%",   "seq_len 1024"};
+  std::mt19937 random(11);
+  for (int round = 0; round < 40; ++round) {
+    std::shuffle(others.begin() + 1, others.end(), random);
+    std::vector<std::string> fields(others.begin(),
+                                    others.begin() + 1 + round % std::ssize(others));
+    fields.emplace_back(kTimes.at(random() % kTimes.size()));
+    std::ranges::shuffle(fields, random);
+    const char* const gap = std::array{" | ", ", ", "  "}.at(random() % 3);
+    const std::string line = fmt::format("step {{i}}/2000{}{}", gap, fmt::join(fields, gap));
+    EXPECT_NEAR(InferredMean(StepsLike(line.c_str()), kMeanStep).value_or(0), 0.5, 0.005) << line;
+  }
+}
+
+TEST(Inference, TellsWhatKindOfTimeItIs) {
+  CheckInferences({
+      {"a coarse total with a slow first step",
+       LinesUpTo(200, 1,
+                 [](int i) {
+                   return fmt::format("Steps: {} | Loss: 0.3 | Elapsed Time: 0:{:02}:{:02}", i,
+                                      (i / 4 + (i > 1 ? 7 : 0)) / 60,
+                                      (i / 4 + (i > 1 ? 7 : 0)) % 60);
+                 }),
+       kMeanStep, 57.0 / 199},
+      {"all steps over all their time",
+       LinesUpTo(400, 50,
+                 [](int i) {
+                   return fmt::format("step {} loss 0.3 {:.3f} steps/s", i, i / (40 + i / 2.0));
+                 }),
+       kMeanStep, 0.6},
+      {"timestamps without colons",
+       LinesUpTo(
+           100, 10,
+           [](int i) { return fmt::format("20260301_1000{:02} step {} loss 0.3", i / 2, i); }),
+       kMeanStep, 0.5},
+      {"the steps of each epoch, after its time", ThreeEpochs([](int epoch) {
+         return fmt::format("Epoch: {0} cost time: 32.0\nEpoch: {0}, Steps: 64 | Train Loss: 0.3\n",
+                            epoch);
+       }),
+       kMeanStep, 0.5},
+      {"validation between each two lines",
+       LinesUpTo(400, 50,
+                 [](int i) {
+                   return fmt::format("{0} step {1} loss 0.3\n{0} Evaluating\n{2} val loss 0.4",
+                                      StampAt(0.7 * i), i, StampAt(0.7 * i + 10));
+                 }),
+       kMeanStep, 0.5},
+      {"few and slow rounds without a name", ThreeEpochs([](int epoch) {
+         return fmt::format("[{:03}/010] 153.9{} sec(s) Train Loss: 0.3\n", epoch, epoch % 2);
+       }),
+       kMeanEpoch, 153.9},
+      {"the time to train the model", ThreeEpochs([](int epoch) {
+                                        return fmt::format("EPOCH: {}/3\nTrain loss: 0.3\n", epoch);
+                                      }) + "total time taken to train the model: 90.00s\n",
+       kMeanEpoch, 30},
+      {"a loss of durations", StepsLike("step {i} loss_dur: 2.5 (2.6)"), kMeanStep, std::nullopt},
+      {"metres",
+       ThreeEpochs([](int epoch) { return fmt::format("epoch {} loss 0.3 drift=1.25m\n", epoch); }),
+       kMeanEpoch, std::nullopt},
+      {"a simulated time",
+       LinesUpTo(400, 20,
+                 [](int i) {
+                   return fmt::format("@{:.1f}s (step {}): x=0.{}\nloss 0.3", i / 20.0, i, i);
+                 }),
+       kMeanStep, std::nullopt},
+      {"the dates in paths",
+       LinesUpTo(20, 1,
+                 [](int i) {
+                   return fmt::format("{} Output: /logs/train/2026-03-01_{}-0{}-00 \nloss 0.3",
+                                      StampAt(100 * i), 10 + i, i % 7);
+                 }),
+       kMeanStep, std::nullopt},
+      {"one line in the middle of each epoch", ThreeEpochs([](int epoch) {
+         return fmt::format("Epoch {}/3 iter 50/87 loss 0.3 Time=44.2s\n", epoch);
+       }),
+       kMeanEpoch, std::nullopt},
+  });
+}
+
+}  // namespace
+}  // namespace batchtime
