@@ -113,6 +113,8 @@ TEST(InferredTables, KnowKernelsStepsAndEpochs) {
            {"steps", "step,loss,step_time_ms,data_ms\n1,.5,300,30\n2,.4,100,10\n",
             "-m data_share --unit %", "10"},
            {"epochs", "epoch,loss,time (s)\n1,.5,30\n2,.4,20\n", "-m epoch_time", "50"},
+           {"a remark", "epoch,loss,time (s),saved\n1,.5,30,a.pt\n2,.4,20,b.pt\n3,.3,10,c.pt\n",
+            "-m epoch_time", "60"},
            {"no unit", "name,time\nload,1\nsolve,2\n", "-m time", "3"},
            {"a clock is no duration", "time_s,temperature\n1,20\n2,21\n3,22\n4,21\n", "",
             "nothing recognised"},

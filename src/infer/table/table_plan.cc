@@ -214,6 +214,14 @@ class Planner {
            table_.separator != '|' && (!plan_.step || Meaning(column).holds == Holds::kClock);
   }
 
+  /// Text that is new in most rows of a single series, such as the name of a checkpoint.
+  bool IsRemark(std::size_t column) const {
+    const std::optional<std::size_t> counter = plan_.step ? plan_.step : plan_.epoch;
+    const std::size_t rows = plan_.ordinary.size();
+    return counter && !IsSwept(column) && rows > 2 && plan_.ValuesOf(*counter).size() == rows &&
+           3 * plan_.ValuesOf(column).size() > 2 * rows;
+  }
+
   /// False if the steps have no time that is theirs.
   bool MeasureSteps() {
     plan_.rows = plan_.step ? Rows::kSteps : Rows::kEpochs;
@@ -240,6 +248,7 @@ class Planner {
         plan_.measured.push_back({column, metric});
     }
     plan_.partition = varied_;
+    std::erase_if(plan_.partition, [&](std::size_t column) { return IsRemark(column); });
     return !plan_.measured.empty();
   }
 
