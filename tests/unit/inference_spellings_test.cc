@@ -41,6 +41,12 @@ TEST(Inference, FindsTheTimeAmongOtherFields) {
     EXPECT_NEAR(InferredMean(StepsLike(line), kMeanStep).value_or(0), 0.5, 0.005) << line;
 }
 
+TEST(Inference, KeepsAStepTimeThatFallsLikeAnEta) {
+  const std::string log = LinesUpTo(
+      19, 1, [](int i) { return fmt::format("step={} loss=0.5 step_ms={}.0", i, 20 - i); });
+  EXPECT_NEAR(InferredMean(log, kMeanStep).value_or(0), 0.01, 0.0006);
+}
+
 TEST(Inference, FindsTheTimeInAnyOrderOfFields) {
   constexpr std::array kTimes = {"{t:.1f}s",    "elapsed={min:.2f}min", "{min:.2f}m elapsed",
                                  "500ms/step",  "sec/step 0.500",       "2.00 it/s",

@@ -11,6 +11,7 @@ namespace {
 
 /// Whether it is the time that is left. Unlike a mean after a slow start, that falls evenly.
 bool CountsDown(const Progress& progress, const Column& column) {
+  if (NamesOneStep(column)) return false;  // That may fall in any way while the job warms up.
   if (EvenFallOf(progress, column) > 0) return true;
   // With few digits it mostly stands still.
   const std::vector<double>& values = column.values;
