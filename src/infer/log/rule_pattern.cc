@@ -146,12 +146,18 @@ std::string RuleText::PatternText() const {
   }
   AppendLead(pattern, after_head);
   if (line.head == numbers.size() && line.after_head.empty()) pattern += "\\W*$";
-  std::size_t next = line.head;  // The number that the pattern has reached, or passed.
   if (line.bar) {
-    AppendBar(pattern, line, Spell(numbers[next], identities[next]),
-              Spell(numbers[next + 1], identities[next + 1]), reads_bar_rate_);
-    return pattern;
+    AppendBar(pattern, line, Spell(numbers[line.head], identities[line.head]),
+              Spell(numbers[line.head + 1], identities[line.head + 1]), reads_bar_rate_);
+  } else {
+    AppendFields(pattern, line);
   }
+  return pattern;
+}
+
+void RuleText::AppendFields(std::string& pattern, const Line& line) const {
+  const Identities identities = ColumnIdentities(line);
+  const std::vector<Number>& numbers = line.numbers;
   const char* reached = line.after_head.end();
   const std::string_view phase_field = line.phase_field;
   const auto pass_phase_field = [&](const char* limit) {
@@ -162,7 +168,7 @@ std::string RuleText::PatternText() const {
       reached = phase_field.end();
     }
   };
-  for (std::size_t i = next; i < numbers.size(); ++i) {
+  for (std::size_t i = line.head; i < numbers.size(); ++i) {
     const Capture* capture = Find(identities[i]);
     const bool before_mean =
         i + 1 < numbers.size() && numbers[i + 1].bracketed && Find(identities[i + 1]) != nullptr;
@@ -193,7 +199,6 @@ std::string RuleText::PatternText() const {
   }
   pass_phase_field(line.text.end());
   while (pattern.ends_with(kAnyBlanks)) pattern.resize(pattern.size() - kAnyBlanks.size());
-  return pattern;
 }
 
 void RuleText::AllowOtherModels(const Survey& survey) {

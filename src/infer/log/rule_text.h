@@ -86,6 +86,8 @@ class RuleText {
   /// The first example, or else the first record with as many of the captured columns as any.
   std::size_t Model() const;
   std::string Spell(const Number& number, std::uint64_t identity) const;
+  /// From the end of the line's head to the last number that is captured.
+  void AppendFields(std::string& pattern, const Line& line) const;
   /// For a row under headings, whose numbers are known only by their places.
   std::string PatternOfRow(const Line& line) const;
 
