@@ -11,7 +11,8 @@ namespace {
 
 /// Whether it is the time that is left. Unlike a mean after a slow start, that falls evenly.
 bool CountsDown(const Progress& progress, const Column& column) {
-  if (NamesOneStep(column)) return false;  // That may fall in any way while the job warms up.
+  // The time of one step may fall in any way while the job warms up.
+  if (NamesOneStep(column) && !column.name().Has(sense::kMean)) return false;
   if (EvenFallOf(progress, column) > 0) return true;
   // With few digits it mostly stands still.
   const std::vector<double>& values = column.values;
