@@ -62,27 +62,24 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
   }
   std::vector<BarSeries> all;
   all.reserve(by_total.size());
-  for (auto& [total, series] : by_total) all.push_back(std::move(series));
+  for (auto& [total, series] : by_total) {
+    for (const BarSeries::Round& pass : series.passes) series.seconds += series.SecondsOf(pass);
+    all.push_back(std::move(series));
+  }
   return all;
 }
 
 double BarSeries::Pace() const {
-  double seconds = 0;
+  double timed = 0;
   double items = 0;
   const bool is_resumed = !StartsAtZero();
   for (const Round& pass : passes) {
     const bool has_start = is_resumed && pass.last > pass.first;
-    seconds +=
+    timed +=
         has_start ? elapsed().values[pass.last] - elapsed().values[pass.first] : SecondsOf(pass);
     items += count().values[pass.last] - (has_start ? count().values[pass.first] : 0);
   }
-  return seconds / items;
-}
-
-double BarSeries::Seconds() const {
-  double seconds = 0;
-  for (const Round& pass : passes) seconds += SecondsOf(pass);
-  return seconds;
+  return timed / items;
 }
 
 double BarSeries::LongestPass() const {

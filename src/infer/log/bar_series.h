@@ -20,6 +20,7 @@ struct BarSeries {
   const Family* family;
   double total;
   std::vector<Round> passes = {};
+  double seconds = 0;  ///< Of all passes.
   int confidence = 0;  ///< That it is of training; zero if it is not.
   std::string evidence = {};
   bool is_named = false;  ///< Its own text shows that it trains, and not only the lines around it.
@@ -33,7 +34,6 @@ struct BarSeries {
   /// A record's position in Survey::lines.
   std::size_t OrderOf(std::size_t record) const { return family->records[record].order; }
   double SecondsOf(const Round& pass) const;
-  double Seconds() const;
   double LongestPass() const;
   double Pace() const;
   /// Whether it shows the epoch, and starts again with each.

@@ -200,7 +200,7 @@ bool IsOverEpochs(const BarSeries& series, std::span<const BarSeries> all, const
   const double count = series.count().values[series.passes[0].last];
   return Contains(survey.settings.epoch_counts, series.total) ||
          std::ranges::any_of(all, [&](const BarSeries& inner) {
-           return inner.passes.size() > 1 && series.Seconds() > 0.7 * inner.Seconds() &&
+           return inner.passes.size() > 1 && series.seconds > 0.7 * inner.seconds &&
                   std::abs(static_cast<double>(inner.passes.size()) - count) <= 1;
          });
 }
@@ -275,7 +275,7 @@ void GiveWayToLongerBars(BarSeries& series, std::span<BarSeries> all) {
     if (series.confidence == 0 ||
         HasAny(series.family->head_senses, sense::kTrain | sense::kCounter))
       return;
-    if (!MayTrain(other) || other.Seconds() < 1.5 * series.Seconds()) continue;
+    if (!MayTrain(other) || other.seconds < 1.5 * series.seconds) continue;
     const double counts = CountsPerPass(other, series);
     const bool stands_in = counts > 2 || (!series.is_named && TakeTurns(other, series));
     if (stands_in && other.confidence < series.confidence) {
@@ -301,7 +301,7 @@ TrainingBars FindTrainingBars(const Survey& survey) {
     series.confidence = OverrunsAnother(series, all) ? 0 : Confidence(series, survey);
   // Each is held against these alone, since a log may have a bar of another total on every line.
   constexpr std::size_t kMostCompared = 64;
-  std::ranges::stable_sort(all, std::greater(), &BarSeries::Seconds);
+  std::ranges::stable_sort(all, std::greater(), &BarSeries::seconds);
   const std::span longest = std::span(all).first(std::min(all.size(), kMostCompared));
   for (BarSeries& series : all) GiveWayToLongerBars(series, longest);
   TrainingBars bars;

@@ -54,9 +54,7 @@ bool IsTotalOfAll(const Progress& progress, const Column& column) {
 
 /// Whether it rises by just the same with each step, as a schedule or a simulated time does.
 bool IsComputed(const Progress& progress, const Column& column) {
-  std::vector<double> paces;
-  for (const Interval& at : progress.intervals)
-    paces.push_back((column.values[at.to] - column.values[at.from]) / at.count);
+  const std::vector<double> paces = progress.RisesOf(column);
   const double usual = LowerMedian(paces);
   return std::ranges::none_of(paces, [&](double pace) {
     return pace > 0 && std::abs(pace - usual) * progress.stride > 1.5 * column.resolution;

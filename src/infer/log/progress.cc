@@ -150,6 +150,14 @@ int Progress::FirstNumber() const {
   return stride > 2 && std::fmod(counter->first.value + 1, stride) == 0 ? 0 : 1;
 }
 
+std::vector<double> Progress::RisesOf(const Column& column) const {
+  std::vector<double> rises;
+  rises.reserve(intervals.size());
+  for (const Interval& at : intervals)
+    rises.push_back((column.values[at.to] - column.values[at.from]) / at.count);
+  return rises;
+}
+
 Progress Follow(Progress progress) {
   const Family& family = *progress.family;
   const auto count_at = [&](std::size_t record) {

@@ -37,6 +37,10 @@ struct Progress {
   bool EveryOnePrinted() const;
   /// The number of the first step of an epoch: 0 or 1.
   int FirstNumber() const;
+  /// Whether the counter is well under way at its first line.
+  bool IsResumed() const { return counter->first.value > 2 * stride; }
+  /// For each interval, by how much the column rose with each count. NaN where a value is missing.
+  std::vector<double> RisesOf(const Column& column) const;
 };
 
 /// Fills in what follows from the counters.

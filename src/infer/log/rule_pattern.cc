@@ -107,8 +107,7 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
   return pattern;
 }
 
-std::string RuleText::PatternOfRow(const Line& line) const {
-  const Identities identities = ColumnIdentities(line);
+std::string RuleText::PatternOfRow(const Line& line, const Identities& identities) const {
   std::vector<std::string> cells;
   for (std::size_t i = 0; i < identities.size(); ++i) {
     const bool spelled = Find(identities[i]) != nullptr || line.numbers[i].form == Form::kDuration;
@@ -121,8 +120,8 @@ std::string RuleText::PatternText() const {
   if (!loose_pattern_.empty()) return loose_pattern_;
   Line line;
   CutLine(family_->records[Model()].text, line);
-  if (!family_->headings.empty()) return PatternOfRow(line);
   const Identities identities = ColumnIdentities(line);
+  if (!family_->headings.empty()) return PatternOfRow(line, identities);
   const std::vector<Number>& numbers = line.numbers;
   const bool stamped = line.head > 0 && numbers[0].form == Form::kTimestamp;
   const bool glued = std::ranges::any_of(family_->records, &Record::glued);
@@ -150,13 +149,13 @@ std::string RuleText::PatternText() const {
     AppendBar(pattern, line, Spell(numbers[line.head], identities[line.head]),
               Spell(numbers[line.head + 1], identities[line.head + 1]), reads_bar_rate_);
   } else {
-    AppendFields(pattern, line);
+    AppendFields(pattern, line, identities);
   }
   return pattern;
 }
 
-void RuleText::AppendFields(std::string& pattern, const Line& line) const {
-  const Identities identities = ColumnIdentities(line);
+void RuleText::AppendFields(std::string& pattern, const Line& line,
+                            const Identities& identities) const {
   const std::vector<Number>& numbers = line.numbers;
   const char* reached = line.after_head.end();
   const std::string_view phase_field = line.phase_field;

@@ -87,9 +87,9 @@ class RuleText {
   std::size_t Model() const;
   std::string Spell(const Number& number, std::uint64_t identity) const;
   /// From the end of the line's head to the last number that is captured.
-  void AppendFields(std::string& pattern, const Line& line) const;
+  void AppendFields(std::string& pattern, const Line& line, const Identities& identities) const;
   /// For a row under headings, whose numbers are known only by their places.
-  std::string PatternOfRow(const Line& line) const;
+  std::string PatternOfRow(const Line& line, const Identities& identities) const;
 
   const Family* family_;
   std::string phase_;

@@ -283,7 +283,7 @@ class StepWriter {
   /// is that of the run's first step.
   std::string FirstCovered() const {
     const double first = progress_.counter->first.value;
-    if (first <= 2 * progress_.stride || progress_.intervals.empty())
+    if (!progress_.IsResumed() || progress_.intervals.empty())
       return std::to_string(progress_.FirstNumber());
     const std::string usual =
         fmt::format("max(batch - {}, {})", progress_.stride - 1, progress_.FirstNumber());

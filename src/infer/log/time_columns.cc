@@ -66,9 +66,8 @@ bool IsMeanSince(double first, const Progress& progress, const Column& column) {
 }  // namespace
 
 double EvenFallOf(const Progress& progress, const Column& column) {
-  std::vector<double> falls;
-  for (const Interval& at : progress.intervals)
-    falls.push_back((column.values[at.from] - column.values[at.to]) / at.count);
+  std::vector<double> falls = progress.RisesOf(column);
+  std::ranges::transform(falls, falls.begin(), std::negate());
   const double usual = LowerMedian(falls);
   const auto is_even = [&](double fall) { return WithinFactor(fall, usual, 1.5); };
   const bool fits = falls.size() >= 8 && usual > 0 &&
@@ -164,15 +163,14 @@ bool SumsUpRun(const Family& family, const Column& rate) {
 
 bool IsRunningTotal(const Progress& progress, const Column& column) {
   if (column.usual > kUnixSeconds) return true;
-  std::vector<double> paces;
+  std::vector<double> paces = progress.RisesOf(column);
+  std::size_t falls = std::ranges::count_if(paces, [](double pace) { return pace < 0; });
+  std::erase_if(paces, [](double pace) { return !(pace >= 0); });
   double rise = 0;
   double highest = 0;
-  std::size_t falls = 0;
   for (const Interval& at : progress.intervals) {
     const double step = column.values[at.to] - column.values[at.from];
-    if (step < 0) ++falls;
     if (!(step >= 0)) continue;
-    paces.push_back(step / at.count);
     rise += step;
     highest = std::max(highest, column.values[at.to]);
   }
@@ -218,7 +216,7 @@ bool IsRunningMean(const Progress& progress, const Column& column) {
   if (IsMeanSince(progress.FirstNumber(), progress, column)) return true;
   // That of a resumed run begins with it.
   const double first = progress.counter->first.value;
-  return first > 2 * progress.stride && progress.falls == 0 && progress.intervals.size() > 1 &&
+  return progress.IsResumed() && progress.falls == 0 && progress.intervals.size() > 1 &&
          IsMeanSince(
              first + (progress.intervals[0].count < progress.stride ? 0 : 1 - progress.stride),
              progress, column);

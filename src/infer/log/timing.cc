@@ -251,9 +251,7 @@ double WorkOfStep(const Progress& progress, Senses counted) {
   for (const Column& column : progress.family->columns) {
     if (!column.whole || !column.name().Has(counted) || column.name().quantity != Quantity::kOther)
       continue;
-    std::vector<double> sizes;
-    for (const Interval& at : progress.intervals)
-      sizes.push_back((column.values[at.to] - column.values[at.from]) / at.count);
+    const std::vector<double> sizes = progress.RisesOf(column);
     const double usual = LowerMedian(sizes);
     if (usual >= 1 && 10 * std::ranges::count(sizes, usual) >= 9 * std::ssize(sizes)) return usual;
   }
