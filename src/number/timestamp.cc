@@ -381,6 +381,15 @@ std::optional<FoundTimestamp> FindWithoutColons(std::string_view line) {
   return found && OpensLine(line.substr(0, year)) ? found : std::nullopt;
 }
 
+/// With no more decimals than it needs, in threes.
+[[gnu::always_inline]] inline Decimal SecondsAfter(std::int64_t start, ClockTime time) {
+  std::int64_t digits = time.count();
+  std::int64_t per_second = std::nano::den;
+  int exponent = -9;
+  for (; exponent < 0 && digits % 1000 == 0; exponent += 3, per_second /= 1000) digits /= 1000;
+  return Decimal(Decimal::Int128{start} * per_second + digits, exponent);
+}
+
 }  // namespace
 
 std::optional<chrono::year_month_day> Timestamp::DateIn(DateOrder read_as, int year) const {
@@ -415,20 +424,16 @@ inline std::optional<ClockTime> RecentMinute::SecondsIn(std::string_view text) c
       text[from] > '5')
     return std::nullopt;
   std::int64_t value = 0;
-  std::size_t missing = kDigitsOfSeconds;
   for (std::size_t at = from; at < to; ++at) {
     if (IsDigit(text_[at]) ? !IsDigit(text[at]) : text[at] != text_[at]) return std::nullopt;
-    if (!IsDigit(text[at]) || missing == 0) continue;
-    value = value * 10 + (text[at] - '0');
-    --missing;
+    if (IsDigit(text[at])) value = value * 10 + (text[at] - '0');
   }
-  for (; missing > 0; --missing) value *= 10;
-  return ClockTime(value);
+  return value * last_digit_;
 }
 
 Numeral RecentMinute::Read(std::string_view text) {
   if (const std::optional<ClockTime> seconds = SecondsIn(text))
-    return {SecondsOf(*seconds) + Decimal(start_)};
+    return {SecondsAfter(start_, *seconds)};
   seconds_ = {};
   std::optional<FoundTimestamp> found = FirstTimestamp(text);
   if (!found) found = FindWithoutColons(text);
@@ -446,20 +451,19 @@ Numeral RecentMinute::Read(std::string_view text) {
     day_start += chrono::sys_days(*date).time_since_epoch();
   }
   // A leap second and 24:00:00 are past the end of their minute.
-  if (!found->seconds.starts_with('6') && stamp.time_of_day < chrono::hours(24)) {
+  const std::size_t digits = std::ranges::count_if(found->seconds, IsDigit);
+  if (!found->seconds.starts_with('6') && stamp.time_of_day < chrono::hours(24) &&
+      digits <= kDigitsOfSeconds) {
+    last_digit_ = ClockTime(1);
+    for (std::size_t i = digits; i < kDigitsOfSeconds; ++i) last_digit_ *= 10;
     text_ = text;
     seconds_ = found->seconds;
     start_ = (day_start + chrono::floor<chrono::minutes>(stamp.time_of_day)).count();
   }
-  return {SecondsOf(stamp.time_of_day) + Decimal(day_start.count())};
+  return {SecondsAfter(day_start.count(), stamp.time_of_day)};
 }
 
-Decimal SecondsOf(ClockTime time) {
-  std::int64_t digits = time.count();
-  int exponent = -9;
-  for (; exponent < 0 && digits % 1000 == 0; exponent += 3) digits /= 1000;
-  return Decimal(digits, exponent);
-}
+Decimal SecondsOf(ClockTime time) { return SecondsAfter(0, time); }
 
 std::string_view TimestampExpression() {
   static const std::string kExpression = [] {

@@ -66,6 +66,7 @@ class RecentMinute {
   std::string_view text_;
   std::string_view seconds_;  // Empty while no minute is known.
   std::int64_t start_ = 0;    // Of that minute.
+  ClockTime last_digit_{0};   // What the last digit of the seconds is worth.
 };
 
 /// RE2 for `%{timestamp:...}`, without captures. It treats all digits alike.
