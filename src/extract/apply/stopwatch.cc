@@ -78,7 +78,7 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
       seconds < long_enough)
     return;
 
-  open_.seconds += seconds;
+  open_.seconds = open_.count == 0 ? seconds : open_.seconds + seconds;
   open_.count += to.count - from.count;
   open_.context = spec_.opens ? from.context : to.context;
   open_.line = to.line;
@@ -111,9 +111,9 @@ void Stopwatch::EmitTotal(const Lap& seen, bool another_follows) const {
   if (seen.count == total) return Emit(last_->context, {seen.seconds, 1, 1, last_->line});
   // Lines, and bars that are wiped when they close, need not show the last few steps.
   const std::int64_t unseen = total - last_->count;
-  const bool ended =
-      unseen <= 1 ||
-      (another_follows && (10 * unseen <= total || (!spec_.from_zero && unseen <= stride_)));
+  const bool is_last_line = !spec_.from_zero && unseen <= stride_;
+  const bool ended = unseen <= 1 || (another_follows ? is_last_line || 10 * unseen <= total
+                                                     : is_last_line && 50 * unseen <= total);
   if (ended && unseen >= 0) EmitScaled(seen, total);
 }
 
@@ -171,15 +171,19 @@ bool Stopwatch::IsInterrupted(const Lap& lap) const {
 
 /// Validation and checkpoints print lines of their own. A job that stood still for long need not.
 bool Stopwatch::IsPause(const Lap& lap) const {
-  constexpr std::int64_t kLongSilence = 300;  // Seconds.
+  constexpr double kLongSilence = 300;  // Seconds.
   const bool interrupted = IsInterrupted(lap);
-  const bool silent = !spec_.from_zero && lap.seconds >= Decimal(kLongSilence);
+  const bool silent = !spec_.from_zero && lap.seconds.ToDouble() >= kLongSilence;
   if (usual_paces_.empty() || !(interrupted || silent)) return false;
+  const double slower = interrupted ? 1.25 : of_epochs_ ? 5 : 20;
+  return lap.pace() > slower * UsualPace();
+}
+
+[[gnu::noinline]] double Stopwatch::UsualPace() const {
   std::vector<double> paces(usual_paces_.begin(), usual_paces_.end());
   const auto middle = paces.begin() + (std::ssize(paces) - 1) / 2;
   std::ranges::nth_element(paces, middle);
-  const double slower = interrupted ? 1.25 : of_epochs_ ? 5 : 20;
-  return lap.pace() > slower * *middle;
+  return *middle;
 }
 
 void Stopwatch::EmitUnlessPause(const Lap& lap) const {

@@ -64,6 +64,7 @@ class Stopwatch {
   void CloseLap(bool is_held);
   bool IsInterrupted(const Lap& lap) const;
   bool IsPause(const Lap& lap) const;
+  double UsualPace() const;
   void EmitUnlessPause(const Lap& lap) const;
   void Release();
   void Emit(const Context& context, const Measure& measure) const;
