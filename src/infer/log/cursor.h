@@ -23,10 +23,10 @@ class Cursor {
     rest_.remove_prefix(taken.size());
     return taken;
   }
-  bool Take(std::string_view text) {
+  [[gnu::always_inline]] bool Take(std::string_view text) {
     return Peek() == text.front() && rest_.starts_with(text) && !Skip(text.size()).empty();
   }
-  std::string_view TakeAny(std::string_view bytes) {
+  [[gnu::always_inline]] std::string_view TakeAny(std::string_view bytes) {
     std::size_t end = 0;
     while (end < rest_.size() && std::ranges::count(bytes, rest_[end]) > 0) ++end;
     return Skip(end);
@@ -36,6 +36,8 @@ class Cursor {
   }
   std::string_view TakeLetters() {
     std::size_t end = 0;
+    while (IsLetter(Peek(end))) ++end;  // Nearly all are ASCII.
+    if (IsAscii(Peek(end))) return Skip(end);
     while (const std::size_t size = LetterSize(rest_.substr(end))) end += size;
     return Skip(end);
   }

@@ -117,9 +117,10 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
   }
   const std::string seconds = now_in(*span.closing) + " - _start";
   RuleText& closing = draft.RuleFor(*span.closing);
+  const std::string trains =
+      span.steps != nullptr ? "_stepped" : fmt::format("{} > {}", seconds, span.shortest);
   // A run may begin without an opening line, and then the last is that of the run before.
-  std::string when =
-      fmt::format("{} > {} and {}", seconds, span.shortest, IsWithinRun(seconds, "_span"));
+  std::string when = fmt::format("{} and {}", trains, IsWithinRun(seconds, "_span"));
   if (const Column* epoch = FindEpochColumn(*span.closing, nullptr);
       epoch != nullptr && !span.is_announced) {
     const std::string number = closing.Integer(*epoch, "_epoch");
@@ -128,7 +129,11 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
   }
   closing.AddSample(
       fmt::format(R"(metric = "epoch_time", value = "{}", when = "{}")", seconds, when));
-  closing.Set("_span", fmt::format("if({0} > {1}, {0}, _span)", seconds, span.shortest));
+  closing.Set("_span", fmt::format("if({}, {}, _span)", trains, seconds));
+  if (span.steps != nullptr) {
+    draft.RuleFor(*span.steps).Set("_stepped", "1");
+    closing.Set("_stepped", "0");
+  }
   closing.Set("_start", "none");
   for (const Family* family : span.opening) {
     const std::string now = now_in(*family);

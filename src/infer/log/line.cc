@@ -18,9 +18,10 @@ constexpr std::size_t kMostNumbers = 400;
 std::string_view KeyIn(std::string_view before) {
   const auto follows_separator = [&](std::size_t at) {
     const char c = before[at - 1];
+    if (IsLetter(c)) return false;
     if (c == ',' || c == ';' || c == '|' || c == '\t' || c == '{') return true;
     const std::string_view passed = before.substr(0, at);
-    return !IsLetter(c) && at < before.size() &&
+    return at < before.size() &&
            (passed.ends_with(" - ") || passed.ends_with("，") || passed.ends_with("│"));
   };
   std::size_t start = before.size();
@@ -29,17 +30,29 @@ std::string_view KeyIn(std::string_view before) {
   if (const std::size_t end = before.rfind(">) "); end != kAbsent) start = std::max(start, end);
   Cursor key(before.substr(start));
   while (!key.rest().empty() && LetterSize(key.rest()) == 0) key.Skip(1);
-  // Python prints several values with tabs between them, or as the tuple `('loss', 0.5)`.
+  // Names and values may be fields of their own: between tabs, as `loss, 0.5`, or `('loss', 0.5)`.
   if (const std::string_view text = Trim(before); key.rest().empty() && text.size() > 1) {
     if (before.ends_with('\t') && (IsLetter(text.back()) || text.find(':') != kAbsent))
       return KeyIn(text);
-    if (text.ends_with("',")) return KeyIn(text.substr(0, text.size() - 1));
+    const bool is_lone_field = text.ends_with(',') && text.find(',', 1) == text.size() - 1 &&
+                               Split(text, ", ").size() == 1 && IsLetter(text.end()[-2]);
+    if (text.ends_with("',") || is_lone_field) return KeyIn(text.substr(0, text.size() - 1));
   }
   // A row of a table with two columns: `| time_elapsed | 12 |`.
   const std::string_view row = Trim(before);
   if (key.rest().empty() && row.starts_with('|') && row.find('|', 1) == row.size() - 1)
     return KeyIn(Trim(row.substr(1, row.size() - 2)));
   return key.rest();
+}
+
+/// The bytes of a format that was never filled in: `.2f`, `%04d`, or the end of `{epoch:04d}`.
+std::size_t FormatSize(Cursor cursor) {
+  const char opening = cursor.Peek();
+  if ((opening != '.' && opening != '%' && opening != ':') || !IsDigit(cursor.Peek(1))) return 0;
+  if (opening == '.') return cursor.Peek(2) == 'f' ? 3 : 0;
+  cursor.Skip(1);
+  const std::size_t digits = cursor.TakeDigits().size();
+  return cursor.Take(opening == '%' ? "d" : "d}") ? digits + 2 : 0;
 }
 
 class Cutter {
@@ -50,8 +63,8 @@ class Cutter {
   void Cut(std::string_view part) {
     Cursor cursor(part);
     while (!cursor.rest().empty() && line_.numbers.size() < kMostNumbers) {
-      if (cursor.Peek() == '.' && IsDigit(cursor.Peek(1)) && cursor.Peek(2) == 'f') {
-        cursor.Skip(3);  // A format in source code.
+      if (const std::size_t size = FormatSize(cursor)) {
+        cursor.Skip(size);
       } else if (cursor.Take("0x")) {
         cursor.TakeAny("0123456789abcdefABCDEF");
       } else if (cursor.Peek() == '/' && cursor.at() >= path_end_) {
@@ -192,8 +205,9 @@ void FindHead(Line& line) {
   const char* const start = numbers.empty() ? line.text.data() : numbers.back().after.end();
   Cursor rest({start, line.text.end()});
   line.after_head = {start, start};
-  for (int words = 0, last = kClosingWords;
-       words < std::max(last, kLongestLogger) && !rest.rest().empty();) {
+  int words = 0;
+  int last = kClosingWords;
+  while (words < std::max(last, kLongestLogger) && !rest.rest().empty()) {
     const std::string_view word = rest.TakeLetters();
     if (word.empty()) {
       rest.Skip(1);
@@ -203,6 +217,7 @@ void FindHead(Line& line) {
       last = words + kClosingWords;
     if (words <= last) line.after_head = {start, rest.at()};
   }
+  line.ends_with_head = words < last;
 }
 
 }  // namespace
@@ -212,6 +227,7 @@ std::string_view CutLine(std::string_view text, Line& line) {
   line.text = bar ? std::string_view(text.begin(), bar->inside.end()) : text;
   line.numbers.clear();
   line.bar.reset();
+  line.ends_with_head = false;
   Cutter cutter(line);
   std::string_view rest = bar ? bar->title : text;
   if (const auto found = FindTimestamp(rest); found && !found->is_unix_time) {

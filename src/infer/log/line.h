@@ -23,6 +23,7 @@ struct Line {
   /// apart, together with `after_head`.
   std::size_t head = 0;
   std::string_view after_head;
+  bool ends_with_head = false;   ///< With one more word, it would be of another kind.
   std::string_view phase_field;  ///< As `split=val`, if that comes after the head.
   std::optional<Bar> bar;
 };

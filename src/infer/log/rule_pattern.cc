@@ -144,7 +144,10 @@ std::string RuleText::PatternText() const {
     after_head.remove_prefix(after_head.find(' ', after_head.find_first_not_of(" \t")));
   }
   AppendLead(pattern, after_head);
-  if (line.head == numbers.size() && line.after_head.empty()) pattern += "\\W*$";
+  if (line.ends_with_head) {
+    const std::string_view rest(line.after_head.end(), line.text.end());
+    pattern += std::ranges::none_of(rest, IsWordCharacter) ? "\\W*$" : "[^A-Za-z]*$";
+  }
   if (line.bar) {
     AppendBar(pattern, line, Spell(numbers[line.head], identities[line.head]),
               Spell(numbers[line.head + 1], identities[line.head + 1]), reads_bar_rate_);

@@ -223,7 +223,19 @@ bool Survey::MayValidateBetween(std::size_t from, std::size_t to) const {
   });
 }
 
+void Survey::ForgetForeignStamps() {
+  constexpr double kYear = 365 * 86'400;
+  std::vector<double> stamps;
+  stamps.reserve(lines.size());
+  for (const Sign& sign : lines) stamps.push_back(sign.stamp);
+  const double usual = LowerMedian(std::move(stamps));
+  for (Sign& sign : lines) {
+    if (std::abs(sign.stamp - usual) > kYear) sign.stamp = NAN;
+  }
+}
+
 void Survey::Finish() {
+  ForgetForeignStamps();
   std::size_t evaluations = 0;
   for (const Sign& sign : lines)
     evaluations_before_.push_back(

@@ -73,6 +73,8 @@ class Survey {
  private:
   void Add(const LogLine& line);
   void Finish();
+  /// A library's messages may have no date, or no year, and then cannot be set against the others.
+  void ForgetForeignStamps();
   void AddPart(const LogLine& line, bool glued);
   Family* FamilyOfLine();
   void AddNumbers(Family& family);

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "infer/log/time_columns.h"
 
@@ -67,11 +68,13 @@ std::vector<Gap> FindGaps(const std::vector<bool>& of_steps, const Survey& surve
   return gaps;
 }
 
-/// The line itself, or the next if it has a timestamp and little else.
+/// The line itself, or the one printed with it if it has a timestamp and little else.
 const Survey::Sign& MessageAt(std::size_t order, const Survey& survey) {
   const Survey::Sign& sign = survey.lines[order];
   const bool is_bare = sign.family->columns.size() == 1 && sign.family->head_senses == 0;
-  const bool goes_on = order + 1 < survey.lines.size() && std::isnan(survey.lines[order + 1].stamp);
+  constexpr double kMoment = 0.1;  // Seconds.
+  const bool goes_on =
+      order + 1 < survey.lines.size() && !(survey.lines[order + 1].stamp > sign.stamp + kMoment);
   return is_bare && goes_on ? survey.lines[order + 1] : sign;
 }
 
@@ -119,10 +122,13 @@ const Gap* ChooseGap(std::span<const Gap> epoch, const Survey& survey) {
 std::map<std::size_t, double> Replay(const TrainingSpan& span, const Survey& survey) {
   std::map<std::size_t, double> measured;
   double start = NAN;
+  bool has_steps = false;
   for (std::size_t order = 0; order < survey.lines.size(); ++order) {
     const Survey::Sign& sign = survey.lines[order];
+    has_steps |= span.steps == nullptr || sign.family == span.steps;
     if (sign.family == span.closing) {
-      if (sign.stamp - start > span.shortest) measured[order] = sign.stamp - start;
+      if (std::exchange(has_steps, false) && sign.stamp - start > span.shortest)
+        measured[order] = sign.stamp - start;
       start = NAN;
     }
     if (Contains(span.opening, sign.family)) start = sign.stamp;
@@ -200,6 +206,9 @@ std::optional<TrainingSpan> FindTrainingSpan(const Progress& epochs, const Progr
                               span.closing->Has(sense::kEvaluation) &&
                               span.closing->size() <= epochs.family->size();
   if (Reproduces(span, chosen, survey)) return is_whole_epoch ? std::nullopt : std::optional(span);
+  span.steps = steps.family;
+  if (span.steps != nullptr && Reproduces(span, chosen, survey)) return span;
+  span.steps = nullptr;
   std::vector<double> rests;
   for (const auto& [end, length] : Replay(span, survey)) {
     if (!std::ranges::binary_search(chosen, end, {}, &Gap::to)) rests.push_back(length);

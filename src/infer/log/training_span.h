@@ -13,6 +13,7 @@ struct TrainingSpan {
   const Family* closing;
   /// A span that is no longer is the rest of the epoch, where one kind of line marks both ends.
   double shortest = 0;
+  const Family* steps = nullptr;  ///< If set, so is a span without one of these lines.
   bool is_announced = false;      ///< Otherwise it opens with the end of the epoch before.
   const Family* first = nullptr;  ///< What opens the first epoch in that case, if anything does.
   double seconds = 0;             ///< Of a usual one.
