@@ -34,9 +34,9 @@ bool RepeatsCounter(const Family& other, const Progress& progress, const Timing&
 }
 
 /// The kind of line after which each validation begins: its announcement, or else the summary of
-/// the training. Null unless it is always the same.
+/// the training. Null unless it is nearly always the same.
 const Family* FindLineBefore(const Family& result, const Survey& survey) {
-  const Family* opening = nullptr;
+  std::vector<const Family*> openings;  // Null where the line is neither.
   std::size_t reached = 0;
   for (const Record& record : result.records) {
     const std::size_t previous = std::exchange(reached, record.order);
@@ -46,12 +46,11 @@ const Family* FindLineBefore(const Family& result, const Survey& survey) {
       --order;
     if (order == previous) continue;  // Of the same validation.
     const Survey::Sign& before = survey.lines[order];
-    if (!before.evaluates && !before.has_score) return nullptr;
-    if (const Family* known = std::exchange(opening, before.family);
-        known != nullptr && known != opening)
-      return nullptr;
+    openings.push_back(before.evaluates || before.has_score ? before.family : nullptr);
   }
-  return opening;
+  if (openings.empty()) return nullptr;
+  const Family* usual = openings[openings.size() / 2];
+  return 10 * std::ranges::count(openings, usual) >= 9 * std::ssize(openings) ? usual : nullptr;
 }
 
 }  // namespace
@@ -113,7 +112,12 @@ std::optional<ValidationLines> FindValidationAfterEach(const Progress& progress,
   if (numbered != nullptr) return ValidationLines{&family, numbered};
   if (result == nullptr || clock.column->first.form != Form::kTimestamp) return std::nullopt;
   const Family* opening = FindLineBefore(*result, survey);
-  return opening != nullptr && is_frequent(*opening) && !opening->Has(sense::kChore)
+  // With a result for each line of steps, one counter triggers both.
+  const bool follows_steps =
+      opening == &family &&
+      WithinFactor(static_cast<double>(result->size()), static_cast<double>(family.size()), 1.05);
+  return follows_steps ||
+                 (opening != nullptr && is_frequent(*opening) && !opening->Has(sense::kChore))
              ? std::optional(ValidationLines{opening, result})
              : std::nullopt;
 }
