@@ -1,6 +1,7 @@
 // One kind of line in a log, with its numbers in columns.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -42,6 +43,7 @@ struct Column {
   const Name& name() const { return first.name; }
   /// Whether it is always like `50/50`.
   bool IsAtTotal() const { return first.total > 0 && values == totals; }
+  bool IsConstant() const { return std::ranges::count(values, usual) == std::ssize(values); }
   /// How a message calls it.
   std::string Title() const;
 };

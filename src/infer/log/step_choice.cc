@@ -75,8 +75,8 @@ bool IsMeasured(const Column& time) {
   if (time.first.form == Form::kDuration || time.name().seconds > 0)
     return !time.whole || time.present > 2;
   constexpr double kFinestSetting = 0.01;
-  const bool varies = std::ranges::count(time.values, time.usual) < std::ssize(time.values);
-  return !time.whole && (varies || (time.present == 1 && time.resolution < kFinestSetting));
+  return !time.whole &&
+         (!time.IsConstant() || (time.present == 1 && time.resolution < kFinestSetting));
 }
 
 /// The 100 of `time for 100 steps: 25 s` or `100 steps took 25 s`, in lines that recur.
@@ -88,8 +88,7 @@ const Column* FindCountOfSteps(const Family& family, const Column& time) {
   const bool fits =
       count.whole &&
       (HasAny(SensesOf(count.first.after), sense::kStep) || time.name().Has(sense::kSeveral)) &&
-      count.first.total == 0 && count.usual > 1 &&
-      std::ranges::count(count.values, count.usual) == std::ssize(count.values);
+      count.first.total == 0 && count.usual > 1 && count.IsConstant();
   return fits ? &count : nullptr;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/text.h"
 #include "infer/log/clocks.h"
@@ -140,7 +141,7 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
   };
   const auto is_stride = [&](const Column& other) {
     return (other.name().Has(sense::kSeveral) || column.name().Has(sense::kSeveral)) &&
-           std::ranges::count(other.values, progress.stride) == std::ssize(other.values);
+           other.usual == progress.stride && other.IsConstant();
   };
   if (std::ranges::any_of(progress.family->columns, is_stride))
     return as(kSinceLastLine, "the line says of how many steps it is");
@@ -185,6 +186,19 @@ bool IsPaceOfMany(double each, const Progress& progress, const Hints& hints) {
                              [&](double pace) { return WithinFactor(each, pace, 1.3); });
 }
 
+/// Whether a mean follows it that is of steps. One of just the printed values shows that the timer
+/// is read only for these lines, and says nothing of what it times.
+bool HasMeanOfSteps(const Progress& progress, const Column& time) {
+  const Column* mean = BracketAfter(*progress.family, time);
+  if (mean == nullptr || progress.stride < 5 || time.values.size() < 3) return mean != nullptr;
+  const auto is_mean_of_first = [&](std::ptrdiff_t count) {
+    const double sum = std::accumulate(time.values.begin(), time.values.begin() + count, 0.0);
+    return std::abs(sum / static_cast<double>(count) - mean->values[count - 1]) <= mean->resolution;
+  };
+  const bool differ = std::abs(time.values[0] - time.values[1]) > 20 * mean->resolution;
+  return !(differ && is_mean_of_first(1) && is_mean_of_first(2) && is_mean_of_first(3));
+}
+
 std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints) {
   const Family& family = *progress.family;
   const std::vector<const Column*> candidates = CandidatesFor(progress, sense::kStep);
@@ -203,7 +217,7 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
                     "other figures of the log bear that out"};
     if (NamesOneStep(*column)) return one_step("its name says so");
     if (with_data) return one_step("the wait for data stands beside it");
-    if (BracketAfter(family, *column) != nullptr || column->name().Has(sense::kMean))
+    if (HasMeanOfSteps(progress, *column) || column->name().Has(sense::kMean))
       return one_step("it is printed as a mean");
     if (progress.intervals.empty() || (FitOf(*column, sense::kStep) == 1 && candidates.size() > 1))
       break;
@@ -300,6 +314,9 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
   for (const Column* column : CandidatesFor(progress, sense::kEpoch)) {
     const Name& name = column->name();
     const double usual = UsualValue(progress, *column);
+    const bool is_setting =
+        column->whole && name.seconds == 0 && !name.Has(sense::kEpoch) && column->IsConstant();
+    if (is_setting) continue;
     const bool named = FitOf(*column, sense::kEpoch) >= 3 && name.quantity == Quantity::kTime;
     if (clock) {
       // The time between lines also holds validation.
