@@ -22,6 +22,13 @@ TEST(Inference, IgnoresTheTailOfABarThatOverran) {
   CheckInferences({{"one step too many", log, kMeanStep, 2}});
 }
 
+TEST(Inference, ReadsABarUnderALineThatTrailsOff) {
+  const std::string log = ThreeEpochs([](int /*epoch*/) {
+    return "training the last blocks ...\n" + BarAt("", 40, 80, 10) + BarAt("", 80, 80, 20) + "\n";
+  });
+  CheckInferences({{"", log, kMeanStep, 0.25}});
+}
+
 TEST(Inference, ReadsBarsWithoutBrackets) {
   const auto each_epoch = [](const char* line) {
     return LinesUpTo(3, 1, [&](int i) { return fmt::format(fmt::runtime(line), i); });

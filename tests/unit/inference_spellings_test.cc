@@ -36,6 +36,10 @@ TEST(Inference, FindsTheTimeAmongOtherFields) {
            "('step', {i}, 'loss', 0.3, 'elapsed', {t:.2f})",
            "step\t{i}\tloss\t0.3\telapsed\t{t:.2f}",
            "[{t:9.3f}] step {i} loss 0.3",
+           "[{i} | {t:.2f}] loss=0.3",
+           "Step, {i}, Loss, 0.3, TrainTime, {t:.3f},",
+           "[DQN s1] step= {i} | loss=0.3 | elapsed={t:.1f}s",
+           "runtime.step={i}, loss=0.3, elapsed={t:.2f}",
            "step {i} | residual {min:.4f} | elapsed {t:.1f}s",
        })
     EXPECT_NEAR(InferredMean(StepsLike(line), kMeanStep).value_or(0), 0.5, 0.005) << line;
@@ -107,6 +111,20 @@ TEST(Inference, TellsWhatKindOfTimeItIs) {
                                         return fmt::format("EPOCH: {}/3\nTrain loss: 0.3\n", epoch);
                                       }) + "total time taken to train the model: 90.00s\n",
        kMeanEpoch, 30},
+      {"a mean of only the printed times",
+       LinesUpTo(60, 20,
+                 [](int i) {
+                   return fmt::format("Iteration {} loss 0.3 Timer {}.000({}.000)", i, 12 - i / 10,
+                                      11 - i / 20);
+                 }),
+       kMeanStep, std::nullopt},
+      {"a validation right after each line",
+       LinesUpTo(400, 20,
+                 [](int i) {
+                   return fmt::format("{} iter: {}, batch loss: 0.3\n{} Eval, eval loss: 0.4",
+                                      StampAt(i), i, StampAt(i + 10));
+                 }),
+       kMeanStep, 0.5},
       {"a loss of durations", StepsLike("step {i} loss_dur: 2.5 (2.6)"), kMeanStep, std::nullopt},
       {"metres",
        ThreeEpochs([](int epoch) { return fmt::format("epoch {} loss 0.3 drift=1.25m\n", epoch); }),

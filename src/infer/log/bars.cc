@@ -28,7 +28,9 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
   const auto announces = [](const Survey::Sign& sign) {
     constexpr Senses kTelling = sense::kPhase | sense::kChore | sense::kData | sense::kSample |
                                 sense::kSize | sense::kStart;
-    return !sign.is_bar && (SensesOf(sign.text) & kTelling) == (sense::kTrain | sense::kStart);
+    const Senses begins = sign.text.ends_with("...") ? sense::kStart : Senses{0};
+    return !sign.is_bar &&
+           ((SensesOf(sign.text) & kTelling) | begins) == (sense::kTrain | sense::kStart);
   };
 
   const auto trains = [](const Survey::Sign& sign) { return sign.Trains() && !sign.is_bar; };

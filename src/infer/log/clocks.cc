@@ -61,12 +61,15 @@ bool IsComputed(const Progress& progress, const Column& column) {
   });
 }
 
-/// The `[12.345]` that opens a line, or `t=12.3`.
+/// The `[12.345]` that opens a line, the second of `[10 | 12.3]`, or `t=12.3`.
 bool ActsAsSeconds(const Progress& progress, const Column& column) {
   constexpr std::size_t kFewestIntervals = 8;
   const bool opens_line =
       &column == progress.family->columns.data() && Trim(column.first.before) == "[";
-  const bool may_be = opens_line || column.name().senses == sense::kMaybeTime;
+  const bool follows_counter = progress.counter != nullptr && &column == progress.counter + 1 &&
+                               Trim(column.first.before) == "|" &&
+                               progress.family->Has(sense::kLoss);
+  const bool may_be = opens_line || follows_counter || column.name().senses == sense::kMaybeTime;
   return may_be && column.first.form == Form::kReal &&
          progress.intervals.size() >= kFewestIntervals && !column.name().Has(sense::kScore) &&
          IsRunningTotal(progress, column) && !IsComputed(progress, column);

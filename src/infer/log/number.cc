@@ -146,8 +146,8 @@ void TakeDuration(Cursor& cursor, Number& number) {
   number.form = Form::kDuration;
   number.value *= unit;
   number.resolution *= unit;
-  // Only the last part has decimals.
-  while (unit > 1 && number.resolution == unit) {
+  // Only the last part has a fraction.
+  while (unit > 1 && std::fmod(number.value, unit) == 0) {
     Cursor ahead = cursor;
     ahead.TakeAny(" ,:");
     if (!IsDigit(ahead.Peek())) return;

@@ -38,6 +38,14 @@ bool Wanders(const Progress& progress) {
          ShareAtStride(progress) < 0.2;
 }
 
+/// As `runtime.step` and `time/step` do, whose first word only groups the figures.
+bool CountsDespiteName(const Progress& progress) {
+  constexpr std::size_t kFewestIntervals = 8;
+  return IsNamed(*progress.counter, sense::kStep) && progress.family->Has(sense::kLoss) &&
+         progress.intervals.size() >= kFewestIntervals * (progress.falls + 1) &&
+         ShareAtStride(progress) > 0.9;
+}
+
 /// Notebooks number the lines of their output.
 bool IsLineNumber(const Progress& progress) {
   const Number& first = progress.counter->first;
@@ -260,10 +268,9 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
                       IsNamed(*progress.counter, sense::kStep));
   };
   for (const Column& column : family.columns) {
-    if (!CanCount(family, column) || IsNamed(column, sense::kEpoch) ||
-        column.name().quantity == Quantity::kTime)
-      continue;
+    if (!CanCount(family, column) || IsNamed(column, sense::kEpoch)) continue;
     const Progress progress = Follow({&family, &column, FindEpochColumn(family, &column)});
+    if (column.name().quantity == Quantity::kTime && !CountsDespiteName(progress)) continue;
     if (auto across = FindStepsAcrossEpochs(progress)) return across;
     const bool named = IsNamed(column, sense::kStep);
     const bool counts = progress.intervals.empty()

@@ -55,9 +55,9 @@ bool EndsEachRun(const Family& family, const Progress& counted) {
   std::size_t last = 0;
   const auto ends = std::ranges::count_if(family.records, [&](const Record& record) {
     const std::size_t next = counted.family->RecordsUpTo(record.order);
-    return next > std::exchange(last, next) + 1 &&
-           (next == records.size() || numbers[next] < numbers[next - 1] ||
-            counted.family->BeginsRun(next));
+    return next > std::exchange(last, next) &&
+           (next == records.size() || numbers[next] <= std::min(numbers[next - 1], numbers[0]) ||
+            numbers[next] < numbers[next - 1] || counted.family->BeginsRun(next));
   });
   return 10 * ends >= 8 * std::ssize(family.records) &&
          10 * family.size() >= 8 * (counted.falls - counted.restarts);

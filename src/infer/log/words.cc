@@ -208,6 +208,10 @@ Name ReadName(std::string_view key, std::string_view unit) {
         word.text.end() + 1 == words[i + 1].text.begin() && *word.text.end() == ' ' &&
         !HasAny(words[i + 1].senses, sense::kPer))
       continue;
+    // As the `s` of `s3`.
+    const bool is_numbered = word.text.size() == 1 && Overlap(word.text, key) &&
+                             word.text.end() != key.end() && IsDigit(*word.text.end());
+    if (is_numbered && word.seconds > 0) continue;
     const bool bracketed = key.find(std::string("(").append(word.text)) != std::string_view::npos;
     const bool ends_time =
         word.seconds == 3600 && i + 1 == key_size && name.Has(sense::kTime);  // `elapsed_h`

@@ -1,0 +1,99 @@
+#include "unit/inference_cases.h"
+
+namespace batchtime {
+namespace {
+
+/// Each epoch trains for 20 s, and has `rest(epoch)` seconds of other work. `after` gives the lines
+/// that follow its steps, from the time at which those end and the time at which all does.
+std::string EpochsWith(const std::function<int(int)>& rest,
+                       const std::function<std::string(int, double, double)>& after) {
+  std::string log;
+  double now = 0;
+  for (int epoch = 1; epoch <= 8; ++epoch) {
+    log += LinesUpTo(40, 10, [&](int i) {
+      return fmt::format("{} INFO epoch {} - iter {}/40 - loss 0.3", StampAt(now + i / 2.0), epoch,
+                         i);
+    });
+    log += after(epoch, now + 20, now + 20 + rest(epoch));
+    now += 20 + rest(epoch);
+  }
+  return log;
+}
+
+TEST(Inference, TellsTrainingFromValidationBetweenLikeRules) {
+  const auto uneven = [](int epoch) { return epoch % 4 == 0 ? 30 : 4; };
+  const auto before_both = [](int epoch, double trained, double ended) {
+    return fmt::format(
+        "{0} INFO ------\n{0} INFO EPOCH {1} done: loss 0.3\n"
+        "{2} INFO DEV : loss 0.4\n{2} INFO ------\n",
+        StampAt(trained), epoch, StampAt(ended));
+  };
+  const auto around_result = [](int epoch, double /*trained*/, double ended) {
+    return fmt::format("{0} INFO ======\n{0} INFO Epoch {1}, Val Loss: 0.4\n{0} INFO ======\n",
+                       StampAt(ended), epoch);
+  };
+  const auto rule_after_rate = [](int /*epoch*/, double trained, double ended) {
+    return fmt::format("{0} INFO learn_rate:0.001\n{1} INFO test accuracy 0.9\n{1} INFO ======\n",
+                       StampAt(trained), StampAt(ended));
+  };
+  CheckInferences({
+      {"a rule before each part", EpochsWith(uneven, before_both), kMeanEpoch, 20},
+      {"rules around the result", EpochsWith(uneven, around_result), kMeanEpoch, 20},
+      {"a rule that begins as all lines do", EpochsWith(uneven, rule_after_rate), kMeanEpoch, 20},
+  });
+}
+
+TEST(Inference, SetsNoTimeOfDayAgainstADate) {
+  const auto after = [](int /*epoch*/, double trained, double ended) {
+    return fmt::format("{} INFO train loss 0.3\n{} INFO val loss 0.4\n[{}] worker started\n",
+                       StampAt(trained), StampAt(ended), StampAt(ended).substr(11, 8));
+  };
+  CheckInferences({{"", EpochsWith([](int /*epoch*/) { return 5; }, after), kMeanEpoch, 20}});
+}
+
+TEST(Inference, CountsALastEpochThatLacksOnlyItsLastFewSteps) {
+  const auto up_to = [](int last) {
+    return LinesUpTo(last, 5, [](int i) {
+      return fmt::format("{} epoch 1/2 step {}/403 loss 0.3", StampAt(i), i);
+    });
+  };
+  const auto with_fractions = LinesUpTo(400, 5, [](int i) {
+    return fmt::format(R"({{"step": {}, "loss": 0.3, "epoch": {:.5f}, "elapsed_time": {}.5}})", i,
+                       i / 403.0, i);
+  });
+  CheckInferences({{"fractions", with_fractions, kMeanEpoch, 403},
+                   {"too few", up_to(350), kMeanEpoch, std::nullopt}});
+}
+
+TEST(Inference, TakesNoSettingForTheTimeOfAnEpoch) {
+  const std::string epochs = ThreeEpochs([](int epoch) {
+    return fmt::format("{} INFO Epoch {}/9 Loss: 0.3\n", StampAt(12 * epoch), epoch);
+  });
+  CheckInferences({
+      {"a setting", StampAt(0) + " INFO Namespace(lr=0.1, save_epoch=1, time_span=24)\n" + epochs,
+       kMeanEpoch, 12},
+      {"a format", "Path: model_{epoch:04d}.h5\nloss 0.3\n", kMeanEpoch, std::nullopt},
+  });
+}
+
+TEST(Inference, ReadsTheTimeOfEpochsAsItIsSpelled) {
+  const auto fit = [](int last, const char* closing) {
+    return LinesUpTo(last, 1,
+                     [=](int epoch) {
+                       return fmt::format("Epoch {}/{}\ntrain Loss: 0.3", epoch - 1, last - 1);
+                     }) +
+           closing;
+  };
+  const std::string once = fit(1, "Training complete in 1m 0s\n");
+  CheckInferences({
+      {"decimals in each part", ThreeEpochs([](int epoch) {
+         return fmt::format("Epoch: {0} | Loss: 0.3 | Time: 0.00 hr 4.00 min 3{0}.50 sec\n", epoch);
+       }),
+       kMeanEpoch, 272.5},
+      {"runs of one epoch", once + once + fit(9, "Training complete in 9m 0s\n"),
+       "-m epoch_time --across run=sum --stats mean", 60},
+  });
+}
+
+}  // namespace
+}  // namespace batchtime
