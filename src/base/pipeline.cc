@@ -39,8 +39,10 @@ class StageScheduler {
     std::unique_lock lock(mutex_);
     try {
       while (!failure_ && !(ended_ && waiting.empty())) {
-        const auto ready =
-            std::ranges::find_if(waiting, [&](const Piece& piece) { return MayGoOn(piece); });
+        // Other threads may be waiting for an ordered stage, so that comes first.
+        auto ready = std::ranges::find_if(waiting, [&](const Piece& any) { return HasTurn(any); });
+        if (ready == waiting.end())
+          ready = std::ranges::find_if(waiting, [&](const Piece& any) { return !NeedsTurn(any); });
         if (ready != waiting.end()) {
           RunStage(lock, thread, *ready);
           if (ready->stage == pipeline_.stages.size()) waiting.erase(ready);
@@ -68,9 +70,11 @@ class StageScheduler {
     std::size_t stage = 0;  // The next one.
   };
 
-  bool MayGoOn(const Piece& piece) const {
-    return pipeline_.stages[piece.stage].order == Pipeline::Order::kAny ||
-           passed_[piece.stage] == piece.number;
+  bool NeedsTurn(const Piece& piece) const {
+    return pipeline_.stages[piece.stage].order == Pipeline::Order::kAsRead;
+  }
+  bool HasTurn(const Piece& piece) const {
+    return NeedsTurn(piece) && passed_[piece.stage] == piece.number;
   }
 
   void RunStage(std::unique_lock<std::mutex>& lock, std::size_t thread, Piece& piece) {
