@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "number/timestamp.h"
 
 namespace batchtime::infer {
 namespace {
@@ -34,14 +35,25 @@ std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view abov
   const auto is_bare = [](const Number& number) {
     return number.before.find_first_not_of(kBetweenCells) == std::string_view::npos;
   };
-  if (row.bar || row.numbers.size() < kFewestColumns ||
-      !std::ranges::all_of(row.numbers, is_bare) ||
+  if (row.bar || row.numbers.size() < kFewestColumns) return {};
+  // A logger puts the same before the headings as before each row.
+  const bool stamped = row.numbers[0].form == Form::kTimestamp;
+  const std::size_t first = stamped ? 1 : 0;
+  if (stamped) {
+    const std::optional<FoundTimestamp> stamp = FindTimestamp(above);
+    const std::string_view logger = Trim(row.numbers[1].before);
+    above = stamp ? Trim({stamp->text.end(), above.end()}) : "";
+    if (!above.starts_with(logger)) return {};
+    above.remove_prefix(logger.size());
+  }
+  if (!std::ranges::all_of(std::span(row.numbers).subspan(2 * first), is_bare) ||
       !HasAny(SensesOf(above), sense::kLoss | sense::kEpoch))
     return {};
   for (const bool joins_words : {true, false}) {
     std::vector<std::string_view> cells = CellsOf(above, joins_words);
     const bool has_values =
         std::ranges::any_of(cells, [](std::string_view cell) { return IsDigit(cell[0]); });
+    cells.insert(cells.begin(), first, "");
     if (cells.size() == row.numbers.size() && !has_values) return cells;
   }
   return {};

@@ -10,6 +10,7 @@
 namespace batchtime::infer {
 
 /// The cells of `above`, if they are of training and there is one for each number of `row`.
+/// A timestamp gets an empty one.
 std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view above);
 
 /// Whether a row is bare numbers, and one of the last lines `before` it heads columns of training.

@@ -108,12 +108,15 @@ std::string RuleText::Spell(const Number& number, std::uint64_t identity) const 
 }
 
 std::string RuleText::PatternOfRow(const Line& line, const Identities& identities) const {
+  const bool stamped = line.numbers[0].form == Form::kTimestamp;
+  std::string opening = stamped ? Spell(line.numbers[0], identities[0]) : "^";
+  if (stamped) AppendLiteral(opening, line.numbers[1].before);
   std::vector<std::string> cells;
-  for (std::size_t i = 0; i < identities.size(); ++i) {
+  for (std::size_t i = stamped ? 1 : 0; i < identities.size(); ++i) {
     const bool spelled = Find(identities[i]) != nullptr || line.numbers[i].form == Form::kDuration;
     cells.push_back(spelled ? Spell(line.numbers[i], identities[i]) : R"([-+]?[\dn][^\s|]*)");
   }
-  return fmt::format(R"(^[\s|]*{}\W*$)", fmt::join(cells, R"([\s|]+)"));
+  return fmt::format(R"({}[\s|]*{}\W*$)", opening, fmt::join(cells, R"([\s|]+)"));
 }
 
 std::string RuleText::PatternText() const {
