@@ -22,11 +22,14 @@ TEST(Inference, IgnoresTheTailOfABarThatOverran) {
   CheckInferences({{"one step too many", log, kMeanStep, 2}});
 }
 
-TEST(Inference, ReadsABarUnderALineThatTrailsOff) {
+TEST(Inference, ReadsABarUnderItsAnnouncement) {
   const std::string log = ThreeEpochs([](int /*epoch*/) {
     return "training the last blocks ...\n" + BarAt("", 40, 80, 10) + BarAt("", 80, 80, 20) + "\n";
   });
-  CheckInferences({{"", log, kMeanStep, 0.25}});
+  const std::string sentences = "The policy was loaded. Starting training.\n" +
+                                BarAt("", 40, 8000, 10) + BarAt("", 80, 8000, 20);
+  CheckInferences({{"a line that trails off", log, kMeanStep, 0.25},
+                   {"a last sentence", sentences, kMeanStep, 0.25}});
 }
 
 TEST(Inference, ReadsBarsWithoutBrackets) {

@@ -29,8 +29,9 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
     constexpr Senses kTelling = sense::kPhase | sense::kChore | sense::kData | sense::kSample |
                                 sense::kSize | sense::kStart;
     const Senses begins = sign.text.ends_with("...") ? sense::kStart : Senses{0};
+    const std::string_view last_sentence = sign.text.substr(sign.text.rfind(". ") + 1);
     return !sign.is_bar &&
-           ((SensesOf(sign.text) & kTelling) | begins) == (sense::kTrain | sense::kStart);
+           ((SensesOf(last_sentence) & kTelling) | begins) == (sense::kTrain | sense::kStart);
   };
 
   const auto trains = [](const Survey::Sign& sign) { return sign.Trains() && !sign.is_bar; };
