@@ -69,7 +69,7 @@ struct Family {
   Senses logger_senses = 0;
   Senses senses = 0;        ///< Of the head and of all names.
   bool evaluates = false;   ///< The last phase word before its first figure is one of evaluation.
-  bool is_doubled = false;  ///< Each line is printed again at once. The copies have been dropped.
+  bool is_doubled = false;  ///< Its lines are printed again at once. The copies have been dropped.
   std::optional<Bar> bar;
   const Column* rank = nullptr;
   /// Set if some lines lacked it. They were of evaluation, and have been dropped.

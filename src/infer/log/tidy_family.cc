@@ -8,7 +8,7 @@
 namespace batchtime::infer {
 namespace {
 
-constexpr std::size_t kMostCopies = 8;
+constexpr double kMostCopies = 8;
 
 /// A column of the head that is named like `rank`, and has few values that take turns.
 const Column* FindRankColumn(const Family& family) {
@@ -54,10 +54,11 @@ void DropCopies(Family& family) {
     is_copy[i] = is_alike && family.records[i].order == family.records[i - 1].order + 1;
     recurs |= is_alike && !is_copy[i];
   }
-  const std::size_t copies = std::ranges::count(is_copy, true);
-  const std::size_t originals = family.size() - copies;
-  family.is_doubled = !family.bar && copies > 0 && copies % originals == 0 &&
-                      copies / originals < kMostCopies && !recurs;
+  std::vector<double> copies;  // Of each line.
+  for (const bool copy : is_copy) copy ? ++copies.back() : copies.emplace_back();
+  const double usual = LowerMedian(copies);
+  family.is_doubled = !family.bar && !recurs && usual > 0 && usual < kMostCopies &&
+                      10 * std::ranges::count(copies, usual) >= 9 * std::ssize(copies);
   if (family.is_doubled) family.Keep([&](std::size_t record) { return !is_copy[record]; });
 }
 
