@@ -65,6 +65,26 @@ TEST(Inference, CountsALastEpochThatLacksOnlyItsLastFewSteps) {
                    {"too few", up_to(350), kMeanEpoch, std::nullopt}});
 }
 
+TEST(Inference, TakesOffAValidationOnceThoughMostArePrintedTwice) {
+  const std::string log = LinesUpTo(20, 1, [](int i) {
+    const std::string line = fmt::format("{{'eval_loss': 0.{}, 'eval_runtime': 10.0}}", i + 10);
+    return i == 1 ? line : line + "\n" + line;
+  });
+  CheckInferences({{"",
+                    log + "{'train_runtime': 1000.0, 'train_steps_per_second': 2.000, "
+                          "'train_loss': 0.3, 'epoch': 1.0}\n",
+                    kMeanEpoch, 800}});
+}
+
+TEST(Inference, SaysThatTheStepsHoldTheValidationOfTheirLines) {
+  Request request;
+  request.text = LinesUpTo(500, 100, [](int i) {
+    return fmt::format("{} step {} train loss 0.3 val loss 0.{}", StampAt(i), i, i);
+  });
+  EXPECT_TRUE(Summarize(request).Render().find("with the validation between them") !=
+              std::string::npos);
+}
+
 TEST(Inference, TakesNoSettingForTheTimeOfAnEpoch) {
   const std::string epochs = ThreeEpochs([](int epoch) {
     return fmt::format("{} INFO Epoch {}/9 Loss: 0.3\n", StampAt(12 * epoch), epoch);

@@ -227,9 +227,7 @@ class StepWriter {
       now += " - (_paused or 0)";
       draft_.reasons.push_back(fmt::format("The validation that ends in {} is taken off.",
                                            validation->closing->Describe()));
-    } else if (5 * chosen_.interrupted > 4 * progress_.intervals.size() &&
-               survey.EvaluatesBetween(family_.records.front().order,
-                                       family_.records.back().order)) {
+    } else if (ValidatesInMostIntervals(survey)) {
       draft_.account.back() += ", with the validation between them";
     }
     std::string keys = fmt::format(R"(metric = "step_time", clock = "{}")", now);
@@ -238,6 +236,18 @@ class StepWriter {
         (!validation && ValidatesWithinTicks(progress_, clock, survey)))
       keys += fmt::format(R"(, pauses = "{}")", draft_.Pauses());
     rule.AddSample(keys);
+  }
+
+  bool ValidatesInMostIntervals(const Survey& survey) const {
+    const auto has_new_result = [&](const Column& column) {
+      const auto changes = std::ranges::count_if(progress_.RisesOf(column),
+                                                 [](double rise) { return std::abs(rise) > 0; });
+      return column.name().Has(sense::kEvaluation) && column.name().Has(sense::kScore) &&
+             5 * changes > 4 * std::ssize(progress_.intervals);
+    };
+    return std::ranges::any_of(family_.columns, has_new_result) ||
+           (5 * chosen_.interrupted > 4 * progress_.intervals.size() &&
+            survey.EvaluatesBetween(family_.records.front().order, family_.records.back().order));
   }
 
   bool IsPart(const Column& column, const Column* data) const {
