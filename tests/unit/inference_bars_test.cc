@@ -32,6 +32,20 @@ TEST(Inference, ReadsABarUnderItsAnnouncement) {
                    {"a last sentence", sentences, kMeanStep, 0.25}});
 }
 
+TEST(Inference, TakesNoSearchForTraining) {
+  const std::string log =
+      BarAt("", 10, 30, 250, ", best loss: 0.4") + BarAt("", 30, 30, 750, ", best loss: 0.3");
+  CheckInferences(
+      {{"steps", log, kMeanStep, std::nullopt}, {"epochs", log, kMeanEpoch, std::nullopt}});
+}
+
+TEST(Inference, TakesNoWordOfATitleForAScore) {
+  for (const char* title : {"Running loglikelihood requests: ", "Computing perplexity: "}) {
+    const std::string log = BarAt(title, 2000, 4000, 100) + BarAt(title, 4000, 4000, 200);
+    CheckInferences({{title, log, kMeanStep, std::nullopt}});
+  }
+}
+
 TEST(Inference, ReadsBarsWithoutBrackets) {
   const auto each_epoch = [](const char* line) {
     return LinesUpTo(3, 1, [&](int i) { return fmt::format(fmt::runtime(line), i); });

@@ -505,7 +505,7 @@ TEST(Inference, NamesColumnsByTheirHeadings) {
        0.6},
       {"behind a logger's prefix",
        table("[2026-03-01 10:00:00] - Epoch  Seconds  Train Loss\n",
-             "[2026-03-01 10:0{0}:00] -   {0}  5{0}.5  0.6"),
+             "[2026-03-01 10:0{0}:00] -   {0}  54.0  0.6"),
        kMeanEpoch, 54},
       {"a heading too few", table("epoch loss time\n", "{0} 0.5 0.6 4.5"), kMeanEpoch,
        std::nullopt},

@@ -75,6 +75,17 @@ bool IsRemains(const Family& family) {
   });
 }
 
+bool IsScore(const Column& column) { return column.name().Has(sense::kScore); }
+
+/// A bar over many models has no title, and shows only the best of their scores.
+bool IsSearch(const Family& family) {
+  const auto is_own_score = [](const Column& column) {
+    return IsScore(column) && !column.name().Has(sense::kExtreme);
+  };
+  return family.head_senses == 0 && family.Has(sense::kScore) &&
+         std::ranges::none_of(family.columns, is_own_score);
+}
+
 /// Losses may have gone to another stream. What is left is a long bar without a title, in a log
 /// that last spoke of training and not of evaluation.
 bool IsAllWorkOfTraining(const BarSeries& series, const Survey& survey) {
@@ -102,12 +113,12 @@ int Confidence(BarSeries& series, const Survey& survey) {
            column.values.front() != column.values.back();
   };
   const bool scores =
-      family.Has(sense::kScore) ||
+      std::ranges::any_of(family.columns, IsScore) ||
       (!HasAny(title, sense::kChore) && std::ranges::count_if(family.columns, measures) >= 2);
   const Senses unit = family.bar->unit;
   const bool odd_unit = unit != 0 && !HasAny(unit, sense::kCounter);
   const bool chore = HasAny(title, sense::kChore | sense::kData);
-  if (IsRemains(family)) return 0;
+  if (IsRemains(family) || IsSearch(family)) return 0;
   if (family.evaluates || (!scores && (chore || (odd_unit && !HasAny(title, sense::kEpoch)))))
     return 0;
   const Surroundings around = LookAround(series, survey.lines);
