@@ -87,6 +87,7 @@ std::vector<const Expression*> Rule::Expressions() const {
     if (!sample.clock) continue;
     add(sample.clock->counter);
     add(sample.clock->total);
+    add(sample.clock->length);
     add(sample.clock->pace);
     add(sample.clock->pauses);
   }

@@ -54,6 +54,7 @@ struct JsonPath {
 struct ClockSpec {
   std::optional<Expression> counter;  ///< Without it, each reading is one more.
   std::optional<Expression> total;    ///< Makes the sample the time of so many counts.
+  std::optional<Expression> length;   ///< The count at which a bar is full, if not the `total`.
   std::optional<Expression> pace;     ///< A bar's own seconds for an item.
   std::optional<Expression> pauses;   ///< Changes whenever other work has come between readings.
   bool from_zero = false;             ///< Whether the clock starts when the counter does.

@@ -110,8 +110,8 @@ CheckSpec ReadCheck(const TomlTable& table, const Rule& rule, const ExpressionRe
 }
 
 ComputedSample ReadClockSample(const TomlTable& table, const ExpressionReader& expressions) {
-  table.Allow({"metric", "clock", "counter", "total", "pace", "pauses", "from_zero", "opens",
-               "when", "labels"});
+  table.Allow({"metric", "clock", "counter", "total", "length", "pace", "pauses", "from_zero",
+               "opens", "when", "labels"});
   ComputedSample sample{Symbol(table.Text("metric")),
                         expressions.Required(table, "clock"),
                         expressions.Optional(table, "when"),
@@ -121,11 +121,14 @@ ComputedSample ReadClockSample(const TomlTable& table, const ExpressionReader& e
                         table.LabelsAt("labels")};
   sample.clock = {expressions.Optional(table, "counter"),
                   expressions.Optional(table, "total"),
+                  expressions.Optional(table, "length"),
                   expressions.Optional(table, "pace"),
                   expressions.Optional(table, "pauses"),
                   table.Flag("from_zero"),
                   table.Flag("opens")};
-  if (sample.clock->pace && !sample.clock->from_zero) table.Fail("pace", "needs from_zero = true");
+  for (const char* key : {"length", "pace"}) {
+    if (table.Has(key) && !sample.clock->from_zero) table.Fail(key, "needs from_zero = true");
+  }
   return sample;
 }
 

@@ -27,7 +27,8 @@ bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch)
   if (reading.count < last_->count || new_run) return true;
   if (!spec_.from_zero)
     return reading.count == last_->count && new_epoch && (!of_epochs_ || spec_.total);
-  if (reading.seconds < last_->seconds) return true;
+  const bool is_another_bar = last_->count == last_->total && reading.total != last_->total;
+  if (reading.seconds < last_->seconds || is_another_bar) return true;
   if (reading.count > last_->count) return false;
   // A bar is redrawn when it closes, and when its title changes. But some logs keep only the last
   // state of each.

@@ -19,7 +19,7 @@ class Stopwatch {
     Decimal seconds;
     std::int64_t line = 0;
     std::int64_t count = 0;
-    std::int64_t total = 0;  ///< The count at which an epoch ends; zero if unknown.
+    std::int64_t total = 0;  ///< The count at which an epoch or a bar ends; zero if unknown.
     Decimal pace = {};       ///< Zero if unknown.
     std::int64_t pauses = 0;
     Context context = {};

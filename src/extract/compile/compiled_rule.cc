@@ -291,7 +291,8 @@ class RuleCompiler {
                       sample.value.names().end();
     if (sample.clock) {
       const ClockSpec& clock = *sample.clock;
-      output->clock = {&clock, BindCaptured(clock.counter), BindCaptured(clock.total),
+      output->clock = {&clock, BindCaptured(clock.counter),
+                       BindCaptured(clock.total ? clock.total : clock.length),
                        BindCaptured(clock.pace), BindCaptured(clock.pauses)};
       output->is_mean = false;
       compiled_.has_clocks = true;

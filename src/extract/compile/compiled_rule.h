@@ -37,7 +37,7 @@ struct BoundExpression {
 struct BoundClock {
   const ClockSpec* spec;
   std::optional<BoundExpression> counter;
-  std::optional<BoundExpression> total;
+  std::optional<BoundExpression> total;  ///< Or else the length.
   std::optional<BoundExpression> pace;
   std::optional<BoundExpression> pauses;
 };
