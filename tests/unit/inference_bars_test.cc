@@ -194,5 +194,68 @@ TEST(Inference, TellsBarsApartByHowTheyLie) {
   });
 }
 
+constexpr const char* kOverRuns = " --across run=sum";
+
+TEST(Inference, JoinsBarsOfOneRoleWhateverTheirTotals) {
+  const auto fold = [](int total, double pace) {
+    return ThreeEpochs([=](int epoch) {
+      return FullBar("", total, pace) + fmt::format("Epoch {} train loss 0.3\n", epoch);
+    });
+  };
+  const std::string folds = fold(100, 1) + fold(200, 2);
+  const std::string growing = LinesUpTo(4, 1, [](int epoch) {
+    return BarAt("", 100 * epoch, 100 * epoch, 100 * epoch) +
+           fmt::format("\nEpoch {} train loss 0.3", epoch);
+  });
+  const auto run = [](int total, int steps_per_epoch, int last) {
+    return LinesUpTo(last, 10, [=](int i) {
+      return BarAt("", i, total, 2 * i) +
+             fmt::format("\n{{'loss': 0.3, 'epoch': {:.2f}}}", 1.0 * i / steps_per_epoch);
+    });
+  };
+  CheckInferences({
+      {"steps of two folds", folds, kMeanStep + std::string(kOverRuns), 1500.0 / 900},
+      {"their epochs", folds, kMeanEpoch + std::string(kOverRuns), 250},
+      {"data that grows, with last states only", growing, kMeanEpoch, 250},
+      {"all its steps", growing, "-m step_time", 1000},
+      {"two runs with epochs of their own", run(200, 100, 200) + run(100, 50, 100),
+       kMeanEpoch + std::string(kOverRuns), 150},
+      {"two runs of which no epoch ends", run(100, 400, 100) + run(120, 400, 120), kMeanEpoch,
+       std::nullopt},
+  });
+}
+
+TEST(Inference, TellsBarsApartByTheLinesThatGoWithThem) {
+  const std::string predicts =
+      LinesUpTo(100, 20, [](int i) { return BarAt("", i, 100, 2 * i) + "\n{'loss': 0.3}"; }) +
+      FullBar("", 900, 0.5) + "{'eval_loss': 0.4}\n";
+  const std::string longer_validation = ThreeEpochs([](int epoch) {
+    return FullBar("", 100, 2) + fmt::format("Epoch {} loss 0.3\n", epoch) + FullBar("", 900, 0.5) +
+           "val acc 0.8\n";
+  });
+  const auto one_total = [](const char* between, const char* result) {
+    return ThreeEpochs([=](int epoch) {
+      return fmt::format("Epoch {}\n", epoch) + FullBar("", 100, 2) + between +
+             FullBar("", 100, 1) + result;
+    });
+  };
+  CheckInferences({
+      {"a long prediction after the training", predicts, kMeanStep, 2},
+      {"a validation that takes longer", longer_validation, kMeanStep, 2},
+      {"one of the same total", one_total("train loss 0.3\n", "val loss 0.4\n"), kMeanStep, 2},
+      {"or only announced", one_total("Validating\n", "loss 0.3 acc 0.8\n"), kMeanEpoch, 200},
+  });
+}
+
+TEST(Inference, LeavesValidationOutOfAnEpochUnderTheBarOfARun) {
+  const std::string log = LinesUpTo(300, 10, [](int i) {
+    const int validations = (i + 40) / 100;
+    return BarAt("", i, 300, 2 * i + 90 * validations) +
+           fmt::format("\n{{'loss': 0.3, 'epoch': {:.2f}}}", i / 100.0) +
+           (i % 100 == 50 ? "\n{'eval_loss': 0.4}" : "");
+  });
+  CheckInferences({{"in its middle", log, kMeanEpoch, 200}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -1,14 +1,22 @@
 // Finds how many steps an epoch has under a bar that goes over a whole run.
 #pragma once
 
+#include <map>
+
 #include "infer/log/bars.h"
 
 namespace batchtime::infer {
 
-/// By the epochs, or fractions of them, that are printed while it runs. Zero unless those agree.
-double StepsOfPrintedEpochs(const BarSeries& bar, const Survey& survey);
+/// The steps of an epoch, by the total of the bar. It has that of `BarSeries::total`, or is empty.
+using EpochLengths = std::map<double, double>;
 
-/// By the log's settings. Zero unless those fit the bar, and an epoch has ended.
-double StepsOfStatedEpochs(const BarSeries& bar, const Survey& survey);
+/// Whether the lines that go with it count epochs in fractions, as they do under the bar of a run.
+bool HasFractionsOfEpochs(const BarRole& role);
+
+/// By the epochs, or fractions of them, that are printed while it runs, where those agree.
+EpochLengths StepsOfPrintedEpochs(const BarSeries& bar, const Survey& survey);
+
+/// By the log's settings, if those fit the bar and an epoch has ended.
+EpochLengths StepsOfStatedEpochs(const BarSeries& bar, const Survey& survey);
 
 }  // namespace batchtime::infer

@@ -1,6 +1,7 @@
 #include "infer/log/bar_rules.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -18,14 +19,27 @@ std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_c
     keys += items_per_count == 1 ? fmt::format(R"(, pace = "{}")", pace)
                                  : fmt::format(R"(, pace = "({}) * {}")", pace, items_per_count);
   }
-  if (!bar.holds_validation) return keys;
+  return keys + PauseKeysOf(bar, rule);
+}
+
+std::string PauseKeysOf(const BarSeries& bar, RuleText& rule) {
+  if (!bar.holds_validation) return "";
+  const std::string count = rule.Integer(bar.count(), "batch");
   // The lines of validation may be written much later, so it shows only in the bar standing still.
   rule.Set("_arrived", fmt::format("if({} == _last_count, _arrived, _elapsed)", count));
   rule.Set("_last_count", count);
-  return keys +
-         fmt::format(
-             R"x(, pauses = "if({0} > _last_count and _elapsed - _arrived > 3 + {1:.3f} * ({0} - _last_count), {0}, 0)")x",
-             count, 2 * bar.Pace());
+  return fmt::format(
+      R"x(, pauses = "if({0} > _last_count and _elapsed - _arrived > 3 + {1:.3f} * ({0} - _last_count), {0}, 0)")x",
+      count, 2 * bar.Pace());
+}
+
+std::string HasTotalOf(const BarSeries& bar, RuleText& rule) {
+  const std::string total = rule.Total(bar.count());
+  if (bar.totals.size() > kMostListedTotals)
+    return fmt::format("{0} >= {1} and {0} <= {2}", total, bar.totals.front(), bar.totals.back());
+  const std::string any =
+      fmt::format("{} == {}", total, fmt::join(bar.totals, " or " + total + " == "));
+  return bar.totals.size() > 1 ? "(" + any + ")" : any;
 }
 
 RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
@@ -43,10 +57,15 @@ RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
   const std::string total = rule.Total(bar.count());
   if (bar.validation_steps > 0)
     rule.AddCondition(fmt::format("{} <= {} - {}", count, total, bar.validation_steps));
-  if (bar.other_totals && bar.other_totals->size() <= RuleText::kMostExcludedTotals) {
+  if (bar.other_totals && bar.other_totals->size() <= kMostListedTotals) {
     rule.ExcludeTotals(bar.count(), *bar.other_totals);
   } else {
-    rule.AddCondition(fmt::format("{} == {}", total, bar.total));
+    rule.AddCondition(HasTotalOf(bar, rule));
+  }
+  if (bar.ends_validation != nullptr) {
+    rule.AddCondition("not _validating");
+    rule.Set("_validating", fmt::format("{} == {}", count, total));
+    draft.RuleFor(*bar.ends_validation).Set("_validating", "0");
   }
   return rule;
 }

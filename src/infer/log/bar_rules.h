@@ -12,5 +12,9 @@ namespace batchtime::infer {
 RuleText& RuleForBar(const BarSeries& bar, Draft& draft);
 /// The further keys of a sample in `rule` that has the bar as its clock.
 std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_count = 1);
+/// Only those of them that leave validation out.
+std::string PauseKeysOf(const BarSeries& bar, RuleText& rule);
+/// A condition that a state in `rule` is of this series.
+std::string HasTotalOf(const BarSeries& bar, RuleText& rule);
 
 }  // namespace batchtime::infer

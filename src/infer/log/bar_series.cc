@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <span>
 #include <utility>
 
 #include "infer/log/progress.h"
@@ -21,11 +22,24 @@ std::pair<std::int64_t, std::size_t> DivisorOfCounts(const BarSeries& series) {
   double before = 0;
   for (std::size_t i = series.passes.front().first; i <= series.passes.front().last; ++i) {
     const double items = count.values[i];
-    if (count.totals[i] != series.total || items == series.total || items > 1e15) continue;
+    if (!series.Has(i) || items == count.totals[i] || items > 1e15) continue;
     divisor = std::gcd(divisor, static_cast<std::int64_t>(items));
     states += std::exchange(before, items) != items ? 1 : 0;
   }
   return {divisor, states};
+}
+
+bool IsResumed(const BarSeries& series, const BarSeries::Round& pass) {
+  constexpr double kLongEnough = 3;  // Seconds, since they are whole.
+  const std::vector<double>& counts = series.count().values;
+  const std::vector<double>& elapsed = series.elapsed().values;
+  const double seen = elapsed[pass.last] - elapsed[pass.first];
+  const double later_pace = seen / (counts[pass.last] - counts[pass.first]);
+  if (seen >= kLongEnough &&
+      later_pace * counts[pass.first] > 3 * (elapsed[pass.first] + kLongEnough))
+    return true;
+  const double by_rate = series.family->records[pass.last].printed_pace * counts[pass.last];
+  return by_rate >= 5 * (elapsed[pass.last] + kLongEnough);
 }
 
 }  // namespace
@@ -63,10 +77,16 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
   std::vector<BarSeries> all;
   all.reserve(by_total.size());
   for (auto& [total, series] : by_total) {
-    for (const BarSeries::Round& pass : series.passes) series.seconds += series.SecondsOf(pass);
+    series.SetPasses(std::move(series.passes));
     all.push_back(std::move(series));
   }
   return all;
+}
+
+void BarSeries::SetPasses(std::vector<Round> sorted) {
+  passes = std::move(sorted);
+  seconds = 0;
+  for (const Round& pass : passes) seconds += SecondsOf(pass);
 }
 
 double BarSeries::Pace() const {
@@ -106,17 +126,11 @@ bool BarSeries::FillsInEachEpoch() const {
 }
 
 bool BarSeries::StartsAtZero() const {
-  constexpr double kLongEnough = 3;  // Seconds, since they are whole.
-  const std::size_t last = passes.front().last;
-  const double by_rate = family->records[last].printed_pace * count().values[last];
-  const std::size_t first = passes.front().first;
-  const double first_count = count().values[first];
-  const double later_pace =
-      (elapsed().values[last] - elapsed().values[first]) / (count().values[last] - first_count);
-  if (elapsed().values[last] - elapsed().values[first] >= kLongEnough &&
-      later_pace * first_count > 3 * (elapsed().values[first] + kLongEnough))
-    return false;
-  return by_rate < 5 * (elapsed().values[last] + kLongEnough);
+  // Among the bars of many epochs, one that was resumed matters less than all their first steps.
+  constexpr std::size_t kFewRuns = 4;
+  const std::size_t judged = passes.size() <= kFewRuns && !FillsInEachEpoch() ? passes.size() : 1;
+  return std::ranges::none_of(std::span(passes).first(judged),
+                              [&](const Round& pass) { return IsResumed(*this, pass); });
 }
 
 bool BarSeries::CountsSteps() const {

@@ -1,6 +1,8 @@
 // The states of one progress bar, and what they show by themselves.
 #pragma once
 
+#include <algorithm>
+#include <compare>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,7 +11,16 @@
 
 namespace batchtime::infer {
 
-/// The states of one family of bars that have one total.
+/// What is printed with each filling of a bar. It has one of the two kinds of line, or neither.
+struct BarRole {
+  const Family* meanwhile = nullptr;  ///< Losses while it runs.
+  const Family* result = nullptr;     ///< The first score after it.
+  std::ptrdiff_t later_bars = 0;      ///< Those that come before that.
+
+  auto operator<=>(const BarRole&) const = default;
+};
+
+/// The states of one family of bars that have one total, or one role.
 struct BarSeries {
   /// One filling of the bar.
   struct Round {
@@ -18,12 +29,17 @@ struct BarSeries {
     std::size_t start;  ///< Its state before the first item, if that is shown; otherwise `first`.
   };
   const Family* family;
-  double total;
+  double total;                          ///< Of the `totals`, that under which most time passes.
+  std::vector<double> totals = {total};  ///< Sorted.
   std::vector<Round> passes = {};
   double seconds = 0;  ///< Of all passes.
+  BarRole role = {};
+  /// If set, the bar fills once more after each pass, for a validation that ends with such a line.
+  const Family* ends_validation = nullptr;
   int confidence = 0;  ///< That it is of training; zero if it is not.
   std::string evidence = {};
   bool is_named = false;  ///< Its own text shows that it trains, and not only the lines around it.
+  bool is_other_work = false;  ///< Its role shows that another bar is the one that trains.
   bool holds_validation = false;
   double validation_steps = 0;  ///< How many of its last items are those of a validation.
   /// Bars with this title but one of these totals are something else. Absent if all others are.
@@ -33,6 +49,11 @@ struct BarSeries {
   const Column& elapsed() const { return family->columns[family->head + 1]; }
   /// A record's position in Survey::lines.
   std::size_t OrderOf(std::size_t record) const { return family->records[record].order; }
+  /// Whether a record of the family has one of the `totals`.
+  bool Has(std::size_t record) const {
+    return std::ranges::binary_search(totals, count().totals[record]);
+  }
+  void SetPasses(std::vector<Round> sorted);
   double SecondsOf(const Round& pass) const;
   double LongestPass() const;
   double Pace() const;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "infer/log/bar_nesting.h"
+#include "infer/log/bar_roles.h"
 #include "infer/log/progress.h"
 
 namespace batchtime::infer {
@@ -164,8 +165,7 @@ bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
   const double first_epoch = survey.lines[series.OrderOf(pass.first)].epoch;
   const double first_count = series.count().values[pass.first];
   for (std::size_t order = series.OrderOf(pass.last) + 1; order-- > series.OrderOf(pass.first);) {
-    while (series.OrderOf(record) > order || series.count().totals[record] != series.total)
-      --record;
+    while (series.OrderOf(record) > order || !series.Has(record)) --record;
     const double epoch = survey.lines[order].epoch;
     const double count = series.count().values[record];
     if (!std::isnan(epoch))
@@ -223,11 +223,11 @@ bool IsOverEpochs(const BarSeries& series, std::span<const BarSeries> all, const
 bool HoldsValidation(const BarSeries& series, const Survey& survey) {
   for (const BarSeries::Round& pass : series.passes) {
     for (std::size_t from = pass.first, to = from + 1; to <= pass.last; ++to) {
-      if (series.count().totals[to] != series.total) continue;
+      if (!series.Has(to)) continue;
       const std::span between = survey.Between(series.OrderOf(from), series.OrderOf(to));
       const bool other_work = survey.EvaluatesBetween(series.OrderOf(from), series.OrderOf(to)) ||
                               std::ranges::count(between, true, &Survey::Sign::is_bar) >= 3;
-      if (other_work && series.count().values[from] < series.total) return true;
+      if (other_work && series.count().values[from] < series.count().totals[from]) return true;
       from = to;
     }
   }
@@ -258,13 +258,15 @@ double CountValidationSteps(const BarSeries& series, const std::vector<BarSeries
 /// Under a telling title, another total is another batch size or run, unless the two take turns.
 void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
   const Senses title = chosen.family->head_senses;
-  if (!HasAny(title, sense::kTrain | sense::kEpoch) && chosen.family->head == 0) return;
+  const bool tells = HasAny(title, sense::kTrain | sense::kEpoch) || chosen.family->head > 0;
+  if (!tells && chosen.totals.size() <= kMostListedTotals) return;
   chosen.other_totals.emplace();
   for (const BarSeries& other : all) {
     if (other.family != chosen.family || other.total == chosen.total) continue;
-    if ((Interleave(chosen, other) && !(HasAny(title, sense::kTrain) && ComesInRows(other))) ||
+    if (!tells ||
+        (Interleave(chosen, other) && !(HasAny(title, sense::kTrain) && ComesInRows(other))) ||
         (other.passes.size() == 1 && !HasAny(title, sense::kTrain)))
-      chosen.other_totals->push_back(other.total);
+      AddAllUnique(*chosen.other_totals, other.totals);
   }
 }
 
@@ -275,11 +277,24 @@ bool OverrunsAnother(const BarSeries& series, const std::vector<BarSeries>& all)
          std::ranges::count(all, first - 1, &BarSeries::total) > 0;
 }
 
-/// Whether nothing in its own text speaks against training.
+/// Whether nothing in its own text or its role speaks against training.
 bool MayTrain(const BarSeries& series) {
   const Family& family = *series.family;
-  return !family.evaluates && !HasAny(family.head_senses, sense::kChore | sense::kData) &&
+  return !series.is_other_work && !family.evaluates &&
+         !HasAny(family.head_senses, sense::kChore | sense::kData) &&
          (family.bar->unit == 0 || HasAny(family.bar->unit, sense::kCounter)) && !IsRemains(family);
+}
+
+void GiveWayByRole(BarSeries& series, std::span<BarSeries> all) {
+  const auto trains_instead = [&](const BarSeries& other) {
+    return other.confidence > 0 && other.seconds < series.seconds &&
+           TrainsRatherThan(other, series);
+  };
+  if (!HasAny(series.family->head_senses, sense::kTrain | sense::kCounter) &&
+      std::ranges::any_of(all, trains_instead)) {
+    series.confidence = 0;
+    series.is_other_work = true;
+  }
 }
 
 /// The lines beside a bar of validation are much like those beside one of training. So a bar that
@@ -306,17 +321,14 @@ void GiveWayToLongerBars(BarSeries& series, std::span<BarSeries> all) {
 }  // namespace
 
 TrainingBars FindTrainingBars(const Survey& survey) {
-  std::vector<BarSeries> all;
-  for (const Family& family : survey.families) {
-    if (!family.bar) continue;
-    for (BarSeries& series : SeriesOf(family)) all.push_back(std::move(series));
-  }
+  std::vector<BarSeries> all = SeriesByRole(survey);
   for (BarSeries& series : all)
     series.confidence = OverrunsAnother(series, all) ? 0 : Confidence(series, survey);
   // Each is held against these alone, since a log may have a bar of another total on every line.
   constexpr std::size_t kMostCompared = 64;
   std::ranges::stable_sort(all, std::greater(), &BarSeries::seconds);
   const std::span longest = std::span(all).first(std::min(all.size(), kMostCompared));
+  for (BarSeries& series : longest) GiveWayByRole(series, longest);
   for (BarSeries& series : all) GiveWayToLongerBars(series, longest);
   TrainingBars bars;
   std::pair<int, double> best_within;

@@ -28,7 +28,7 @@ std::string TotalOf(const StepLines& steps, const std::string& step, RuleText& r
 }
 
 /// For a clock whose `counter` runs on through epochs of that length.
-std::string KeysOfEqualEpochs(double length, std::string_view counter = "batch") {
+std::string KeysOfEqualEpochs(std::string_view length, std::string_view counter = "batch") {
   return fmt::format(R"(counter = "({0} - 1) % {1} + 1", total = "{1}")", counter, length);
 }
 
@@ -65,9 +65,10 @@ bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Surve
 
 void WriteClockOfSteps(const StepLines& steps, Draft& draft) {
   const auto [rule, step] = RuleForSteps(steps.progress, draft);
-  const std::string counter = steps.has_fractions ? KeysOfEqualEpochs(steps.epoch_length)
-                                                  : fmt::format(R"(counter = "{}", total = "{}")",
-                                                                step, TotalOf(steps, step, rule));
+  const std::string counter =
+      steps.has_fractions
+          ? KeysOfEqualEpochs(fmt::to_string(steps.epoch_length))
+          : fmt::format(R"(counter = "{}", total = "{}")", step, TotalOf(steps, step, rule));
   rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", {}{})",
                              draft.ClockIn(rule, *steps.clock), counter,
                              draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
@@ -220,15 +221,23 @@ void WriteFullBar(const BarSeries& bar, Draft& draft) {
   draft.account.emplace_back("epoch_time is the time of a full bar");
 }
 
-void WritePartsOfBar(const BarSeries& bar, double steps, Draft& draft) {
+void WritePartsOfBar(const BarSeries& bar, const EpochLengths& lengths, Draft& draft) {
+  RuleText& rule = RuleForBar(bar, draft);
+  std::string steps = fmt::format("{}", lengths.at(bar.total));
+  draft.account.push_back(fmt::format("epoch_time is that of {} steps", steps));
+  if (bar.totals.size() > 1) {
+    draft.account.back() += ", or as many as another run has in an epoch";
+    steps = "none";
+    for (const auto& [total, length] : lengths)
+      steps = fmt::format("if(_total == {}, {}, {})", total, length, steps);
+  }
   // The first way leaves out the interval between two epochs, where validation mostly comes, and
   // makes up for steps that were not seen.
   const std::string keys =
-      bar.holds_validation || bar.count().values[bar.passes[0].first] > steps / 20
-          ? KeysOfEqualEpochs(steps)
+      bar.holds_validation || bar.count().values[bar.passes[0].first] > lengths.at(bar.total) / 20
+          ? KeysOfEqualEpochs(steps) + PauseKeysOf(bar, rule)
           : fmt::format(R"x(counter = "floor(batch / {})")x", steps);
-  RuleForBar(bar, draft).AddSample(R"(metric = "epoch_time", clock = "_elapsed", )" + keys);
-  draft.account.push_back(fmt::format("epoch_time is that of {} steps", steps));
+  rule.AddSample(R"(metric = "epoch_time", clock = "_elapsed", )" + keys);
 }
 
 void WriteFinishedCount(const StepLines& steps, Draft& draft) {
@@ -252,7 +261,7 @@ bool WriteFractionsOfEpochs(const Survey& survey, Draft& draft) {
     // A counter is whole, so it counts thousandths where there are enough lines in an epoch.
     const bool is_fine = progress.stride <= 0.25;
     const std::string keys =
-        is_fine ? KeysOfEqualEpochs(1000, fmt::format("floor({} * 1000)", fraction))
+        is_fine ? KeysOfEqualEpochs("1000", fmt::format("floor({} * 1000)", fraction))
                 : fmt::format(R"x(counter = "floor({})")x", fraction);
     rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", {})",
                                draft.ClockIn(rule, *clock), keys));
@@ -269,7 +278,7 @@ void WriteBarOverEpochs(const BarSeries& bar, Draft& draft) {
   RuleText& rule = draft.rules.emplace_back(*bar.family, "train");
   rule.AddExample(bar.passes.front().first);
   rule.AddExample(bar.passes.front().last);
-  if (bar.total > 0) rule.AddCondition(fmt::format("{} == {}", rule.Total(bar.count()), bar.total));
+  if (bar.total > 0) rule.AddCondition(HasTotalOf(bar, rule));
   const std::string epochs = rule.Integer(bar.count(), "_epochs");
   const std::string elapsed = rule.Seconds(bar.elapsed(), 1, "_elapsed");
   rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}"{})", elapsed,

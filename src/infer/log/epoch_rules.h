@@ -1,6 +1,7 @@
 // Writes the rules for each way to time a log's epochs.
 #pragma once
 
+#include "infer/log/bar_epochs.h"
 #include "infer/log/epoch_choice.h"
 #include "infer/log/steps.h"
 #include "infer/log/training_span.h"
@@ -22,7 +23,7 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
                 Draft& draft);
 void WriteFullBar(const BarSeries& bar, Draft& draft);
 /// For a bar over a whole run, whose epochs have so many steps.
-void WritePartsOfBar(const BarSeries& bar, double steps, Draft& draft);
+void WritePartsOfBar(const BarSeries& bar, const EpochLengths& lengths, Draft& draft);
 /// For a line that ends each epoch with the mean of its steps: `50/50 [=====] 0.4s/step`.
 void WriteFinishedCount(const StepLines& steps, Draft& draft);
 /// For lines with a clock and `'epoch': 1.25`, but no counter of steps. False if there are none.

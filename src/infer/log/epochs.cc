@@ -29,7 +29,8 @@ bool HasBarForEachEpoch(const TrainingBars& bars, const StepLines& steps, const 
   // Each of several runs may have one bar for all its epochs.
   constexpr std::size_t kFewRuns = 4;
   if (bar->passes.size() <= kFewRuns && bar->LongestPass() > 1 && !bar->FillsInEachEpoch() &&
-      CountNamedEpochs(survey) > 2 * bar->passes.size())
+      (CountNamedEpochs(survey) > 2 * bar->passes.size() ||
+       (!bars.over_epochs && HasFractionsOfEpochs(bar->role))))
     return false;
   return bar->Length() > 0 && bar->StartsAtZero() &&
          (bar->FillsInEachEpoch() ||
@@ -109,8 +110,11 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
   constexpr double kFewestSteps = 20;
   const bool is_bar_of_steps = bars.within_epoch && steps.family == bars.within_epoch->family &&
                                bars.within_epoch->CountsSteps();
-  const double printed = is_bar_of_steps ? StepsOfPrintedEpochs(*bars.within_epoch, survey) : 0;
-  const bool is_bar_of_run = printed > 0 && printed < 0.9 * bars.within_epoch->total;
+  EpochLengths lengths;
+  if (is_bar_of_steps) lengths = StepsOfPrintedEpochs(*bars.within_epoch, survey);
+  const double total = is_bar_of_steps ? bars.within_epoch->total : 0;
+  const bool is_bar_of_run = !lengths.empty() && lengths[total] < 0.9 * total;
+  if (is_bar_of_steps && lengths.empty()) lengths = StepsOfStatedEpochs(*bars.within_epoch, survey);
   const bool has_bar = !is_bar_of_run && HasBarForEachEpoch(bars, steps, survey);
 
   if (lines && lines->timing.kind != kClock) {
@@ -132,11 +136,8 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
     WriteStages(*lines, steps, survey, draft);
   } else if (steps.stated && steps.epoch_length > 0) {
     WriteSumOfSteps(steps, draft);
-  } else if (const double length = is_bar_of_steps && printed == 0
-                                       ? StepsOfStatedEpochs(*bars.within_epoch, survey)
-                                       : printed;
-             length >= kFewestSteps) {
-    WritePartsOfBar(*bars.within_epoch, length, draft);
+  } else if (!lengths.empty() && lengths[total] >= kFewestSteps) {
+    WritePartsOfBar(*bars.within_epoch, lengths, draft);
   } else if (steps.finished != nullptr) {
     WriteFinishedCount(steps, draft);
   } else if (!lines && !WriteFractionsOfEpochs(survey, draft)) {

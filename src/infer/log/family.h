@@ -24,6 +24,9 @@ struct LogLine {
 
 struct Family;
 
+/// So many totals of a counter fit into a rule's condition.
+inline constexpr std::size_t kMostListedTotals = 20;
+
 /// One number's place in a kind of line, and what stood there in each record.
 struct Column {
   std::uint64_t identity = 0;

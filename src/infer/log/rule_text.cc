@@ -90,7 +90,7 @@ std::string RuleText::Seconds(const Column& column, double scale, std::string na
 }
 
 void RuleText::ExcludeTotals(const Column& counter, std::span<const double> totals) {
-  for (const double total : totals.first(std::min(totals.size(), kMostExcludedTotals)))
+  for (const double total : totals.first(std::min(totals.size(), kMostListedTotals)))
     AddCondition(fmt::format("{} != {}", Total(counter), total));
 }
 

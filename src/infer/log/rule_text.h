@@ -51,9 +51,6 @@ class RuleText {
   /// Variables are set in the order of their names, after the samples are taken.
   void Set(const std::string& name, const std::string& value) { assignments_[name] = value; }
 
-  /// So many fit into a condition.
-  static constexpr std::size_t kMostExcludedTotals = 20;
-
   /// A counter that the rule uses under `name`, and that the rule of another line must read.
   struct Loan {
     const Column* column;

@@ -119,8 +119,12 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
   const double size = bar.ItemsPerStep();
   const std::string steps =
       size == 1 ? "batch" : fmt::format("floor((_items + {}) / {})", size - 1, size);
-  rule.AddSample(fmt::format(R"(metric = "step_time", clock = "_elapsed", counter = "{}"{})", steps,
-                             ClockKeysOf(bar, rule, size)));
+  std::string keys = ClockKeysOf(bar, rule, size);
+  if (size == 1 && bar.total > 0 && bar.StartsAtZero() &&
+      (bar.totals.size() > 1 || bar.other_totals))
+    keys += fmt::format(R"(, length = "{}")", rule.Total(bar.count()));
+  rule.AddSample(
+      fmt::format(R"(metric = "step_time", clock = "_elapsed", counter = "{}"{})", steps, keys));
   if (size > 1) draft.reasons.push_back(fmt::format("The bar counts samples, {} at a time.", size));
   if (bar.holds_validation)
     draft.reasons.emplace_back(
