@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "infer/log/bar_nesting.h"
 #include "infer/log/time_columns.h"
 
 namespace batchtime::infer {
@@ -55,7 +56,68 @@ double LengthByPrintedEpochs(const BarSeries& bar, double total, const Survey& s
   return 0;
 }
 
+/// Whether epoch numbers, in its title or in the lines between its states, keep up with its count.
+bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
+  const BarSeries::Round pass = series.passes.front();
+  std::size_t record = pass.last;
+  const double first_epoch = survey.lines[series.OrderOf(pass.first)].epoch;
+  const double first_count = series.count().values[pass.first];
+  for (std::size_t order = series.OrderOf(pass.last) + 1; order-- > series.OrderOf(pass.first);) {
+    while (series.OrderOf(record) > order || !series.Has(record)) --record;
+    const double epoch = survey.lines[order].epoch;
+    const double count = series.count().values[record];
+    if (!std::isnan(epoch))
+      return count >= 2 && epoch >= 2 && (epoch != first_epoch || count <= first_count + 1) &&
+             std::abs(epoch - count) <= 1 + 0.1 * count;
+  }
+  return false;
+}
+
+/// Nobody validates after every step.
+bool ValidatesAfterEachItem(const BarSeries& series, const Survey& survey) {
+  const BarSeries::Round pass = series.passes.front();
+  const double items = series.count().values[pass.last] - series.count().values[pass.first];
+  double validated = 0;
+  for (std::size_t i = pass.first; i < pass.last; ++i) {
+    const std::span between = survey.Between(series.OrderOf(i), series.OrderOf(i + 1));
+    validated += std::ranges::any_of(between, &Survey::Sign::has_evaluation) ? 1 : 0;
+  }
+  const auto changes_with_each = [&](const Column& column) {
+    const auto shown = std::span(column.values).first(pass.last + 1).subspan(pass.first);
+    double changes = 0;
+    for (std::size_t i = 1; i < shown.size(); ++i)
+      changes += std::abs(shown[i] - shown[i - 1]) > 0 ? 1 : 0;
+    return column.name().Has(sense::kEvaluation) && changes >= 0.6 * items;
+  };
+  return items >= 2 && (validated >= 0.8 * items ||
+                        (items >= 5 && series.passes.size() == 1 &&
+                         std::ranges::any_of(series.family->columns, changes_with_each)));
+}
+
 }  // namespace
+
+bool IsOverEpochs(const BarSeries& series, std::span<const BarSeries> all, const Survey& survey) {
+  const Family& family = *series.family;
+  const Column* epoch = FindEpochColumn(family, &series.count());
+  if (HasAny(family.bar->unit, sense::kEpoch) || KeepsUpWithEpochs(series, survey) ||
+      ValidatesAfterEachItem(series, survey))
+    return true;
+  if (epoch != nullptr && epoch->in_head) return false;
+  if (HasAny(family.head_senses, sense::kEpoch) && family.head == 0) return true;
+  const auto trains_in_each = [&](const BarSeries& inner) {
+    const double counts = inner.confidence > 0 ? CountsPerPass(series, inner) : 0;
+    return counts >= 0.5 && counts <= 1.5;
+  };
+  if (HasAny(family.head_senses, sense::kStep)) return false;
+  if (std::ranges::any_of(all, trains_in_each)) return true;
+  if (series.passes.size() > 1) return false;
+  const double count = series.count().values[series.passes[0].last];
+  return Contains(survey.settings.epoch_counts, series.total) ||
+         std::ranges::any_of(all, [&](const BarSeries& inner) {
+           return inner.passes.size() > 1 && series.seconds > 0.7 * inner.seconds &&
+                  std::abs(static_cast<double>(inner.passes.size()) - count) <= 1;
+         });
+}
 
 bool HasFractionsOfEpochs(const BarRole& role) {
   const Family* lines = role.meanwhile != nullptr ? role.meanwhile : role.result;

@@ -1,11 +1,16 @@
-// Finds how many steps an epoch has under a bar that goes over a whole run.
+// Finds whether a bar counts epochs, or how many of its steps each has if it goes over a whole run.
 #pragma once
 
 #include <map>
+#include <span>
 
-#include "infer/log/bars.h"
+#include "infer/log/bar_series.h"
+#include "infer/log/survey.h"
 
 namespace batchtime::infer {
+
+/// Whether each of its items is an epoch. `all` are the bars of the log.
+bool IsOverEpochs(const BarSeries& series, std::span<const BarSeries> all, const Survey& survey);
 
 /// The steps of an epoch, by the total of the bar. It has that of `BarSeries::total`, or is empty.
 using EpochLengths = std::map<double, double>;
