@@ -173,5 +173,14 @@ TEST(InferTable, FindsATableBehindManyLinesThatCouldBeHeaders) {
   EXPECT_EQ(InferTable(text, true, Prefix("auto")).records, 3);
 }
 
+TEST(InferTable, TakesNoMessageForAHeader) {
+  for (const char* text :
+       {"05/31/2022 11:32:18 - INFO -   load model\n"
+        "05/31/2022 11:32:19 - INFO -   examples 5413\n"
+        "05/31/2022 11:32:19 - INFO -   size 64\n",
+        "Starting the    extraction: 9 batches\nfirst part      4s\nsecond part     2s\n"})
+    EXPECT_EQ(InferTable(text, true, Prefix("auto")).toml, "") << text;
+}
+
 }  // namespace
 }  // namespace batchtime

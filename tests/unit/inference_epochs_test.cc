@@ -115,5 +115,14 @@ TEST(Inference, ReadsTheTimeOfEpochsAsItIsSpelled) {
   });
 }
 
+TEST(Inference, ReadsRowsOfEpochsBehindTimestamps) {
+  const std::string log =
+      "[2026/03/01 10:00:00] - Epoch  Seconds    Train Loss  Test Loss\n" +
+      LinesUpTo(9, 1, [](int i) {
+        return fmt::format("[2026/03/01 10:0{0}:00] -     {0}     58.5      3.7482      2.1045", i);
+      });
+  CheckInferences({{"", log, kMeanEpoch, 58.5}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -19,7 +19,8 @@ std::string Column::Title() const {
   if (first.bracketed) return "the figure in brackets";
   if (const std::size_t gap = key.rfind("  "); gap != std::string_view::npos)
     key.remove_prefix(gap + 2);
-  if ((SensesOf(key) & ~sense::kFiller) != 0) return fmt::format("`{}`", key);
+  if ((SensesOf(key) & ~sense::kFiller) != 0 || (key.size() > 2 && SecondsIn(key) > 0))
+    return fmt::format("`{}`", key);
   return fmt::format("the figure like `{}{}`", first.text, first.after);
 }
 

@@ -9,6 +9,8 @@
 #include "extract/table/aligned.h"
 #include "extract/table/heading.h"
 #include "extract/table/sample_rows.h"
+#include "infer/log/words.h"
+#include "number/timestamp.h"
 
 namespace batchtime::infer::table {
 namespace {
@@ -228,6 +230,11 @@ bool IsSecondLine(std::string_view header, std::string_view line) {
          Part(line, Parting::kAtGaps).size() < Part(header, Parting::kAtGaps).size();
 }
 
+/// Such rows are read with the rest of the log, which also has their timestamps.
+bool IsOfTrainingLog(std::string_view header) {
+  return HasAny(SensesOf(header), sense::kLoss) && FindTimestamp(header);
+}
+
 }  // namespace
 
 std::string WithRemark(const std::string& heading, std::string_view remark) {
@@ -244,8 +251,8 @@ std::optional<Extent> FindAligned(std::string_view above, std::string_view heade
   constexpr std::size_t kLongestHeader = 1000;
   if (Trim(header).starts_with("# ")) header = {&header[header.find('#') + 1], header.end()};
   static const Regex kNoHeader(
-      R"((?:^|\s)=\s|^\s*\S+: +\S+(?: \S*)?$|\(\)|:\s*$|\s\d+ ?[mun]?s(?:\s|$))");
-  if (header.size() > kLongestHeader || kNoHeader.Matches(header) ||
+      R"((?:^|\s)=\s|^\s*\S+: +\S+(?: \S*)?$|\(\)|:\s*$|[a-z]: \d|\s\d+ ?[mun]?s(?:\s|$))");
+  if (header.size() > kLongestHeader || kNoHeader.Matches(header) || IsOfTrainingLog(header) ||
       3 * CountFigures(header) > Part(header, Parting::kAtBlanks).size())
     return std::nullopt;
   std::string_view second;

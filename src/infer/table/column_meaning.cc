@@ -9,6 +9,7 @@
 #include "extract/table/heading.h"
 #include "extract/table/sample_rows.h"
 #include "infer/log/words.h"
+#include "number/timestamp.h"
 #include "parser/parser_file.h"
 #include "sample/vocabulary.h"
 
@@ -106,7 +107,9 @@ class MeaningReader {
   bool ReadTime(std::size_t column, const Heading& heading, ColumnMeaning& meaning) const {
     const std::string& role = meaning.role;
     if (role == "share" || role == "moment" || role == "rate" || role == "setting") return false;
-    if (IsCountHeading(table_.columns[column].caption)) return false;
+    const std::string& caption = table_.columns[column].caption;
+    // A logger's time of day stands before the headings as it does before each row.
+    if (IsCountHeading(caption) || FindTimestamp(caption)) return false;
     meaning.statistic = StatisticOf(heading.name, glossary_);
     meaning.subject = SubjectOf(heading.name, glossary_);
     // `Avg` or `Total` alone is a time if something else gives it a unit.
