@@ -257,5 +257,13 @@ TEST(Inference, LeavesValidationOutOfAnEpochUnderTheBarOfARun) {
   CheckInferences({{"in its middle", log, kMeanEpoch, 200}});
 }
 
+TEST(Inference, CountsNoBatchesThatAResumedJobSkips) {
+  std::string log;
+  for (int i = 100; i <= 600; i += 100) log += BarAt("Epoch 7: ", i, 800, 1 + i / 400);
+  for (int i = 620; i <= 800; i += 20) log += BarAt("Epoch 7: ", i, 800, 2 + 2 * (i - 600));
+  log += "\n" + FullBar("Epoch 8: ", 800, 2);
+  CheckInferences({{"steps", log, kMeanStep, 2}, {"epochs", log, kMeanEpoch, 1600}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -7,6 +7,18 @@
 
 namespace batchtime::infer {
 
+std::string WorkDoneBy(const BarSeries& bar, RuleText& rule) {
+  std::string count = rule.Integer(bar.count(), "batch");
+  const std::optional<BarSeries::Skip> skip = bar.FindSkip();
+  if (!skip) return count;
+  const std::string skips =
+      fmt::format("_elapsed <= {} and {} > {}", skip->seconds, count, skip->count);
+  const std::string skipped = fmt::format("if({} >= (_shown or 0), _passed or 0, 0)", count);
+  rule.Set("_passed", fmt::format("if({}, {}, {})", skips, count, skipped));
+  rule.Set("_shown", count);
+  return fmt::format("if({}, none, {} - {})", skips, count, skipped);
+}
+
 std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_count) {
   constexpr double kLongEnough = 60;  // For a fraction of a second not to matter.
   const std::string count = rule.Integer(bar.count(), "batch");

@@ -1,6 +1,7 @@
 #include "infer/log/bar_series.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <span>
@@ -29,7 +30,29 @@ std::pair<std::int64_t, std::size_t> DivisorOfCounts(const BarSeries& series) {
   return {divisor, states};
 }
 
+std::optional<BarSeries::Skip> FindSkipIn(const BarSeries& series, const BarSeries::Round& pass) {
+  constexpr double kFaster = 20;
+  constexpr double kLongEnough = 20;  // Seconds, and steps, of what follows.
+  const std::vector<double>& counts = series.count().values;
+  const std::vector<double>& elapsed = series.elapsed().values;
+  // The skipping ends where the bar is furthest ahead of an even pace.
+  const auto lead = [&](std::size_t i) {
+    return series.Has(i) ? counts[i] / counts[pass.last] - elapsed[i] / (elapsed[pass.last] + 1)
+                         : 0;
+  };
+  std::size_t end = pass.first;
+  for (std::size_t i = pass.first; i < pass.last; ++i) end = lead(i) > lead(end) ? i : end;
+  const double seconds = elapsed[pass.last] - elapsed[end];
+  const double steps = counts[pass.last] - counts[end];
+  if (end == pass.first || seconds < kLongEnough || steps < kLongEnough) return std::nullopt;
+  const double trainable = (elapsed[end] + 1) * steps / seconds;
+  if (counts[end] - counts[pass.first] < kFaster * trainable) return std::nullopt;
+  return BarSeries::Skip{elapsed[end], std::ceil(4 * trainable)};
+}
+
+/// Whether its count jumps to where the job had stopped.
 bool IsResumed(const BarSeries& series, const BarSeries::Round& pass) {
+  if (FindSkipIn(series, pass)) return false;
   constexpr double kLongEnough = 3;  // Seconds, since they are whole.
   const std::vector<double>& counts = series.count().values;
   const std::vector<double>& elapsed = series.elapsed().values;
@@ -131,6 +154,13 @@ bool BarSeries::StartsAtZero() const {
   const std::size_t judged = passes.size() <= kFewRuns && !FillsInEachEpoch() ? passes.size() : 1;
   return std::ranges::none_of(std::span(passes).first(judged),
                               [&](const Round& pass) { return IsResumed(*this, pass); });
+}
+
+std::optional<BarSeries::Skip> BarSeries::FindSkip() const {
+  for (const Round& pass : passes) {
+    if (const std::optional<Skip> skip = FindSkipIn(*this, pass)) return skip;
+  }
+  return std::nullopt;
 }
 
 bool BarSeries::CountsSteps() const {

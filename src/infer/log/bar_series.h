@@ -28,6 +28,11 @@ struct BarSeries {
     std::size_t last;
     std::size_t start;  ///< Its state before the first item, if that is shown; otherwise `first`.
   };
+  /// How a resumed job runs through the batches that it has done before.
+  struct Skip {
+    double seconds;  ///< By then it has skipped them.
+    double count;    ///< More than it could train on in that time.
+  };
   const Family* family;
   double total;                          ///< Of the `totals`, that under which most time passes.
   std::vector<double> totals = {total};  ///< Sorted.
@@ -61,6 +66,7 @@ struct BarSeries {
   bool FillsInEachEpoch() const;
   /// False for the bar of a resumed run, whose count has a start that its time lacks.
   bool StartsAtZero() const;
+  std::optional<Skip> FindSkip() const;
   /// False where it moves on by the samples of a batch.
   bool CountsSteps() const;
   /// By how much a step moves it on; zero if that does not show.

@@ -217,7 +217,7 @@ void WriteFullBar(const BarSeries& bar, Draft& draft) {
                                 : "_total";
   rule.AddSample(
       fmt::format(R"(metric = "epoch_time", clock = "_elapsed", counter = "{}", total = "{}"{})",
-                  count, total, ClockKeysOf(bar, rule)));
+                  WorkDoneBy(bar, rule), total, ClockKeysOf(bar, rule)));
   draft.account.emplace_back("epoch_time is the time of a full bar");
 }
 

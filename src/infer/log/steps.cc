@@ -118,7 +118,7 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
   RuleText& rule = RuleForBar(bar, draft);
   const double size = bar.ItemsPerStep();
   const std::string steps =
-      size == 1 ? "batch" : fmt::format("floor((_items + {}) / {})", size - 1, size);
+      size == 1 ? WorkDoneBy(bar, rule) : fmt::format("floor((_items + {}) / {})", size - 1, size);
   std::string keys = ClockKeysOf(bar, rule, size);
   if (size == 1 && bar.total > 0 && bar.StartsAtZero() &&
       (bar.totals.size() > 1 || bar.other_totals))
