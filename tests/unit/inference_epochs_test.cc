@@ -124,5 +124,15 @@ TEST(Inference, ReadsRowsOfEpochsBehindTimestamps) {
   CheckInferences({{"", log, kMeanEpoch, 58.5}});
 }
 
+TEST(Inference, TakesTheValidationsAmongItsStepsOffAnEpoch) {
+  const std::string log = LinesUpTo(24, 1, [](int i) {
+    const std::string counters =
+        fmt::format("epoch: {}, batch: {}", (i - 1) / 12, (i - 1) % 12 * 50);
+    return fmt::format("{0} {2}, train loss: 0.3\n{1} {2}, dev loss: 0.4", StampAt(30 * i),
+                       StampAt(30 * i + 5), counters);
+  });
+  CheckInferences({{"", log, kMeanEpoch, 300}});
+}
+
 }  // namespace
 }  // namespace batchtime

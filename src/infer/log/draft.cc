@@ -80,7 +80,9 @@ RuleText& Draft::RuleFor(const Family& family, const std::string& mean) {
 }
 
 std::string Draft::ClockIn(RuleText& rule, const Timing& clock) {
-  if (clock.column != nullptr) return rule.Seconds(*clock.column, clock.scale, "_now");
+  if (clock.column != nullptr)
+    return rule.Seconds(*clock.column, clock.scale, "_now") +
+           (clock.column == paused_clock ? " - (_paused or 0)" : "");
   RuleText& source = RuleFor(*clock.clock_family);
   source.Set("_latest", source.Seconds(clock.clock_family->columns[0], 1, "_now"));
   return "_latest";

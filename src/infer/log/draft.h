@@ -34,7 +34,7 @@ struct Draft {
   RuleText& RuleFor(const Family& family);
   /// The rule for its values with that `mean`, in TOML; empty for values that are no means.
   RuleText& RuleFor(const Family& family, const std::string& mean);
-  /// An expression for the reading of a kClock, in `rule`.
+  /// An expression for the reading of a kClock, in `rule`, less the validations that it times.
   std::string ClockIn(RuleText& rule, const Timing& clock);
   /// For a `time` that may be of one `counted` thing, a step or an epoch, or of all since the line
   /// before.
@@ -51,6 +51,9 @@ struct Draft {
   std::vector<const Rate*> rates;
   std::vector<std::string> computed_times;  ///< Metrics whose unit must be declared.
   bool counts_pauses = false;  ///< Whether `_pauses` must count the lines of validation and saving.
+  /// The clock of the steps, if `_paused` has the time of all validations by it.
+  const Column* paused_clock = nullptr;
+  bool steps_hold_validation = false;
   bool has_parts = false;
   bool restart_is_epoch = false;     ///< What a step number that goes back begins.
   std::vector<std::string> account;  ///< A clause for each main metric.

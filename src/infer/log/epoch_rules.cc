@@ -72,7 +72,9 @@ void WriteClockOfSteps(const StepLines& steps, Draft& draft) {
   rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", {}{})",
                              draft.ClockIn(rule, *steps.clock), counter,
                              draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));
-  draft.account.emplace_back("epoch_time is that of all its steps, without validation");
+  draft.account.emplace_back(draft.steps_hold_validation
+                                 ? "epoch_time is that of all its steps"
+                                 : "epoch_time is that of all its steps, without validation");
 }
 
 void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
@@ -202,8 +204,9 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
   }
   rule.AddSample(keys);
   if (!opens && steps.family == nullptr) WriteFirstEpochs(lines, survey, rule, epoch, draft);
-  draft.account.push_back(
-      fmt::format("epoch_time is from {}, with any validation", timing.Title()));
+  const bool is_taken_off = timing.column != nullptr && timing.column == draft.paused_clock;
+  draft.account.push_back(fmt::format("epoch_time is from {}, {} validation", timing.Title(),
+                                      is_taken_off ? "without" : "with any"));
   draft.reasons.push_back(fmt::format("Epochs are counted in {}.", family.Describe()));
   if (progress.stride == 1 && progress.repeats == 0) sharing.ShareClock(rule, clock, epoch);
 }

@@ -212,7 +212,6 @@ class StepWriter {
                     counter.empty() ? "the lines, one for each step" : CounterTitle()));
     draft_.reasons.emplace_back(
         "A slow stretch is left out if other output or a new epoch falls into it.");
-    std::string now = draft_.ClockIn(rule, clock);
     const std::optional<ValidationLines> validation =
         FindValidationAfterEach(progress_, clock, survey);
     if (validation) {
@@ -224,13 +223,15 @@ class StepWriter {
                                        now_in(*validation->closing)));
       ended.Set("_trained", "none");
       draft_.RuleFor(*validation->opening).Set("_trained", now_in(*validation->opening));
-      now += " - (_paused or 0)";
+      draft_.paused_clock = clock.column;
       draft_.reasons.push_back(fmt::format("The validation that ends in {} is taken off.",
                                            validation->closing->Describe()));
     } else if (ValidatesInMostIntervals(survey)) {
       draft_.account.back() += ", with the validation between them";
+      draft_.steps_hold_validation = true;
     }
-    std::string keys = fmt::format(R"(metric = "step_time", clock = "{}")", now);
+    std::string keys =
+        fmt::format(R"(metric = "step_time", clock = "{}")", draft_.ClockIn(rule, clock));
     if (!counter.empty()) keys += fmt::format(R"(, counter = "{}")", counter);
     if (HasRoutineOutput(progress_, clock, survey) ||
         (!validation && ValidatesWithinTicks(progress_, clock, survey)))
