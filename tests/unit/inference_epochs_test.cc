@@ -134,5 +134,27 @@ TEST(Inference, TakesTheValidationsAmongItsStepsOffAnEpoch) {
   CheckInferences({{"", log, kMeanEpoch, 300}});
 }
 
+TEST(Inference, KeepsTheShortEpochsOfAnotherRun) {
+  const auto runs = [](bool states_time) {
+    std::string log;
+    double now = 0;
+    for (const int seconds : {30, 200, 200}) {
+      log += LinesUpTo(5, 1, [&](int epoch) {
+        const std::string start = StampAt(std::exchange(now, now + seconds));
+        return fmt::format(
+            "{0} - INFO - \nEpoch {2}/5\n{1} - INFO - \nEpoch {2} Summary:\n{3}"
+            "{1} - INFO - Train Loss: 0.7\n{1} - INFO - Val Loss: 0.5",
+            start, StampAt(now), epoch,
+            states_time ? fmt::format("{} - INFO - Duration: {}.00s\n", StampAt(now), seconds)
+                        : "");
+      });
+    }
+    return log;
+  };
+  const std::string options = kMeanEpoch + std::string(" --across run=sum");
+  CheckInferences({{"stated", runs(true), options, 430.0 / 3},
+                   {"by the timestamps", runs(false), options, 430.0 / 3}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -320,8 +320,11 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
     const bool named = FitOf(*column, sense::kEpoch) >= 3 && name.quantity == Quantity::kTime;
     if (clock) {
       // The time between lines also holds validation.
+      const double mean = WeightedMean(progress, *column);
       for (const double scale : ScalesOf(*column)) {
-        const double ratio = usual * scale / clock->pace;
+        // In runs of several sizes, the mean is far from the median.
+        const double ratio =
+            (WithinFactor(mean * scale, clock->pace, 1.1) ? mean : usual) * scale / clock->pace;
         if (ratio < (named && scale == ScaleOf(*column) ? 0.25
                      : family.evaluates                 ? 0.9
                                                         : 0.6) ||

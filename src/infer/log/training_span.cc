@@ -214,8 +214,14 @@ std::optional<TrainingSpan> FindTrainingSpan(const Progress& epochs, const Progr
     if (!std::ranges::binary_search(chosen, end, {}, &Gap::to)) rests.push_back(length);
   }
   if (rests.empty()) return std::nullopt;
-  span.shortest = std::ceil(std::midpoint(LowerMedian(rests), span.seconds / 1.5));
-  return Reproduces(span, chosen, survey) ? std::optional(span) : std::nullopt;
+  // The lowest bound that will do, since another run may have much shorter epochs.
+  const double rest = LowerMedian(rests);
+  const double halfway = std::midpoint(rest, span.seconds / 1.5);
+  for (const double bound : {std::min(3 * rest + 2, halfway), halfway}) {
+    span.shortest = std::ceil(bound);
+    if (Reproduces(span, chosen, survey)) return span;
+  }
+  return std::nullopt;
 }
 
 }  // namespace batchtime::infer
