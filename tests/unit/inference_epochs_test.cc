@@ -156,5 +156,12 @@ TEST(Inference, KeepsTheShortEpochsOfAnotherRun) {
                    {"by the timestamps", runs(false), options, 430.0 / 3}});
 }
 
+TEST(Inference, TakesNoTimeThatIsMostlyPrintedAsZero) {
+  const std::string log = LinesUpTo(40, 1, [](int i) {
+    return fmt::format("iteration {}/40 loss 0.3 ({} sec/step)", i, i % 10 == 0 ? 1 : 0);
+  });
+  CheckInferences({{"", log, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -114,7 +114,8 @@ int FitOf(const Column& column, Senses whole) {
 std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole) {
   std::vector<const Column*> found;
   for (const Column& column : progress.family->columns) {
-    const bool usual = progress.family->IsInAtLeastHalf(column);
+    // One that is mostly printed as zero has too few digits.
+    const bool usual = progress.family->IsInAtLeastHalf(column) && column.usual > 0;
     if (usual && !column.first.bracketed && FitOf(column, whole) > 0 &&
         !IsRunningTotal(progress, column) && !CountsDown(progress, column))
       found.push_back(&column);
