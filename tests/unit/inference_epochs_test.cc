@@ -115,15 +115,6 @@ TEST(Inference, ReadsTheTimeOfEpochsAsItIsSpelled) {
   });
 }
 
-TEST(Inference, ReadsRowsOfEpochsBehindTimestamps) {
-  const std::string log =
-      "[2026/03/01 10:00:00] - Epoch  Seconds    Train Loss  Test Loss\n" +
-      LinesUpTo(9, 1, [](int i) {
-        return fmt::format("[2026/03/01 10:0{0}:00] -     {0}     58.5      3.7482      2.1045", i);
-      });
-  CheckInferences({{"", log, kMeanEpoch, 58.5}});
-}
-
 TEST(Inference, TakesTheValidationsAmongItsStepsOffAnEpoch) {
   const std::string log = LinesUpTo(24, 1, [](int i) {
     const std::string counters =
@@ -156,11 +147,26 @@ TEST(Inference, KeepsTheShortEpochsOfAnotherRun) {
                    {"by the timestamps", runs(false), options, 430.0 / 3}});
 }
 
+TEST(Inference, ReadsRowsOfEpochsBehindTimestamps) {
+  const std::string log =
+      "[2026/03/01 10:00:00] - Epoch  Seconds    Train Loss  Test Loss\n" +
+      LinesUpTo(9, 1, [](int i) {
+        return fmt::format("[2026/03/01 10:0{0}:00] -     {0}     58.5      3.7482      2.1045", i);
+      });
+  CheckInferences({{"", log, kMeanEpoch, 58.5}});
+}
+
 TEST(Inference, TakesNoTimeThatIsMostlyPrintedAsZero) {
   const std::string log = LinesUpTo(40, 1, [](int i) {
     return fmt::format("iteration {}/40 loss 0.3 ({} sec/step)", i, i % 10 == 0 ? 1 : 0);
   });
   CheckInferences({{"", log, kMeanStep, std::nullopt}});
+}
+
+TEST(Inference, TakesNoStagesOfAScriptForSteps) {
+  const std::string log = LinesUpTo(
+      6, 1, [](int i) { return fmt::format("[done] step [{}/6] took: {}s", i, i * i % 7 + 1); });
+  CheckInferences({{"", log + "accuracy 0.93\n", kMeanStep, std::nullopt}});
 }
 
 }  // namespace

@@ -24,6 +24,11 @@ bool ShowsTraining(const Progress& progress, const Survey& survey) {
   if (HasAny(family.head_senses, sense::kTrain) ||
       (progress.epoch != nullptr && progress.epoch->first.IsNamedCounter()))
     return true;
+  // A script numbers its own stages as `step 3/6`.
+  constexpr double kMostStages = 12;
+  if (const double total = progress.counter->first.total;
+      total > 0 && total <= kMostStages && progress.falls == 0)
+    return false;
   const auto times = std::ranges::count_if(family.columns, IsSpentTime);
   // What it reports of each step may have any name.
   constexpr std::size_t kManyLines = 20;
