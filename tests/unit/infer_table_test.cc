@@ -1,5 +1,7 @@
 #include "infer/table/infer_table.h"
 
+#include <fmt/format.h>
+
 #include <random>
 
 #include "parser/parser_file.h"
@@ -180,6 +182,19 @@ TEST(InferTable, TakesNoMessageForAHeader) {
         "05/31/2022 11:32:19 - INFO -   size 64\n",
         "Starting the    extraction: 9 batches\nfirst part      4s\nsecond part     2s\n"})
     EXPECT_EQ(InferTable(text, true, Prefix("auto")).toml, "") << text;
+}
+
+TEST(InferredTables, HaveAClockInAnyColumnOfATrainingHistory) {
+  std::string json;
+  for (int epoch = 1; epoch <= 5; ++epoch) {
+    json += fmt::format(
+        "{}\n{{\n\"main/loss\": 0.3,\n\"epoch\": {},\n\"iteration\": {},\n\"elapsed_time\": "
+        "{}.5\n}}",
+        epoch == 1 ? "[" : ",", epoch, 100 * epoch, 20 * epoch);
+  }
+  json += "\n]\n";
+  ExpectTableCases("--stats mean", {{"steps", json, "-m step_time", "0.2"},
+                                    {"epochs", json, "-m epoch_time", "20"}});
 }
 
 }  // namespace

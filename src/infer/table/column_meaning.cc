@@ -162,9 +162,13 @@ class MeaningReader {
     const auto has_colon = [&](const FieldTexts& row) { return Contains(row[column], ':'); };
     // A border at the left makes an empty first column.
     const std::size_t first = table_.columns[0].caption.empty() && column > 1 ? 1 : 0;
-    const std::string& first_role = glossary_.Of(table_.columns[first].caption, "_role");
-    const bool by_step =
-        (first_role == "step" || first_role == "epoch") && HoldsValues(table_.rows, first);
+    // The history of a training has its counters in any place.
+    const std::size_t end = HasLoss(table_) ? table_.columns.size() : first + 1;
+    bool by_step = false;
+    for (std::size_t i = first; i < end; ++i) {
+      const std::string role = glossary_.Of(table_.columns[i].caption, "_role");
+      by_step |= (role == "step" || role == "epoch") && HoldsValues(table_.rows, i);
+    }
     // Of so few rows, only multiples of the first show a clock.
     if (values.size() < 4)
       return by_step && std::abs(most / least - static_cast<double>(values.size())) < 0.3;

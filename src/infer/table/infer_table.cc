@@ -127,8 +127,8 @@ std::string Account(const TablePlan& plan) {
       continue;
     AddUnique(metrics, measured.metric);
     const bool rises = plan.meanings[measured.column].holds == ColumnMeaning::Holds::kClock;
-    columns.push_back((rises ? "the rise of " : "") + quoted(measured.column) +
-                      (measured.times_count ? " times " + quoted(*plan.count) : ""));
+    AddUnique(columns, (rises ? "the rise of " : "") + quoted(measured.column) +
+                           (measured.times_count ? " times " + quoted(*plan.count) : ""));
   }
   const std::optional<std::size_t> key = plan.name ? plan.name : plan.step ? plan.step : plan.epoch;
   const bool named = key && !plan.table->columns[*key].caption.empty();

@@ -217,8 +217,9 @@ class RuleWriter {
     const std::string value = NameOf(measured.column);
     std::string sample = fmt::format("metric = \"{}\", ", MetricOf(measured));
     if (Meaning(measured.column).holds == Holds::kClock) {
-      sample +=
-          fmt::format(R"(clock = "{}", counter = "{}")", value, plan_.step ? "batch" : "epoch");
+      sample += fmt::format(
+          R"(clock = "{}", counter = "{}")", value,
+          plan_.step && (!plan_.epoch || measured.metric != "epoch_time") ? "batch" : "epoch");
     } else if (measured.times_count) {
       sample += fmt::format(R"(value = "{0} * {1}", count = "{1}")", value, NameOf(*plan_.count));
     } else {

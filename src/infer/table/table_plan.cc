@@ -209,9 +209,12 @@ class Planner {
 
   /// Training scripts write seconds. A bare time beside a step may still be of one or of many.
   bool IsInSecondsUnsaid(std::size_t column) const {
-    return !Meaning(column).in_seconds && HasLoss(table_) &&
-           table_.form == FoundTable::Form::kText && table_.separator != ' ' &&
-           table_.separator != '|' && (!plan_.step || Meaning(column).holds == Holds::kClock);
+    const bool is_clock = Meaning(column).holds == Holds::kClock;
+    const bool is_saved_by_script =
+        table_.form == FoundTable::Form::kText
+            ? table_.separator != ' ' && table_.separator != '|' && (!plan_.step || is_clock)
+            : is_clock;
+    return !Meaning(column).in_seconds && HasLoss(table_) && is_saved_by_script;
   }
 
   /// Text that is new in most rows of a single series, such as the name of a checkpoint.
@@ -246,6 +249,8 @@ class Planner {
       if (std::ranges::count(plan_.measured, metric, &Measured::metric) > 0) metric = id;
       if (meaning.holds == Holds::kTimes || meaning.in_seconds)
         plan_.measured.push_back({column, metric});
+      if (meaning.holds == Holds::kClock && metric == "step_time" && plan_.epoch)
+        plan_.measured.push_back({column, "epoch_time"});
     }
     plan_.partition = varied_;
     std::erase_if(plan_.partition, [&](std::size_t column) { return IsRemark(column); });
