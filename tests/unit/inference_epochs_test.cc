@@ -169,5 +169,14 @@ TEST(Inference, TakesNoStagesOfAScriptForSteps) {
   CheckInferences({{"", log + "accuracy 0.93\n", kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, DropsNoSlowStepsWhereEachLineHasANewEpoch) {
+  int now = 0;
+  const std::string log = LinesUpTo(21, 1, [&](int i) {
+    now += i % 2 == 0 ? 20 : 40;
+    return fmt::format("{} epoch {} step {} loss 0.3", StampAt(now), i, 100 * i);
+  });
+  CheckInferences({{"", log, kMeanStep, 0.3}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -84,7 +84,9 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
   open_.context = spec_.opens ? from.context : to.context;
   open_.line = to.line;
   open_.most_lines = std::max(open_.most_lines, to.line - from.line);
-  open_.has_break |= (new_epoch && !spec_.from_zero) || paused;
+  open_.has_new_epoch |= new_epoch && !spec_.from_zero;
+  open_.has_pause |= paused;
+  stays_in_epoch_ |= !new_epoch;
   fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
   if (spec_.total) {
     if (!IsInterrupted(open_)) {
@@ -167,7 +169,8 @@ void Stopwatch::EndPass(bool another_follows) {
 bool Stopwatch::IsInterrupted(const Lap& lap) const {
   const bool goes_by_lines = !spec_.pauses && !spec_.from_zero;
   return (!of_epochs_ || spec_.total) &&
-         (lap.has_break || (goes_by_lines && lap.most_lines > fewest_lines_));
+         (lap.has_pause || (lap.has_new_epoch && (stays_in_epoch_ || spec_.total)) ||
+          (goes_by_lines && lap.most_lines > fewest_lines_));
 }
 
 /// Validation and checkpoints print lines of their own. A job that stood still for long need not.

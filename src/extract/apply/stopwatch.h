@@ -45,13 +45,14 @@ class Stopwatch {
     Context context;
     std::int64_t line = 0;
     std::int64_t most_lines = 0;  // From one reading to the next.
-    bool has_break = false;       // A new epoch, or a pause that the parser counted.
+    bool has_new_epoch = false;
+    bool has_pause = false;  // One that the parser counted.
 
     double pace() const { return seconds.ToDouble() / static_cast<double>(count); }
     void Clear() {
       seconds = Decimal();
       count = most_lines = 0;
-      has_break = false;
+      has_new_epoch = has_pause = false;
     }
   };
 
@@ -78,9 +79,10 @@ class Stopwatch {
   Reading* last_ = nullptr;
   std::int64_t readings_in_pass_ = 0;
   Lap open_;
-  bool had_pause_ = true;    // In the last interval.
-  Lap uninterrupted_;        // Of the current pass, for a `total`.
-  std::int64_t stride_ = 0;  // The count of its last interval.
+  bool had_pause_ = true;        // In the last interval.
+  bool stays_in_epoch_ = false;  // Whether any interval has. If none does, a new epoch is no break.
+  Lap uninterrupted_;            // Of the current pass, for a `total`.
+  std::int64_t stride_ = 0;      // The count of its last interval.
   /// Of a counter without a total, which runs on from one epoch into the next.
   struct {
     std::int64_t first_count = 0;
