@@ -178,5 +178,13 @@ TEST(Inference, DropsNoSlowStepsWhereEachLineHasANewEpoch) {
   CheckInferences({{"", log, kMeanStep, 0.3}});
 }
 
+TEST(Inference, TakesOffValidationsThoughTheLastIsCutOff) {
+  const std::string log = LinesUpTo(8, 1, [](int i) {
+    return fmt::format("{} iter: {} loss: 0.3", StampAt(130 * i), 100 * i) +
+           (i < 8 ? fmt::format("\n{} Validation PSNR: 31.5", StampAt(130 * i + 30)) : "");
+  });
+  CheckInferences({{"", log, kMeanStep, 1}});
+}
+
 }  // namespace
 }  // namespace batchtime
