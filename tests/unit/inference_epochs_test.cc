@@ -186,5 +186,12 @@ TEST(Inference, TakesOffValidationsThoughTheLastIsCutOff) {
   CheckInferences({{"", log, kMeanStep, 1}});
 }
 
+TEST(Inference, TakesNoTermOfASumForTheWhole) {
+  const std::string log = LinesUpTo(9, 1, [](int i) {
+    return fmt::format("step {} loss=0.3 time=0.00{}+7.5", i, i * i % 7 + 1);
+  });
+  CheckInferences({{"", log, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

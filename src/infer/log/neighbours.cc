@@ -52,6 +52,11 @@ bool AreCounterAndTime(const Number& previous, const Number& number) {
   return previous.IsNamedCounter() && previous.name.Has(sense::kTime) && !HasOwnName(number);
 }
 
+/// `time=0.1+0.4`, of which neither term is the whole.
+bool AreTermsOfTime(const Number& previous, const Number& number) {
+  return number.before == "+" && previous.name.quantity == Quantity::kTime;
+}
+
 }  // namespace
 
 void NameTogether(Number& previous, Number& number) {
@@ -75,6 +80,8 @@ void NameTogether(Number& previous, Number& number) {
   } else if (AreCounterAndTime(previous, number)) {
     name.senses |= previous.name.senses;
     name.quantity = Quantity::kTime;
+  } else if (AreTermsOfTime(previous, number)) {
+    previous.name.quantity = name.quantity = Quantity::kOther;
   }
 }
 
