@@ -64,5 +64,15 @@ TEST(Inference, WeighsTheFirstLineOfAResumedRunByItsOwnSteps) {
   });
 }
 
+TEST(Inference, FollowsTheLeadingOfWorkersThatDriftApart) {
+  const std::string log = LinesUpTo(600, 10, [](int i) {
+    const auto line = [](int step, int seconds) {
+      return fmt::format(R"({{"steps": {}, "loss": 0.3, "elapsed_time": {}.0}})", step, seconds);
+    };
+    return line(i, 2 * i) + "\n" + line(i - i / 200 * 10, 2 * i + 13);
+  });
+  CheckInferences({{"", log, "-m step_time", 1180}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -119,8 +119,23 @@ void Draft::ReadBorrowedCounters() {
   }
 }
 
+void Draft::KeepToLeadingSteps() {
+  int count = 0;  // Each rule has its own variable, since it is set before the next rule is tried.
+  for (RuleText& rule : rules) {
+    if (rule.family().leading_steps == nullptr) continue;
+    const std::string step = rule.Integer(*rule.family().leading_steps, "_step");
+    const std::string furthest = fmt::format("_furthest_{}", ++count);
+    // A run that begins again goes back much further than a worker lags.
+    rule.AddCondition(fmt::format("(missing({1}) or {0} > {1} or 2 * {0} < {1})", step, furthest));
+    rule.Set(furthest, step);
+  }
+  if (count > 0)
+    reasons.emplace_back("Several workers print each step. Only the first line of each counts.");
+}
+
 Inference Draft::Finish() {
   ReadBorrowedCounters();
+  KeepToLeadingSteps();
   Inference inference{"", "", reasons, doubt};
   for (RuleText& rule : rules) {
     if (rule.Works()) continue;

@@ -62,6 +62,7 @@ struct Draft {
 
  private:
   void ReadBorrowedCounters();
+  void KeepToLeadingSteps();
 };
 
 }  // namespace batchtime::infer

@@ -77,6 +77,9 @@ struct Family {
   const Column* rank = nullptr;
   /// Set if some lines lacked it. They were of evaluation, and have been dropped.
   const Column* loss = nullptr;
+  /// Set if several workers print the same steps, and some lag. Only the lines that take this
+  /// counter further have been kept.
+  const Column* leading_steps = nullptr;
   std::vector<std::string_view> headings;  ///< One for each column, if its lines are bare rows.
 
   std::size_t size() const { return records.size(); }

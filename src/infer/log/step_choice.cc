@@ -67,6 +67,27 @@ std::vector<double> DropOtherTotals(Family& family, const Column& counter) {
   return others;
 }
 
+/// Workers that share a log and drift apart make its counter go back a little, again and again.
+bool DropLaggingLines(Family& family, const Progress& progress) {
+  constexpr std::size_t kFewestSetbacks = 10;
+  if (progress.falls < kFewestSetbacks || progress.restarts > 0 || progress.per_step != 1 ||
+      progress.counter->lender != nullptr)
+    return false;
+  std::vector<bool> leads;
+  double furthest = -1;
+  for (const double step : progress.counter->values) {
+    if (step < furthest / 2 && furthest > 10 * progress.stride) return false;
+    leads.push_back(step > furthest);
+    furthest = std::fmax(furthest, step);
+  }
+  if (8 * std::ranges::count(leads, true) < std::ssize(leads) ||
+      std::cmp_less(std::ranges::count(leads, true), progress.falls))
+    return false;
+  family.leading_steps = progress.counter;
+  family.Keep([&](std::size_t record) { return leads[record]; });
+  return true;
+}
+
 /// Whether lines that say nothing of training come while it goes on. A count that is always at its
 /// total, as in `1/1`, ends a prediction.
 bool StandsAmongScores(const Family& family, const Survey& survey) {
@@ -148,7 +169,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   if (!progress) return WithoutCounter(family, survey);
   if (!ShowsTraining(*progress, survey)) return std::nullopt;
   std::vector<double> others = DropOtherTotals(family, *progress->counter);
-  if (!others.empty()) progress = Follow(*progress);
+  if (!others.empty() || DropLaggingLines(family, *progress)) progress = Follow(*progress);
   if (progress->intervals.empty() && (family.size() > 1 || !family.Has(sense::kScore)))
     return WithoutCounter(family, survey);
 
