@@ -186,6 +186,11 @@ TEST(Inference, TakesOffValidationsThoughTheLastIsCutOff) {
   CheckInferences({{"", log, kMeanStep, 1}});
 }
 
+TEST(Inference, TakesNoTimeOfAnEarlyStepForAnEpoch) {
+  CheckInferences(
+      {{"", "epoch: 0, iter: 2, loss: 8.88, time: 33.857\n", kMeanEpoch, std::nullopt}});
+}
+
 TEST(Inference, TakesNoTermOfASumForTheWhole) {
   const std::string log = LinesUpTo(9, 1, [](int i) {
     return fmt::format("step {} loss=0.3 time=0.00{}+7.5", i, i * i % 7 + 1);

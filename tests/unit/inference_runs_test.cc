@@ -74,5 +74,16 @@ TEST(Inference, FollowsTheLeadingOfWorkersThatDriftApart) {
   CheckInferences({{"", log, "-m step_time", 1180}});
 }
 
+TEST(Inference, ReadsTheStatedEpochsOfJobsThatShareALog) {
+  constexpr std::array<std::pair<int, int>, 5> kEpochsAndTimes = {
+      {{0, 12}, {1, 17}, {1, 2}, {0, 17}, {1, 12}}};
+  const std::string log = LinesUpTo(100, 1, [&](int i) {
+    const auto [epoch, seconds] = kEpochsAndTimes[i % 5];
+    return fmt::format("{} Epoch {}/90 Loss: 0.3, Time: {}.0s", StampAt(4 * i), i / 5 * 2 + epoch,
+                       seconds);
+  });
+  CheckInferences({{"", log, kMeanEpoch + std::string(" --across run=sum"), 12}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -40,16 +40,6 @@ bool IsMostlyRestarts(const Progress& epochs, const Timing& clock) {
   return 2 * restarts >= epochs.intervals.size() && restarts > 1;
 }
 
-/// Whether several jobs write to the log at once: the epoch often goes back, but not to its start.
-bool IsInterleaved(const Progress& epochs) {
-  const std::vector<double>& numbers = epochs.counter->values;
-  std::size_t setbacks = 0;
-  for (std::size_t i = 1; i < numbers.size(); ++i)
-    setbacks += numbers[i] < numbers[i - 1] && numbers[i] > 1 ? 1 : 0;
-  constexpr std::size_t kFewest = 10;
-  return setbacks >= kFewest && 5 * setbacks > epochs.intervals.size();
-}
-
 /// Whether the lines mostly come with no training between them, in a log that does print it.
 bool EvaluatesAlone(const Family& family, const Survey& survey) {
   const auto trains = [](const Survey::Sign& sign) {
@@ -62,6 +52,15 @@ bool EvaluatesAlone(const Family& family, const Survey& survey) {
                    ? 1
                    : 0;
   return 2 * trained + 1 < family.size() && std::ranges::count_if(survey.lines, trains) > 1;
+}
+
+/// Whether a lone line is like `epoch: 0, iter: 2`, too early to end an epoch.
+bool IsOfEarlyStep(const Family& family, const Column& epoch) {
+  constexpr double kFewSteps = 20;
+  return family.size() == 1 && std::ranges::any_of(family.columns, [&](const Column& column) {
+           return &column != &epoch && column.first.IsNamedCounter() && column.usual <= kFewSteps &&
+                  !column.name().Has(sense::kSeveral) && !column.IsAtTotal();
+         });
 }
 
 std::optional<EpochLines> WithCounter(const Family& family, const Column& counter,
@@ -80,7 +79,7 @@ std::optional<EpochLines> WithCounter(const Family& family, const Column& counte
   if (family.evaluates && 2 * (progress.falls + progress.repeats) > progress.intervals.size() &&
       EvaluatesAlone(family, survey))
     return std::nullopt;
-  const std::optional<Timing> clock = FindClock(progress);
+  const std::optional<Timing> clock = IsInterleaved(progress) ? std::nullopt : FindClock(progress);
   constexpr double kShortestEpoch = 1e-3;  // Some logs count samples under that name.
   if (clock && clock->pace < kShortestEpoch) return std::nullopt;
   // Such as the best checkpoint of each of many runs.
@@ -89,9 +88,9 @@ std::optional<EpochLines> WithCounter(const Family& family, const Column& counte
           std::ssize(progress.intervals) &&
       progress.falls > 0)
     return std::nullopt;
-  if (clock && IsInterleaved(progress)) return std::nullopt;
   if (clock && family.evaluates && IsMostlyRestarts(progress, *clock)) return std::nullopt;
   const bool states = ComesOnce(progress) && !HasStepWithTotal(family) &&
+                      !IsOfEarlyStep(family, counter) &&
                       !(HasAny(family.head_senses, sense::kChore) && !family.Has(sense::kScore));
   const std::optional<Timing> timing = states ? JudgeEpochs(progress, clock) : clock;
   return timing ? std::optional(EpochLines{progress, *timing}) : std::nullopt;
@@ -139,6 +138,15 @@ auto MeritOf(const EpochLines& lines) {
 }
 
 }  // namespace
+
+bool IsInterleaved(const Progress& epochs) {
+  const std::vector<double>& numbers = epochs.counter->values;
+  std::size_t setbacks = 0;
+  for (std::size_t i = 1; i < numbers.size(); ++i)
+    setbacks += numbers[i] < numbers[i - 1] && numbers[i] > 1 ? 1 : 0;
+  constexpr std::size_t kFewest = 10;
+  return setbacks >= kFewest && 5 * setbacks > epochs.intervals.size();
+}
 
 bool ComesOnce(const Progress& epochs) {
   constexpr std::size_t kMostRanks = 8;

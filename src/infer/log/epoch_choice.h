@@ -19,6 +19,9 @@ std::optional<EpochLines> FindEpochLines(const Survey& survey);
 /// Lines that time their epochs as `chosen` do, but in other runs or stages, and in other words.
 std::vector<EpochLines> FindOtherStages(const EpochLines& chosen, const Survey& survey);
 
+/// Whether several jobs write to the log at once: the epoch often goes back, but not to its start.
+bool IsInterleaved(const Progress& epochs);
+
 /// Whether the lines come once in an epoch. Ranks may repeat them, but they count no steps.
 bool ComesOnce(const Progress& epochs);
 

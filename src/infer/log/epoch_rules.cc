@@ -176,7 +176,8 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
   if (labels && progress.stride == 1 && steps.family != &family &&
       (steps.family == nullptr || !steps.family->bar))
     draft.restart_is_epoch = false;
-  if (progress.repeats > 0 && steps.family != &family && (closes_steps || timing.kind != kClock)) {
+  if (progress.repeats > 0 && !IsInterleaved(progress) && steps.family != &family &&
+      (closes_steps || timing.kind != kClock)) {
     rule.AddCondition(fmt::format("(missing(_last_epoch) or {} != _last_epoch)", epoch));
     rule.Set("_last_epoch", epoch);
   }
