@@ -149,5 +149,18 @@ TEST(Inference, TellsWhatKindOfTimeItIs) {
   });
 }
 
+TEST(Inference, ReadsUnitsInBrackets) {
+  const auto with = [](const char* figures) {
+    return LinesUpTo(9, 1, [&](int i) { return fmt::format("step {} loss 0.3 {}", i, figures); });
+  };
+  const std::string epochs = ThreeEpochs([](int epoch) {
+    return fmt::format("Epoch {} loss 0.3 Time per batch: 0.397[s] Speed: 16{}.0[samples/s]\n",
+                       epoch, epoch % 2);
+  });
+  CheckInferences({{"a time", with("time: 12.5 [ms]"), kMeanStep, 0.0125},
+                   {"a rate", with("speed: 4.0(it/s)"), kMeanStep, 0.25},
+                   {"none for the next number", epochs, kMeanEpoch, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

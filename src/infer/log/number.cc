@@ -162,9 +162,25 @@ void TakeDuration(Cursor& cursor, Number& number) {
   }
 }
 
+/// `[ms]` or `(samples/s)`, unless that opens the name of the next number.
+bool TakeBracketedUnit(Cursor& cursor) {
+  Cursor ahead = cursor;
+  ahead.Take(" ");
+  const char close = ahead.Peek() == '[' ? ']' : ')';
+  if (!ahead.Take("[") && !ahead.Take("(")) return false;
+  const std::string_view above = ahead.TakeLetters();
+  const std::string_view below = ahead.Take("/") ? ahead.TakeLetters() : "";
+  if (ahead.Peek() != close || above.empty() || SecondsIn(above) + SecondsIn(below) == 0)
+    return false;
+  ahead.Skip(1);
+  if (ahead.Peek() == ':' || ahead.Peek() == '=') return false;
+  cursor = ahead;
+  return true;
+}
+
 /// The rest of a unit: `%`, `/batch` after a time, `img/s`, or `batches`.
 void TakeUnit(Cursor& cursor, const Number& number) {
-  if (cursor.Take("%")) return;
+  if (cursor.Take("%") || (number.form == Form::kReal && TakeBracketedUnit(cursor))) return;
   Cursor ahead = cursor;
   const bool ordinal = number.form == Form::kInteger && (ahead.Take("-th ") || ahead.Take("th "));
   const bool apart = !ahead.TakeAny(" ").empty() || ordinal;
