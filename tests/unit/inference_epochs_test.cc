@@ -198,5 +198,21 @@ TEST(Inference, TakesNoTermOfASumForTheWhole) {
   CheckInferences({{"", log, kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, SeesValidationInAResultThatComesLate) {
+  const auto late_by = [](int seconds) {
+    return ThreeEpochs([=](int epoch) {
+      return LinesUpTo(100, 10,
+                       [=](int i) {
+                         return fmt::format("{} Epoch: [{}/9] Iter:[{}/100] Loss: 0.3",
+                                            StampAt(130 * epoch + i), epoch, i);
+                       }) +
+             fmt::format("{} Loss: 0.4, IoU: 0.5\n", StampAt(130 * epoch + 100 + seconds));
+    });
+  };
+  CheckInferences(
+      {{"half a minute", late_by(30), kMeanEpoch, 100},
+       {"at once, so that the rest is the next epoch's start", late_by(0), kMeanEpoch, 130}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -146,6 +146,23 @@ bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const
   return !NamesPause(records[0].text);
 }
 
+bool WorksOnAfterLastStep(const Progress& progress, double pace, const Survey& survey) {
+  const std::vector<Record>& records = progress.family->records;
+  const Column& counter = *progress.counter;
+  std::vector<double> shares;  // Of an epoch, which its steps do not explain.
+  for (std::size_t i = 0; i + 1 < records.size(); ++i) {
+    if (!(counter.values[i + 1] < counter.values[i])) continue;
+    const std::span between = survey.Between(records[i].order, records[i + 1].order);
+    const auto result = std::ranges::find(between, true, &Survey::Sign::has_score);
+    const double seconds =
+        result == between.end() ? 0 : result->stamp - survey.lines[records[i].order].stamp;
+    const double left = counter.totals[i] - counter.values[i];
+    // Timestamps may be whole seconds.
+    shares.push_back((seconds - 2 - 1.5 * pace * left) / (pace * counter.totals[i]));
+  }
+  return LowerMedian(std::move(shares)) > 0.02;
+}
+
 bool IsFirstLineUsual(const Progress& progress, const Column& total) {
   std::vector<double> firsts;
   for (std::size_t i = 0; i < total.values.size(); ++i) {

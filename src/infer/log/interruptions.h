@@ -27,4 +27,8 @@ bool IsSlowAfterValidation(const Progress& progress, const Timing& stated, const
 /// Whether the first total of a run or epoch is of its steps alone, with no start-up or validation.
 bool IsFirstLineUsual(const Progress& progress, const Column& total);
 
+/// Whether the line that follows each epoch's steps comes long after the last of them must have
+/// ended. `pace` is the time of one count, and the counter runs up to its total in each epoch.
+bool WorksOnAfterLastStep(const Progress& progress, double pace, const Survey& survey);
+
 }  // namespace batchtime::infer

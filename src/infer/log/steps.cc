@@ -74,6 +74,8 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
       progress.intervals.size() < 2 * ends)
     return lines;
   lines.clock = FindClock(Follow({&family, progress.counter, progress.epoch}));
+  if (lines.clock && lines.counter_in_epoch != nullptr)
+    lines.validates |= WorksOnAfterLastStep(progress, lines.clock->pace, survey);
   // Where each step has a line, `--by epoch` adds those up.
   const bool is_counted = RunsOn(progress) ? !progress.EveryOnePrinted() : lines.epoch_length > 0;
   if (lines.timed && progress.per_step == 1 && is_counted && AddsUpToEpochs(chosen, survey))
