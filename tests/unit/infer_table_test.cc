@@ -110,19 +110,25 @@ TEST(InferredTables, CountNothingTwice) {
 
 TEST(InferredTables, KnowKernelsStepsAndEpochs) {
   ExpectTableCases(
-      "", {{"kernels", "Name,Calls,TotalNs\n\"void k<1, 2>(int)\",2,500\nmy_kernel,1,500\n",
-            "-m kernel_time", "0.000001"},
-           {"steps", "step,loss,step_time_ms,data_ms\n1,.5,300,30\n2,.4,100,10\n",
-            "-m data_share --unit %", "10"},
-           {"epochs", "epoch,loss,time (s)\n1,.5,30\n2,.4,20\n", "-m epoch_time", "50"},
-           {"a remark", "epoch,loss,time (s),saved\n1,.5,30,a.pt\n2,.4,20,b.pt\n3,.3,10,c.pt\n",
-            "-m epoch_time", "60"},
-           {"no unit", "name,time\nload,1\nsolve,2\n", "-m time", "3"},
-           {"a clock is no duration", "time_s,temperature\n1,20\n2,21\n3,22\n4,21\n", "",
-            "nothing recognised"},
-           {"a title is no header", "FAST KERNELS HERE\n0.5ms   2GB   k1\n0.25ms   1GB   k2\n", "",
-            "nothing recognised"},
-           {"no time", "model,accuracy\na,0.5\nb,0.7\n", "", "nothing recognised"}});
+      "",
+      {{"kernels", "Name,Calls,TotalNs\n\"void k<1, 2>(int)\",2,500\nmy_kernel,1,500\n",
+        "-m kernel_time", "0.000001"},
+       {"steps", "step,loss,step_time_ms,data_ms\n1,.5,300,30\n2,.4,100,10\n",
+        "-m data_share --unit %", "10"},
+       {"epochs", "epoch,loss,time (s)\n1,.5,30\n2,.4,20\n", "-m epoch_time", "50"},
+       {"epochs are of training",
+        "| Epoch | Iteration | Time Elapsed | Mini-batch |\n|       |           | (hh:mm:ss)   | "
+        "Loss       |\n"
+        "| 1 | 50 | 00:00:20 | 0.9 |\n| 1 | 100 | 00:00:40 | 0.8 |\n| 2 | 150 | 00:01:00 | 0.7 |\n",
+        "-m step_time --where phase=train", "40"},
+       {"a remark", "epoch,loss,time (s),saved\n1,.5,30,a.pt\n2,.4,20,b.pt\n3,.3,10,c.pt\n",
+        "-m epoch_time", "60"},
+       {"no unit", "name,time\nload,1\nsolve,2\n", "-m time", "3"},
+       {"a clock is no duration", "time_s,temperature\n1,20\n2,21\n3,22\n4,21\n", "",
+        "nothing recognised"},
+       {"a title is no header", "FAST KERNELS HERE\n0.5ms   2GB   k1\n0.25ms   1GB   k2\n", "",
+        "nothing recognised"},
+       {"no time", "model,accuracy\na,0.5\nb,0.7\n", "", "nothing recognised"}});
 }
 
 TEST(InferredTables, NameTheRowsThatDoNotFit) {

@@ -78,7 +78,8 @@ class RuleWriter {
   bool OfSteps() const { return plan_.rows == Rows::kSteps || plan_.rows == Rows::kEpochs; }
   bool OfTraining() const {
     const auto is_phase = [](const ColumnMeaning& meaning) { return meaning.id == "phase"; };
-    return OfSteps() && HasLoss(table_) && std::ranges::none_of(plan_.meanings, is_phase);
+    return OfSteps() && (plan_.epoch || HasLoss(table_)) &&
+           std::ranges::none_of(plan_.meanings, is_phase);
   }
   std::string SharedKey() const { return plan_.rows == Rows::kLayers ? "layer" : "name"; }
 
