@@ -265,5 +265,15 @@ TEST(Inference, CountsNoBatchesThatAResumedJobSkips) {
   CheckInferences({{"steps", log, kMeanStep, 2}, {"epochs", log, kMeanEpoch, 1600}});
 }
 
+TEST(Inference, TakesNoBarForThatOfTheEpochsThatFillsInEach) {
+  const auto under = [](const char* heading) {
+    return ThreeEpochs([=](int epoch) {
+      return fmt::format(fmt::runtime(heading), epoch) + FullBar("Training Epoch: ", 188, 2);
+    });
+  };
+  CheckInferences({{"more items than epochs", under("Epoch {}/10\n"), kMeanEpoch, 376},
+                   {"one filling for each", under("Epoch {}\n"), kMeanStep, 2}});
+}
+
 }  // namespace
 }  // namespace batchtime

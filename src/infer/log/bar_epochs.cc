@@ -73,6 +73,21 @@ bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
   return false;
 }
 
+/// Whether it counts beyond the epochs that the log has, or fills once in each that it names.
+bool IsWithinNamedEpochs(const BarSeries& series, const Survey& survey) {
+  const std::vector<double>& counts = survey.settings.epoch_counts;
+  if (!counts.empty() && series.total > std::ranges::max(counts)) return true;
+  const auto epoch_before = [&](const BarSeries::Round& pass) {
+    const std::span before = std::span(survey.lines).first(series.OrderOf(pass.first));
+    const auto naming = std::find_if(before.rbegin(), before.rend(), [](const Survey::Sign& sign) {
+      return !std::isnan(sign.epoch);
+    });
+    return naming == before.rend() ? NAN : naming->epoch;
+  };
+  return series.passes.size() > 1 &&
+         epoch_before(series.passes.back()) == epoch_before(series.passes.end()[-2]) + 1;
+}
+
 /// Nobody validates after every step.
 bool ValidatesAfterEachItem(const BarSeries& series, const Survey& survey) {
   const BarSeries::Round pass = series.passes.front();
@@ -103,7 +118,8 @@ bool IsOverEpochs(const BarSeries& series, std::span<const BarSeries> all, const
       ValidatesAfterEachItem(series, survey))
     return true;
   if (epoch != nullptr && epoch->in_head) return false;
-  if (HasAny(family.head_senses, sense::kEpoch) && family.head == 0) return true;
+  if (HasAny(family.head_senses, sense::kEpoch) && family.head == 0)
+    return !IsWithinNamedEpochs(series, survey);
   const auto trains_in_each = [&](const BarSeries& inner) {
     const double counts = inner.confidence > 0 ? CountsPerPass(series, inner) : 0;
     return counts >= 0.5 && counts <= 1.5;
