@@ -263,6 +263,9 @@ TEST(Inference, CountsNoBatchesThatAResumedJobSkips) {
   for (int i = 620; i <= 800; i += 20) log += BarAt("Epoch 7: ", i, 800, 2 + 2 * (i - 600));
   log += "\n" + FullBar("Epoch 8: ", 800, 2);
   CheckInferences({{"steps", log, kMeanStep, 2}, {"epochs", log, kMeanEpoch, 1600}});
+  const std::string stalled =
+      LinesUpTo(140, 2, [](int i) { return BarAt("Epoch 1: ", i, 140, i + (i > 100 ? 5000 : 0)); });
+  CheckInferences({{"a stall is no sign of it", stalled, kMeanStep, 1}});
 }
 
 TEST(Inference, TakesNoBarForThatOfTheEpochsThatFillsInEach) {

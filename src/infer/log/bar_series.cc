@@ -42,10 +42,19 @@ std::optional<BarSeries::Skip> FindSkipIn(const BarSeries& series, const BarSeri
   };
   std::size_t end = pass.first;
   for (std::size_t i = pass.first; i < pass.last; ++i) end = lead(i) > lead(end) ? i : end;
-  const double seconds = elapsed[pass.last] - elapsed[end];
-  const double steps = counts[pass.last] - counts[end];
-  if (end == pass.first || seconds < kLongEnough || steps < kLongEnough) return std::nullopt;
-  const double trainable = (elapsed[end] + 1) * steps / seconds;
+  constexpr double kLongestSkip = 120;  // Seconds.
+  if (end == pass.first || elapsed[end] > kLongestSkip ||
+      elapsed[pass.last] - elapsed[end] < kLongEnough ||
+      counts[pass.last] - counts[end] < kLongEnough)
+    return std::nullopt;
+  // By the fastest quarter of what follows, since a job may also have stood still.
+  double trainable = 0;
+  for (std::size_t quarter = 0; quarter < 4; ++quarter) {
+    const std::size_t from = end + (pass.last - end) * quarter / 4;
+    const std::size_t to = end + (pass.last - end) * (quarter + 1) / 4;
+    const double rate = (counts[to] - counts[from]) / std::max(elapsed[to] - elapsed[from], 1.0);
+    trainable = std::max(trainable, (elapsed[end] + 1) * rate);
+  }
   if (counts[end] - counts[pass.first] < kFaster * trainable) return std::nullopt;
   return BarSeries::Skip{elapsed[end], std::ceil(4 * trainable)};
 }
