@@ -214,5 +214,12 @@ TEST(Inference, SeesValidationInAResultThatComesLate) {
        {"at once, so that the rest is the next epoch's start", late_by(0), kMeanEpoch, 130}});
 }
 
+TEST(Inference, SeesARunningMeanOfFewDigitsInItsFirstLines) {
+  const std::string log = LinesUpTo(3000, 10, [](int i) {
+    return fmt::format("Epoch [1/9][{}/3000] iter_time: {:.2f}, loss: 0.3", i, 1.2 + 60.0 / i);
+  });
+  CheckInferences({{"", log, kMeanStep, 1.22}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -40,7 +40,9 @@ bool KeepsSettling(const Progress& progress, const Column& column) {
 /// Undoes a mean of all steps from the `first` on. If it is one, that gives times which are
 /// positive, and calmer than the mean while it recovers from a slow first step.
 bool IsMeanSince(double first, const Progress& progress, const Column& column) {
-  std::vector<double> undone;
+  std::vector<double> undone;  // Where the rounding of the mean lets that be done.
+  std::vector<double> means;
+  std::size_t count = 0;
   std::size_t negative = 0;
   const auto steps = [&](std::size_t record) {
     return progress.counter->values[record] + 1 - first;
@@ -49,10 +51,14 @@ bool IsMeanSince(double first, const Progress& progress, const Column& column) {
     const double value =
         (column.values[at.to] * steps(at.to) - column.values[at.from] * steps(at.from)) / at.count;
     if (std::isnan(value)) continue;
+    const double rounding = column.resolution * steps(at.to) / at.count;
+    ++count;
+    negative += value < -rounding ? 1 : 0;
+    if (rounding > 0.1 * column.usual) continue;
     undone.push_back(value);
-    negative += value < -column.resolution * steps(at.to) / at.count ? 1 : 0;
+    means.push_back(column.values[at.to]);
   }
-  if (20 * negative > undone.size()) return false;
+  if (20 * negative > count) return false;
   if (column.first.bracketed || KeepsSettling(progress, column)) return true;
   const auto spread = [](const std::vector<double>& values) {
     const double middle = LowerMedian(values);
@@ -60,7 +66,7 @@ bool IsMeanSince(double first, const Progress& progress, const Column& column) {
       return std::isnan(value) ? sum : sum + std::abs(value - middle);
     });
   };
-  return undone.size() >= 4 && spread(undone) < 0.8 * spread(ValuesAtEnds(progress, column));
+  return undone.size() >= 4 && spread(undone) < 0.8 * spread(means);
 }
 
 }  // namespace
