@@ -221,5 +221,14 @@ TEST(Inference, SeesARunningMeanOfFewDigitsInItsFirstLines) {
   CheckInferences({{"", log, kMeanStep, 1.22}});
 }
 
+TEST(Inference, LeavesOutAShortValidationAmongEvenSteps) {
+  int now = 0;
+  const std::string log = LinesUpTo(600, 20, [&](int i) {
+    const std::string line = fmt::format("{} step {} loss 0.3", StampAt(now += 200), i);
+    return i % 60 == 0 ? fmt::format("{}\n{} val loss 0.4", line, StampAt(now += 35)) : line;
+  });
+  CheckInferences({{"", log, kMeanStep, 10}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -179,8 +179,11 @@ bool Stopwatch::IsPause(const Lap& lap) const {
   const bool interrupted = IsInterrupted(lap);
   const bool silent = !spec_.from_zero && lap.seconds.ToDouble() >= kLongSilence;
   if (usual_paces_.empty() || !(interrupted || silent)) return false;
-  const double slower = interrupted ? 1.25 : of_epochs_ ? 5 : 20;
-  return lap.pace() > slower * UsualPace();
+  if (!interrupted) return lap.pace() > (of_epochs_ ? 5 : 20) * UsualPace();
+  // Where other laps are even, less shows a pause.
+  constexpr std::size_t kEnoughLaps = 4;
+  return lap.pace() > 1.25 * UsualPace() ||
+         (usual_paces_.size() >= kEnoughLaps && lap.pace() > 1.08 * std::ranges::max(usual_paces_));
 }
 
 [[gnu::noinline]] double Stopwatch::UsualPace() const {
