@@ -260,6 +260,25 @@ bool StartsAsUsual(const Progress& epochs, const Column& time) {
          time.values.front() > 0.7 * time.usual;
 }
 
+/// Reads the column as the time of each epoch, if the clock bears that out. The time between lines
+/// also holds validation, so one that is `named` as the epoch's may be much less.
+std::optional<Timing> HoldEpochsAgainstClock(const Progress& epochs, const Column& column,
+                                             bool named, const Timing& clock) {
+  const double usual = UsualValue(epochs, column);
+  const double mean = WeightedMean(epochs, column);
+  for (const double scale : ScalesOf(column)) {
+    // In runs of several sizes, the mean is far from the median.
+    const double ratio =
+        (WithinFactor(mean * scale, clock.pace, 1.1) ? mean : usual) * scale / clock.pace;
+    const double least = named && scale == ScaleOf(column) ? 0.25
+                         : epochs.family->evaluates        ? 0.9
+                                                           : 0.6;
+    if (ratio < least || ratio > 1.1) continue;
+    return Timing{kEach, &column, scale, usual * scale, ratio > 0.9 ? Agreement(ratio, clock) : ""};
+  }
+  return std::nullopt;
+}
+
 /// By how much a counter of samples or tokens rises with each step; zero if there is none.
 double WorkOfStep(const Progress& progress, Senses counted) {
   for (const Column& column : progress.family->columns) {
@@ -319,20 +338,7 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
     if (is_setting) continue;
     const bool named = FitOf(*column, sense::kEpoch) >= 3 && name.quantity == Quantity::kTime;
     if (clock) {
-      // The time between lines also holds validation.
-      const double mean = WeightedMean(progress, *column);
-      for (const double scale : ScalesOf(*column)) {
-        // In runs of several sizes, the mean is far from the median.
-        const double ratio =
-            (WithinFactor(mean * scale, clock->pace, 1.1) ? mean : usual) * scale / clock->pace;
-        if (ratio < (named && scale == ScaleOf(*column) ? 0.25
-                     : family.evaluates                 ? 0.9
-                                                        : 0.6) ||
-            ratio > 1.1)
-          continue;
-        return Timing{kEach, column, scale, usual * scale,
-                      ratio > 0.9 ? Agreement(ratio, *clock) : ""};
-      }
+      if (auto stated = HoldEpochsAgainstClock(progress, *column, named, *clock)) return stated;
       continue;
     }
     // Beside the wait for data or a mean, a bare time is that of a step.
