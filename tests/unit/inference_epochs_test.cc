@@ -92,6 +92,7 @@ TEST(Inference, TakesNoSettingForTheTimeOfAnEpoch) {
   CheckInferences({
       {"a setting", StampAt(0) + " INFO Namespace(lr=0.1, save_epoch=1, time_span=24)\n" + epochs,
        kMeanEpoch, 12},
+      {"but a plain time is one", "epoch: 0     time: 2794\ntrain_loss: 0.2\n", kMeanEpoch, 2794},
       {"a format", "Path: model_{epoch:04d}.h5\nloss 0.3\n", kMeanEpoch, std::nullopt},
   });
 }

@@ -333,8 +333,8 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
   for (const Column* column : CandidatesFor(progress, sense::kEpoch)) {
     const Name& name = column->name();
     const double usual = UsualValue(progress, *column);
-    const bool is_setting =
-        column->whole && name.seconds == 0 && !name.Has(sense::kEpoch) && column->IsConstant();
+    const bool is_setting = column->whole && name.seconds == 0 && !name.Has(sense::kEpoch) &&
+                            name.senses != sense::kTime && column->IsConstant();
     if (is_setting) continue;
     const bool named = FitOf(*column, sense::kEpoch) >= 3 && name.quantity == Quantity::kTime;
     if (clock) {
