@@ -85,5 +85,10 @@ TEST(Inference, ReadsTheStatedEpochsOfJobsThatShareALog) {
   CheckInferences({{"", log, kMeanEpoch + std::string(" --across run=sum"), 12}});
 }
 
+TEST(Inference, SurvivesAFirstRankThatIsNoNumber) {
+  const std::string log = "Node[nan] Batch [50] loss 0.3\nNode[0] Batch [100] loss 0.3\n";
+  CheckInferences({{"", log, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -1,6 +1,7 @@
 #include "infer/log/tidy_family.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "infer/log/headings.h"
@@ -14,7 +15,8 @@ constexpr double kMostCopies = 8;
 const Column* FindRankColumn(const Family& family) {
   for (std::size_t i = 0; i < family.head; ++i) {
     const Column& column = family.columns[i];
-    if (!column.whole || !HasAny(column.name().last, sense::kRank)) continue;
+    if (!column.whole || !HasAny(column.name().last, sense::kRank) || std::isnan(column.values[0]))
+      continue;
     const auto [least, most] = std::ranges::minmax(column.values);
     if (least != most && most < static_cast<double>(family.size())) return &column;
   }
