@@ -278,5 +278,17 @@ TEST(Inference, TakesNoBarForThatOfTheEpochsThatFillsInEach) {
                    {"one filling for each", under("Epoch {}\n"), kMeanStep, 2}});
 }
 
+TEST(Inference, TakesAShortBarForStepsIfItMakesRoomForTheirLosses) {
+  const auto redrawn_every = [](int stride) {
+    std::string log = "Starting training\n";
+    for (int i = 1; i <= 60; ++i)
+      log +=
+          BarAt("", i, 500, 3 * i) + (i % stride == 0 ? "\r    \r" + BarAt("", i, 500, 3 * i) : "");
+    return log + "\n";
+  };
+  CheckInferences({{"every tenth", redrawn_every(10), kMeanStep, 3},
+                   {"each, as an epoch might be", redrawn_every(1), kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -9,9 +9,25 @@
 namespace batchtime::infer {
 namespace {
 
+/// Whether it is drawn again after every few items, as it is when their loss goes to another
+/// stream.
+bool MakesRoomForLosses(const BarSeries& series) {
+  const BarSeries::Round pass = series.passes.front();
+  const std::vector<double>& counts = series.count().values;
+  std::vector<double> redrawn;
+  for (std::size_t i = pass.first + 1; i < pass.last; ++i) {
+    if (counts[i] == counts[i - 1] && series.OrderOf(i) == series.OrderOf(i - 1) + 1 &&
+        (redrawn.empty() || redrawn.back() != counts[i]))
+      redrawn.push_back(counts[i]);
+  }
+  constexpr std::size_t kFewest = 4;
+  return redrawn.size() >= kFewest && redrawn[0] > 1 &&
+         redrawn.back() == redrawn[0] * static_cast<double>(redrawn.size());
+}
+
 /// A single short bar could as well count epochs as steps.
 bool CannotCountEpochs(const BarSeries& series) {
-  return series.passes.size() > 1 || series.total > kMostEpochs;
+  return series.passes.size() > 1 || series.total > kMostEpochs || MakesRoomForLosses(series);
 }
 
 /// What the lines that are not bars show around the passes of one.
