@@ -157,10 +157,14 @@ bool BarSeries::FillsInEachEpoch() const {
   return std::ranges::none_of(passes, spans_epochs);
 }
 
+bool BarSeries::MaySpanRuns() const {
+  constexpr std::size_t kFewRuns = 4;
+  return passes.size() <= kFewRuns && !FillsInEachEpoch();
+}
+
 bool BarSeries::StartsAtZero() const {
   // Among the bars of many epochs, one that was resumed matters less than all their first steps.
-  constexpr std::size_t kFewRuns = 4;
-  const std::size_t judged = passes.size() <= kFewRuns && !FillsInEachEpoch() ? passes.size() : 1;
+  const std::size_t judged = MaySpanRuns() ? passes.size() : 1;
   return std::ranges::none_of(std::span(passes).first(judged),
                               [&](const Round& pass) { return IsResumed(*this, pass); });
 }

@@ -64,6 +64,8 @@ struct BarSeries {
   double Pace() const;
   /// Whether it shows the epoch, and starts again with each.
   bool FillsInEachEpoch() const;
+  /// Whether it may fill once in each of a few runs, for all their epochs.
+  bool MaySpanRuns() const;
   /// False for the bar of a resumed run, whose count has a start that its time lacks.
   bool StartsAtZero() const;
   std::optional<Skip> FindSkip() const;

@@ -26,9 +26,7 @@ bool HasBarForEachEpoch(const TrainingBars& bars, const StepLines& steps, const 
   const std::optional<BarSeries>& bar = bars.within_epoch;
   // Where lines count the steps, a bar's counters would get in the way of theirs.
   if (!bar || (steps.family != nullptr && steps.family != bar->family)) return false;
-  // Each of several runs may have one bar for all its epochs.
-  constexpr std::size_t kFewRuns = 4;
-  if (bar->passes.size() <= kFewRuns && bar->LongestPass() > 1 && !bar->FillsInEachEpoch() &&
+  if (bar->MaySpanRuns() && bar->LongestPass() > 1 &&
       (CountNamedEpochs(survey) > 2 * bar->passes.size() ||
        (!bars.over_epochs && HasFractionsOfEpochs(bar->role))))
     return false;
