@@ -77,13 +77,14 @@ bool AreApart(std::span<const BarSeries::Round> sorted) {
          }) == sorted.end();
 }
 
-/// `alike` have one family and role. Nothing if they cannot be one series.
+/// `alike` have one family and role. Nothing unless they are several, and can be one series.
 std::optional<BarSeries> Join(const std::vector<BarSeries>& alike) {
-  BarSeries joined = *std::ranges::max_element(alike, {}, &BarSeries::seconds);
-  const BarRole& role = joined.role;
+  const BarRole& role = alike.front().role;
   // Training and validation may both end with a bare loss.
   const bool tells = role.meanwhile != nullptr ||
                      (role.result != nullptr && role.result->Has(sense::kEpoch | sense::kTrain));
+  if (alike.size() < 2 || !tells) return std::nullopt;
+  BarSeries joined = *std::ranges::max_element(alike, {}, &BarSeries::seconds);
   std::vector<BarSeries::Round> passes;
   joined.totals.clear();
   for (const BarSeries& series : alike) {
@@ -92,7 +93,7 @@ std::optional<BarSeries> Join(const std::vector<BarSeries>& alike) {
     joined.totals.push_back(series.total);
   }
   std::ranges::sort(passes, {}, &BarSeries::Round::first);
-  if (!tells || !AreApart(passes)) return std::nullopt;
+  if (!AreApart(passes)) return std::nullopt;
   joined.SetPasses(std::move(passes));
   return joined;
 }

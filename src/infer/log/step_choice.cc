@@ -80,9 +80,8 @@ bool DropLaggingLines(Family& family, const Progress& progress) {
     leads.push_back(step > furthest);
     furthest = std::fmax(furthest, step);
   }
-  if (8 * std::ranges::count(leads, true) < std::ssize(leads) ||
-      std::cmp_less(std::ranges::count(leads, true), progress.falls))
-    return false;
+  const std::size_t leading = std::ranges::count(leads, true);
+  if (8 * leading < leads.size() || leading < progress.falls) return false;
   family.leading_steps = progress.counter;
   family.Keep([&](std::size_t record) { return leads[record]; });
   return true;

@@ -232,7 +232,7 @@ bool IsSecondLine(std::string_view header, std::string_view line) {
 
 /// Such rows are read with the rest of the log, which also has their timestamps.
 bool IsOfTrainingLog(std::string_view header) {
-  return HasAny(SensesOf(header), sense::kLoss) && FindTimestamp(header);
+  return FindTimestamp(header) && HasAny(SensesOf(header), sense::kLoss);
 }
 
 }  // namespace
