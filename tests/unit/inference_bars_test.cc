@@ -124,7 +124,7 @@ TEST(Inference, ReadsBars) {
        }),
        kMeanEpoch, 90},
       {"two runs, with epochs printed under the bar of each", bar_of_run + bar_of_run,
-       kMeanEpoch + std::string(" --across run=sum"), 100},
+       kMeanEpochOfRuns, 100},
       {"the count before the drawing",
        LinesUpTo(100, 50,
                  [](int i) {
@@ -194,8 +194,6 @@ TEST(Inference, TellsBarsApartByHowTheyLie) {
   });
 }
 
-constexpr const char* kOverRuns = " --across run=sum";
-
 TEST(Inference, JoinsBarsOfOneRoleWhateverTheirTotals) {
   const auto fold = [](int total, double pace) {
     return ThreeEpochs([=](int epoch) {
@@ -214,12 +212,12 @@ TEST(Inference, JoinsBarsOfOneRoleWhateverTheirTotals) {
     });
   };
   CheckInferences({
-      {"steps of two folds", folds, kMeanStep + std::string(kOverRuns), 1500.0 / 900},
-      {"their epochs", folds, kMeanEpoch + std::string(kOverRuns), 250},
+      {"steps of two folds", folds, kMeanStepOfRuns, 1500.0 / 900},
+      {"their epochs", folds, kMeanEpochOfRuns, 250},
       {"data that grows, with last states only", growing, kMeanEpoch, 250},
       {"all its steps", growing, "-m step_time", 1000},
       {"two runs with epochs of their own", run(200, 100, 200) + run(100, 50, 100),
-       kMeanEpoch + std::string(kOverRuns), 150},
+       kMeanEpochOfRuns, 150},
       {"two runs of which no epoch ends", run(100, 400, 100) + run(120, 400, 120), kMeanEpoch,
        std::nullopt},
   });

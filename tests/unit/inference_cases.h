@@ -70,5 +70,8 @@ inline void CheckInferences(const std::vector<InferenceCase>& cases) {
 
 inline constexpr const char* kMeanStep = "-m step_time --where phase=train --stats mean";
 inline constexpr const char* kMeanEpoch = "-m epoch_time --stats mean";
+inline constexpr const char* kMeanStepOfRuns =
+    "-m step_time --where phase=train --across run=sum --stats mean";
+inline constexpr const char* kMeanEpochOfRuns = "-m epoch_time --across run=sum --stats mean";
 
 }  // namespace batchtime

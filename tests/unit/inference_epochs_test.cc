@@ -143,9 +143,8 @@ TEST(Inference, KeepsTheShortEpochsOfAnotherRun) {
     }
     return log;
   };
-  const std::string options = kMeanEpoch + std::string(" --across run=sum");
-  CheckInferences({{"stated", runs(true), options, 430.0 / 3},
-                   {"by the timestamps", runs(false), options, 430.0 / 3}});
+  CheckInferences({{"stated", runs(true), kMeanEpochOfRuns, 430.0 / 3},
+                   {"by the timestamps", runs(false), kMeanEpochOfRuns, 430.0 / 3}});
 }
 
 TEST(Inference, ReadsRowsOfEpochsBehindTimestamps) {

@@ -3,10 +3,6 @@
 namespace batchtime {
 namespace {
 
-constexpr const char* kMeanStepOfRuns =
-    "-m step_time --where phase=train --across run=sum --stats mean";
-constexpr const char* kMeanEpochOfRuns = "-m epoch_time --across run=sum --stats mean";
-
 std::string OpeningAt(double now) {
   return fmt::format(
       "{0} Using device cuda\n{0} Number of parameters: 1200\n{0} Loading the dataset\n",
@@ -82,7 +78,7 @@ TEST(Inference, ReadsTheStatedEpochsOfJobsThatShareALog) {
     return fmt::format("{} Epoch {}/90 Loss: 0.3, Time: {}.0s", StampAt(4 * i), i / 5 * 2 + epoch,
                        seconds);
   });
-  CheckInferences({{"", log, kMeanEpoch + std::string(" --across run=sum"), 12}});
+  CheckInferences({{"", log, kMeanEpochOfRuns, 12}});
 }
 
 TEST(Inference, SurvivesAFirstRankThatIsNoNumber) {

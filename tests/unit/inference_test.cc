@@ -377,8 +377,8 @@ TEST(Inference, JoinsLinesOfSeveralKinds) {
   };
   const char* const untimed = "Epoch {1} | Batch {0}/20 | loss 0.3";
   CheckInferences({
-      {"the steps of a second model", model("small", 0.25) + model("large", 0.75),
-       kMeanStep + std::string(" --across run=sum"), 0.5},
+      {"the steps of a second model", model("small", 0.25) + model("large", 0.75), kMeanStepOfRuns,
+       0.5},
       {"a running total on its own line",
        LinesUpTo(
            600, 100,
