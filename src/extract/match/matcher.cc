@@ -1,6 +1,8 @@
 #include "extract/match/matcher.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "extract/fields/clean_text.h"
 #include "extract/match/cache/cache_policy.h"
@@ -9,6 +11,11 @@
 #include "extract/match/hit_writer.h"
 
 namespace batchtime {
+namespace {
+
+constexpr std::size_t kLinesAtOnce = 32;
+
+}  // namespace
 
 /// What a thread has learnt about the lines that one program meets. None of it changes a result.
 struct Matcher::Memory {
@@ -60,6 +67,12 @@ class Matcher::Walk {
   }
 
  private:
+  struct ShapedLine {
+    const char* start;
+    ShapeText text;
+    const Shape* shape;
+  };
+
   void Count(ShortCutCounts& counts) const {
     const auto count = [](std::size_t lines) { return static_cast<std::int64_t>(lines); };
     if (!every_line_)
@@ -100,19 +113,37 @@ class Matcher::Walk {
     return at;
   }
 
-  /// Takes lines for as long as their shapes have a plan.
+  /// Takes lines for as long as their shapes have a plan. A lookup waits for its hash and then for
+  /// memory, so several lines are looked up together, and their waits overlap.
   [[gnu::noinline]] const char* TakePlanned(const char* at) {
-    std::size_t found = 0;
-    for (; at < text_.end(); ++found) {
-      const ShapeText text = ShapeOf(at);
-      const Shape* shape = FindShape(at, text);
-      if (shape == nullptr || !shape->reusable) break;
-      CountFound(*shape);
-      writer_.Write(*shape, {at, text.size}, memory_.cache);
-      at = SkipLineEnd(at + text.size);
+    std::array<ShapedLine, kLinesAtOnce> room;
+    for (std::size_t count = 1; at < text_.end(); count = std::min(2 * count, room.size())) {
+      const std::span lines = ShapeLines(at, std::span(room).first(count));
+      for (ShapedLine& line : lines) line.shape = FindShape(line.start, line.text);
+      for (const auto& [start, text, shape] : lines) {
+        if (shape == nullptr || !shape->reusable) return start;
+        ++counts_.looked_up;
+        CountFound(*shape);
+        writer_.Write(*shape, {start, text.size}, memory_.cache);
+        at = SkipLineEnd(start + text.size);
+      }
     }
-    counts_.looked_up += found;
     return at;
+  }
+
+  /// Fills in the lines from `at` on, and returns as many as there are.
+  [[gnu::always_inline]] std::span<ShapedLine> ShapeLines(const char* at,
+                                                          std::span<ShapedLine> lines) {
+    std::size_t count = 0;
+    for (char* shape = shape_; count < lines.size() && at < text_.end(); ++count) {
+      const ShapeText text = ShapeOf(at, shape);
+      lines[count].start = at;
+      lines[count].text = text;
+      shape += text.padded_size();
+      at += text.size;
+      at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
+    }
+    return lines.first(count);
   }
 
   /// Takes a line by the shape of its short copy, and returns its size; nothing if it cannot.
@@ -157,10 +188,10 @@ class Matcher::Walk {
     counts_.candidate_bytes += shape.plan.candidate ? shape.size : 0;
   }
 
-  [[gnu::always_inline]] ShapeText ShapeOf(const char* line) {
-    if (!masks_) return CopyShape(line, shape_);
-    const ShapeText guess = memory_.masks.CopyWithLastMask(line, shape_);
-    return memory_.cache.Knows(guess) ? guess : memory_.masks.CopyMaskedShape(line, shape_);
+  [[gnu::always_inline]] ShapeText ShapeOf(const char* line, char* shape) {
+    if (!masks_) return CopyShape(line, shape);
+    const ShapeText guess = memory_.masks.CopyWithLastMask(line, shape);
+    return memory_.cache.Knows(guess) ? guess : memory_.masks.CopyMaskedShape(line, shape);
   }
 
   /// Resolves a line whose shape is new, and keeps what it can for the next such line.
@@ -189,7 +220,7 @@ class Matcher::Walk {
       return guesses_ ? TakeGuessed(at) : uses_shapes_ ? TakePlanned(at) : at;
     };
     for (const char* at = text_.data() + from; (at = take_known(at)) < text_.end();) {
-      const ShapeText shape = ShapeOf(at);
+      const ShapeText shape = ShapeOf(at, shape_);
       const std::size_t size = shape.size;
       KnownLine* line = nullptr;
       if (size > 0 && !LookUp({at, text_.end()}, shape, line)) {
@@ -213,7 +244,7 @@ class Matcher::Walk {
         counted = start + *size;
         return true;
       }
-      const ShapeText shape = ShapeOf(&text_[start]);
+      const ShapeText shape = ShapeOf(&text_[start], shape_);
       counted = start + shape.size;
       KnownLine* unused = nullptr;
       if (!LookUp(text_.substr(start), shape, unused))
@@ -269,8 +300,9 @@ void Matcher::Match(const Program& program, std::string_view text, std::size_t f
   if (memories_.size() >= kMostPrograms && !memories_.contains(&program)) memories_.clear();
   std::unique_ptr<Memory>& memory = memories_[&program];
   if (!memory) memory = std::make_unique<Memory>(program, book_);
-  if (text.size() + Chunk::kPadding > shape_size_) {
-    shape_size_ = 2 * text.size() + Chunk::kPadding;
+  constexpr std::size_t kShapePadding = Chunk::kPadding + kLinesAtOnce * sizeof(Bytes16);
+  if (text.size() + kShapePadding > shape_size_) {
+    shape_size_ = 2 * text.size() + kShapePadding;
     shape_ = std::make_unique_for_overwrite<char[]>(shape_size_);  // NOLINT(*-avoid-c-arrays)
   }
   out.program = &program;
