@@ -44,7 +44,7 @@ struct BigArithmetic::Convert {
     __extension__ using Small = __int128;
     if (bits < 126) return Decimal(value.convert_to<Small>(), exponent);
     CheckSize(static_cast<long>(bits * 3 / 10));
-    Decimal result(value.sign(), exponent);
+    Decimal result(value.sign() * Decimal::kBigMark, exponent);
     result.big_ = new BigCoefficient{value};
     return result;
   }

@@ -117,7 +117,7 @@ Decimal Decimal::DividedBy(const Decimal& divisor) const {
   };
   Decimal result = *this;
   bool exact = true;
-  if (!divisor.big_ && divisor.coefficient_ == 1) {
+  if (divisor.coefficient_ == 1) {
     result.exponent_ -= divisor.exponent_;
   } else {
     const int places = std::max(0, kDivisionDigits + digits(divisor) - digits(*this));

@@ -32,6 +32,18 @@ class Decimal {
   Decimal() = default;
   explicit Decimal(Int128 coefficient, int exponent = 0)
       : coefficient_(coefficient), exponent_(exponent) {}
+  Decimal(const Decimal&) = default;
+  Decimal(Decimal&&) = default;
+  ~Decimal() = default;
+  /// Nearly always neither is big, and then no reference needs counting.
+  [[gnu::always_inline]] Decimal& operator=(const Decimal& other) noexcept {
+    coefficient_ = other.coefficient_;
+    exponent_ = other.exponent_;
+    quotient_ = other.quotient_;
+    if (big_ != other.big_) [[unlikely]]
+      big_ = other.big_;
+    return *this;
+  }
 
   /// `digits` holds decimal digits only, any number of them.
   static Decimal FromDigits(std::string_view digits, int exponent);
@@ -51,7 +63,7 @@ class Decimal {
     return *this;
   }
   Decimal& operator*=(const Decimal& factor) {
-    if (factor.coefficient_ == 1 && !factor.big_ && !factor.quotient_) {  // Most units.
+    if (factor.coefficient_ == 1 && !factor.quotient_) {  // Most units.
       exponent_ += factor.exponent_;
       return *this;
     }
@@ -106,7 +118,7 @@ class Decimal {
   Decimal Floor() const;
 
   bool is_quotient() const { return quotient_; }
-  bool is_zero() const { return !big_ && coefficient_ == 0; }
+  bool is_zero() const { return coefficient_ == 0; }
   bool is_negative() const { return coefficient_ < 0; }
   int exponent() const { return exponent_; }
 
@@ -133,8 +145,11 @@ class Decimal {
  private:
   friend struct BigArithmetic;
 
+  /// The coefficient of a big number, with its sign. So one test tells that a number is narrow.
+  static constexpr Int128 kBigMark = Int128{1} << 64;
+
   std::int64_t narrow() const { return static_cast<std::int64_t>(coefficient_); }
-  bool is_narrow() const { return !big_ && coefficient_ == narrow(); }
+  bool is_narrow() const { return coefficient_ == narrow(); }
 
   static constexpr std::array<std::int64_t, 19> kNarrowPowersOfTen = [] {
     std::array<std::int64_t, 19> powers{1};
@@ -168,7 +183,7 @@ class Decimal {
   std::weak_ordering CompareUnaligned(const Decimal& other) const;
   void AppendDigits(std::string& out, bool keep_zeros) const;
 
-  Int128 coefficient_ = 0;  // Holds only the sign while big_ is set.
+  Int128 coefficient_ = 0;
   boost::intrusive_ptr<const BigCoefficient> big_;
   std::int32_t exponent_ = 0;
   bool quotient_ = false;
