@@ -381,13 +381,13 @@ std::optional<FoundTimestamp> FindWithoutColons(std::string_view line) {
   return found && OpensLine(line.substr(0, year)) ? found : std::nullopt;
 }
 
-/// With no more decimals than it needs, in threes.
-[[gnu::always_inline]] inline Decimal SecondsAfter(std::int64_t start, ClockTime time) {
-  std::int64_t digits = time.count();
-  std::int64_t per_second = std::nano::den;
-  int exponent = -9;
-  for (; exponent < 0 && digits % 1000 == 0; exponent += 3, per_second /= 1000) digits /= 1000;
-  return Decimal(Decimal::Int128{start} * per_second + digits, exponent);
+/// `start`, and `digits` of which `decimals` are after the point: 0, 3, 6 or 9. The result has no
+/// more decimals than it needs, in threes.
+[[gnu::always_inline]] inline Decimal SecondsAfter(std::int64_t start, std::int64_t digits,
+                                                   int decimals = 9) {
+  static constexpr std::array<std::int64_t, 4> kPerSecond = {1, 1'000, 1'000'000, 1'000'000'000};
+  for (; decimals > 0 && digits % 1000 == 0; decimals -= 3) digits /= 1000;
+  return Decimal(Decimal::Int128{start} * kPerSecond[decimals / 3] + digits, -decimals);
 }
 
 }  // namespace
@@ -416,24 +416,27 @@ std::optional<FoundTimestamp> FindTimestamp(std::string_view line) {
 
 Numeral ReadTimestamp(std::string_view text) { return RecentMinute().Read(text); }
 
-inline std::optional<ClockTime> RecentMinute::SecondsIn(std::string_view text) const {
+inline std::optional<std::int64_t> RecentMinute::SecondsIn(std::string_view text) const {
   if (seconds_.empty() || text.size() != text_.size()) return std::nullopt;
-  const auto from = static_cast<std::size_t>(seconds_.data() - text_.data());
-  const std::size_t to = from + seconds_.size();
-  if (!text.starts_with(text_.substr(0, from)) || !text.ends_with(text_.substr(to)) ||
-      text[from] > '5')
+  const char* at = text.data() + (seconds_.data() - text_.data());
+  if (*at > '5' || !std::equal(text.data(), at, text_.data()) ||
+      !std::equal(at + seconds_.size(), text.end(), seconds_.end()))
     return std::nullopt;
   std::int64_t value = 0;
-  for (std::size_t at = from; at < to; ++at) {
-    if (IsDigit(text_[at]) ? !IsDigit(text[at]) : text[at] != text_[at]) return std::nullopt;
-    if (IsDigit(text[at])) value = value * 10 + (text[at] - '0');
+  for (const char known : seconds_) {
+    const char c = *at++;
+    if (IsDigit(known) ? !IsDigit(c) : c != known) return std::nullopt;
+    if (IsDigit(known)) value = value * 10 + (c - '0');
   }
   return value * last_digit_;
 }
 
 Numeral RecentMinute::Read(std::string_view text) {
-  if (const std::optional<ClockTime> seconds = SecondsIn(text))
-    return {SecondsAfter(start_, *seconds)};
+  const std::optional<std::int64_t> seconds = SecondsIn(text);
+  return seconds ? SecondsAfter(start_, *seconds, decimals_) : ReadInFull(text);
+}
+
+[[gnu::noinline]] Numeral RecentMinute::ReadInFull(std::string_view text) {
   seconds_ = {};
   std::optional<FoundTimestamp> found = FirstTimestamp(text);
   if (!found) found = FindWithoutColons(text);
@@ -454,16 +457,17 @@ Numeral RecentMinute::Read(std::string_view text) {
   const std::size_t digits = std::ranges::count_if(found->seconds, IsDigit);
   if (!found->seconds.starts_with('6') && stamp.time_of_day < chrono::hours(24) &&
       digits <= kDigitsOfSeconds) {
-    last_digit_ = ClockTime(1);
-    for (std::size_t i = digits; i < kDigitsOfSeconds; ++i) last_digit_ *= 10;
+    decimals_ = static_cast<int>(digits / 3 * 3);  // Two of the digits are whole seconds.
+    last_digit_ = 1;
+    for (std::size_t i = digits % 3; i < 2; ++i) last_digit_ *= 10;
     text_ = text;
     seconds_ = found->seconds;
     start_ = (day_start + chrono::floor<chrono::minutes>(stamp.time_of_day)).count();
   }
-  return {SecondsAfter(day_start.count(), stamp.time_of_day)};
+  return {SecondsAfter(day_start.count(), stamp.time_of_day.count())};
 }
 
-Decimal SecondsOf(ClockTime time) { return SecondsAfter(0, time); }
+Decimal SecondsOf(ClockTime time) { return SecondsAfter(0, time.count()); }
 
 std::string_view TimestampExpression() {
   static const std::string kExpression = [] {

@@ -60,13 +60,15 @@ class RecentMinute {
   Numeral Read(std::string_view text);
 
  private:
-  /// Nothing unless the text is of the same minute.
-  std::optional<ClockTime> SecondsIn(std::string_view text) const;
+  /// Their digits, padded to `decimals_`. Nothing unless the text is of the same minute.
+  std::optional<std::int64_t> SecondsIn(std::string_view text) const;
+  Numeral ReadInFull(std::string_view text);
 
   std::string_view text_;
-  std::string_view seconds_;  // Empty while no minute is known.
-  std::int64_t start_ = 0;    // Of that minute.
-  ClockTime last_digit_{0};   // What the last digit of the seconds is worth.
+  std::string_view seconds_;     // Empty while no minute is known.
+  std::int64_t start_ = 0;       // Of that minute.
+  int decimals_ = 0;             // Those of the seconds, rounded up to threes.
+  std::int64_t last_digit_ = 1;  // What their last digit is worth then.
 };
 
 /// RE2 for `%{timestamp:...}`, without captures. It treats all digits alike.
