@@ -37,8 +37,8 @@ class Evaluator {
   }
   bool Holds(const BoundExpression& condition, const Environment& names);
   /// `otherwise` without an expression, or where it gives no whole number from zero up.
-  std::int64_t Count(const std::optional<BoundExpression>& bound, std::int64_t otherwise,
-                     const Environment& names) {
+  [[gnu::always_inline]] std::int64_t Count(const std::optional<BoundExpression>& bound,
+                                            std::int64_t otherwise, const Environment& names) {
     return bound ? Count(*bound, otherwise, names) : otherwise;
   }
   static Symbol LabelOf(const Operand& operand, const Environment& names);

@@ -122,7 +122,7 @@ inline void RuleRunner::FollowMarks(LogStream& stream) {
   }
 }
 
-void RuleRunner::NoteStep(const Record& record, const LogStream& stream) {
+inline void RuleRunner::NoteStep(const Record& record, const LogStream& stream) {
   const Context& context = stream.scopes.context();
   if (!context.batch || !context.ordered) return;
   // With `restart = "epoch"` the scope's epoch may have been made up from a batch that went back.
@@ -147,12 +147,25 @@ void RuleRunner::Check(const Record& record, const Environment& names) {
   }
 }
 
+/// All else that a record may need in file order.
+[[gnu::always_inline]] inline void RuleRunner::Examine(const Record& record, LogStream& stream) {
+  const CompiledRule& compiled = *record.compiled;
+  const Environment names = NamesOf(record);
+  if (compiled.has_means) stream.repeated_means.Entered(stream.scopes.changes());
+  if (compiled.has_means || compiled.has_clocks || compiled.covers_batches || compiled.check)
+    spanning_.Add(record, stream, names);
+  if (compiled.meets_totals && record.binding->labels().wanted)
+    totals_.Add(record, {names.numbers, names.binding,
+                         outlet_.samples->Capture(compiled, variables_), names.context});
+  if (!compiled.warnings.empty()) Check(record, names);
+}
+
 /// The record has entered its scopes, and its samples come next.
 [[gnu::always_inline]] inline void RuleRunner::Arrive(const Record& record, LogStream& stream) {
   const CompiledRule& compiled = *record.compiled;
   if (steps_ != nullptr && (compiled.batch || compiled.scope == ScopeAction::kOpenBatch))
     NoteStep(record, stream);
-  if (compiled.is_judged_singly) Examine(record, stream);
+  if (compiled.needs_order) Examine(record, stream);
   block().Enter(stream.scopes.context());
   // A batch number that goes back may have changed the labels.
   if (const RuleLabels& labels = record.binding->labels();
@@ -194,19 +207,6 @@ void RuleRunner::MoveOn(const Record& record) {
   outlet_.place.line = record.line;
   EnterItsBatch(record, *stream_);
   Arrive(record, *stream_);
-}
-
-/// All else that a record may need in file order.
-inline void RuleRunner::Examine(const Record& record, LogStream& stream) {
-  const CompiledRule& compiled = *record.compiled;
-  const Environment names = NamesOf(record);
-  if (compiled.has_means) stream.repeated_means.Entered(stream.scopes.changes());
-  if (compiled.has_means || compiled.has_clocks || compiled.covers_batches || compiled.check)
-    spanning_.Add(record, stream, names);
-  if (compiled.meets_totals && record.binding->labels().wanted)
-    totals_.Add(record, {names.numbers, names.binding,
-                         outlet_.samples->Capture(compiled, variables_), names.context});
-  if (!compiled.warnings.empty()) Check(record, names);
 }
 
 void RuleRunner::SetLabel(Symbol name, Symbol value, std::int64_t line) {

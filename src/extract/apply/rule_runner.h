@@ -37,7 +37,7 @@ class RuleRunner {
     if (record.binding->labels().admitted_in != block().segment_serial() || record.rank != rank_) {
       if (const Verdict verdict = Admit(record); verdict != Verdict::kCounts)
         return verdict == Verdict::kRepeat;
-    } else if (record.compiled->batch) {
+    } else if (record.compiled->batch || record.compiled->needs_order) {
       MoveOn(record);
     }
     AddSamples(record);
@@ -70,7 +70,7 @@ class RuleRunner {
   /// changes a stream's scopes otherwise must change that serial.
   Verdict Admit(const Record& record);
 
-  /// For a record whose labels are admitted, but which numbers its batch.
+  /// For a record whose labels are admitted, but which numbers its batch or `needs_order`.
   void MoveOn(const Record& record);
 
   [[gnu::always_inline]] Environment NamesOf(const Record& record) const {

@@ -79,36 +79,50 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
   means->second.Add(spec, line_);
 }
 
-void SpanningSamples::ReadClocks(const Record& record, LogStream& stream,
-                                 const Environment& captured) {
-  const CompiledRule& compiled = *record.compiled;
-  for (std::uint32_t i = 0; i < compiled.outputs.size(); ++i) {
-    const RuleOutput& output = compiled.outputs[i];
-    if (!output.clock) continue;
-    const BoundClock& clock = *output.clock;
-    const ReadySeries* series = SeriesOf(record, i);
-    const Decimal* value =
-        series != nullptr ? evaluator_.ValueOf(output, captured, record.line) : nullptr;
-    if (value == nullptr) continue;
-    Stopwatch& stopwatch = stream.StopwatchOf(*clock.spec, *series, outlet_);
-    Stopwatch::Reading& reading = stopwatch.next();
+inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const Record& record,
+                                                                         LogStream& stream) {
+  const decltype(clocks_key_) key(&stream,
+                                  {record.compiled, record.binding->labels().series_identity});
+  if (key == clocks_key_) return clocks_;
+  clocks_key_ = key;
+  clocks_.clear();
+  for (std::uint32_t i = 0; i < record.compiled->outputs.size(); ++i) {
+    const RuleOutput& output = record.compiled->outputs[i];
+    if (const ReadySeries* series = output.clock ? SeriesOf(record, i) : nullptr)
+      clocks_.push_back({&output, &stream.StopwatchOf(*output.clock->spec, *series, outlet_)});
+  }
+  return clocks_;
+}
+
+[[gnu::always_inline]] inline void SpanningSamples::ReadClocks(const Record& record,
+                                                               LogStream& stream,
+                                                               const Environment& captured) {
+  for (const auto [output, stopwatch] : ClocksOf(record, stream)) {
+    const BoundClock& clock = *output->clock;
+    const std::int64_t count =
+        clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch->NextCount();
+    const Decimal* value = evaluator_.ValueOf(*output, captured, record.line);
+    if (value == nullptr || count < 0 ||
+        stopwatch->PassOver(count, stream.scopes.context(), record.line))
+      continue;
+    Stopwatch::Reading& reading = stopwatch->next();
     reading.seconds = *value;
     reading.line = record.line;
-    reading.count =
-        clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch.NextCount();
+    reading.count = count;
     reading.pauses = evaluator_.Count(clock.pauses, 0, captured);
     reading.total = evaluator_.Count(clock.total, 0, captured);
-    const Decimal* pace = clock.pace ? evaluator_.Evaluate(*clock.pace, captured).number : nullptr;
-    reading.pace = pace != nullptr ? *pace : Decimal::kZero;
-    if (reading.count < 0) continue;
+    if (clock.pace) {
+      const Decimal* pace = evaluator_.Evaluate(*clock.pace, captured).number;
+      reading.pace = pace != nullptr ? *pace : Decimal::kZero;
+    }
     // The first state of a bar stands for all batches before it.
     if (BatchNumbering* numbering = stream.scopes.numbering();
-        numbering != nullptr && compiled.batch && clock.spec->from_zero) {
+        clock.spec->from_zero && numbering != nullptr && record.compiled->batch) {
       numbering->Cover(*stream.scopes.context().batch, reading.count);
       stream.scopes.Renumber();
     }
     reading.context = stream.scopes.context();
-    stopwatch.Add();
+    stopwatch->Add();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "extract/apply/streams.h"
@@ -20,10 +21,17 @@ class SpanningSamples {
   void Add(const Record& record, LogStream& stream, const Environment& names);
 
  private:
+  struct Clock {
+    const RuleOutput* output;
+    Stopwatch* stopwatch;
+  };
+
   void AddMeans(const Record& record, LogStream& stream, const Environment& names,
                 const Environment& captured);
   void AddMeansAsTheyAre(const Record& record, const LogStream& stream);
   void ReadClocks(const Record& record, LogStream& stream, const Environment& captured);
+  /// Those that are wanted.
+  std::span<const Clock> ClocksOf(const Record& record, LogStream& stream);
   void CoverBatches(const CompiledRule& compiled, Scopes& scopes, const Environment& captured);
   void ReadEvidence(const CompiledRule& compiled, const Environment& names,
                     std::optional<Evidence>& evidence);
@@ -36,6 +44,9 @@ class SpanningSamples {
   using SeriesKey = std::pair<const CompiledRule*, std::size_t>;
   std::map<SeriesKey, std::vector<const ReadySeries*>> series_;
   const decltype(series_)::value_type* last_series_ = nullptr;
+  // Of the last record with a clock. The next one is mostly of the same stream and series.
+  std::pair<const LogStream*, SeriesKey> clocks_key_ = {};
+  std::vector<Clock> clocks_;
   MeanLine line_;  // Kept for its memory.
 };
 

@@ -23,7 +23,7 @@ Stopwatch::Stopwatch(const ClockSpec& spec, const ReadySeries& series, const Rul
       of_epochs_(series.metric == metric::kEpochTime),
       usual_paces_(kLapsToCompare) {}
 
-bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch) const {
+inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch) const {
   if (reading.count < last_->count || new_run) return true;
   if (!spec_.from_zero)
     return reading.count == last_->count && new_epoch && (!of_epochs_ || spec_.total);
@@ -37,7 +37,7 @@ bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new_epoch)
   return !redrawn && (new_epoch || (readings_in_pass_ == 1 && reading.line > last_->line));
 }
 
-void Stopwatch::Add() {
+[[gnu::flatten]] void Stopwatch::Add() {
   Reading& reading = next();
   const bool new_epoch = last_ != nullptr && last_->context.epoch != reading.context.epoch;
   const bool new_run = last_ != nullptr && last_->context.labels != reading.context.labels &&
@@ -104,7 +104,7 @@ void Stopwatch::CloseLap(bool is_held) {
   if (!IsInterrupted(open_) || usual_paces_.empty()) usual_paces_.push_back(open_.pace());
   held_is_of_pass_ = true;
   const bool knows_pace = ++laps_ >= kLapsToCompare || spec_.from_zero;
-  if (knows_pace) Release();
+  if (knows_pace && !held_.empty()) Release();
   knows_pace && !is_held ? EmitUnlessPause(open_) : held_.push_back(open_);
   open_.Clear();
 }
@@ -120,7 +120,7 @@ void Stopwatch::EmitTotal(const Lap& seen, bool another_follows) const {
   if (ended && unseen >= 0) EmitScaled(seen, total);
 }
 
-void Stopwatch::EndEpochBefore(std::int64_t count) {
+[[gnu::noinline]] void Stopwatch::EndEpochBefore(std::int64_t count) {
   // Halfway is as good a guess as any, and what one epoch gets too much the next gets too little.
   const std::int64_t end = std::midpoint(last_->count, count);
   if (!epochs_.start && epochs_.first_count <= stride_) epochs_.start = 0;
@@ -138,7 +138,7 @@ void Stopwatch::EmitScaled(const Lap& seen, std::int64_t total) const {
   Emit(last_->context, {whole.WithDecimals(3), 1, 1, last_->line, true});
 }
 
-void Stopwatch::EndPass(bool another_follows) {
+[[gnu::noinline]] void Stopwatch::EndPass(bool another_follows) {
   if (last_ == nullptr) return;
   // A bar cuts its time to whole seconds. Its last rate is that of the whole, and has more digits.
   const Decimal fraction =
@@ -198,7 +198,7 @@ void Stopwatch::EmitUnlessPause(const Lap& lap) const {
     Emit(lap.context, {lap.seconds, lap.count, of_epochs_ ? 1 : lap.count, lap.line});
 }
 
-void Stopwatch::Release() {
+[[gnu::noinline]] void Stopwatch::Release() {
   for (const Lap& lap : held_) EmitUnlessPause(lap);
   held_.clear();
 }

@@ -31,6 +31,15 @@ class Stopwatch {
 
   /// The count after that of the last reading, for lines that have no counter.
   std::int64_t NextCount() const { return last_ != nullptr ? last_->count + 1 : 0; }
+  /// Whether a reading can only repeat the last, as that of an epoch's clock does on most lines. It
+  /// then needs no Add.
+  bool PassOver(std::int64_t count, const Context& context, std::int64_t line) {
+    if (last_ == nullptr || count != last_->count || spec_.from_zero || spec_.pace ||
+        context.epoch != last_->context.epoch || context.labels != last_->context.labels)
+      return false;
+    last_->line = line;
+    return true;
+  }
   /// To be filled in for Add. Readings stay in place, since copying one costs more than using it.
   Reading& next() { return readings_[last_ == readings_.data() ? 1 : 0]; }
   void Add();

@@ -158,10 +158,11 @@ class RuleCompiler {
     const bool leaves_scopes_be =
         compiled_.scope == ScopeAction::kNone ||
         (compiled_.scope == ScopeAction::kContinueBatch && !compiled_.batch);
-    compiled_.is_judged_singly = !leaves_scopes_be || !compiled_.per.empty() || compiled_.when ||
-                                 compiled_.digests || compiled_.check ||
-                                 !compiled_.warnings.empty() || compiled_.has_clocks ||
-                                 compiled_.covers_batches || compiled_.meets_totals;
+    compiled_.is_judged_singly =
+        !leaves_scopes_be || !compiled_.per.empty() || compiled_.when || compiled_.digests;
+    compiled_.needs_order = compiled_.has_means || compiled_.has_clocks || compiled_.check ||
+                            compiled_.covers_batches || compiled_.meets_totals ||
+                            !compiled_.warnings.empty();
   }
 
   void ChooseLabelsToRead() {

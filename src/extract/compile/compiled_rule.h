@@ -138,6 +138,8 @@ struct CompiledRule {
   /// `batch`. Otherwise all records with the same RuleLabels are admitted alike, as those of
   /// frequent lines mostly are.
   bool is_judged_singly = false;
+  /// Whether it has samples or checks that must be worked out in file order.
+  bool needs_order = false;
   bool has_consequences = false;  ///< Whether a record sets something, or may end its batch.
   bool has_means = false;
   bool covers_batches = false;  ///< Whether an output says how many batches it is of.
