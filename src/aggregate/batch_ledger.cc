@@ -26,6 +26,19 @@ bool HasTimeline(const Series& series, const AggregationPlan& plan) {
                   series.metric);
 }
 
+/// Whether the part's totals are of the same batches, which get no more. The next part may show
+/// that too, as among printed means that were held back.
+bool IsWhole(const BatchTotals::Part& part, const BatchTotals::Part& last,
+             std::span<const BatchTotals::Total> totals) {
+  for (std::size_t i = 1; i < totals.size(); ++i) {
+    if (totals[i].span != totals[0].span) return false;
+  }
+  if (part.end != BatchEnd::kNone) return part.end == BatchEnd::kComplete;
+  if (&part == &last) return false;
+  const BatchTotals::Part& next = (&part)[1];
+  return next.batch != part.batch && (next.totals == 0 || totals.data()[totals.size()].span == 1);
+}
+
 }  // namespace
 
 inline BatchLedger::StreamState& BatchLedger::MoveTo(const Context& context,
@@ -80,9 +93,10 @@ inline BatchLedger::Account& BatchLedger::AccountOf(StreamState& stream,
                                                     const AggregationPlan& plan,
                                                     const ReadySeries* series,
                                                     std::size_t position) {
-  if (position >= stream.recent.size()) stream.recent.resize(position + 1);
+  if (position >= stream.recent.size()) [[unlikely]]
+    stream.recent.resize(position + 1);
   auto& [source, account] = stream.recent[position];
-  if (account == nullptr || source != series) {
+  if (account == nullptr || source != series) [[unlikely]] {
     account = &FindAccount(stream, plan, series);
     source = series;
   }
@@ -133,7 +147,7 @@ void BatchLedger::Defer(const Entry& entry) {
   if (unordered_.size() > kWorthSorting + 2 * sorted_) SortUnordered();
 }
 
-[[gnu::always_inline]] inline void BatchLedger::Post(const Entry& entry, const Context& context) {
+inline void BatchLedger::Post(const Entry& entry, const Context& context) {
   context.ordered ? Count(entry, context.ordinal) : Defer(entry);
 }
 
@@ -158,38 +172,59 @@ void BatchLedger::AddToOpenBatch(StreamState& stream, const Context& context, En
   }
 }
 
-inline const BatchTotals::Total* BatchLedger::AddStrand(Context context,
-                                                        std::span<const BatchTotals::Part> parts,
-                                                        const BatchTotals::Total* total) {
+[[gnu::noinline]] void BatchLedger::AddPiece(StreamState& stream, const Context& context,
+                                             BatchEnd end,
+                                             std::span<const BatchTotals::Total> totals) {
   GroupTable::Position& position = table_.MoveTo(context);
+  const auto entry = [&](const ReadySeries* series, std::size_t place, std::int64_t span,
+                         double total) {
+    return Entry{&AccountOf(stream, *position.plan, series, place),
+                 table_.ScopeOf(position),
+                 {context.epoch, *context.batch},
+                 span,
+                 total};
+  };
+  std::size_t place = 0;
+  for (const auto& [series, value, span] : totals) {
+    span > 1 ? Post(entry(series, ++place, span, value->ToDouble()), context)
+             : AddToOpenBatch(stream, context, entry(series, ++place, 1, 0), *value);
+  }
+  if (end == BatchEnd::kNone) return;
+  Settle(stream, end == BatchEnd::kComplete || stream.context != context);
+  end == BatchEnd::kComplete ? Post(entry(nullptr, 0, 1, 0), context)
+                             : table_.SetAside(cut_.emplace_back(context));
+}
+
+inline const BatchTotals::Total* BatchLedger::AddStrand(const Context& shared,
+                                                        std::span<const BatchTotals::Part> parts,
+                                                        const BatchTotals::Total* next) {
+  GroupTable::Position& position = table_.MoveTo(shared);
   const AggregationPlan& plan = *position.plan;
-  StreamState& stream = MoveTo(context, plan);
+  StreamState& stream = MoveTo(shared, plan);
   const std::uint32_t scope = table_.ScopeOf(position);
   Account& of_batches = AccountOf(stream, plan, nullptr, 0);
   for (const BatchTotals::Part& part : parts) {
-    context.batch = part.batch;
-    context.ordinal = part.ordinal;
-    const BatchId batch{context.epoch, part.batch};
+    const std::span totals(std::exchange(next, next + part.totals), part.totals);
     // Most batches come in one part, and need no adding up.
-    const bool is_whole =
-        part.end == BatchEnd::kComplete && stream.entries.empty() &&
-        (part.totals == 1 ||
-         std::all_of(total, total + part.totals, [](const auto& one) { return one.span == 1; }));
-    for (std::uint32_t place = 1; place <= part.totals; ++place, ++total) {
-      Account& account = AccountOf(stream, plan, total->series, place);
-      if (is_whole || total->span > 1) {
-        Post({&account, scope, batch, total->span, total->value->ToDouble()}, context);
-      } else {
-        AddToOpenBatch(stream, context, {&account, scope, batch, 1, 0}, *total->value);
-      }
+    const auto context = [&] { return shared.AtBatch(part.batch, part.ordinal); };
+    const bool is_whole = shared.ordered && IsWhole(part, parts.back(), totals);
+    if (!stream.entries.empty() && !totals.empty() && totals[0].span == 1 &&
+        stream.context != context())
+      Settle(stream, true);
+    if (!is_whole || !stream.entries.empty()) {
+      AddPiece(stream, context(), part.end, totals);
+      continue;
     }
-    if (part.end == BatchEnd::kNone) continue;
-    if (!stream.entries.empty())
-      Settle(stream, part.end == BatchEnd::kComplete || stream.context != context);
-    part.end == BatchEnd::kComplete ? Post({&of_batches, scope, batch, 1, 0}, context)
-                                    : table_.SetAside(cut_.emplace_back(context));
+    const BatchId batch{shared.epoch, part.batch};
+    std::size_t place = 0;
+    for (const BatchTotals::Total& total : totals) {
+      Count({&AccountOf(stream, plan, total.series, ++place), scope, batch, total.span,
+             total.value->ToDouble()},
+            part.ordinal);
+    }
+    if (part.end == BatchEnd::kComplete) Count({&of_batches, scope, batch, 1, 0}, part.ordinal);
   }
-  return total;
+  return next;
 }
 
 void BatchLedger::Add(const BatchTotals& totals) {

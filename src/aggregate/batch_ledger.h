@@ -65,8 +65,12 @@ class BatchLedger {
                        const ReadySeries* series);
   Track* TimelineOf(Symbol metric, const Labels& labels);
   /// Returns the total after those of the parts.
-  const BatchTotals::Total* AddStrand(Context context, std::span<const BatchTotals::Part> parts,
-                                      const BatchTotals::Total* total);
+  const BatchTotals::Total* AddStrand(const Context& shared,
+                                      std::span<const BatchTotals::Part> parts,
+                                      const BatchTotals::Total* next);
+  /// A part that may not be all of its batch.
+  void AddPiece(StreamState& stream, const Context& context, BatchEnd end,
+                std::span<const BatchTotals::Total> totals);
   void AddToOpenBatch(StreamState& stream, const Context& context, Entry entry,
                       const Decimal& value);
   void Settle(StreamState& stream, bool complete);

@@ -35,7 +35,8 @@ struct Track {
   /// `total` is spread over the `span` batches that end at `ordinal`.
   [[gnu::always_inline]] void Add(std::int64_t ordinal, std::int64_t span, double total,
                                   BatchId batch_id) {
-    if (ordinal == 0) return AddFirst(total, batch_id);
+    if (ordinal == 0) [[unlikely]]
+      return AddFirst(total, batch_id);
     // A mean over many batches is one observation, and must not fill many buckets.
     while ((std::int64_t{1} << shift) < span) CoarsenTo(shift + 1);
     const bool is_new = ordinal > latest;

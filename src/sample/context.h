@@ -47,6 +47,9 @@ struct Context {
     if (name == key::kBatch) return batch ? Symbol::Integer(*batch) : Symbol();
     return name == key::kEpoch ? epoch : labels->Get(name);
   }
+  Context AtBatch(std::int64_t number, std::int64_t its_ordinal) const {
+    return {labels, epoch, number, its_ordinal, stream, ordered};
+  }
   Labels LabelsWithEpoch() const {
     Labels all = *labels;
     all.Set(key::kEpoch, epoch);
