@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/text.h"
+#include "extract/fields/clean_text.h"
 
 namespace batchtime::clock {
 namespace {
@@ -102,9 +103,8 @@ void StampFinder::Consider(std::string_view line, std::int64_t number, bool foll
 /// Takes only the last of the next kHop lines, if they took their usual time. Otherwise false.
 bool StampFinder::Hop(std::string_view& text, char newline, std::int64_t number,
                       std::vector<StampedLine>& lines) {
-  std::string_view rest = text;
-  std::string_view line;
-  for (std::int64_t i = 0; i < kHop; ++i) line = TakeLine(rest, newline);
+  std::string_view rest = WithoutLines(text, kHop - 1, newline);
+  const std::string_view line = TakeLine(rest, newline);
   const std::size_t before = lines.size();
   const std::int64_t last_stamped = last_stamped_;
   Consider(line, number + kHop - 1, false, lines);

@@ -85,9 +85,8 @@ Framing LineFraming() {
           kMaxLineLength};
 }
 
-BATCHTIME_VECTOR_VARIANTS void ForEachLine(
-    std::string_view text, std::int64_t first_line, char newline,
-    const std::function<void(std::string_view, std::int64_t)>& visit) {
+void ForEachLine(std::string_view text, std::int64_t first_line, char newline,
+                 const std::function<void(std::string_view, std::int64_t)>& visit) {
   for (std::int64_t number = first_line; !text.empty();) {
     const auto size = static_cast<std::size_t>(std::ranges::find_if(text, EndsLine) - text.begin());
     if (size > 0) visit(text.substr(0, size), number);
@@ -96,7 +95,7 @@ BATCHTIME_VECTOR_VARIANTS void ForEachLine(
   }
 }
 
-std::int64_t CountByte(std::string_view text, char byte) {
+BATCHTIME_VECTOR_VARIANTS std::int64_t CountByte(std::string_view text, char byte) {
   constexpr std::size_t kBlock = 224;  // Whole vectors, and few enough to count in a byte.
   std::int64_t total = 0;
   for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
@@ -105,6 +104,20 @@ std::int64_t CountByte(std::string_view text, char byte) {
     total += count;
   }
   return total + std::ranges::count(text, byte);
+}
+
+std::string_view WithoutLines(std::string_view text, int count, char newline) {
+  constexpr std::size_t kBlock = 64;
+  const Bytes16 ends = Splat(newline);
+  for (std::size_t at = 0; count > 0 && at < text.size(); at += kBlock) {
+    std::uint64_t bits = 0;
+    for (std::size_t i = 0; i < kBlock; i += sizeof(Bytes16))
+      bits |= std::uint64_t{BitsOf(Bytes16(Load16(&text[at] + i) == ends))} << i;
+    for (; bits != 0; bits &= bits - 1) {
+      if (--count == 0) return text.substr(std::min(at + std::countr_zero(bits) + 1, text.size()));
+    }
+  }
+  return count > 0 ? text.substr(text.size()) : text;
 }
 
 std::size_t CleanText(char* text, std::size_t size) {

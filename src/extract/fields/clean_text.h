@@ -22,6 +22,9 @@ void ForEachLine(std::string_view text, std::int64_t first_line, char newline,
 
 std::int64_t CountByte(std::string_view text, char byte);
 
+/// What follows the first `count` lines. The text is part of a chunk, whose padding may be read.
+std::string_view WithoutLines(std::string_view text, int count, char newline);
+
 /// Removes colour codes and other terminal escapes, and makes a web page's no-break spaces plain.
 /// Works in place on a chunk, with its padding, and returns the new size.
 std::size_t CleanText(char* text, std::size_t size);
