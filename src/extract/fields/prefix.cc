@@ -13,15 +13,22 @@ namespace {
 
 const Symbol kInnerRank("inner");
 
-// Most lines start with a plain word. These two tests spare them RE2, and a small log the time to
+// Most lines start with a plain word. These tests spare them RE2, and a small log the time to
 // compile the patterns. parsers/shared/launchers.toml states what they assume.
 bool MayHaveTag(std::string_view line) {
   const std::size_t first_end = line.find(' ');
-  if (!IsLetter(line.front()) || first_end == 3) return true;
+  if (first_end == 3 || line.find_first_of("[(<") == 0) return true;
+  if (!IsAlphanumeric(line.front())) return false;
+  if (IsDigit(line.front()))
+    return line.substr(std::min(line.find_first_not_of(kDigits), line.size())).starts_with(':');
   const std::string_view words =
       line.substr(0, line.find(' ', line.find_first_not_of(' ', first_end)));
   const std::size_t mark = words.find_first_of(":|>");
   return mark != std::string_view::npos && words.find_first_of(kDigits) < mark;
+}
+
+bool MayHaveClock(std::string_view line) {
+  return IsDigit(line.front()) || line.front() == '[' || line.find(' ') == 3;
 }
 
 bool MayHaveHost(std::string_view line) {
@@ -52,6 +59,7 @@ Prefix::Prefix(std::string_view spelling) {
       return fmt::format("(?:{})", fmt::join(file.Texts(key), "|"));
     };
     known_.emplace(Known{
+        Regex(any("clock")), Pattern("^" + any("launchers")),
         Pattern(fmt::format("^(?:{} *)?(?:{}{}?)?", any("clock"), any("launchers"), any("inner"))),
         Pattern(fmt::format("^{}{}?", any("hosts"), any("inner"))), Pattern("^" + any("no_rank"))});
     for (const TomlTable& notice : file.Tables("notice")) {
@@ -72,8 +80,16 @@ Prefix::Parts Prefix::Split(std::string_view line) const {
   if (given_) return TakeOff(*given_, whole.body).value_or(whole);
   if (!known_) return whole;
   std::optional<Parts> parts;
-  if (MayHaveHost(whole.body)) parts = TakeOff(known_->host, whole.body);
-  if (!parts && MayHaveTag(whole.body)) parts = TakeOff(known_->tag, whole.body);
+  // RE2 tells whether a pattern matches far sooner than where its parts are.
+  if (MayHaveHost(whole.body) && known_->host.Matches(whole.body))
+    parts = TakeOff(known_->host, whole.body);
+  if (!parts) {
+    const std::size_t clock =
+        MayHaveClock(whole.body) ? known_->clock.MatchBytesAtStart(whole.body).size() : 0;
+    const std::string_view rest = Trim(whole.body.substr(clock));
+    const bool has_tag = !rest.empty() && MayHaveTag(rest) && known_->launcher.Matches(rest);
+    parts = has_tag ? TakeOff(known_->tag, whole.body) : Parts{rest};
+  }
   if (!parts || (!parts->rank.empty() && known_->no_rank.Matches(whole.body))) return whole;
   return *parts;
 }

@@ -39,7 +39,9 @@ class Prefix {
 
  private:
   struct Known {
-    Pattern tag;
+    Regex clock;
+    Pattern launcher;
+    Pattern tag;  ///< Those two and an inner tag, of which each may be absent.
     Pattern host;
     Pattern no_rank;
   };
