@@ -59,22 +59,20 @@ std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view abov
   return {};
 }
 
-bool IsUnderHeadingsOfTraining(const Line& row, std::span<const Survey::Sign> before) {
-  constexpr std::size_t kReach = 20;
+bool IsBareRow(const Line& line) {
   const auto is_bare = [](const Number& number) { return number.key.empty(); };
-  if (row.bar || std::cmp_less_equal(std::ranges::count_if(row.numbers, is_bare), kFewestColumns))
-    return false;
-  return std::ranges::any_of(
-      before.last(std::min(kReach, before.size())), [](const Survey::Sign& sign) {
-        const Senses senses = SensesOf(sign.text);
-        if (!HasAny(senses, sense::kEpoch) || !HasAny(senses, sense::kStep | sense::kLoss))
-          return false;
-        Line heading;
-        CutLine(sign.text, heading);
-        const auto is_stamp = [](const Number& number) { return number.form == Form::kTimestamp; };
-        return std::ranges::all_of(heading.numbers, is_stamp) &&
-               CellsOf(sign.text, true).size() > kFewestColumns;
-      });
+  return !line.bar &&
+         std::cmp_greater(std::ranges::count_if(line.numbers, is_bare), kFewestColumns);
+}
+
+bool HeadsColumnsOfTraining(std::string_view text) {
+  const Senses senses = SensesOf(text);
+  if (!HasAny(senses, sense::kEpoch) || !HasAny(senses, sense::kStep | sense::kLoss)) return false;
+  Line heading;
+  CutLine(text, heading);
+  const auto is_stamp = [](const Number& number) { return number.form == Form::kTimestamp; };
+  return std::ranges::all_of(heading.numbers, is_stamp) &&
+         CellsOf(text, true).size() > kFewestColumns;
 }
 
 void NameByHeadings(Family& family) {

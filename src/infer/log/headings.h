@@ -1,11 +1,10 @@
 // Names the bare numbers in the rows of a table by the headings above them.
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "infer/log/survey.h"
+#include "infer/log/family.h"
 
 namespace batchtime::infer {
 
@@ -13,9 +12,9 @@ namespace batchtime::infer {
 /// A timestamp gets an empty one.
 std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view above);
 
-/// Whether a row is bare numbers, and one of the last lines `before` it heads columns of training.
-/// The two need not match one by one.
-bool IsUnderHeadingsOfTraining(const Line& row, std::span<const Survey::Sign> before);
+/// Whether several of the line's numbers have no name.
+bool IsBareRow(const Line& line);
+bool HeadsColumnsOfTraining(std::string_view text);
 
 /// Gives the columns the names of the family's headings, or drops headings that do not fit.
 void NameByHeadings(Family& family);

@@ -138,7 +138,7 @@ void Survey::AddPart(const LogLine& line, bool glued) {
     return;
   if (family->size() == 0) {
     family->headings = HeadingsFor(cut_, above_);
-    if (family->headings.empty() && IsUnderHeadingsOfTraining(cut_, lines))
+    if (family->headings.empty() && IsBareRow(cut_) && FollowsHeadingsOfTraining())
       family->senses |= sense::kEpoch | sense::kScore;
   }
   // Nothing tells which cells a shorter row lacks.
@@ -157,6 +157,17 @@ void Survey::AddPart(const LogLine& line, bool glued) {
   if (cut_.bar) family->bar->unit |= cut_.bar->unit;
   family->records.push_back(record);
   AddNumbers(*family);
+}
+
+bool Survey::FollowsHeadingsOfTraining() {
+  constexpr std::size_t kReach = 20;
+  const std::size_t first = lines.size() - std::min(kReach, lines.size());
+  for (headings_.searched = std::max(headings_.searched, first); headings_.searched < lines.size();
+       ++headings_.searched) {
+    if (HeadsColumnsOfTraining(lines[headings_.searched].text))
+      headings_.latest = headings_.searched;
+  }
+  return headings_.latest >= first;
 }
 
 Family* Survey::FamilyOfLine() {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -76,6 +77,9 @@ class Survey {
   /// A library's messages may have no date, or no year, and then cannot be set against the others.
   void ForgetForeignStamps();
   void AddPart(const LogLine& line, bool glued);
+  /// Whether one of the last lines heads columns of training. Those need not match a row's one by
+  /// one.
+  bool FollowsHeadingsOfTraining();
   Family* FamilyOfLine();
   void AddNumbers(Family& family);
   void NoteSigns(const Family* family);
@@ -90,6 +94,10 @@ class Survey {
     double seconds = NAN;
     std::size_t order = 0;
   } clock_;
+  struct {
+    std::size_t searched = 0;  // So many of the lines.
+    std::optional<std::size_t> latest;
+  } headings_;
 };
 
 }  // namespace batchtime::infer
