@@ -11,6 +11,12 @@
 namespace batchtime {
 namespace {
 
+/// Most cells that are tried in a log are words. Of those, only `nan` and `inf` are numbers.
+bool MayBeValue(std::string_view cell) {
+  return !cell.empty() &&
+         (!IsLetter(cell.front()) || LowerOf(cell.front()) == 'n' || LowerOf(cell.front()) == 'i');
+}
+
 bool StandsForNoValue(std::string_view cell) {
   static const Regex kFailure(
       R"((?i)^(?:\W*|x|#\S+|(?:cuda )?(?:oom|out of memory)|fail(?:ed|ure)?|err(?:or)?|crash(?:ed)?|)"
@@ -74,11 +80,14 @@ int ScoreAsHeader(const FieldTexts& line, const std::vector<FieldTexts>& rows) {
 }  // namespace
 
 bool IsNumberCell(std::string_view cell) {
+  if (!MayBeValue(cell)) return false;
   const NumeralFault fault = ReadNumber(cell, DecimalMark::kEither).fault;
   return fault != NumeralFault::kAbsent && fault != NumeralFault::kMalformed;
 }
 
-bool IsDurationCell(std::string_view cell) { return ReadDuration(cell, DecimalMark::kEither).ok(); }
+bool IsDurationCell(std::string_view cell) {
+  return MayBeValue(cell) && ReadDuration(cell, DecimalMark::kEither).ok();
+}
 
 bool MostCells(const std::vector<FieldTexts>& rows, std::size_t column,
                bool (*test)(std::string_view)) {

@@ -202,9 +202,9 @@ Inference InferTable(std::string_view sample, bool is_whole, const Prefix& prefi
   if (std::cmp_less(CountByte(sample, '\n'), rival_rows)) {
     // The first lines show whether a table opens the input.
     const std::string_view start = sample.substr(0, std::size_t{16} << 10);
-    if (TextTables(start, prefix, kMostTitleLines).tables().empty()) return {};
+    if (TextTables(start, prefix, kMostTitleLines, true).tables().empty()) return {};
   }
-  const TextTables text(sample, prefix, SIZE_MAX);
+  const TextTables text(sample, prefix, SIZE_MAX, rival_rows > 0);
   Inference inference = Describe(text.tables());
   if (inference.toml.empty()) {
     if (const auto lines = FindTimingLines(text.bare_lines(), rival_rows))

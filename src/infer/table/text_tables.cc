@@ -14,6 +14,7 @@
 #include "infer/has_number.h"
 #include "infer/table/aligned_tables.h"
 #include "input/chunk_reader.h"
+#include "number/timestamp.h"
 
 namespace batchtime::infer::table {
 namespace {
@@ -155,7 +156,8 @@ std::optional<Extent> FindUnder(const FieldTexts& lines, std::size_t at) {
 
 }  // namespace
 
-TextTables::TextTables(std::string_view sample, const Prefix& prefix, std::size_t header_lines)
+TextTables::TextTables(std::string_view sample, const Prefix& prefix, std::size_t header_lines,
+                       bool has_reading)
     : whole_(sample) {
   whole_.append(Chunk::kPadding, '\0');
   whole_.resize(CleanText(whole_.data(), sample.size()));
@@ -180,7 +182,7 @@ TextTables::TextTables(std::string_view sample, const Prefix& prefix, std::size_
     const std::string_view header = Trim(bare_lines[at]);
     // Rows whose runs failed may come first, but those are in files of results, not in logs.
     if ((at >= kTitleLines && !HasRowsBelow(header, std::span(contents).subspan(at + 1))) ||
-        !MayBeHeader(header))
+        !MayBeHeader(header) || (has_reading && FindTimestamp(header)))
       continue;
     // A row may look like a header, but it is like the line under it, or has failed as one before.
     constexpr int kMostFailures = 4;

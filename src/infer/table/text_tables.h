@@ -13,8 +13,10 @@ namespace batchtime::infer::table {
 /// Owns the text that its tables point into.
 class TextTables {
  public:
-  /// Only the first `header_lines` lines are tried as headers.
-  TextTables(std::string_view sample, const Prefix& prefix, std::size_t header_lines);
+  /// Only the first `header_lines` lines are tried as headers. In a log that `has_reading`
+  /// already, a line with a timestamp is not.
+  TextTables(std::string_view sample, const Prefix& prefix, std::size_t header_lines,
+             bool has_reading);
   TextTables(const TextTables&) = delete;
   TextTables& operator=(const TextTables&) = delete;
 
