@@ -624,5 +624,16 @@ TEST(Inference, OffersTheReadingsOfABareTime) {
   }
 }
 
+TEST(Inference, IsNotMisledByALastLineThatWasCutOff) {
+  const auto line = [](int i) {
+    return fmt::format("{}: step {}, loss = 7.43 (128.0 examples/sec; 0.500 sec/batch)",
+                       StampAt(i / 2.0), i);
+  };
+  const std::string last = line(310);
+  for (std::size_t size = 1; size < last.find("0.5"); ++size)
+    CheckInferences(
+        {{last.substr(0, size), LinesUpTo(300, 10, line) + last.substr(0, size), kMeanStep, 0.5}});
+}
+
 }  // namespace
 }  // namespace batchtime

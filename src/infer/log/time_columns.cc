@@ -267,7 +267,7 @@ double ScaleOf(const Column& column, double otherwise) {
 const Column* BracketAfter(const Family& family, const Column& column) {
   const auto next = std::ranges::find(family.columns, column.identity, &Column::identity) + 1;
   const bool found = next != family.columns.end() && next->first.bracketed &&
-                     !column.first.bracketed &&
+                     !column.first.bracketed && 2 * next->present >= column.present &&
                      // No mean is far below most of its values.
                      !(2 * next->usual + 2 * next->resolution < column.usual);
   return found ? &*next : nullptr;
