@@ -635,5 +635,15 @@ TEST(Inference, IsNotMisledByALastLineThatWasCutOff) {
         {{last.substr(0, size), LinesUpTo(300, 10, line) + last.substr(0, size), kMeanStep, 0.5}});
 }
 
+TEST(Inference, TakesNoTimeOffBetweenResultsThatNothingAnnounces) {
+  const std::string log = LinesUpTo(3000, 50, [](int i) {
+    const std::string now = StampAt(i / 25.0);
+    return (i % 100 == 0 ? fmt::format("{} testing accuracy after iteration {}: 51.87%\n", now, i)
+                         : "") +
+           (i % 250 == 0 ? fmt::format("{} train loss after iteration {}: 30.35%", now, i) : "");
+  });
+  CheckInferences({{"", log, kMeanStep, 0.04}});
+}
+
 }  // namespace
 }  // namespace batchtime

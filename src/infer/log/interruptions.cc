@@ -50,7 +50,8 @@ const Family* FindLineBefore(const Family& result, const Survey& survey) {
   }
   if (openings.empty()) return nullptr;
   const Family* usual = openings[openings.size() / 2];
-  return 10 * std::ranges::count(openings, usual) >= 9 * std::ssize(openings) ? usual : nullptr;
+  const bool is_usual = 10 * std::ranges::count(openings, usual) >= 9 * std::ssize(openings);
+  return is_usual && usual != &result ? usual : nullptr;
 }
 
 }  // namespace
