@@ -645,5 +645,13 @@ TEST(Inference, TakesNoTimeOffBetweenResultsThatNothingAnnounces) {
   CheckInferences({{"", log, kMeanStep, 0.04}});
 }
 
+TEST(Inference, CountsStepsBesideAShareOfTheWholeRun) {
+  const std::string log = LinesUpTo(3000, 200, [](int i) {
+    return fmt::format("[{:5}/3000] {:5.1f}%  train=2.3038  val=2.2490  elapsed={}s", i, i / 30.0,
+                       i * 3 / 4);
+  });
+  CheckInferences({{"", log, kMeanStep, 0.75}});
+}
+
 }  // namespace
 }  // namespace batchtime

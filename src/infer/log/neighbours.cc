@@ -57,6 +57,15 @@ bool AreTermsOfTime(const Number& previous, const Number& number) {
   return number.before == "+" && previous.name.quantity == Quantity::kTime;
 }
 
+/// `train=2.31 val=2.45`
+bool AreLossesOfPhases(const Number& previous, const Number& number) {
+  const auto is_bare = [](const Number& figure, Senses phase) {
+    return (figure.name.senses & ~sense::kTest) == phase && figure.form == Form::kReal &&
+           figure.after.empty();
+  };
+  return is_bare(previous, sense::kTrain) && is_bare(number, sense::kEvaluation);
+}
+
 }  // namespace
 
 void NameTogether(Number& previous, Number& number) {
@@ -82,6 +91,9 @@ void NameTogether(Number& previous, Number& number) {
     name.quantity = Quantity::kTime;
   } else if (AreTermsOfTime(previous, number)) {
     previous.name.quantity = name.quantity = Quantity::kOther;
+  } else if (AreLossesOfPhases(previous, number)) {
+    previous.name.senses |= sense::kScore | sense::kLoss;
+    name.senses |= sense::kScore | sense::kLoss;
   }
 }
 

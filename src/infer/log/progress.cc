@@ -95,11 +95,12 @@ double SamplesPerStep(const Progress& progress, double batch_size) {
   const auto& columns = progress.family->columns;
   const auto next = std::ranges::find(columns, counter.identity, &Column::identity) + 1;
   const bool with_percent = next != columns.end() && next->first.after == "%";
-  const bool of_samples = counter.name().Has(sense::kSample) ||
-                          (progress.stride == batch_size && !is_round(batch_size)) ||
-                          (progress.stride >= (with_percent ? 8 : 32) &&
-                           !is_round(progress.stride) && std::fmod(progress.stride, 8) == 0) ||
-                          (with_percent && progress.stride > 100);
+  const bool of_samples =
+      counter.name().Has(sense::kSample) ||
+      (progress.stride == batch_size && !is_round(batch_size)) ||
+      (progress.stride >= (with_percent ? 8 : 32) && !is_round(progress.stride) &&
+       std::fmod(progress.stride, 8) == 0) ||
+      (with_percent && progress.stride > 100 && (progress.epoch != nullptr || progress.falls > 0));
   if (!of_samples) return 1;
   if (batch_size > 0) return is_round(progress.stride / batch_size) ? batch_size : 0;
   constexpr double kLargestUsualBatch = 256;
