@@ -288,5 +288,14 @@ TEST(Inference, TakesAShortBarForStepsIfItMakesRoomForTheirLosses) {
                    {"each, as an epoch might be", redrawn_every(1), kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, CountsTheFirstItemOfABarThatGetsItsTitleAfterIt) {
+  std::string log = "  0%|     | 0/10 [00:00<?, ?it/s]";
+  for (int epoch = 1; epoch <= 10; ++epoch) {
+    const std::string title = fmt::format("Epoch {}/10 => Loss 0.3: ", epoch);
+    log += BarAt(title, epoch - 1, 10, 26 * epoch) + BarAt(title, epoch, 10, 26 * epoch);
+  }
+  CheckInferences({{"", log + "\n", kMeanEpoch, 26}});
+}
+
 }  // namespace
 }  // namespace batchtime
