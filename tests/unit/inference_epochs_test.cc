@@ -230,5 +230,13 @@ TEST(Inference, LeavesOutAShortValidationAmongEvenSteps) {
   CheckInferences({{"", log, kMeanStep, 10}});
 }
 
+TEST(Inference, KnowsEpochsThatAreValidatedThoughALineIsDamaged) {
+  const std::string log = LinesUpTo(40, 1, [](int i) {
+    return fmt::format("[train {}] time elapsed: 4{}.5 train loss: 0.58{}", i, i % 2 * 2,
+                       i == 30 ? "" : " val loss: 0.82");
+  });
+  CheckInferences({{"", log, kMeanEpoch, 41.5}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -10,10 +10,11 @@ namespace {
 /// Nobody validates after every step.
 bool IsValidatedEachTime(const Progress& progress, const Survey& survey) {
   const std::vector<Record>& records = progress.family->records;
-  return std::ranges::all_of(progress.intervals, [&](const Interval& at) {
+  const std::size_t validated = std::ranges::count_if(progress.intervals, [&](const Interval& at) {
     return survey.lines[records[at.to].order].has_evaluation ||
            survey.EvaluatesBetween(records[at.from].order, records[at.to].order);
   });
+  return 20 * validated >= 19 * progress.intervals.size();
 }
 
 /// An "iteration" that takes seconds and is validated.
