@@ -230,6 +230,43 @@ TEST(Inference, LeavesOutAShortValidationAmongEvenSteps) {
   CheckInferences({{"", log, kMeanStep, 10}});
 }
 
+TEST(Inference, TakesNoRecurringMessageForTheTimeOfAnEpoch) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    return LinesUpTo(20, 1,
+                     [=](int i) {
+                       return fmt::format("epoch={} batch={} loss=0.3 sec=0.25", epoch, i);
+                     }) +
+           (epoch < 3 ? "sync: no answer, trying again after 30.0 seconds.\n" : "");
+  });
+  CheckInferences({{"", log, kMeanEpoch, 5}});
+}
+
+TEST(Inference, TakesNoRunningTotalForTheTimeOfAnEpoch) {
+  const std::string within_epochs = LinesUpTo(21, 1, [](int i) {
+    return fmt::format("Time: 0h {}m, Epoch [{}/20], Loss_D: 0.46", 2 * i, (i + 6) / 7);
+  });
+  const std::string late = LinesUpTo(8, 1, [](int i) {
+    const int epoch = i < 7 ? 90 + i : 86 + i;
+    const std::string now = StampAt(600 * i);
+    return fmt::format(
+        "{0} Epoch {1} loss 0.3\n{0} Epoch {1} costs 10 mins 0 seconds\n{0} Training costs {2} "
+        "hours {3} mins",
+        now, epoch, epoch / 6, epoch % 6 * 10);
+  });
+  CheckInferences({{"several lines in an epoch", within_epochs, kMeanEpoch, 840},
+                   {"of a run that began long before", late, kMeanEpochOfRuns, 600}});
+}
+
+TEST(Inference, PrefersAnEpochsOwnTimeToTimestampsThatHoldValidation) {
+  const std::string log = LinesUpTo(12, 1, [](int epoch) {
+    return fmt::format(
+        "Epoch: {0} cost time: 3.{0:02}\n[{1}] Intermediate result: 0.68\n"
+        "Epoch: {0} | Train Loss: 0.36 Vali Loss: 0.68",
+        epoch, StampAt(6 * epoch));
+  });
+  CheckInferences({{"", log, kMeanEpoch, 3.065}});
+}
+
 TEST(Inference, KnowsEpochsThatAreValidatedThoughALineIsDamaged) {
   const std::string log = LinesUpTo(40, 1, [](int i) {
     return fmt::format("[train {}] time elapsed: 4{}.5 train loss: 0.58{}", i, i % 2 * 2,

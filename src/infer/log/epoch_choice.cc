@@ -109,6 +109,12 @@ std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey&
     return timing ? std::optional(EpochLines{progress, *timing}) : std::nullopt;
   }
   const Name& name = timing->column->name();
+  // A message that recurs, such as one of a retry, may follow a few epochs by chance.
+  if (FitOf(*timing->column, sense::kEpoch) == 1 && timing->column->IsConstant())
+    return std::nullopt;
+  if (const std::optional<Timing> own = follows ? FindClock(progress) : std::nullopt;
+      own && timing->pace > 2 * own->pace)
+    return std::nullopt;
   const bool named =
       name.Has(sense::kEpoch) && !name.Has(sense::kMean) && (follows || !FindSteps(family, 0));
   return named || (follows && !name.Has(sense::kMean))

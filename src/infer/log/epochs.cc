@@ -43,7 +43,8 @@ bool IsContradicted(const EpochLines& lines, double training, bool validates,
   if (stated < training / 10) return true;
   if (training == 0 || lines.progress.family == steps.family) return false;
   if (stated < 0.7 * training)
-    return !lines.timing.column->name().Has(sense::kEpoch | sense::kTrain);
+    return !lines.timing.column->name().Has(sense::kEpoch | sense::kTrain) &&
+           !IsAllSaidOfEpoch(lines.progress, *lines.timing.column);
   constexpr double kMostWithValidation =
       4;  // Beyond that, the clock has more likely missed a part.
   return validates && stated < kMostWithValidation * training &&

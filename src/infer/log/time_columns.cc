@@ -119,11 +119,15 @@ int FitOf(const Column& column, Senses whole) {
 
 std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole) {
   std::vector<const Column*> found;
+  // Where the counter often stands still, the lines in between show more of a running total.
+  const bool stands_still = progress.repeats > progress.intervals.size();
+  const Progress by_line = stands_still ? Follow({progress.family}) : Progress();
   for (const Column& column : progress.family->columns) {
     // One that is mostly printed as zero has too few digits.
     const bool usual = progress.family->IsInAtLeastHalf(column) && column.usual > 0;
     if (usual && !column.first.bracketed && FitOf(column, whole) > 0 &&
-        !IsRunningTotal(progress, column) && !CountsDown(progress, column))
+        !IsRunningTotal(progress, column) && !CountsDown(progress, column) &&
+        !(stands_still && IsRunningTotal(by_line, column)))
       found.push_back(&column);
   }
   std::ranges::stable_sort(found, std::greater(), [&](const Column* column) {
@@ -149,6 +153,12 @@ bool IsSpentTime(const Column& column) {
 bool NamesOneStep(const Column& column) {
   const bool of_many = column.first.after.find_first_of(kDigits) != std::string_view::npos;
   return FitOf(column, sense::kStep) == 4 && column.name().quantity == Quantity::kTime && !of_many;
+}
+
+bool IsAllSaidOfEpoch(const Progress& epochs, const Column& time) {
+  return epochs.counter != nullptr && &time == epochs.counter + 1 &&
+         &time == &epochs.family->columns.back() && FitOf(time, sense::kEpoch) >= 2 &&
+         !epochs.family->evaluates;
 }
 
 bool IsStepRate(const Column& column) {

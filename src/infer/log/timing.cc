@@ -336,7 +336,9 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
     const bool is_setting = column->whole && name.seconds == 0 && !name.Has(sense::kEpoch) &&
                             name.senses != sense::kTime && column->IsConstant();
     if (is_setting) continue;
-    const bool named = FitOf(*column, sense::kEpoch) >= 3 && name.quantity == Quantity::kTime;
+    const bool named =
+        (FitOf(*column, sense::kEpoch) >= 3 || IsAllSaidOfEpoch(progress, *column)) &&
+        name.quantity == Quantity::kTime;
     if (clock) {
       if (auto stated = HoldEpochsAgainstClock(progress, *column, named, *clock)) return stated;
       continue;

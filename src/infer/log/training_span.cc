@@ -201,9 +201,9 @@ std::optional<TrainingSpan> FindTrainingSpan(const Progress& epochs, const Progr
   const auto first = survey.lines.begin() + static_cast<std::ptrdiff_t>(chosen.front().to);
   if (std::none_of(first, survey.lines.end(), std::mem_fn(&Survey::Sign::IsOtherWork)))
     return std::nullopt;
-  // From the end of one validation to that of the next.
+  // From one line to its like in the next epoch, with all that comes between.
   const bool is_whole_epoch = span.opening == std::vector{span.closing} &&
-                              span.closing->Has(sense::kEvaluation) &&
+
                               span.closing->size() <= epochs.family->size();
   if (Reproduces(span, chosen, survey)) return is_whole_epoch ? std::nullopt : std::optional(span);
   span.steps = steps.family;
