@@ -297,5 +297,18 @@ TEST(Inference, CountsTheFirstItemOfABarThatGetsItsTitleAfterIt) {
   CheckInferences({{"", log + "\n", kMeanEpoch, 26}});
 }
 
+TEST(Inference, TellsBarsWithoutTotalsApartByWhatFollowsThem) {
+  const auto bar = [](int items, int each) {
+    return LinesUpTo(items, 1, [=](int i) {
+      return fmt::format("{}it [00:{:02}, {:.2f}s/it]", i, i * each, 1.0 * each);
+    });
+  };
+  const std::string log = ThreeEpochs([&](int epoch) {
+    return fmt::format("{}Epoch: {} Avg Loss: 1.13\n{}Validation Avg Loss: 1.09\n", bar(20, 2),
+                       epoch, bar(8, 1));
+  });
+  CheckInferences({{"steps", log, kMeanStep, 2}, {"epochs", log, kMeanEpoch, 40}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -56,12 +56,13 @@ void DropValidations(BarSeries& series, const RoleFinder& roles, const Survey& s
   if (!validation.result->Has(sense::kEvaluation) &&
       !survey.EvaluatesBetween(series.OrderOf(passes[0].last), series.OrderOf(passes[1].first)))
     return;
+  const double full = series.total > 0 ? series.total : series.count().values[passes[0].last];
   std::vector<BarSeries::Round> kept;
   // The last two may be cut off.
   for (std::size_t i = 0; i < passes.size(); i += 2) {
     kept.push_back(passes[i]);
     if (i + 2 >= passes.size()) break;
-    if (series.count().values[passes[i].last] != series.total ||
+    if (series.count().values[passes[i].last] != full ||
         roles.RoleOf(series, passes[i + 1]) != validation ||
         series.SecondsOf(passes[i]) < 1.2 * series.SecondsOf(passes[i + 1]))
       return;

@@ -6,6 +6,20 @@
 #include <algorithm>
 
 namespace batchtime::infer {
+namespace {
+
+void KeepToOwnTotals(const BarSeries& bar, const std::string& count, RuleText& rule) {
+  const std::string total = rule.Total(bar.count());
+  if (bar.validation_steps > 0)
+    rule.AddCondition(fmt::format("{} <= {} - {}", count, total, bar.validation_steps));
+  if (bar.other_totals && bar.other_totals->size() <= kMostListedTotals) {
+    rule.ExcludeTotals(bar.count(), *bar.other_totals);
+  } else {
+    rule.AddCondition(HasTotalOf(bar, rule));
+  }
+}
+
+}  // namespace
 
 std::string WorkDoneBy(const BarSeries& bar, RuleText& rule) {
   std::string count = rule.Integer(bar.count(), "batch");
@@ -65,18 +79,12 @@ RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
   for (const std::size_t record :
        {bar.passes.front().first, bar.passes.front().last, bar.passes.back().last})
     rule.AddExample(record);
-  if (bar.total == 0) return rule;
-  const std::string total = rule.Total(bar.count());
-  if (bar.validation_steps > 0)
-    rule.AddCondition(fmt::format("{} <= {} - {}", count, total, bar.validation_steps));
-  if (bar.other_totals && bar.other_totals->size() <= kMostListedTotals) {
-    rule.ExcludeTotals(bar.count(), *bar.other_totals);
-  } else {
-    rule.AddCondition(HasTotalOf(bar, rule));
-  }
+  if (bar.total > 0) KeepToOwnTotals(bar, count, rule);
   if (bar.ends_validation != nullptr) {
     rule.AddCondition("not _validating");
-    rule.Set("_validating", fmt::format("{} == {}", count, total));
+    rule.Set("_validating",
+             fmt::format("{} == {}", count,
+                         bar.total > 0 ? rule.Total(bar.count()) : fmt::to_string(bar.Length())));
     draft.RuleFor(*bar.ends_validation).Set("_validating", "0");
   }
   return rule;
