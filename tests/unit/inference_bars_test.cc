@@ -310,5 +310,13 @@ TEST(Inference, TellsBarsWithoutTotalsApartByWhatFollowsThem) {
   CheckInferences({{"steps", log, kMeanStep, 2}, {"epochs", log, kMeanEpoch, 40}});
 }
 
+TEST(Inference, TakesTheBarThatShowsALossForTraining) {
+  const std::string log = ThreeEpochs([](int) {
+    return LinesUpTo(40, 10, [](int i) { return BarAt("", i, 40, 2 * i, ", loss=0.3"); }) +
+           LinesUpTo(200, 50, [](int i) { return BarAt("", i, 200, i / 2); });
+  });
+  CheckInferences({{"", log, kMeanStep, 2}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -92,6 +92,15 @@ bool IsRemains(const Family& family) {
 
 bool IsScore(const Column& column) { return column.name().Has(sense::kScore); }
 
+/// The bar of validation may be of the same family, but for the loss behind it.
+bool ShowsScore(const BarSeries& series) {
+  return std::ranges::any_of(series.family->columns, [&](const Column& column) {
+    return IsScore(column) && std::ranges::any_of(series.passes, [&](const BarSeries::Round& pass) {
+             return !std::isnan(column.values[pass.last]) || column.present == 0;
+           });
+  });
+}
+
 /// A bar over many models has no title, and shows only the best of their scores.
 bool IsSearch(const Family& family) {
   const auto is_own_score = [](const Column& column) {
@@ -128,9 +137,8 @@ int Confidence(BarSeries& series, const Survey& survey) {
     return column.in_head && column.first.form == Form::kReal && !column.first.key.empty() &&
            column.values.front() != column.values.back();
   };
-  const bool scores =
-      std::ranges::any_of(family.columns, IsScore) ||
-      (!HasAny(title, sense::kChore) && std::ranges::count_if(family.columns, measures) >= 2);
+  const bool scores = ShowsScore(series) || (!HasAny(title, sense::kChore) &&
+                                             std::ranges::count_if(family.columns, measures) >= 2);
   const Senses unit = family.bar->unit;
   const bool odd_unit = unit != 0 && !HasAny(unit, sense::kCounter);
   const bool chore = HasAny(title, sense::kChore | sense::kData);
