@@ -318,5 +318,17 @@ TEST(Inference, TakesTheBarThatShowsALossForTraining) {
   CheckInferences({{"", log, kMeanStep, 2}});
 }
 
+TEST(Inference, TakesNoBarOverEpochsForOneOfSteps) {
+  const auto bar_up_to = [](int epochs) {
+    return LinesUpTo(epochs, 1, [=](int i) { return BarAt("Training: ", i, epochs, 100 * i); });
+  };
+  const std::string epochs =
+      LinesUpTo(6, 1, [](int i) { return fmt::format("Epoch {} loss 0.3", i); });
+  const std::string timed = LinesUpTo(
+      1200, 20, [](int i) { return fmt::format("{} step {} loss 0.3", StampAt(i / 2.0), i); });
+  CheckInferences({{"lines that are written after it", bar_up_to(6) + epochs, kMeanEpoch, 100},
+                   {"they count far more steps", bar_up_to(6) + timed, kMeanStep, 0.5}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -73,6 +73,14 @@ bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
   return false;
 }
 
+/// Whether the log goes on to another epoch once for each of its items but the first of a run. The
+/// lines may be written long after the bar.
+bool HasItemForEachEpoch(const BarSeries& series, const Survey& survey) {
+  const double later_items = series.Items() - static_cast<double>(series.passes.size());
+  const auto epochs = static_cast<double>(survey.next_epochs().size());
+  return later_items > 0 && epochs >= 0.9 * later_items && epochs <= series.Items();
+}
+
 /// Whether it counts beyond the epochs that the log has, or fills once in each that it names.
 bool IsWithinNamedEpochs(const BarSeries& series, const Survey& survey) {
   const std::vector<double>& counts = survey.settings.epoch_counts;
@@ -125,7 +133,7 @@ bool IsOverEpochs(const BarSeries& series, std::span<const BarSeries> all, const
     return counts >= 0.5 && counts <= 1.5;
   };
   if (HasAny(family.head_senses, sense::kStep)) return false;
-  if (std::ranges::any_of(all, trains_in_each)) return true;
+  if (std::ranges::any_of(all, trains_in_each) || HasItemForEachEpoch(series, survey)) return true;
   if (series.passes.size() > 1) return false;
   const double count = series.count().values[series.passes[0].last];
   return Contains(survey.settings.epoch_counts, series.total) ||

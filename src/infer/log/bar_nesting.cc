@@ -9,15 +9,13 @@ double CountsPerPass(const BarSeries& outer, const BarSeries& inner) {
   const auto start_of_inner = [&](const BarSeries::Round& pass) {
     return inner.OrderOf(pass.first);
   };
-  double counts = 0;
   std::ptrdiff_t within = 0;
   for (const BarSeries::Round& pass : outer.passes) {
-    counts += outer.count().values[pass.last];
     within += std::ranges::lower_bound(inner.passes, outer.OrderOf(pass.last), {}, start_of_inner) -
               std::ranges::lower_bound(inner.passes, outer.OrderOf(pass.start), {}, start_of_inner);
   }
   const bool encloses = &outer != &inner && within > 0 && 2 * within >= std::ssize(inner.passes);
-  return encloses ? counts / static_cast<double>(inner.passes.size()) : 0;
+  return encloses ? outer.Items() / static_cast<double>(inner.passes.size()) : 0;
 }
 
 bool Interleave(const BarSeries& a, const BarSeries& b) {

@@ -140,6 +140,12 @@ double BarSeries::LongestPass() const {
   return longest;
 }
 
+double BarSeries::Items() const {
+  double items = 0;
+  for (const Round& pass : passes) items += count().values[pass.last];
+  return items;
+}
+
 double BarSeries::SecondsOf(const Round& pass) const {
   const double whole = elapsed().values[pass.last];
   return std::clamp(family->records[pass.last].printed_pace * count().values[pass.last], whole,

@@ -61,6 +61,8 @@ struct BarSeries {
   void SetPasses(std::vector<Round> sorted);
   double SecondsOf(const Round& pass) const;
   double LongestPass() const;
+  /// How far all its passes have counted.
+  double Items() const;
   double Pace() const;
   /// Whether it shows the epoch, and starts again with each.
   bool FillsInEachEpoch() const;

@@ -12,22 +12,12 @@ namespace {
 
 using enum Timing::Kind;
 
-/// How often a line names a later epoch than the one before it did.
-std::size_t CountNamedEpochs(const Survey& survey) {
-  std::size_t rises = 0;
-  double last = NAN;
-  for (const Survey::Sign& sign : survey.lines) {
-    if (!std::isnan(sign.epoch) && std::exchange(last, sign.epoch) == sign.epoch - 1) ++rises;
-  }
-  return rises;
-}
-
 bool HasBarForEachEpoch(const TrainingBars& bars, const StepLines& steps, const Survey& survey) {
   const std::optional<BarSeries>& bar = bars.within_epoch;
   // Where lines count the steps, a bar's counters would get in the way of theirs.
   if (!bar || (steps.family != nullptr && steps.family != bar->family)) return false;
   if (bar->MaySpanRuns() && bar->LongestPass() > 1 &&
-      (CountNamedEpochs(survey) > 2 * bar->passes.size() ||
+      (survey.next_epochs().size() > 2 * bar->passes.size() ||
        (!bars.over_epochs && HasFractionsOfEpochs(bar->role))))
     return false;
   return bar->Length() > 0 && bar->StartsAtZero() &&

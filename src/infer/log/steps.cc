@@ -99,6 +99,17 @@ bool IsOfOtherWork(const BarSeries& bar, const Candidate& lines) {
   });
 }
 
+/// Whether the lines count many steps for each item of the bar, which is then an epoch or a run.
+bool IsFarCoarser(const BarSeries& bar, const Candidate& lines) {
+  constexpr double kManySteps = 10;
+  if (!lines.IsTimed() || lines.progress.counter == nullptr || lines.progress.per_step != 1 ||
+      !lines.family().Has(sense::kLoss))
+    return false;
+  double steps = 0;
+  for (const Interval& at : lines.progress.intervals) steps += at.count;
+  return steps > kManySteps * bar.Items() && bar.Pace() > kManySteps * lines.timing->pace;
+}
+
 /// A bar has all steps, but only whole seconds; lines lose to it only where they tell little.
 bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
   if (!lines || !lines->IsTimed()) return true;
@@ -148,7 +159,8 @@ StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draf
   const std::optional<Candidate> best = ChooseStepLines(survey, hints, epoch_pace);
   const bool outlasts_epoch =
       bar != nullptr && !bar->is_named && epoch_pace > 0 && bar->Pace() > 0.9 * epoch_pace;
-  if (outlasts_epoch || (bar != nullptr && best && IsOfOtherWork(*bar, *best))) {
+  if (outlasts_epoch ||
+      (bar != nullptr && best && (IsOfOtherWork(*bar, *best) || IsFarCoarser(*bar, *best)))) {
     bars.within_epoch.reset();
   } else if (bar != nullptr && PrefersBar(best, *bar)) {
     return WriteBar(*bar, draft);

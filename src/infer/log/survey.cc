@@ -251,6 +251,12 @@ void Survey::Finish() {
   for (const Sign& sign : lines)
     evaluations_before_.push_back(
         std::exchange(evaluations, evaluations + (sign.evaluates ? 1 : 0)));
+  double named = NAN;
+  for (std::size_t order = 0; order < lines.size(); ++order) {
+    const double epoch = lines[order].epoch;
+    if (!std::isnan(epoch) && std::exchange(named, epoch) == epoch - 1)
+      next_epochs_.push_back(order);
+  }
   for (Family& family : families) {
     TidyFamily(family);
     has_scores |= !family.headings.empty() && family.Has(sense::kScore);

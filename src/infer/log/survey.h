@@ -64,6 +64,9 @@ class Survey {
   /// Whether a line between the two has anything of evaluation, or is a progress bar.
   bool MayValidateBetween(std::size_t from, std::size_t to) const;
 
+  /// The lines, by their order, that name the epoch after the one that was named last.
+  const std::vector<std::size_t>& next_epochs() const { return next_epochs_; }
+
   std::deque<Family> families;
   std::vector<Sign> lines;
   Settings settings;
@@ -85,6 +88,7 @@ class Survey {
   void NoteSigns(const Family* family);
 
   std::vector<std::size_t> evaluations_before_;  // For each line.
+  std::vector<std::size_t> next_epochs_;
   Line cut_;
   std::string_view above_;  // The last line that was more than a rule.
   std::string key_;
