@@ -275,5 +275,12 @@ TEST(Inference, KnowsEpochsThatAreValidatedThoughALineIsDamaged) {
   CheckInferences({{"", log, kMeanEpoch, 41.5}});
 }
 
+TEST(Inference, ReadsTheTimeBesideAnEpochsTestScore) {
+  const std::string log = LinesUpTo(6, 1, [](int epoch) {
+    return fmt::format("Epoch {} | Test Acc: 0.9{} | Time: 4{}.0s", epoch, epoch, epoch % 2 * 2);
+  });
+  CheckInferences({{"", log, kMeanEpoch, 41}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -260,6 +260,12 @@ bool StartsAsUsual(const Progress& epochs, const Column& time) {
          time.values.front() > 0.7 * time.usual;
 }
 
+/// Whether a line with the scores of validation opens with the epoch, and is then about all of it.
+bool SumsUpEpoch(const Progress& epochs) {
+  return epochs.counter == epochs.family->columns.data() && epochs.intervals.size() > 1 &&
+         !epochs.counter->name().Has(sense::kEvaluation) && epochs.family->Has(sense::kScore);
+}
+
 /// Reads the column as the time of each epoch, if the clock bears that out. The time between lines
 /// also holds validation, so one that is `named` as the epoch's may be much less.
 std::optional<Timing> HoldEpochsAgainstClock(const Progress& epochs, const Column& column,
@@ -348,8 +354,9 @@ std::optional<Timing> JudgeEpochs(const Progress& progress, const std::optional<
     const bool of_steps =
         (FindDataColumn(family) != nullptr && usual * ScaleOf(*column) < kLongestStep) ||
         name.Has(sense::kMean) || BracketAfter(family, *column) != nullptr;
-    const bool unclear = family.evaluates || !(progress.EveryOnePrinted() || family.size() == 1 ||
-                                               StartsAsUsual(progress, *column));
+    const bool unclear =
+        (family.evaluates && !SumsUpEpoch(progress)) ||
+        !(progress.EveryOnePrinted() || family.size() == 1 || StartsAsUsual(progress, *column));
     if (name.quantity != Quantity::kTime || (of_steps && !name.Has(sense::kEpoch)) ||
         (unclear && !name.Has(sense::kEpoch) && !(named && progress.stride == 1)))
       continue;
