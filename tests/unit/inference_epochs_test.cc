@@ -282,5 +282,22 @@ TEST(Inference, ReadsTheTimeBesideAnEpochsTestScore) {
   CheckInferences({{"", log, kMeanEpoch, 41}});
 }
 
+TEST(Inference, TakesNoRiseFromEpochToEpochForAClockIfTheLinesBetweenFall) {
+  const std::string log = LinesUpTo(24, 1, [](int i) {
+    const int epoch = (i + 5) / 6;
+    return fmt::format("Epoch {} loss 0.3 time {}.5", epoch, i % 6 == 1 ? 3 * epoch : 5 + i % 2);
+  });
+  CheckInferences({{"", log, kMeanEpoch, std::nullopt}});
+}
+
+TEST(Inference, WaitsForMoreEpochsWhereATimeMayBeARunningTotal) {
+  const std::string log = LinesUpTo(5, 1, [](int epoch) {
+    return LinesUpTo(6000, 1,
+                     [](int i) { return fmt::format("batch {} loss 0.3 step_time 0.100", i); }) +
+           fmt::format("Epoch {} loss 0.3 Elapsed: {}.5s", epoch, 600 * epoch);
+  });
+  CheckInferences({{"", log, kMeanEpoch, 600}});
+}
+
 }  // namespace
 }  // namespace batchtime

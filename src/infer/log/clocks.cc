@@ -49,7 +49,10 @@ std::optional<Timing> BorrowClock(const Progress& progress) {
 bool IsTotalOfAll(const Progress& progress, const Column& column) {
   return IsSpentTime(column) && column.name().quantity == Quantity::kTime &&
          !column.name().Has(sense::kEvaluation | sense::kData | sense::kPart | sense::kMean) &&
-         IsRunningTotal(progress, column);
+         IsRunningTotal(progress, column) &&
+         // The first lines of epochs may show a rise by chance, which the lines between do not.
+         (progress.repeats <= progress.intervals.size() || progress.family->is_doubled ||
+          IsRunningTotal(Follow({progress.family}), column));
 }
 
 /// Whether it rises by just the same with each step, as a schedule or a simulated time does.

@@ -145,6 +145,11 @@ auto MeritOf(const EpochLines& lines) {
 
 }  // namespace
 
+bool MayBeRunningTotal(const EpochLines& lines) {
+  return lines.timing.kind != kClock && lines.progress.intervals.size() < 2 &&
+         !lines.timing.column->name().Has(sense::kEpoch);
+}
+
 bool IsInterleaved(const Progress& epochs) {
   const std::vector<double>& numbers = epochs.counter->values;
   std::size_t setbacks = 0;

@@ -19,6 +19,9 @@ std::optional<EpochLines> FindEpochLines(const Survey& survey);
 /// Lines that time their epochs as `chosen` do, but in other runs or stages, and in other words.
 std::vector<EpochLines> FindOtherStages(const EpochLines& chosen, const Survey& survey);
 
+/// Whether a stated time has been seen too seldom to tell it from the time since the start.
+bool MayBeRunningTotal(const EpochLines& lines);
+
 /// Whether several jobs write to the log at once: the epoch often goes back, but not to its start.
 bool IsInterleaved(const Progress& epochs);
 

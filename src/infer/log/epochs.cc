@@ -110,7 +110,8 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
     const double training = has_bar ? bars.within_epoch->Pace() * bars.within_epoch->Length()
                             : span  ? span->seconds
                                     : by_steps;
-    if (!IsContradicted(*lines, training, span || steps.validates || has_bar, steps, survey))
+    if (!(has_bar && MayBeRunningTotal(*lines)) &&
+        !IsContradicted(*lines, training, span || steps.validates || has_bar, steps, survey))
       return WriteStages(*lines, steps, survey, draft);
   }
   if (has_bar) {
