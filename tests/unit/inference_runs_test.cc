@@ -86,5 +86,18 @@ TEST(Inference, SurvivesAFirstRankThatIsNoNumber) {
   CheckInferences({{"", log, kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, TakesNoFoldForAnEpoch) {
+  const std::string log = LinesUpTo(4, 1, [](int fold) {
+    return ThreeEpochs([=](int epoch) {
+      const std::string steps = LinesUpTo(200, 10, [=](int i) {
+        const int step = 200 * (epoch - 1) + i;
+        return fmt::format("{} step {} loss 0.3", StampAt(300 * fold + step / 2.0), step);
+      });
+      return fmt::format("{}Epoch {} val loss 0.4\n", steps, epoch);
+    });
+  });
+  CheckInferences({{"steps", log, kMeanStepOfRuns, 0.5}, {"epochs", log, kMeanEpochOfRuns, 100}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -30,6 +30,20 @@ bool AddsUpToEpochs(const Candidate& chosen, const Survey& survey) {
   return timing.kind != kClock && timing.kind != kUnnumbered;
 }
 
+/// Whether the counter starts again with each run, and goes on through the epochs that other lines
+/// name.
+bool PassesEpochs(const Progress& progress, const Survey& survey) {
+  if (progress.epoch != nullptr || progress.falls == 0) return false;
+  const std::vector<Record>& records = progress.family->records;
+  const auto passed = [&](std::size_t record) {
+    return std::ranges::upper_bound(survey.next_epochs(), records[record].order);
+  };
+  const std::size_t within = std::ranges::count_if(
+      progress.intervals, [&](const Interval& at) { return passed(at.from) != passed(at.to); });
+  // A line that ends the last epoch of a run comes where the counter falls.
+  return 2 * within >= survey.next_epochs().size() && within >= progress.falls;
+}
+
 /// What the rules for epochs need to know of the chosen lines.
 StepLines Describe(const Candidate& chosen, const Survey& survey) {
   const Progress& progress = chosen.progress;
@@ -49,10 +63,12 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   }
   if (lines.timed && chosen.timing->kind != kUnnumbered)
     lines.least_epoch_time = chosen.timing->pace * LeastEpochLength(progress);
+  lines.validates = HasOtherWork(family, survey);
+  lines.passes_epochs = PassesEpochs(progress, survey);
+  if (lines.passes_epochs) return lines;
   if (CountsThroughEpoch(progress)) lines.counter_in_epoch = progress.counter;
   lines.shows_last_step =
       progress.EveryOnePrinted() && progress.per_step == 1 && RestartsEvenly(progress);
-  lines.validates = HasOtherWork(family, survey);
   if (const Column* fractions = FindFractionOfEpochs(family);
       fractions != nullptr && !fractions->whole && progress.per_step == 1) {
     const double length =
@@ -175,6 +191,7 @@ StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draf
       epoch_pace > 0 &&
       (lines.numbers_epochs || lines.counter_in_epoch != nullptr || lines.shows_last_step);
   WriteStepRules(*best, tells_epochs_apart, survey, draft);
+  draft.restart_is_epoch &= !lines.passes_epochs;
   if (draft.rules.empty()) lines.family = nullptr;
   return lines;
 }

@@ -20,7 +20,8 @@ struct StepLines {
   bool shows_last_step = false;
   /// A count that is always at its total, in lines that end an epoch with its `stated` mean.
   const Column* finished = nullptr;
-  bool validates = false;  ///< Whether validation or saving comes between these lines.
+  bool passes_epochs = false;  ///< The counter starts again only with a new run.
+  bool validates = false;      ///< Whether validation or saving comes between these lines.
   /// How far the counter goes in an epoch, or zero. Exact only if the lines say it.
   double epoch_length = 0;
   double least_epoch_time = 0;  ///< What the steps of an epoch were seen to take, or zero.
