@@ -162,5 +162,14 @@ TEST(Inference, ReadsUnitsInBrackets) {
                    {"none for the next number", epochs, kMeanEpoch, std::nullopt}});
 }
 
+TEST(Inference, FindsHeadingsAboveARuleBehindATimestamp) {
+  const std::string log =
+      fmt::format("{0} Epoch | Loss | Time\n{0} ------------------------\n", StampAt(0)) +
+      LinesUpTo(6, 1, [](int i) {
+        return fmt::format("{} {} | 0.3{} | 2{}.5", StampAt(22 * i), i, i, i % 2);
+      });
+  CheckInferences({{"", log, kMeanEpoch, 21}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -52,6 +52,13 @@ void ReadHeadWords(const Line& line, Family& family) {
   family.senses = family.head_senses;
 }
 
+/// A logger puts its prefix before the rule under a table's headings too.
+bool EndsInRule(std::string_view text) {
+  constexpr std::size_t kShortestRule = 10;
+  return text.size() - (text.find_last_not_of("-=_+| ") + 1) >=
+         std::min(kShortestRule, text.size());
+}
+
 bool IsTitleOfEvaluation(std::string_view text) {
   return text.size() < kLongestTitle && (SensesOf(text) & sense::kPhase) == sense::kEvaluation;
 }
@@ -126,7 +133,7 @@ void Survey::Add(const LogLine& line) {
   for (bool glued = false; !text.empty(); glued = true) {
     text = Trim(CutLine(text, cut_));
     AddPart(line, glued);
-    if (std::ranges::any_of(cut_.text, IsAlphanumeric)) above_ = cut_.text;
+    if (!EndsInRule(cut_.text)) above_ = cut_.text;
   }
 }
 
