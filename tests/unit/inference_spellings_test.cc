@@ -171,5 +171,15 @@ TEST(Inference, FindsHeadingsAboveARuleBehindATimestamp) {
   CheckInferences({{"", log, kMeanEpoch, 21}});
 }
 
+TEST(Inference, TakesThePlainTimeWhereARunningMeanHasNoNumberOfSteps) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    return LinesUpTo(200, 10, [=](int i) {
+      return fmt::format("Epoch: {} [{}/9600 ({}%)] Time 0.500 ({:.3f}) Loss 0.3", epoch, 48 * i,
+                         i / 2, 0.5 + 4.0 / i);
+    });
+  });
+  CheckInferences({{"", log, kMeanStep, 0.5}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -31,7 +31,11 @@ Timing AsOneStep(const Progress& progress, const Column& column, double scale,
   const double pace = UsualValue(progress, column) * scale;
   if (!progress.EveryOnePrinted()) {
     const Column* bracket = BracketAfter(*progress.family, column);
-    if (bracket != nullptr && !IsRunningTotal(progress, *bracket)) {
+    // Without the number of steps, a mean since the start cannot be undone.
+    const bool is_of_no_use =
+        bracket != nullptr && progress.per_step != 1 && progress.counter != nullptr &&
+        IsRunningMean(Follow({progress.family, progress.counter, progress.epoch}), *bracket);
+    if (bracket != nullptr && !is_of_no_use && !IsRunningTotal(progress, *bracket)) {
       return {IsRunningMean(progress, *bracket) ? kRunningMean : kEach, bracket, scale, pace,
               evidence};
     }
