@@ -26,17 +26,16 @@ bool HasTimeline(const Series& series, const AggregationPlan& plan) {
                   series.metric);
 }
 
-/// Whether the part's totals are of the same batches, which get no more. The next part may show
-/// that too, as among printed means that were held back.
-bool IsWhole(const BatchTotals::Part& part, const BatchTotals::Part& last,
-             std::span<const BatchTotals::Total> totals) {
+/// Whether the first part's `totals` are of the same batches, which get no more. The second part,
+/// whose totals begin at `next`, may show that too, as among printed means that were held back.
+bool IsWhole(std::span<const BatchTotals::Part> parts, std::span<const BatchTotals::Total> totals,
+             const BatchTotals::Total* next) {
   for (std::size_t i = 1; i < totals.size(); ++i) {
     if (totals[i].span != totals[0].span) return false;
   }
-  if (part.end != BatchEnd::kNone) return part.end == BatchEnd::kComplete;
-  if (&part == &last) return false;
-  const BatchTotals::Part& next = (&part)[1];
-  return next.batch != part.batch && (next.totals == 0 || totals.data()[totals.size()].span == 1);
+  if (parts[0].end != BatchEnd::kNone) return parts[0].end == BatchEnd::kComplete;
+  return parts.size() > 1 && parts[1].batch != parts[0].batch &&
+         (parts[1].totals == 0 || next->span == 1);
 }
 
 }  // namespace
@@ -203,11 +202,12 @@ inline const BatchTotals::Total* BatchLedger::AddStrand(const Context& shared,
   StreamState& stream = MoveTo(shared, plan);
   const std::uint32_t scope = table_.ScopeOf(position);
   Account& of_batches = AccountOf(stream, plan, nullptr, 0);
-  for (const BatchTotals::Part& part : parts) {
+  for (; !parts.empty(); parts = parts.subspan(1)) {
+    const BatchTotals::Part& part = parts.front();
     const std::span totals(std::exchange(next, next + part.totals), part.totals);
-    // Most batches come in one part, and need no adding up.
     const auto context = [&] { return shared.AtBatch(part.batch, part.ordinal); };
-    const bool is_whole = shared.ordered && IsWhole(part, parts.back(), totals);
+    // Most batches come in one part, and need no adding up.
+    const bool is_whole = shared.ordered && IsWhole(parts, totals, next);
     if (!stream.entries.empty() && !totals.empty() && totals[0].span == 1 &&
         stream.context != context())
       Settle(stream, true);
