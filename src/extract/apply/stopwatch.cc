@@ -45,8 +45,7 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
   if (last_ == nullptr || StartsOver(reading, new_run, new_epoch)) {
     EndPass(true);
     epochs_ = {.first_count = reading.count};
-    // A bar that gets its title only after the first item shows that item's time at a count of
-    // zero.
+    // A bar that is titled only after its first item shows that item's time at a count of zero.
     if (spec_.from_zero && reading.count == 0) reading.seconds = Decimal::kZero;
     if (spec_.from_zero && reading.count > 0)
       AddInterval({.seconds = {}, .line = reading.line, .pauses = reading.pauses}, reading, false);

@@ -202,9 +202,8 @@ std::optional<TrainingSpan> FindTrainingSpan(const Progress& epochs, const Progr
   if (std::none_of(first, survey.lines.end(), std::mem_fn(&Survey::Sign::IsOtherWork)))
     return std::nullopt;
   // From one line to its like in the next epoch, with all that comes between.
-  const bool is_whole_epoch = span.opening == std::vector{span.closing} &&
-
-                              span.closing->size() <= epochs.family->size();
+  const bool is_whole_epoch =
+      span.opening == std::vector{span.closing} && span.closing->size() <= epochs.family->size();
   if (Reproduces(span, chosen, survey)) return is_whole_epoch ? std::nullopt : std::optional(span);
   span.steps = steps.family;
   if (span.steps != nullptr && Reproduces(span, chosen, survey)) return span;
