@@ -126,8 +126,8 @@ Decimal Decimal::DividedBy(const Decimal& divisor) const {
       result = Decimal(scaled / divisor.coefficient_, exponent);
       exact = result.coefficient_ * divisor.coefficient_ == scaled;
     } else {
-      auto division = BigArithmetic::Divide(*this, divisor, exponent);
-      result = std::move(division.whole);
+      const auto division = BigArithmetic::Divide(*this, divisor, exponent);
+      result = division.whole;
       exact = division.exact;
     }
     // A last digit stands for the remainder, so that later rounding never sees a false tie.
