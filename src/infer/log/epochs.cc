@@ -65,6 +65,19 @@ std::optional<TrainingSpan> FindCredibleSpan(const EpochLines& lines, const Step
   return fits ? span : std::nullopt;
 }
 
+/// Whether the lines state the time of an epoch's training, and no clock says otherwise. `bar` is
+/// one that fills in each epoch, if there is any.
+bool StateTraining(const EpochLines& lines, const BarSeries* bar,
+                   const std::optional<TrainingSpan>& span, double by_steps, const StepLines& steps,
+                   const Survey& survey) {
+  if (lines.timing.kind == kClock) return false;
+  if (bar == nullptr)
+    return !IsContradicted(lines, span ? span->seconds : by_steps, span || steps.validates, steps,
+                           survey);
+  return !MayBeRunningTotal(lines) &&
+         !IsContradicted(lines, bar->Pace() * bar->Length(), true, steps, survey);
+}
+
 /// For a bare time on the line of every few epochs.
 void OfferReadingsOfEpochs(const Survey& survey, Draft& draft) {
   for (const Family& family : survey.families) {
@@ -106,14 +119,9 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
   if (is_bar_of_steps && lengths.empty()) lengths = StepsOfStatedEpochs(*bars.within_epoch, survey);
   const bool has_bar = !is_bar_of_run && HasBarForEachEpoch(bars, steps, survey);
 
-  if (lines && lines->timing.kind != kClock) {
-    const double training = has_bar ? bars.within_epoch->Pace() * bars.within_epoch->Length()
-                            : span  ? span->seconds
-                                    : by_steps;
-    if (!(has_bar && MayBeRunningTotal(*lines)) &&
-        !IsContradicted(*lines, training, span || steps.validates || has_bar, steps, survey))
-      return WriteStages(*lines, steps, survey, draft);
-  }
+  if (lines &&
+      StateTraining(*lines, has_bar ? &*bars.within_epoch : nullptr, span, by_steps, steps, survey))
+    return WriteStages(*lines, steps, survey, draft);
   if (has_bar) {
     WriteFullBar(*bars.within_epoch, draft);
   } else if (bars.over_epochs && !span && !(by_steps > 0 && steps.validates)) {
