@@ -162,6 +162,20 @@ TEST(Inference, ReadsUnitsInBrackets) {
                    {"none for the next number", epochs, kMeanEpoch, std::nullopt}});
 }
 
+TEST(Inference, ReadsEpochsThatAreTimedInWords) {
+  const auto with = [](const char* line) {
+    return ThreeEpochs(
+        [=](int epoch) { return fmt::format(fmt::runtime(line), epoch, 20 + 10 * (epoch % 3)); });
+  };
+  CheckInferences({
+      {"parts joined by and", with("Epoch {}: loss 0.3 time: 1 minutes and {} seconds\n"),
+       kMeanEpoch, 90},
+      {"hours of zero", with("Epoch {}: loss 0.3\nEpoch took 0.0 hrs, 2 mins and {} secs\n"),
+       kMeanEpoch, 150},
+      {"Russian", with("Эпоха {}: потери 0.3, время {}.5 сек\n"), kMeanEpoch, 30.5},
+  });
+}
+
 TEST(Inference, FindsHeadingsAboveARuleBehindATimestamp) {
   const std::string log =
       fmt::format("{0} Epoch | Loss | Time\n{0} ------------------------\n", StampAt(0)) +

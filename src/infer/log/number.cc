@@ -139,7 +139,7 @@ double TakeTimeUnit(Cursor& cursor, const Number& number) {
   return seconds;
 }
 
-/// `12.5 ms`, `1h 2m 3s` or `1 day, 8:45:16`.
+/// `12.5 ms`, `1h 2m 3s`, `2 min and 3 s` or `1 day, 8:45:16`.
 void TakeDuration(Cursor& cursor, Number& number) {
   double unit = TakeTimeUnit(cursor, number);
   if (unit == 0) return;
@@ -150,6 +150,7 @@ void TakeDuration(Cursor& cursor, Number& number) {
   while (unit > 1 && std::fmod(number.value, unit) == 0) {
     Cursor ahead = cursor;
     ahead.TakeAny(" ,:");
+    ahead.Take("and ");
     if (!IsDigit(ahead.Peek())) return;
     Number part;
     TakeValue(ahead, part);
