@@ -194,9 +194,33 @@ void BatchLedger::AddToOpenBatch(StreamState& stream, const Context& context, En
                              : table_.SetAside(cut_.emplace_back(context));
 }
 
-inline const BatchTotals::Total* BatchLedger::AddStrand(const Context& shared,
-                                                        std::span<const BatchTotals::Part> parts,
-                                                        const BatchTotals::Total* next) {
+void BatchLedger::CountStreak(Account& account, const Context& before, const Streak& streak,
+                              std::int64_t span, const double* values) {
+  account.counted_in->tallies[account.tally].CountEach(before.ordinal + streak.stride,
+                                                       streak.stride, span, streak.length);
+  for (Track* track : account.tracks) {
+    track->AddEach(before.ordinal + streak.stride, streak.stride, span, {values, streak.length},
+                   {before.epoch, *before.batch + streak.stride});
+  }
+}
+
+[[gnu::noinline]] void BatchLedger::AddStreak(StreamState& stream, const Context& before,
+                                              const BatchTotals::Part& part,
+                                              std::span<const BatchTotals::Total> totals,
+                                              const double*& values) {
+  if (!totals.empty() && totals[0].span == 1) Settle(stream, true);
+  const AggregationPlan& plan = *table_.MoveTo(before).plan;
+  std::size_t place = 0;
+  for (const BatchTotals::Total& total : totals) {
+    CountStreak(AccountOf(stream, plan, total.series, ++place), before, part.streak, total.span,
+                std::exchange(values, values + part.streak.length));
+  }
+  if (part.end == BatchEnd::kComplete)
+    CountStreak(AccountOf(stream, plan, nullptr, 0), before, part.streak, 1, nullptr);
+}
+
+inline void BatchLedger::AddStrand(const Context& shared, std::span<const BatchTotals::Part> parts,
+                                   const BatchTotals::Total*& next, const double*& streak_values) {
   GroupTable::Position& position = table_.MoveTo(shared);
   const AggregationPlan& plan = *position.plan;
   StreamState& stream = MoveTo(shared, plan);
@@ -213,27 +237,29 @@ inline const BatchTotals::Total* BatchLedger::AddStrand(const Context& shared,
       Settle(stream, true);
     if (!is_whole || !stream.entries.empty()) {
       AddPiece(stream, context(), part.end, totals);
-      continue;
+    } else {
+      const BatchId batch{shared.epoch, part.batch};
+      std::size_t place = 0;
+      for (const BatchTotals::Total& total : totals) {
+        Count({&AccountOf(stream, plan, total.series, ++place), scope, batch, total.span,
+               total.value->ToDouble()},
+              part.ordinal);
+      }
+      if (part.end == BatchEnd::kComplete) Count({&of_batches, scope, batch, 1, 0}, part.ordinal);
     }
-    const BatchId batch{shared.epoch, part.batch};
-    std::size_t place = 0;
-    for (const BatchTotals::Total& total : totals) {
-      Count({&AccountOf(stream, plan, total.series, ++place), scope, batch, total.span,
-             total.value->ToDouble()},
-            part.ordinal);
-    }
-    if (part.end == BatchEnd::kComplete) Count({&of_batches, scope, batch, 1, 0}, part.ordinal);
+    if (part.streak.length > 0) AddStreak(stream, context(), part, totals, streak_values);
   }
-  return next;
 }
 
 void BatchLedger::Add(const BatchTotals& totals) {
   const BatchTotals::Total* total = totals.totals.items().data();
+  const double* streak_values = totals.streak_values.items().data();
   std::size_t first = 0;
-  for (const auto& [context, parts_end] : totals.strands.items())
-    total = AddStrand(
-        context, totals.parts.items().first(parts_end).subspan(std::exchange(first, parts_end)),
-        total);
+  for (const auto& [context, parts_end] : totals.strands.items()) {
+    AddStrand(context,
+              totals.parts.items().first(parts_end).subspan(std::exchange(first, parts_end)), total,
+              streak_values);
+  }
 }
 
 std::vector<Context> BatchLedger::EndSource() {

@@ -64,10 +64,15 @@ class BatchLedger {
   Account& FindAccount(const StreamState& stream, const AggregationPlan& plan,
                        const ReadySeries* series);
   Track* TimelineOf(Symbol metric, const Labels& labels);
-  /// Returns the total after those of the parts.
-  const BatchTotals::Total* AddStrand(const Context& shared,
-                                      std::span<const BatchTotals::Part> parts,
-                                      const BatchTotals::Total* next);
+  /// Moves `next` and `streak_values` past those of the parts.
+  void AddStrand(const Context& shared, std::span<const BatchTotals::Part> parts,
+                 const BatchTotals::Total*& next, const double*& streak_values);
+  /// That of `part`, which is at `before`, and has been added.
+  void AddStreak(StreamState& stream, const Context& before, const BatchTotals::Part& part,
+                 std::span<const BatchTotals::Total> totals, const double*& values);
+  /// The account has counted the batch `before`, and so is in the streak's scope.
+  static void CountStreak(Account& account, const Context& before, const Streak& streak,
+                          std::int64_t span, const double* values);
   /// A part that may not be all of its batch.
   void AddPiece(StreamState& stream, const Context& context, BatchEnd end,
                 std::span<const BatchTotals::Total> totals);

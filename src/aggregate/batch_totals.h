@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "aggregate/streak.h"
 #include "base/buffer.h"
 #include "sample/sample.h"
 
@@ -21,6 +22,7 @@ struct BatchTotals {
     std::int64_t ordinal;
     std::uint32_t totals;  ///< How many. They follow those of the part before.
     BatchEnd end;
+    Streak streak = {};  ///< Each of its totals is then of another metric.
   };
   /// Consecutive parts that differ in nothing that the query tells apart.
   struct Strand {
@@ -33,12 +35,15 @@ struct BatchTotals {
     parts.Clear();
     totals.Clear();
     sums.Clear();
+    streak_values.Clear();
   }
 
   Buffer<Strand> strands;
   Buffer<Part> parts;
   Buffer<Total> totals;
   NumberStore sums;  ///< The values that are more than one sample's.
+  /// For each total of a part, its values in the batches of the part's streak.
+  Buffer<double> streak_values;
 };
 
 }  // namespace batchtime

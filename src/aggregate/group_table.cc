@@ -1,6 +1,7 @@
 #include "aggregate/group_table.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <utility>
 
 #include "query/rates.h"
@@ -155,21 +156,32 @@ void GroupTable::FindRates() {
   return routes.data() + routes.size();
 }
 
+[[gnu::always_inline]] inline bool GroupTable::Counts(CellFinder::Route route,
+                                                      const Position& position) const {
+  return route.cell != CellFinder::kNoCell &&
+         (route.undecided == 0 ||
+          (cells_.UndecidedFilters(route.undecided) & ~position.verdict.passed) == 0);
+}
+
+[[gnu::always_inline]] inline void GroupTable::AddToGroup(const Sample& sample, std::uint32_t cell,
+                                                          const Position& position,
+                                                          Aggregate& aggregate) const {
+  aggregate.Add(*sample.total, sample.count);
+  if (position.has_details) AddDetails(sample, cell, *position.plan, aggregate);
+  aggregate.estimated |= sample.estimated;
+}
+
 template <bool CountsBatches>
 [[gnu::always_inline]] inline bool GroupTable::AddSample(const Sample& sample,
                                                          CellFinder::Route route,
                                                          const SampleBlock::Segment& segment,
                                                          Position& position, BatchTotals& totals) {
-  const auto [cell, undecided] = route;
-  if (cell == CellFinder::kNoCell ||
-      (undecided != 0 && (cells_.UndecidedFilters(undecided) & ~position.verdict.passed) != 0))
-    return false;
+  if (!Counts(route, position)) return false;
+  const std::uint32_t cell = route.cell;
   const AggregationPlan& plan = *position.plan;
   Target& target = TargetOf(ScopeOf(position), cell);
   Aggregate& aggregate = target.group->aggregate;
-  aggregate.Add(*sample.total, sample.count);
-  if (position.has_details) AddDetails(sample, cell, plan, aggregate);
-  aggregate.estimated |= sample.estimated;
+  AddToGroup(sample, cell, position, aggregate);
   if constexpr (!CountsBatches) return false;
   const Context& context = segment.context;
   if (!context.batch) {
@@ -182,6 +194,38 @@ template <bool CountsBatches>
   return CountInBatch(sample, meter != nullptr ? *meter : MeterOf(cell, plan), totals);
 }
 
+/// The ledger follows a metric batch by batch, so it cannot take two cells of one in turn.
+bool GroupTable::HasEachMetricOnce(std::span<const CellFinder::Route> routes,
+                                   const Position& position) const {
+  boost::container::small_vector<Symbol, 16> metrics;
+  for (const CellFinder::Route route : routes) {
+    if (!Counts(route, position)) continue;
+    const Symbol metric = summary_.cells[route.cell].metric;
+    if (Contains(metrics, metric)) return false;
+    metrics.push_back(metric);
+  }
+  return true;
+}
+
+template <bool CountsBatches>
+[[gnu::noinline]] void GroupTable::AddStreak(const Sample* samples,
+                                             std::span<const CellFinder::Route> routes,
+                                             std::size_t length, Position& position,
+                                             BatchTotals& totals) {
+  const std::size_t width = routes.size();
+  for (std::size_t column = 0; column < width; ++column) {
+    if (!Counts(routes[column], position)) continue;
+    const std::uint32_t cell = routes[column].cell;
+    Aggregate& aggregate = TargetOf(ScopeOf(position), cell).group->aggregate;
+    const std::span values = totals.streak_values.Extend(CountsBatches ? length : 0);
+    for (std::size_t i = 0; i < length; ++i) {
+      const Sample& sample = samples[i * width + column];
+      AddToGroup(sample, cell, position, aggregate);
+      if constexpr (CountsBatches) values[i] = sample.total->ToDouble();
+    }
+  }
+}
+
 template <bool CountsBatches>
 [[gnu::noinline]] const SampleBlock::Segment* GroupTable::AddStrand(
     const SampleBlock& block, const SampleBlock::Segment* segment, Position& position,
@@ -192,7 +236,7 @@ template <bool CountsBatches>
   const Sample* const samples = block.samples().data();
   const Sample* sample = samples + segment->first;
   const CellFinder::Route* route = routes.data() + segment->first;
-  for (;; ++segment) {
+  for (const SampleBlock::Segment* next_search = segment;; ++segment) {
     const Sample* const end = samples + (segment == last ? routes.size() : segment[1].first);
     if (sample != end) position.open = end[-1].span == 1;
     position.open &= segment->end == BatchEnd::kNone;
@@ -207,10 +251,25 @@ template <bool CountsBatches>
     const BatchEnd batch_end = position.verdict.contradicts ? BatchEnd::kNone : segment->end;
     const bool is_for_ledger = its_totals > 0 || batch_end == BatchEnd::kCutShort ||
                                (CountsBatches && batch_end == BatchEnd::kComplete);
+    const bool is_last =
+        segment == last || position.follows_batch || !segment[1].context.SharesAllButBatch(shared);
+    Streak streak;
+    if (!is_last && segment >= next_search) {
+      const std::span own(routes.data() + segment->first, route);
+      streak = StreakAfter({segment, last + 1}, block.samples(), routes);
+      if (CountsBatches && streak.length > 0 && !HasEachMetricOnce(own, position)) {
+        next_search = segment + std::exchange(streak, {}).length;
+      } else if (streak.length > 0) {
+        AddStreak<CountsBatches>(sample, own, streak.length, position, totals);
+        segment += streak.length;
+        sample += streak.length * own.size();
+        route += streak.length * own.size();
+        if (prefetch_at_ != nullptr) prefetch_at_ = route;
+      }
+    }
     if (context.batch && is_for_ledger)
-      totals.parts.Add({*context.batch, context.ordinal, its_totals, batch_end});
-    if (segment == last || position.follows_batch || !segment[1].context.SharesAllButBatch(shared))
-      break;
+      totals.parts.Add({*context.batch, context.ordinal, its_totals, batch_end, streak});
+    if (is_last) break;
   }
   if (totals.parts.size() > parts_before) totals.strands.Add({shared, totals.parts.size()});
   return segment + 1;

@@ -89,6 +89,14 @@ class GroupTable {
 
   void Reposition(Position& position, const Context& context);
   std::uint32_t AddScope(Position& position);
+  bool Counts(CellFinder::Route route, const Position& position) const;
+  void AddToGroup(const Sample& sample, std::uint32_t cell, const Position& position,
+                  Aggregate& aggregate) const;
+  bool HasEachMetricOnce(std::span<const CellFinder::Route> routes, const Position& position) const;
+  /// Of `length` batches, each of whose samples take these routes.
+  template <bool CountsBatches>
+  void AddStreak(const Sample* samples, std::span<const CellFinder::Route> routes,
+                 std::size_t length, Position& position, BatchTotals& totals);
   /// Whether that made a new one of the `totals`.
   template <bool CountsBatches>
   bool AddSample(const Sample& sample, CellFinder::Route route, const SampleBlock::Segment& segment,

@@ -18,6 +18,18 @@ void MoveAll(std::deque<Item>& from, std::deque<Item>& to, const Adjust& adjust)
 
 }  // namespace
 
+void Summary::Tally::CountEach(std::int64_t ordinal, std::int64_t stride, std::int64_t span,
+                               std::int64_t times) {
+  const std::int64_t last = ordinal + (times - 1) * stride;
+  for (; ordinal < last && (highest < 0 || highest != ordinal - stride); ordinal += stride)
+    Count(ordinal, span);
+  if (ordinal < last) {  // From here on, each adds as much as the one before.
+    batches += (last - ordinal) / stride * std::min(span, stride);
+    highest = last - stride;
+  }
+  Count(last, span);
+}
+
 std::size_t Summary::Scope::TallyIndex(Symbol metric) {
   const auto index = static_cast<std::size_t>(std::ranges::find(tallies, metric, &Tally::metric) -
                                               tallies.begin());

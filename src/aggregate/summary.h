@@ -45,6 +45,9 @@ struct Summary {
         skipped.first = ordinal + 1;
       }
     }
+    /// Count for `times` ordinals, which rise by `stride`.
+    void CountEach(std::int64_t ordinal, std::int64_t stride, std::int64_t span,
+                   std::int64_t times);
   };
   struct Scope {
     Labels labels;

@@ -40,6 +40,32 @@ void Track::CoarsenTo(int new_shift) {
   shift = new_shift;
 }
 
+void Track::AddEach(std::int64_t ordinal, std::int64_t stride, std::int64_t span,
+                    std::span<const double> totals, BatchId batch_id) {
+  while (!totals.empty()) {
+    Add(ordinal, span, totals.front(), batch_id);
+    // Those that follow in the same bucket are new too, and need no room.
+    const std::int64_t room = ordinal == latest ? (((ordinal >> shift) + 1) << shift) - ordinal : 1;
+    const std::span rest = totals.subspan(1).first(
+        std::min(totals.size() - 1, static_cast<std::size_t>((room - 1) / stride)));
+    if (!rest.empty()) {
+      Bucket bucket = buckets[(ordinal >> shift) - base];
+      for (const double total : rest) {
+        bucket.sum += total;
+        batch_id.batch += stride;
+        bucket.NotePeak(total, span, batch_id);
+      }
+      bucket.batches += std::ssize(rest) * span;
+      buckets[(ordinal >> shift) - base] = bucket;
+      latest = ordinal += std::ssize(rest) * stride;
+      latest_total = rest.back();
+    }
+    totals = totals.subspan(rest.size() + 1);
+    ordinal += stride;
+    batch_id.batch += stride;
+  }
+}
+
 void Track::AddFirst(double total, BatchId batch_id) {
   first = {total + (first ? first->sum : 0), 0, 1, batch_id};
   first->peak = first->sum;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sample/symbol.h"
@@ -24,6 +25,12 @@ struct Track {
     BatchId peak_at;
 
     double mean() const { return sum / static_cast<double>(batches); }
+    void NotePeak(double total, std::int64_t span, BatchId batch_id) {
+      const double each = span > 1 ? total / static_cast<double>(span) : total;
+      if (each < peak) return;
+      peak = each;
+      peak_at = batch_id;
+    }
   };
 
   std::size_t capacity = 0;
@@ -47,13 +54,11 @@ struct Track {
     Bucket& bucket = index < buckets.size() ? buckets[index] : BucketOf(ordinal);
     bucket.sum += total;
     if (is_new || bucket.batches == 0) bucket.batches += span;
-    double each = shift == 0 ? bucket.sum : latest_total;
-    if (span > 1) each /= static_cast<double>(span);
-    if (each >= bucket.peak) {
-      bucket.peak = each;
-      bucket.peak_at = batch_id;
-    }
+    bucket.NotePeak(shift == 0 ? bucket.sum : latest_total, span, batch_id);
   }
+  /// Add for each of `totals`, from `ordinal` and `batch_id` on, which both rise by `stride`.
+  void AddEach(std::int64_t ordinal, std::int64_t stride, std::int64_t span,
+               std::span<const double> totals, BatchId batch_id);
   /// Adds another part of the same batches.
   void Merge(Track other);
   void CoarsenTo(int new_shift);

@@ -28,6 +28,17 @@ class Buffer {
       Grow();
     return *std::construct_at(end_++, item);
   }
+  /// For an item with parts that have parts, which the caller sets in place.
+  [[gnu::always_inline]] Item& Add() {
+    if (end_ == limit_) [[unlikely]]
+      Grow();
+    return *new (end_++) Item;
+  }
+  /// Appends `count` items, which the caller fills in.
+  std::span<Item> Extend(std::size_t count) {
+    while (static_cast<std::size_t>(limit_ - end_) < count) Grow();
+    return {std::exchange(end_, end_ + count), count};
+  }
   void Clear() { end_ = begin_; }
 
   bool empty() const { return end_ == begin_; }
@@ -38,7 +49,7 @@ class Buffer {
 
  private:
   [[gnu::noinline]] void Grow() {
-    const std::size_t capacity = std::max<std::size_t>(16, 4 * size());
+    const std::size_t capacity = std::max<std::size_t>(16, 4 * (limit_ - begin_));
     Item* const larger = std::allocator<Item>().allocate(capacity);
     end_ = std::uninitialized_copy(begin_, end_, larger);
     Free();
