@@ -33,6 +33,15 @@ using HashMap = boost::unordered_flat_map<Key, Value>;
 template <typename Key>
 using HashSet = boost::unordered_flat_set<Key>;
 
+struct AlreadyHashed {
+  using is_avalanching = std::true_type;  // NOLINT(readability-identifier-naming)
+  std::size_t operator()(std::uint64_t hash) const { return hash; }
+};
+
+/// For keys that are good hashes themselves.
+template <typename Value>
+using MapByHash = boost::unordered_flat_map<std::uint64_t, Value, AlreadyHashed>;
+
 template <typename Value>
 using TextMap = boost::unordered_flat_map<std::string, Value, TextHash, std::equal_to<>>;
 

@@ -414,7 +414,11 @@ std::optional<FoundTimestamp> FindTimestamp(std::string_view line) {
   return FindUnixTime(line.substr(0, kTimestampReach));
 }
 
-Numeral ReadTimestamp(std::string_view text) { return RecentMinute().Read(text); }
+Numeral ReadTimestamp(std::string_view text) {
+  Numeral read;
+  RecentMinute().Read(text, read);
+  return read;
+}
 
 inline std::optional<std::int64_t> RecentMinute::SecondsIn(std::string_view text) const {
   if (seconds_.empty() || text.size() != text_.size()) return std::nullopt;
@@ -422,18 +426,22 @@ inline std::optional<std::int64_t> RecentMinute::SecondsIn(std::string_view text
   if (*at > '5' || !std::equal(text.data(), at, text_.data()) ||
       !std::equal(at + seconds_.size(), text.end(), seconds_.end()))
     return std::nullopt;
-  std::int64_t value = 0;
-  for (const char known : seconds_) {
-    const char c = *at++;
-    if (IsDigit(known) ? !IsDigit(c) : c != known) return std::nullopt;
-    if (IsDigit(known)) value = value * 10 + (c - '0');
+  if (!IsDigit(at[0]) || !IsDigit(at[1]) || (seconds_.size() > 2 && at[2] != seconds_[2]))
+    return std::nullopt;
+  std::int64_t value = (at[0] - '0') * 10 + (at[1] - '0');
+  for (std::size_t i = sizeof "00." - 1; i < seconds_.size(); ++i) {
+    if (!IsDigit(at[i])) return std::nullopt;
+    value = value * 10 + (at[i] - '0');
   }
   return value * last_digit_;
 }
 
-Numeral RecentMinute::Read(std::string_view text) {
-  const std::optional<std::int64_t> seconds = SecondsIn(text);
-  return seconds ? SecondsAfter(start_, *seconds, decimals_) : ReadInFull(text);
+void RecentMinute::Read(std::string_view text, Numeral& out) {
+  if (const std::optional<std::int64_t> seconds = SecondsIn(text)) {
+    out = SecondsAfter(start_, *seconds, decimals_);
+  } else {
+    out = ReadInFull(text);
+  }
 }
 
 [[gnu::noinline]] Numeral RecentMinute::ReadInFull(std::string_view text) {

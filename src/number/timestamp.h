@@ -57,7 +57,7 @@ Numeral ReadTimestamp(std::string_view text);
 /// digits of its seconds, only those are read. The texts must outlive it.
 class RecentMinute {
  public:
-  Numeral Read(std::string_view text);
+  void Read(std::string_view text, Numeral& out);
 
  private:
   /// Their digits, padded to `decimals_`. Nothing unless the text is of the same minute.

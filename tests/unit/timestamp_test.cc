@@ -115,7 +115,9 @@ TEST(Timestamp, ReadsTheSameAfterAnother) {
     for (std::string& text : texts) {
       char& changed = text[random() % text.size()];
       if (IsDigit(changed) || random() % 8 == 0) changed = kDigits[random() % kDigits.size()];
-      ASSERT_EQ(shown(recent.Read(text)), shown(ReadTimestamp(text))) << text;
+      Numeral read;
+      recent.Read(text, read);
+      ASSERT_EQ(shown(read), shown(ReadTimestamp(text))) << text;
     }
   }
 }

@@ -25,6 +25,8 @@ namespace batchtime {
 static_assert(std::endian::native == std::endian::little);
 
 using Bytes16 = unsigned char __attribute__((vector_size(16)));
+using SignedBytes16 = signed char __attribute__((vector_size(16)));
+using Shorts8 = std::uint16_t __attribute__((vector_size(16)));
 using Words2 = std::uint64_t __attribute__((vector_size(16)));
 
 inline Bytes16 Load16(const char* bytes) {
@@ -59,8 +61,9 @@ inline bool AnySet(Bytes16 flags) { return BitsOf(flags) != 0; }
 inline bool IsZero(Bytes16 bytes) { return !AnySet(Bytes16(bytes != 0)); }
 
 inline Bytes16 WithDigitsAlike(Bytes16 bytes) {
-  const Bytes16 digit = bytes ^ '0';
-  return bytes ^ (digit & Bytes16(Excess(digit, Splat(9)) == 0));
+  // This moves the digits to the lowest signed values, and only those have a signed comparison.
+  const auto is_other = Bytes16(SignedBytes16(bytes + (0x80 - '0')) > -0x80 + 9);
+  return bytes & (is_other | 0xF0);
 }
 
 inline Bytes16 LineEnds(Bytes16 bytes) {
@@ -95,13 +98,17 @@ inline constexpr auto kOnesThenZeros = [] {
 template <typename ShapeOf>
 [[gnu::always_inline]] inline ShapeText CopyShape(const char* line, char* shape,
                                                   const ShapeOf& shape_of) {
-  std::uint64_t hash = 0;
+  Words2 lanes{};
   const auto put = [&](std::size_t at, Bytes16 bytes) {
     std::memcpy(shape + at, &bytes, sizeof bytes);
+    lanes = Words2(Shorts8(lanes + Words2(bytes)) * 0x9E37);
+    lanes ^= lanes >> 23;
+  };
+  const auto hash = [&] {
     __extension__ const auto product =
-        static_cast<unsigned __int128>(Words2(bytes)[0] ^ hash ^ 0xA076'1D64'78BD'642F) *
-        (Words2(bytes)[1] ^ 0xE703'7ED1'A0B4'28DB);
-    hash = static_cast<std::uint64_t>(product ^ product >> 64);
+        static_cast<unsigned __int128>(lanes[0] ^ 0xA076'1D64'78BD'642F) *
+        (lanes[1] ^ 0xE703'7ED1'A0B4'28DB);
+    return static_cast<std::uint64_t>(product ^ product >> 64);
   };
   for (std::size_t at = 0;; at += sizeof(Bytes16)) {
     const Bytes16 bytes = Load16(line + at);
@@ -110,7 +117,7 @@ template <typename ShapeOf>
       const std::size_t rest = FirstSet(LineEnds(bytes));
       if (rest < sizeof(Bytes16)) {
         put(at, zeroed & Load16(&kOnesThenZeros[sizeof(Bytes16) - rest]));
-        return {shape, at + rest, hash};
+        return {shape, at + rest, hash()};
       }
     }
     put(at, zeroed);

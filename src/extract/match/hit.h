@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "base/buffer.h"
@@ -27,10 +28,35 @@ struct Hit {
   bool touches_end = false;  ///< Its last field ends where the input breaks off.
 };
 
+/// The numbers of a chunk's hits. Old ones are written over, which is quicker than making each
+/// anew.
+class HitNumbers {
+ public:
+  /// Appends `count`, which the caller sets.
+  [[gnu::always_inline]] Numeral* Extend(std::uint32_t count) {
+    if (size_ + count > capacity_) [[unlikely]]
+      Grow(count);
+    return items_.data() + std::exchange(size_, size_ + count);
+  }
+  void Clear() { size_ = 0; }
+
+  std::uint32_t size() const { return size_; }
+  const Numeral* data() const { return items_.data(); }
+
+ private:
+  [[gnu::noinline]] void Grow(std::uint32_t count) {
+    items_.resize(capacity_ = 2 * (size_ + count));
+  }
+
+  std::vector<Numeral> items_;
+  std::uint32_t size_ = 0;
+  std::uint32_t capacity_ = 0;
+};
+
 struct Matches {
   const Program* program = nullptr;
   Buffer<Hit> hits;
-  std::vector<Numeral> numbers;
+  HitNumbers numbers;
   // Where the hits' bindings lie: those made for one line, and those that the matcher has cached.
   RecordStore bindings;
   std::shared_ptr<const RecordStore> cached_bindings;

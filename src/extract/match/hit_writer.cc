@@ -17,6 +17,28 @@ void NoteFault(Hit& hit, const Numeral& numeral) {
   hit.is_plain &= !hit.faulty;
 }
 
+/// The digits of `12.345678901` as one number.
+Decimal::Int128 ValueOfLong(const char* digits, unsigned whole, unsigned decimals) {
+  // The last word of decimals is read apart, since all digits together may not fit 64 bits.
+  const unsigned tail = decimals >= kDigitsInWord ? kDigitsInWord : 0;
+  const unsigned head = whole + decimals - tail;
+  const unsigned first = whole <= kDigitsInWord ? std::min(head, kDigitsInWord) : whole;
+  const std::uint64_t start = whole <= kDigitsInWord ? ValueWithoutPoint(digits, whole, first)
+                                                     : AppendDigits(0, digits, whole);
+  const std::uint64_t value = AppendDigits(start, digits + first + 1, head - first);
+  if (tail == 0) return value;
+  return Decimal::Int128{value} * 100'000'000 + ValueOfDigits(Load8(digits + head + 1), tail);
+}
+
+/// The seconds of `1:02:03.456`, with their decimals, as one number.
+std::uint64_t ValueOfClock(std::string_view text, unsigned leading_digits, unsigned decimals) {
+  std::uint64_t seconds = ValueOfDigits(Load8(text.data()), leading_digits);
+  const char* rest = text.data() + leading_digits;
+  for (; rest != text.end() && *rest == ':'; rest += sizeof ":00" - 1)
+    seconds = seconds * 60 + static_cast<unsigned>((rest[1] - '0') * 10 + rest[2] - '0');
+  return AppendDigits(seconds, rest + 1, decimals);
+}
+
 }  // namespace
 
 void HitWriter::AddExtras(Hit& hit, const HitPlan& planned, std::string_view rank,
@@ -31,41 +53,25 @@ void HitWriter::AddExtras(Hit& hit, const HitPlan& planned, std::string_view ran
   if (planned.test->compiled->digests) hit.digest = HashBytes(extent);
 }
 
-void HitWriter::ReadLong(const NumberPlan& number, const char* line) {
-  const char* const digits = line + number.span.start;
-  const unsigned whole = number.whole_digits;
-  // The last word of decimals is read apart, since all digits together may not fit 64 bits.
-  const unsigned tail = number.decimals >= kDigitsInWord ? kDigitsInWord : 0;
-  const unsigned head = whole + number.decimals - tail;
-  const unsigned first = whole <= kDigitsInWord ? std::min(head, kDigitsInWord) : whole;
-  const std::uint64_t start = whole <= kDigitsInWord ? ValueWithoutPoint(digits, whole, first)
-                                                     : AppendDigits(0, digits, whole);
-  const std::uint64_t value = AppendDigits(start, digits + first + 1, head - first);
-  out_.numbers.emplace_back(Decimal::Int128{value} * (tail > 0 ? 100'000'000 : 1) +
-                                AppendDigits(0, digits + head + 1, tail),
-                            number.exponent);
-}
-
-void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number, const char* line) {
+void HitWriter::ReadLonger(Hit& hit, const NumberPlan& number, const char* line, Numeral& out) {
   const std::string_view text = number.span.In(line);
-  if (number.form == NumberPlan::Form::kAbsent) {
-    out_.numbers.emplace_back().fault = NumeralFault::kAbsent;
+  if (number.form == NumberPlan::Form::kLong) {
+    out = {ValueOfLong(text.data(), number.whole_digits, number.decimals), number.exponent};
   } else if (number.form == NumberPlan::Form::kClock) {
-    std::uint64_t seconds = AppendDigits(0, text.data(), number.whole_digits);
-    const char* rest = text.data() + number.whole_digits;
-    for (; rest != text.end() && *rest == ':'; rest += sizeof ":00" - 1)
-      seconds = seconds * 60 + AppendDigits(0, rest + 1, 2);
-    out_.numbers.emplace_back(AppendDigits(seconds, rest + 1, number.decimals), number.exponent);
-  } else if (number.form == NumberPlan::Form::kTimestamp) {
-    NoteFault(hit, out_.numbers.emplace_back(timestamps_.Read(text)));
+    out = {ValueOfClock(text, number.whole_digits, number.decimals), number.exponent};
   } else {
-    ReadInFull(hit, number.field, text);
+    ReadUnusual(hit, number, text, out);
   }
 }
 
-void HitWriter::ReadInFull(Hit& hit, std::size_t field, std::string_view text) {
-  NoteFault(hit,
-            out_.numbers.emplace_back(ReadField(*hit.test->compiled, *hit.binding, field, text)));
+[[gnu::noinline]] void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number,
+                                              std::string_view text, Numeral& out) {
+  if (number.form == NumberPlan::Form::kTimestamp) {
+    timestamps_.Read(text, out);
+  } else {
+    out = ReadField(*hit.test->compiled, *hit.binding, number.field, text);
+  }
+  NoteFault(hit, out);
 }
 
 void HitWriter::Write(const Shape& shape, std::string_view line, ShapeCache& cache,
@@ -86,14 +92,17 @@ bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
     Hit& hit = Begin(test, nullptr, line, false);
     if (found.after_prefix) hit.rank = RankOf(resolution.rank, resolution.inner_rank);
     if (!test.compiled || test.compiled->digests) hit.digest = HashBytes(found.extent);
-    if (test.kind == LineTest::Kind::kMarker) out_.numbers.push_back(ReadCount(texts[0]));
+    if (test.kind == LineTest::Kind::kMarker) *out_.numbers.Extend(1) = ReadCount(texts[0]);
     if (test.kind == LineTest::Kind::kHeader)
       goes_on &= !stops_at_headers_ && out_.program->HasRowsOf(*test.rule);
     if (!test.compiled) continue;
 
     hit.binding = Bind(*test.compiled, [&](std::size_t field) { return texts[field]; });
 
-    for (const std::size_t field : test.compiled->numbers) ReadInFull(hit, field, texts[field]);
+    for (const std::size_t field : test.compiled->numbers) {
+      NoteFault(hit, *out_.numbers.Extend(1) =
+                         ReadField(*test.compiled, *hit.binding, field, texts[field]));
+    }
     hit.touches_end = breaks_off && std::ranges::any_of(texts, [&](std::string_view field) {
                         return MayGoOn(field, line);
                       });

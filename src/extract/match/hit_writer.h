@@ -60,26 +60,35 @@ class HitWriter {
   template <typename Places, typename BindingOf>
   [[gnu::always_inline]] void Write(const LinePlan& plan, std::string_view line,
                                     const Places& places, const BindingOf& binding_of) {
-    std::size_t index = 0;
-    for (const HitPlan& planned : plan.hits) {
-      Hit& hit = Begin(*planned.test, binding_of(index++), line, plan.is_plain);
-      if (planned.has_extras) {
-        AddExtras(hit, planned, places.Restored(plan.rank).In(line.data()),
-                  places.Restored(plan.inner_rank).In(line.data()),
-                  places.Restored(planned.extent).In(line.data()));
+    if (plan.is_plain) [[likely]]
+      return Write(plan, plan.hits[0], binding_of(0), line, places);
+    for (std::size_t hit = 0; hit < plan.hits.size(); ++hit)
+      Write(plan, plan.hits[hit], binding_of(hit), line, places);
+  }
+
+  template <typename Places>
+  [[gnu::always_inline]] void Write(const LinePlan& plan, const HitPlan& planned,
+                                    const Binding* binding, std::string_view line,
+                                    const Places& places) {
+    Hit& hit = Begin(*planned.test, binding, line, plan.is_plain);
+    if (planned.has_extras) {
+      AddExtras(hit, planned, places.Restored(plan.rank).In(line.data()),
+                places.Restored(plan.inner_rank).In(line.data()),
+                places.Restored(planned.extent).In(line.data()));
+    }
+    Numeral* out = out_.numbers.Extend(static_cast<std::uint32_t>(planned.numbers.size()));
+    for (const NumberPlan& planned_number : planned.numbers) {
+      const NumberPlan& number = places.Restored(planned_number);
+      if (number.form == NumberPlan::Form::kShort) [[likely]] {
+        *out = {ValueWithoutPoint(&line[number.span.start], number.whole_digits,
+                                  number.whole_digits + number.decimals),
+                number.exponent};
+      } else if (number.form == NumberPlan::Form::kAbsent) {
+        out->fault = NumeralFault::kAbsent;
+      } else {
+        ReadLonger(hit, number, line.data(), *out);
       }
-      for (const NumberPlan& planned_number : planned.numbers) {
-        const NumberPlan& number = places.Restored(planned_number);
-        if (number.form == NumberPlan::Form::kShort) [[likely]] {
-          out_.numbers.emplace_back(ValueWithoutPoint(&line[number.span.start], number.whole_digits,
-                                                      number.whole_digits + number.decimals),
-                                    number.exponent);
-        } else if (number.form == NumberPlan::Form::kLong) {
-          ReadLong(number, line.data());
-        } else {
-          ReadUnusual(hit, number, line.data());
-        }
-      }
+      ++out;
     }
   }
 
@@ -90,14 +99,14 @@ class HitWriter {
                           .line_start = static_cast<std::uint32_t>(line.data() - text_.data()),
                           .line_size = static_cast<std::uint32_t>(line.size()),
                           .lines_before = static_cast<std::uint32_t>(out_.lines),
-                          .first_number = static_cast<std::uint32_t>(out_.numbers.size()),
+                          .first_number = out_.numbers.size(),
                           .is_plain = is_plain});
   }
-  void ReadLong(const NumberPlan& number, const char* line);
   static void AddExtras(Hit& hit, const HitPlan& planned, std::string_view rank,
                         std::string_view inner_rank, std::string_view extent);
-  void ReadUnusual(Hit& hit, const NumberPlan& number, const char* line);
-  void ReadInFull(Hit& hit, std::size_t field, std::string_view text);
+  /// Of any form but the short and the absent one.
+  void ReadLonger(Hit& hit, const NumberPlan& number, const char* line, Numeral& out);
+  void ReadUnusual(Hit& hit, const NumberPlan& number, std::string_view text, Numeral& out);
 
   std::string_view text_;
   Binder& binder_;

@@ -118,7 +118,8 @@ class Matcher::Walk {
   [[gnu::noinline]] const char* TakePlanned(const char* at) {
     std::array<ShapedLine, kLinesAtOnce> room;
     for (std::size_t count = 1; at < text_.end(); count = std::min(2 * count, room.size())) {
-      const std::span lines = ShapeLines(at, std::span(room).first(count));
+      const std::span lines = masks_ ? ShapeLines<true>(at, std::span(room).first(count))
+                                     : ShapeLines<false>(at, std::span(room).first(count));
       for (ShapedLine& line : lines) line.shape = FindShape(line.start, line.text);
       for (const auto& [start, text, shape] : lines) {
         if (shape == nullptr || !shape->reusable) return start;
@@ -132,13 +133,14 @@ class Matcher::Walk {
   }
 
   /// Fills in the lines from `at` on, and returns as many as there are.
-  [[gnu::always_inline]] std::span<ShapedLine> ShapeLines(const char* at,
-                                                          std::span<ShapedLine> lines) {
+  template <bool Masks>
+  [[gnu::noinline]] std::span<ShapedLine> ShapeLines(const char* at, std::span<ShapedLine> lines) {
     std::size_t count = 0;
-    for (char* shape = shape_; count < lines.size() && at < text_.end(); ++count) {
-      const ShapeText text = ShapeOf(at, shape);
+    const char* const end = text_.end();
+    for (char* shape = shape_; count < lines.size() && at < end; ++count) {
+      const ShapeText text = Masks ? ShapeOf(at, shape) : CopyShape(at, shape);
       lines[count].start = at;
-      lines[count].text = text;
+      lines[count].text = {text.bytes, text.size, text.hash};
       shape += text.padded_size();
       at += text.size;
       at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
@@ -307,7 +309,7 @@ void Matcher::Match(const Program& program, std::string_view text, std::size_t f
   }
   out.program = &program;
   out.hits.Clear();
-  out.numbers.clear();
+  out.numbers.Clear();
   out.bindings.Clear();
   out.cached_bindings = memory->binder.store();
   out.lines = 0;

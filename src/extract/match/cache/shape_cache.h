@@ -111,7 +111,7 @@ class ShapeCache {
   std::deque<Shape> shapes_;
   // Lines lie in the order in which they first came, which is the order in which they come again.
   std::pmr::monotonic_buffer_resource lines_;
-  HashMap<std::uint64_t, Shape*> by_hash_;
+  MapByHash<Shape*> by_hash_;
   Shape unplanned_;  // For a shape whose hash another has taken.
   HashMap<Variant, const Shape*> variants_;
   HashMap<std::uint64_t, KnownLine*> by_digest_;
