@@ -32,6 +32,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # With optimisation, GCC 12 gives these for sound uses of std::string, std::optional and Boost's
   # small_vector (GCC bugs 105329, 80635 and 107852). The sanitizers check the real thing.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
+  # It joins neighbouring words into vectors. Loading one that was just stored word by word stalls
+  # the processor, and much of a line's way is such copies.
+  add_compile_options(-fno-tree-slp-vectorize)
 endif()
 if(BATCHTIME_SANITIZE)
   add_compile_options(-fsanitize=${BATCHTIME_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)

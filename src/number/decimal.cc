@@ -71,7 +71,7 @@ void Decimal::AddUnaligned(const Decimal& other) {
   if (Wide term = other.coefficient_;
       !big_ && !other.big_ && other.exponent_ >= exponent_ &&
       (other.exponent_ == exponent_ || ScaleUp(term, other.exponent_ - exponent_)) &&
-      !__builtin_add_overflow(term, coefficient_, &term)) {
+      !__builtin_add_overflow(term, Wide{coefficient_}, &term)) {
     coefficient_ = term;
     quotient_ = quotient;
     return;

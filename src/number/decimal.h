@@ -54,7 +54,7 @@ class Decimal {
     __extension__ __int128 sum = 0;
     // A sum soon has the finest exponent of its terms.
     if (!big_ && other.ScalesTo(exponent_) &&
-        !__builtin_add_overflow(coefficient_, other.ScaledTo(exponent_), &sum)) {
+        !__builtin_add_overflow(Int128{coefficient_}, other.ScaledTo(exponent_), &sum)) {
       coefficient_ = sum;
       quotient_ |= other.quotient_;
     } else {
@@ -102,7 +102,7 @@ class Decimal {
   [[gnu::always_inline]] friend std::weak_ordering operator<=>(const Decimal& left,
                                                                const Decimal& right) {
     if (left.exponent_ == right.exponent_ && !left.big_ && !right.big_)
-      return left.coefficient_ <=> right.coefficient_;
+      return Int128{left.coefficient_} <=> Int128{right.coefficient_};
     return left.CompareUnaligned(right);
   }
   [[gnu::always_inline]] friend bool operator==(const Decimal& left, const Decimal& right) {
@@ -119,7 +119,7 @@ class Decimal {
 
   bool is_quotient() const { return quotient_; }
   bool is_zero() const { return coefficient_ == 0; }
-  bool is_negative() const { return coefficient_ < 0; }
+  bool is_negative() const { return coefficient_.is_negative(); }
   int exponent() const { return exponent_; }
 
   /// The coefficient at `exponent`, if that is a whole number that fits.
@@ -145,11 +145,36 @@ class Decimal {
  private:
   friend struct BigArithmetic;
 
+  /// An Int128 that is copied word by word. Compilers copy that type as a vector, which stalls the
+  /// processor where arithmetic has just stored its two halves.
+  class Coefficient {
+   public:
+    Coefficient(Int128 value)  // NOLINT(*-explicit-*)
+        : low_(static_cast<std::uint64_t>(value)), high_(static_cast<std::int64_t>(value >> 64)) {}
+    // NOLINTBEGIN(*-use-equals-default,*-unhandled-self-assignment)
+    Coefficient(const Coefficient& other) noexcept : low_(other.low_), high_(other.high_) {}
+    Coefficient& operator=(const Coefficient& other) noexcept {
+      low_ = other.low_;
+      high_ = other.high_;
+      return *this;
+    }
+    // NOLINTEND(*-use-equals-default,*-unhandled-self-assignment)
+
+    operator Int128() const { return Int128{high_} << 64 | low_; }  // NOLINT(*-explicit-*)
+    std::int64_t narrow() const { return static_cast<std::int64_t>(low_); }
+    bool is_narrow() const { return high_ == narrow() >> 63; }
+    bool is_negative() const { return high_ < 0; }
+
+   private:
+    std::uint64_t low_;
+    std::int64_t high_;
+  };
+
   /// The coefficient of a big number, with its sign. So one test tells that a number is narrow.
   static constexpr Int128 kBigMark = Int128{1} << 64;
 
-  std::int64_t narrow() const { return static_cast<std::int64_t>(coefficient_); }
-  bool is_narrow() const { return coefficient_ == narrow(); }
+  std::int64_t narrow() const { return coefficient_.narrow(); }
+  bool is_narrow() const { return coefficient_.is_narrow(); }
 
   static constexpr std::array<std::int64_t, 19> kNarrowPowersOfTen = [] {
     std::array<std::int64_t, 19> powers{1};
@@ -183,7 +208,7 @@ class Decimal {
   std::weak_ordering CompareUnaligned(const Decimal& other) const;
   void AppendDigits(std::string& out, bool keep_zeros) const;
 
-  Int128 coefficient_ = 0;
+  Coefficient coefficient_ = 0;
   boost::intrusive_ptr<const BigCoefficient> big_;
   std::int32_t exponent_ = 0;
   bool quotient_ = false;

@@ -42,6 +42,16 @@ struct Context {
   /// False for rows that may come in any order, whose ordinals are known only at the source's end.
   bool ordered = true;
 
+  /// For the innermost loops. `=` copies in vectors, and stalls on a batch that was just set.
+  [[gnu::always_inline]] void CopyFrom(const Context& other) {
+    labels = other.labels;
+    epoch = other.epoch;
+    batch = other.batch;
+    ordinal = other.ordinal;
+    stream = other.stream;
+    ordered = other.ordered;
+  }
+
   /// One of the labels, the epoch or the batch.
   Symbol Get(Symbol name) const {
     if (name == key::kBatch) return batch ? Symbol::Integer(*batch) : Symbol();

@@ -57,7 +57,9 @@ class SampleBlock {
         segments_.back().context == context)
       return;
     ++serial_;
-    segments_.Add({context, samples_.size()});
+    Segment& segment = segments_.Add();
+    segment.context.CopyFrom(context);
+    segment.first = samples_.size();
   }
   [[gnu::always_inline]] void Add(Sample sample) { samples_.Add(sample); }
   /// `series` must outlive the block.

@@ -26,11 +26,10 @@ bool Evaluator::Holds(const BoundExpression& condition, const Environment& names
   return Evaluate(condition, names).is_true();
 }
 
-std::int64_t Evaluator::Count(const BoundExpression& bound, std::int64_t otherwise,
-                              const Environment& names) {
-  const Decimal* number = Evaluate(bound, names).number;
-  const std::int64_t count = number != nullptr ? number->IntegerOr(-1) : -1;
-  return count >= 0 && count <= kLargestCount ? count : otherwise;
+[[gnu::noinline]] Value Evaluator::Compute(const BoundExpression& bound, const Environment& names) {
+  if (scratch_.size() < bound.expression->scratch_size())
+    scratch_.resize(bound.expression->scratch_size());
+  return bound.expression->Evaluate(LookUp{bound.operands.data(), names}, scratch_.data());
 }
 
 const Decimal* Evaluator::UnlessTime(const Decimal& negative, const RuleOutput& output,

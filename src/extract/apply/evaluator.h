@@ -30,16 +30,18 @@ class Evaluator {
   Evaluator(Symbol source, Diagnostics& diagnostics) : source_(source), diagnostics_(diagnostics) {}
 
   [[gnu::always_inline]] Value Evaluate(const BoundExpression& bound, const Environment& names) {
-    if (bound.expression->is_name()) return LookUp{bound.operands.data(), names}(0, label_);
-    if (scratch_.size() < bound.expression->scratch_size())
-      scratch_.resize(bound.expression->scratch_size());
-    return bound.expression->Evaluate(LookUp{bound.operands.data(), names}, scratch_.data());
+    if (bound.only) return LookUp{&*bound.only, names}(0, label_);
+    if (bound.constant) return *bound.constant;
+    return Compute(bound, names);
   }
   bool Holds(const BoundExpression& condition, const Environment& names);
   /// `otherwise` without an expression, or where it gives no whole number from zero up.
   [[gnu::always_inline]] std::int64_t Count(const std::optional<BoundExpression>& bound,
                                             std::int64_t otherwise, const Environment& names) {
-    return bound ? Count(*bound, otherwise, names) : otherwise;
+    if (!bound) return otherwise;
+    const Decimal* number = Evaluate(*bound, names).number;
+    const std::int64_t count = number != nullptr ? number->IntegerOr(-1) : -1;
+    return count >= 0 && count <= kLargestCount ? count : otherwise;
   }
   static Symbol LabelOf(const Operand& operand, const Environment& names);
 
@@ -71,8 +73,7 @@ class Evaluator {
     }
   };
 
-  std::int64_t Count(const BoundExpression& bound, std::int64_t otherwise,
-                     const Environment& names);
+  Value Compute(const BoundExpression& bound, const Environment& names);
   const Decimal* UnlessTime(const Decimal& negative, const RuleOutput& output,
                             const Binding& binding, std::int64_t line);
 

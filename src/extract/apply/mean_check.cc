@@ -27,8 +27,9 @@ Decimal InMicroseconds(double seconds) {
 
 }  // namespace
 
-void MeanCheck::Add(const MeanPiece& piece, const std::optional<Evidence>& evidence) {
-  const std::size_t first = held_.empty() ? 0 : held_.back().totals_end;
+void MeanCheck::Add(const std::optional<Evidence>& evidence) {
+  const MeanPiece& piece = held_.back().piece;
+  const std::size_t first = held_.size() == 1 ? 0 : held_.items().end()[-2].totals_end;
   const bool has_checked = first < totals_.size() && totals_[first].is_checked;
   const double seconds = has_checked ? totals_[first].seconds.ToDouble() : 0;
   (piece.basis == MeanPiece::Basis::kExact ? held_exact_ : held_estimated_) += seconds;
@@ -38,7 +39,8 @@ void MeanCheck::Add(const MeanPiece& piece, const std::optional<Evidence>& evide
   last_span_ = piece.span;
   batches_ += piece.span;
   longest_span_ = std::max(longest_span_, piece.span);
-  held_.Add({piece, seconds, totals_.size()});
+  held_.back().seconds = seconds;
+  held_.back().totals_end = totals_.size();
   target_.reset();
 
   if (!evidence) {

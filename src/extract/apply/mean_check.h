@@ -51,8 +51,10 @@ class MeanCheck {
   void AddTotal(const ReadySeries* series, Decimal seconds, bool is_checked) {
     totals_.emplace_back(series, std::move(seconds), is_checked);
   }
+  /// To be filled in for Add. It stays in place, since copying it costs more than using it.
+  MeanPiece& NewPiece() { return held_.Add().piece; }
   /// `evidence` is that of the piece's line.
-  void Add(const MeanPiece& piece, const std::optional<Evidence>& evidence);
+  void Add(const std::optional<Evidence>& evidence);
   /// The log states the time of the whole stretch.
   void AddStated(const Evidence& total);
   /// At the end of a stretch.

@@ -44,7 +44,7 @@ void PrintedMeans::Add(const MeanSpec& spec, MeanLine& line) {
   const std::int64_t batch = *scopes_.context().batch;
   const bool running = spec.over == MeanSpec::Over::kStart;
   if (batch > batch_) Advance(batch);
-  line.context = scopes_.context();
+  line.context.CopyFrom(scopes_.context());
   if (batch < batch_) {
     // It came late. The line after it has covered its batches, unless that one still waits.
     if (running || waiting_.empty() || is_first_) return;

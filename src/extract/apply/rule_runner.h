@@ -90,10 +90,8 @@ class RuleRunner {
   [[gnu::always_inline]] void Conclude(const Record& record) {
     const CompiledRule& compiled = *record.compiled;
     for (const Assignment& assignment : compiled.assignments) {
-      if (assignment.constant) {
-        variables_[assignment.variable].Set(*assignment.constant);
-      } else if (const Value value = evaluator_.Evaluate(assignment.value, NamesOf(record));
-                 assignment.label) {
+      const Value value = evaluator_.Evaluate(assignment.value, NamesOf(record));
+      if (assignment.label) {
         SetLabel(assignment.label, value.ToLabel(), record.line);
       } else {
         variables_[assignment.variable].Set(value);

@@ -55,7 +55,11 @@ void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap,
   const bool holds_all = from_start_ && before_window <= 0;
   const bool overlaps = span < line.window && before_window >= points_[oldest_].batches;
 
-  MeanPiece piece{line.context, line.number, span, MeanPiece::Basis::kSampled};
+  MeanPiece& piece = check.NewPiece();
+  piece.context.CopyFrom(line.context);
+  piece.line = line.number;
+  piece.span = span;
+  piece.basis = MeanPiece::Basis::kSampled;
   if (holds_all || (span == line.window && !after_gap)) {
     piece.basis = MeanPiece::Basis::kExact;
   } else if (overlaps && fits_) {
@@ -73,7 +77,7 @@ void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap,
     if (line.window > 0) point.totals.back() += total;
     check.AddTotal(line.means[i].series, std::move(total), i == 0);
   }
-  check.Add(piece, line.evidence);
+  check.Add(line.evidence);
 
   if (line.window == 0) {  // Nothing overlaps a window of unknown size.
     points_.resize(1);

@@ -121,7 +121,7 @@ inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const R
       numbering->Cover(*stream.scopes.context().batch, reading.count);
       stream.scopes.Renumber();
     }
-    reading.context = stream.scopes.context();
+    reading.context.CopyFrom(stream.scopes.context());
     stopwatch->Add();
   }
 }
@@ -138,8 +138,8 @@ void SpanningSamples::AddMeansAsTheyAre(const Record& record, const LogStream& s
 
 void SpanningSamples::Add(const Record& record, LogStream& stream, const Environment& names) {
   const CompiledRule& compiled = *record.compiled;
-  Environment captured = names;
-  captured.variables = outlet_.samples->Capture(compiled, names.variables);
+  const Environment captured{names.numbers, names.binding,
+                             outlet_.samples->Capture(compiled, names.variables), names.context};
   const bool in_batch = stream.scopes.numbering() != nullptr;
   if (compiled.has_means) {
     in_batch ? AddMeans(record, stream, names, captured) : AddMeansAsTheyAre(record, stream);

@@ -83,7 +83,7 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
 
   open_.seconds = open_.count == 0 ? seconds : open_.seconds + seconds;
   open_.count += to.count - from.count;
-  open_.context = spec_.opens ? from.context : to.context;
+  open_.context.CopyFrom(spec_.opens ? from.context : to.context);
   open_.line = to.line;
   open_.most_lines = std::max(open_.most_lines, to.line - from.line);
   open_.has_new_epoch |= new_epoch && !spec_.from_zero;

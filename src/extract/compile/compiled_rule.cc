@@ -59,9 +59,9 @@ class RuleCompiler {
     for (const ComputedSample& sample : rule_.samples) AddSample(sample);
     for (const auto& [name, value] : rule_.set) {
       if (!Field::IsLocal(name)) {
-        compiled_.assignments.push_back({name, 0, Bind(value), std::nullopt});
+        compiled_.assignments.push_back({name, 0, Bind(value)});
       } else if (Contains(owner_.live_names, name)) {
-        compiled_.assignments.push_back({{}, *VariableIndex(name), Bind(value), value.Constant()});
+        compiled_.assignments.push_back({{}, *VariableIndex(name), Bind(value)});
       }
     }
     // The run comes last, so that a new one inherits the rest.
@@ -219,6 +219,8 @@ class RuleCompiler {
   BoundExpression Bind(const Expression& expression) {
     BoundExpression bound{&expression, {}};
     for (const Symbol name : expression.names()) bound.operands.push_back(Resolve(name));
+    if (expression.is_name()) bound.only = bound.operands[0];
+    bound.constant = expression.Constant();
     return bound;
   }
   std::optional<BoundExpression> Bind(const std::optional<Expression>& expression) {
@@ -235,6 +237,7 @@ class RuleCompiler {
       if (operand.from == Operand::From::kVariable)
         operand.index = AddUnique(compiled_.captured, operand.index);
     }
+    if (bound.only) bound.only = bound.operands[0];
     return bound;
   }
 

@@ -32,6 +32,9 @@ struct Operand {
 struct BoundExpression {
   const Expression* expression;
   std::vector<Operand> operands;
+  // Most are a single name or a constant, and need no steps.
+  std::optional<Operand> only = {};
+  std::optional<Value> constant = {};
 };
 
 struct BoundClock {
@@ -81,7 +84,6 @@ struct Assignment {
   Symbol label;  ///< Absent for a variable.
   std::size_t variable;
   BoundExpression value;
-  std::optional<Value> constant;
 };
 
 /// A parser, and the part of its work that a query depends on.
