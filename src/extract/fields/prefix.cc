@@ -17,14 +17,17 @@ const Symbol kInnerRank("inner");
 // compile the patterns. parsers/shared/launchers.toml states what they assume.
 bool MayHaveTag(std::string_view line) {
   const std::size_t first_end = line.find(' ');
-  if (first_end == 3 || line.find_first_of("[(<") == 0) return true;
+  if (first_end == 3 || line[0] == '[' || line[0] == '(' || line[0] == '<') return true;
   if (!IsAlphanumeric(line.front())) return false;
-  if (IsDigit(line.front()))
-    return line.substr(std::min(line.find_first_not_of(kDigits), line.size())).starts_with(':');
+  if (IsDigit(line.front())) {
+    const auto* after = std::ranges::find_if_not(line, IsDigit);
+    return after != line.end() && *after == ':';
+  }
   const std::string_view words =
       line.substr(0, line.find(' ', line.find_first_not_of(' ', first_end)));
-  const std::size_t mark = words.find_first_of(":|>");
-  return mark != std::string_view::npos && words.find_first_of(kDigits) < mark;
+  const auto* mark =
+      std::ranges::find_if(words, [](char c) { return c == ':' || c == '|' || c == '>'; });
+  return mark != words.end() && std::any_of(words.begin(), mark, IsDigit);
 }
 
 bool MayHaveClock(std::string_view line) {

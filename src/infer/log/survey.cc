@@ -19,11 +19,14 @@ constexpr std::size_t kMostColumns = 450;
 
 /// Appends the text without what differs between lines of one kind: blanks, digits and drawings.
 void AppendSkeleton(std::string_view text, std::string& skeleton) {
-  for (std::size_t at = 0; at < text.size();) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    const std::size_t drawn = IsAlphanumeric(c) || IsBlank(c) ? 0 : DrawingSize(text.substr(at));
-    if (drawn == 0 && !IsBlank(c) && !IsDigit(c)) skeleton += c;
-    at += std::max<std::size_t>(drawn, 1);
+    if (IsBlank(c) || IsDigit(c)) continue;
+    if (const std::size_t drawn = IsLetter(c) || c == ':' ? 0 : DrawingSize(text.substr(at))) {
+      at += drawn - 1;
+    } else {
+      skeleton += c;
+    }
   }
 }
 

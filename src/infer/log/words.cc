@@ -123,6 +123,21 @@ class WordLists {
   std::vector<std::string> unspaced_;
 };
 
+/// The latest results by a hash of their words, since lines repeat those.
+template <typename Result>
+class Recent {
+ public:
+  template <typename Make>
+  Result Get(std::uint64_t hash, const Make& make) {
+    auto& [known, result] = entries_[hash % entries_.size()];
+    if (std::exchange(known, hash) != hash) result = make();
+    return result;
+  }
+
+ private:
+  std::array<std::pair<std::uint64_t, Result>, 512> entries_ = {};
+};
+
 const WordLists& TheWordLists() {
   static const WordLists kLists;
   return kLists;
@@ -243,7 +258,10 @@ Words WordsOf(std::string_view text) {
   return words;
 }
 
-double SecondsIn(std::string_view word) { return TheWordLists().SecondsIn(word); }
+double SecondsIn(std::string_view word) {
+  thread_local Recent<double> recent;
+  return recent.Get(HashBytes(word), [&] { return TheWordLists().SecondsIn(word); });
+}
 
 std::string_view PausePattern() {
   static const std::string kPattern = SharedPart("training-words").Text("pause");
@@ -252,23 +270,25 @@ std::string_view PausePattern() {
 
 std::string_view FindPhaseField(std::string_view text) {
   static const Regex kField(SharedPart("training-words").Text("phase_field"));
+  if (text.find(':') == std::string_view::npos && text.find('=') == std::string_view::npos)
+    return {};
   std::array<std::string_view, 1> match;
   return kField.Search(text, 0, match) ? match[0] : std::string_view();
 }
 
 Senses SensesOf(std::string_view text) {
-  Senses senses = 0;
-  for (const Word& word : WordsOf(text)) senses |= word.senses;
-  return senses;
+  thread_local Recent<Senses> recent;
+  return recent.Get(HashBytes(text), [&] {
+    Senses senses = 0;
+    for (const Word& word : WordsOf(text)) senses |= word.senses;
+    return senses;
+  });
 }
 
 Name NameOf(std::string_view key, std::string_view unit) {
-  // Lines repeat their keys.
-  thread_local std::array<std::pair<std::uint64_t, Name>, 512> recent;
-  const std::uint64_t hash = HashBytes(key) + (unit.empty() ? 0 : 3 * HashBytes(unit));
-  auto& [known, name] = recent[hash % recent.size()];
-  if (std::exchange(known, hash) != hash) name = ReadName(key, unit);
-  return name;
+  thread_local Recent<Name> recent;
+  return recent.Get(HashBytes(key) + (unit.empty() ? 0 : 3 * HashBytes(unit)),
+                    [&] { return ReadName(key, unit); });
 }
 
 }  // namespace batchtime::infer
