@@ -45,7 +45,7 @@ Inference InferWithoutKnownParsers(const Request& request) {
   if (first && !first->toml.empty()) return *first;
   if (first && first->doubt) throw Error(first->doubt->str(), Status::kNothingFound);
   Inference others =
-      InferOtherTimings(infer::Survey(sampler.text, sampler.newline, Prefix(request.prefix)));
+      InferOtherTimings(infer::Survey({sampler.text, sampler.newline, Prefix(request.prefix)}));
   if (!others.toml.empty()) return others;
   throw Error(
       "no line looks like a timing: none has a number with a unit of time, or after a word such as "

@@ -63,10 +63,11 @@ struct Inferrer::Trial : LogObserver, SimpleSink {
     return failed || has_steps || (taken.size() >= 50 && 2 * bytes_taken > text.size());
   }
 
-  infer::Survey SurveyOfRest(const Prefix& prefix) const {
-    return {text, newline, prefix, [&](std::string_view line, std::int64_t number) {
-              return !taken.empty() && taken.contains(IdentityOfLine(line, number));
-            }};
+  infer::Survey SurveyOfRest(const Prefix& prefix, std::size_t threads) const {
+    const auto is_taken = [&](std::string_view line, std::int64_t number) {
+      return !taken.empty() && taken.contains(IdentityOfLine(line, number));
+    };
+    return infer::Survey({text, newline, prefix, is_taken}, threads);
   }
 
   std::string text;  // Without colour codes.
@@ -119,7 +120,7 @@ Inference Inferrer::Named(Inference table, const Input& input) const {
   return table;
 }
 
-std::optional<Inference> Inferrer::Infer(Input& input) {
+std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
   if (!checked_.catalogue.infers) return std::nullopt;
   const bool live = input.control.live;
   bool ended = false;
@@ -138,7 +139,8 @@ std::optional<Inference> Inferrer::Infer(Input& input) {
       size = kFirstSample;
       continue;
     }
-    Inference inference = InferLog(trial.SurveyOfRest(trial_book_.prefix()), !trial.has_epochs);
+    Inference inference =
+        InferLog(trial.SurveyOfRest(trial_book_.prefix(), threads), !trial.has_epochs);
     if (!is_log && (!paused || input.control.follow)) {
       // Beside a known profile, a table is another view of the same time.
       const std::size_t beside_known = 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0);

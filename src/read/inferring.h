@@ -21,7 +21,7 @@ class Inferrer {
 
   /// Looks at the start of the input, and consumes nothing. A live input is waited for until it
   /// shows enough. Without a result if known parsers will do.
-  std::optional<Inference> Infer(Input& input);
+  std::optional<Inference> Infer(Input& input, std::size_t threads);
 
   /// The request's parsers and, last, the inferred one. Files that are alike share a book.
   RuleBook& BookWith(const Inference& inference);

@@ -92,7 +92,7 @@ std::optional<Labels> Reading::LabelsFor(const Input& input, bool named, Diagnos
 std::vector<const Parser*> Reading::ReadLogWithInference(Input& input, Workers& workers,
                                                          const Destination& destination,
                                                          LogFollower* follower) {
-  const std::optional<Inference> inference = inferrer_.Infer(input);
+  const std::optional<Inference> inference = inferrer_.Infer(input, workers.matchers.size());
   if (inference && inference->doubt)
     destination.diagnostics.Add(kDoubtfulTime, {destination.source}, inference->doubt->str());
   if (inference && on_inference) on_inference(*inference);

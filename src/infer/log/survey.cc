@@ -4,15 +4,12 @@
 #include <utility>
 
 #include "base/text.h"
-#include "extract/fields/clean_text.h"
-#include "infer/has_number.h"
 #include "infer/log/headings.h"
 #include "infer/log/tidy_family.h"
 
 namespace batchtime::infer {
 namespace {
 
-constexpr std::size_t kLongestLine = 32 << 10;
 constexpr std::size_t kMostFamilies = 5000;
 
 constexpr std::size_t kMostColumns = 450;
@@ -111,62 +108,52 @@ Identities ColumnIdentities(const Line& line) {
   return identities;
 }
 
-Survey::Survey(std::string_view text, char newline, const Prefix& prefix,
-               const LineTest& left_out) {
-  ForEachLine(text, 1, newline, [&](std::string_view line, std::int64_t number) {
-    if (left_out && left_out(line, number)) return;
-    const Prefix::Parts parts = prefix.Split(line);
-    if (!parts.body.empty()) Add({Trim(line), parts.body, parts.rank, number});
-  });
+Survey::Survey(const LogText& log, std::size_t threads) {
+  CutLines(log, threads, [&](const LinePart& part) { Add(part); });
   Finish();
 }
 
-void Survey::Add(const LogLine& line) {
-  const bool is_comment = line.text.starts_with("//");
-  if (line.text.size() > kLongestLine || is_comment) return;
-  if (!HasNumber(line.text)) {
-    const bool evaluates = IsTitleOfEvaluation(line.body);
-    lines.push_back({.text = line.body, .evaluates = evaluates, .has_evaluation = evaluates});
-    if (std::ranges::any_of(line.body, IsAlphanumeric)) above_ = line.body;
+void Survey::Add(const LinePart& part) {
+  if (part.has_digits) {
+    AddRecord(part);
+    if (!EndsInRule(part.cut.text)) above_ = part.cut.text;
     return;
   }
-  // A launcher's prefix may hold the timestamp.
-  const bool stamped = std::ranges::count(line.text.begin(), line.body.begin(), ':') >= 2;
-  std::string_view text = stamped ? line.text : line.body;
-  for (bool glued = false; !text.empty(); glued = true) {
-    text = Trim(CutLine(text, cut_));
-    AddPart(line, glued);
-    if (!EndsInRule(cut_.text)) above_ = cut_.text;
-  }
+  const std::string_view text = part.line.body;
+  const bool evaluates = IsTitleOfEvaluation(text);
+  lines.push_back({.text = text, .evaluates = evaluates, .has_evaluation = evaluates});
+  if (std::ranges::any_of(text, IsAlphanumeric)) above_ = text;
 }
 
-void Survey::AddPart(const LogLine& line, bool glued) {
-  Family* family = cut_.numbers.empty() ? nullptr : FamilyOfLine();
-  NoteSigns(family);
+void Survey::AddRecord(const LinePart& part) {
+  const LogLine& line = part.line;
+  const Line& cut = part.cut;
+  Family* family = cut.numbers.empty() ? nullptr : FamilyOf(cut);
+  NoteSigns(cut, family);
   settings.is_batch_whole &= line.rank.empty();
   if (family == nullptr || (family->size() > 0 && family->records[0].line.rank != line.rank))
     return;
   if (family->size() == 0) {
-    family->headings = HeadingsFor(cut_, above_);
-    if (family->headings.empty() && IsBareRow(cut_) && FollowsHeadingsOfTraining())
+    family->headings = HeadingsFor(cut, above_);
+    if (family->headings.empty() && IsBareRow(cut) && FollowsHeadingsOfTraining())
       family->senses |= sense::kEpoch | sense::kScore;
   }
   // Nothing tells which cells a shorter row lacks.
-  if (!family->headings.empty() && family->headings.size() != cut_.numbers.size()) return;
-  Record record{line, cut_.text, lines.size() - 1, glued, cut_.bar ? cut_.bar->printed_pace : 0};
+  if (!family->headings.empty() && family->headings.size() != cut.numbers.size()) return;
+  Record record{line, cut.text, lines.size() - 1, part.glued, cut.bar ? cut.bar->printed_pace : 0};
   if (family->size() == 0 || clock_.order > family->records.back().order) {
     record.clock_family = clock_.family;
     record.clock = clock_.seconds;
   }
-  if (cut_.numbers[0].form == Form::kTimestamp)
-    clock_ = {family, cut_.numbers[0].value, record.order};
+  if (cut.numbers[0].form == Form::kTimestamp)
+    clock_ = {family, cut.numbers[0].value, record.order};
   lines.back().family = family;
-  if (const auto stamp = std::ranges::find(cut_.numbers, Form::kTimestamp, &Number::form);
-      std::cmp_less(stamp - cut_.numbers.begin(), cut_.head))
+  if (const auto stamp = std::ranges::find(cut.numbers, Form::kTimestamp, &Number::form);
+      std::cmp_less(stamp - cut.numbers.begin(), cut.head))
     lines.back().stamp = stamp->value;
-  if (cut_.bar) family->bar->unit |= cut_.bar->unit;
+  if (cut.bar) family->bar->unit |= cut.bar->unit;
   family->records.push_back(record);
-  AddNumbers(*family);
+  AddNumbers(cut, *family);
 }
 
 bool Survey::FollowsHeadingsOfTraining() {
@@ -180,29 +167,29 @@ bool Survey::FollowsHeadingsOfTraining() {
   return headings_.latest >= first;
 }
 
-Family* Survey::FamilyOfLine() {
-  key_.assign(cut_.bar ? "|" : "");
-  for (std::size_t i = 0; i < cut_.head; ++i) {
-    const Number& number = cut_.numbers[i];
+Family* Survey::FamilyOf(const Line& cut) {
+  key_.assign(cut.bar ? "|" : "");
+  for (std::size_t i = 0; i < cut.head; ++i) {
+    const Number& number = cut.numbers[i];
     if (i > 0 || number.form != Form::kTimestamp) AppendSkeleton(number.before, key_);
     key_ += number.form == Form::kTimestamp ? '@' : '#';
     AppendSkeleton(number.after, key_);
   }
-  AppendSkeleton(cut_.after_head, key_);
-  key_ += cut_.phase_field;
+  AppendSkeleton(cut.after_head, key_);
+  key_ += cut.phase_field;
   if (const auto known = by_key_.find(key_); known != by_key_.end()) return known->second;
   if (families.size() == kMostFamilies) return nullptr;
   Family& family = families.emplace_back();
-  family.head = cut_.head;
-  family.bar = cut_.bar;
-  ReadHeadWords(cut_, family);
+  family.head = cut.head;
+  family.bar = cut.bar;
+  ReadHeadWords(cut, family);
   return by_key_[key_] = &family;
 }
 
-void Survey::AddNumbers(Family& family) {
-  const Identities identities = ColumnIdentities(cut_);
+void Survey::AddNumbers(const Line& cut, Family& family) {
+  const Identities identities = ColumnIdentities(cut);
   for (std::size_t i = 0; i < identities.size(); ++i) {
-    const Number& number = cut_.numbers[i];
+    const Number& number = cut.numbers[i];
     const bool in_place = i < family.columns.size() && family.columns[i].identity == identities[i];
     auto column = in_place ? family.columns.begin() + static_cast<std::ptrdiff_t>(i)
                            : std::ranges::find(family.columns, identities[i], &Column::identity);
@@ -222,19 +209,19 @@ void Survey::AddNumbers(Family& family) {
   }
 }
 
-void Survey::NoteSigns(const Family* family) {
-  Sign& sign = lines.emplace_back(Sign{cut_.text, cut_.bar.has_value()});
-  sign.evaluates = family != nullptr ? family->evaluates : IsTitleOfEvaluation(cut_.text);
+void Survey::NoteSigns(const Line& cut, const Family* family) {
+  Sign& sign = lines.emplace_back(Sign{cut.text, cut.bar.has_value()});
+  sign.evaluates = family != nullptr ? family->evaluates : IsTitleOfEvaluation(cut.text);
   sign.has_evaluation = sign.evaluates;
-  for (const Number& number : cut_.numbers) {
+  for (const Number& number : cut.numbers) {
     sign.has_evaluation |= number.form != Form::kInteger && number.name.Has(sense::kEvaluation);
     sign.has_score |= number.form == Form::kReal && number.name.Has(sense::kScore);
     has_losses |= number.form == Form::kReal && number.name.Has(sense::kLoss) && !sign.evaluates;
-    settings.Note(number, {number.after.end(), cut_.text.end()});
+    settings.Note(number, {number.after.end(), cut.text.end()});
     if (std::isnan(sign.epoch) && NumbersEpoch(number)) sign.epoch = number.value;
   }
-  if (sign.has_score && std::isnan(sign.epoch)) sign.epoch = UnnamedEpochOf(cut_);
-  has_scores |= sign.has_score || HasScoreOfPhase(cut_);
+  if (sign.has_score && std::isnan(sign.epoch)) sign.epoch = UnnamedEpochOf(cut);
+  has_scores |= sign.has_score || HasScoreOfPhase(cut);
   has_epochs |= !std::isnan(sign.epoch);
 }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,7 +11,7 @@
 #include <vector>
 
 #include "base/containers.h"
-#include "extract/fields/prefix.h"
+#include "infer/log/cut_lines.h"
 #include "infer/log/family.h"
 #include "infer/log/settings.h"
 
@@ -46,10 +45,8 @@ class Survey {
     }
   };
 
-  using LineTest = std::function<bool(std::string_view line, std::int64_t number)>;
-
-  /// `text` is whole lines without colour codes, and must outlive the survey.
-  Survey(std::string_view text, char newline, const Prefix& prefix, const LineTest& left_out = {});
+  /// The text must outlive the survey.
+  explicit Survey(const LogText& log, std::size_t threads = 1);
 
   /// The lines between two, given by their order. Empty unless `from` is the earlier.
   std::span<const Sign> Between(std::size_t from, std::size_t to) const {
@@ -75,21 +72,20 @@ class Survey {
   bool has_epochs = false;
 
  private:
-  void Add(const LogLine& line);
+  void Add(const LinePart& part);
   void Finish();
   /// A library's messages may have no date, or no year, and then cannot be set against the others.
   void ForgetForeignStamps();
-  void AddPart(const LogLine& line, bool glued);
+  void AddRecord(const LinePart& part);
   /// Whether one of the last lines heads columns of training. Those need not match a row's one by
   /// one.
   bool FollowsHeadingsOfTraining();
-  Family* FamilyOfLine();
-  void AddNumbers(Family& family);
-  void NoteSigns(const Family* family);
+  Family* FamilyOf(const Line& cut);
+  static void AddNumbers(const Line& cut, Family& family);
+  void NoteSigns(const Line& cut, const Family* family);
 
   std::vector<std::size_t> evaluations_before_;  // For each line.
   std::vector<std::size_t> next_epochs_;
-  Line cut_;
   std::string_view above_;  // The last line that was more than a rule.
   std::string key_;
   TextMap<Family*> by_key_;
