@@ -12,7 +12,7 @@ namespace {
 
 /// How much of a line's text is read for cues.
 constexpr std::size_t kLongestCueText = 208;
-constexpr std::size_t kRemembered = 1024;
+constexpr std::size_t kMostShapes = 20'000;
 /// In a long log, most lines are steps that say nothing new. Past so many lines, only one in kHop
 /// is read while the pace stays even.
 constexpr std::int64_t kLinesReadInFull = 20'000;
@@ -72,11 +72,10 @@ bool TrainsThroughout(std::span<const StepLine>& steps, std::int64_t first, std:
 }  // namespace
 
 const Cues& StampFinder::CuesOf(std::string_view text) {
-  const std::uint64_t shape = ShapeOf(text);
-  if (remembered_.empty()) remembered_.resize(kRemembered);
-  Remembered& entry = remembered_[(shape >> 32) % kRemembered];
-  if (entry.shape != shape) entry = {shape, words_().Read(text)};
-  return entry.cues;
+  if (cues_by_shape_.size() == kMostShapes) cues_by_shape_.clear();
+  const auto [entry, is_new] = cues_by_shape_.try_emplace(ShapeOf(text));
+  if (is_new) entry->second = words_().Read(text);
+  return entry->second;
 }
 
 void StampFinder::Consider(std::string_view line, std::int64_t number, bool follows_bar,

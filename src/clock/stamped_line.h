@@ -42,14 +42,9 @@ class StampFinder {
                 std::vector<StampedLine>& lines);
   const Cues& CuesOf(std::string_view text);
 
-  struct Remembered {
-    std::uint64_t shape = 0;  // A hash of the text with all digits alike.
-    Cues cues;
-  };
-
   const CueWords& (*words_)();
-  std::vector<Remembered> remembered_;
-  std::int64_t last_stamped_ = 0;  // The number of a line in the current text.
+  HashMap<std::uint64_t, Cues> cues_by_shape_;  // By a hash of the text with all digits alike.
+  std::int64_t last_stamped_ = 0;               // The number of a line in the current text.
   bool any_stamped_ = false;
   ClockTime usual_hop_{0};
 };
