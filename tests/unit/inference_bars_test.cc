@@ -330,5 +330,14 @@ TEST(Inference, TakesNoBarOverEpochsForOneOfSteps) {
                    {"they count far more steps", bar_up_to(6) + timed, kMeanStep, 0.5}});
 }
 
+TEST(Inference, TakesTheFirstOfTwoBarsForTrainingIfItIsSlowerAtAll) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    return fmt::format("Epoch [{}/3]\n{}{}loss: 0.4 - val_dice: 0.1\n", epoch,
+                       LinesUpTo(4, 1, [](int i) { return BarAt("", i, 4, 20 * i); }),
+                       LinesUpTo(25, 1, [](int i) { return BarAt("", i, 25, 18 * i); }));
+  });
+  CheckInferences({{"", log, kMeanStep, 20}});
+}
+
 }  // namespace
 }  // namespace batchtime

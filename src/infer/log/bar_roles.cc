@@ -135,7 +135,7 @@ bool TrainsRatherThan(const BarSeries& a, const BarSeries& b) {
            !a.role.result->Has(sense::kEvaluation) && b.role.result->evaluates;
   // Training mostly comes first, and its steps take longer.
   return a.role.later_bars == 1 && TakeTurns(a, b) &&
-         a.OrderOf(a.passes[0].first) < b.OrderOf(b.passes[0].first) && a.Pace() > 1.2 * b.Pace();
+         a.OrderOf(a.passes[0].first) < b.OrderOf(b.passes[0].first) && a.Pace() > b.Pace();
 }
 
 }  // namespace batchtime::infer
