@@ -88,6 +88,10 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
   open_.most_lines = std::max(open_.most_lines, to.line - from.line);
   open_.has_new_epoch |= new_epoch && !spec_.from_zero;
   open_.has_pause |= paused;
+  if (to.count - from.count > longest_stride_) {
+    open_.has_lost_lines |= laps_ >= kLapsToCompare && to.count - from.count > 10 * longest_stride_;
+    longest_stride_ = to.count - from.count;
+  }
   stays_in_epoch_ |= !new_epoch;
   fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
   if (spec_.total) {
@@ -105,6 +109,7 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
 void Stopwatch::CloseLap(bool is_held) {
   if (!IsInterrupted(open_) || usual_paces_.empty()) usual_paces_.push_back(open_.pace());
   held_is_of_pass_ = true;
+  laps_with_repeat_ += open_.has_repeat ? 1 : 0;
   const bool knows_pace = ++laps_ >= kLapsToCompare || spec_.from_zero;
   if (knows_pace && !held_.empty()) Release();
   knows_pace && !is_held ? EmitUnlessPause(open_) : held_.push_back(open_);
@@ -175,10 +180,16 @@ bool Stopwatch::IsInterrupted(const Lap& lap) const {
           (goes_by_lines && lap.most_lines > fewest_lines_));
 }
 
+/// Lines may be missing from it. Or it begins twice where few laps do, as when a job was restarted.
+bool Stopwatch::MayHideOtherWork(const Lap& lap) const {
+  return !spec_.from_zero &&
+         (lap.has_lost_lines || (lap.has_repeat && 2 * laps_with_repeat_ < laps_));
+}
+
 /// Validation and checkpoints print lines of their own. A job that stood still for long need not.
 bool Stopwatch::IsPause(const Lap& lap) const {
   constexpr double kLongSilence = 300;  // Seconds.
-  const bool interrupted = IsInterrupted(lap);
+  const bool interrupted = IsInterrupted(lap) || MayHideOtherWork(lap);
   const bool silent = !spec_.from_zero && lap.seconds.ToDouble() >= kLongSilence;
   if (usual_paces_.empty() || !(interrupted || silent)) return false;
   if (!interrupted) return lap.pace() > (of_epochs_ ? 5 : 20) * UsualPace();

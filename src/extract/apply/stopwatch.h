@@ -38,6 +38,7 @@ class Stopwatch {
         context.epoch != last_->context.epoch || context.labels != last_->context.labels)
       return false;
     last_->line = line;
+    open_.has_repeat = true;
     return true;
   }
   /// To be filled in for Add. Readings stay in place, since copying one costs more than using it.
@@ -56,12 +57,14 @@ class Stopwatch {
     std::int64_t most_lines = 0;  // From one reading to the next.
     bool has_new_epoch = false;
     bool has_pause = false;  // One that the parser counted.
+    bool has_repeat = false;
+    bool has_lost_lines = false;
 
     double pace() const { return seconds.ToDouble() / static_cast<double>(count); }
     void Clear() {
       seconds = Decimal();
       count = most_lines = 0;
-      has_new_epoch = has_pause = false;
+      has_new_epoch = has_pause = has_repeat = has_lost_lines = false;
     }
   };
 
@@ -73,6 +76,7 @@ class Stopwatch {
   void EmitScaled(const Lap& seen, std::int64_t total) const;
   void CloseLap(bool is_held);
   bool IsInterrupted(const Lap& lap) const;
+  bool MayHideOtherWork(const Lap& lap) const;
   bool IsPause(const Lap& lap) const;
   double UsualPace() const;
   void EmitUnlessPause(const Lap& lap) const;
@@ -101,6 +105,8 @@ class Stopwatch {
   std::vector<Lap> held_;
   bool held_is_of_pass_ = false;  // Whether the last held lap is of the current pass.
   std::size_t laps_ = 0;
+  std::size_t laps_with_repeat_ = 0;
+  std::int64_t longest_stride_ = 0;
   boost::circular_buffer<double> usual_paces_;  // Of the latest laps.
   std::int64_t fewest_lines_ = INT64_MAX;
 };
