@@ -99,5 +99,42 @@ TEST(Inference, TakesNoFoldForAnEpoch) {
   CheckInferences({{"steps", log, kMeanStepOfRuns, 0.5}, {"epochs", log, kMeanEpochOfRuns, 100}});
 }
 
+TEST(Inference, LeavesOutASlowStretchWhoseLinesAreLost) {
+  const std::string log = LinesUpTo(4000, 100, [](int i) {
+    const int step = i > 2000 ? i + 50'000 : i;
+    return fmt::format("{} step {} loss 0.3", StampAt(step / 10.0 + (i > 2000 ? 2000 : 0)), step);
+  });
+  CheckInferences({{"", log, kMeanStep, 0.1}});
+}
+
+TEST(Inference, LeavesOutTheTimeBeforeAFirstEpochIsDoneAgain) {
+  const auto line = [](int epoch, int seconds) {
+    return fmt::format("{} Epoch {} loss 0.3", StampAt(seconds), epoch);
+  };
+  const std::string log =
+      line(1, 0) + "\n" + LinesUpTo(12, 1, [&](int i) { return line(i, 100 + 20 * i); });
+  CheckInferences({{"", log, kMeanEpochOfRuns, 20}});
+}
+
+TEST(Inference, CountsNoStepsByALimitOrByWhatIsLeft) {
+  const std::string limit = LinesUpTo(3, 1, [](int i) {
+    return fmt::format("Training (max 20000 iterations) finished in {}.5s. Loss: 0.3",
+                       290 - 20 * i);
+  });
+  const std::string left = LinesUpTo(5, 1, [](int i) {
+    return fmt::format("{} Starting training for remaining {} iterations", StampAt(600 * i),
+                       1000 * i);
+  });
+  CheckInferences({{"limit", limit, kMeanStepOfRuns, std::nullopt},
+                   {"left", left, kMeanStepOfRuns, std::nullopt}});
+}
+
+TEST(Inference, TakesNoClockThatIsPastAnHourForTheTimeOfAStep) {
+  const std::string log = LinesUpTo(12, 1, [](int i) {
+    return fmt::format("RMSE: 1.6\nLM step has been accepted! Time: {}.250", 50'000 + i * i);
+  });
+  CheckInferences({{"", log, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -8,8 +8,10 @@ namespace batchtime::infer {
 namespace {
 
 bool CanCount(const Family& family, const Column& column) {
-  return column.whole && family.IsUsual(column) && &column != family.rank &&
-         column.first.after != "%" &&
+  if (!column.whole || !family.IsUsual(column)) return false;
+  const Words key = WordsOf(column.first.key);
+  const bool is_what_is_left = !key.empty() && HasAny(key.back().senses, sense::kForecast);
+  return &column != family.rank && column.first.after != "%" && !is_what_is_left &&
          !(column.name().Has(sense::kExtreme) && column.first.total == 0 && !column.in_head);
 }
 

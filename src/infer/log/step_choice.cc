@@ -111,7 +111,7 @@ const Column* FindCountOfSteps(const Family& family, const Column& time) {
     return nullptr;
   const Column& count = (&time)[-1];
   const bool fits =
-      count.whole &&
+      count.whole && !count.name().Has(sense::kExtreme) &&
       (HasAny(SensesOf(count.first.after), sense::kStep) || time.name().Has(sense::kSeveral)) &&
       count.first.total == 0 && count.usual > 1 && count.IsConstant();
   return fits ? &count : nullptr;

@@ -202,8 +202,9 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   const auto rises = std::ranges::count_if(paces, [](double pace) { return pace > 0; });
   if (10 * falls > paces.size() || std::cmp_greater_equal(2 * falls, rises)) return false;
   const bool named = column.name().Has(sense::kRunning) && !column.name().Has(sense::kMean);
+  const bool only_rises_past_an_hour = falls == 0 && highest * ScaleOf(column) > 3600;
   const bool may_be_time_of_day =
-      falls == 0 && highest > 3600 && std::ranges::count(column.first.text, ':') == 2;
+      only_rises_past_an_hour && std::ranges::count(column.first.text, ':') == 2;
   if (paces.size() < 4) {  // Any time may rise a few times by chance, but not evenly.
     const auto [slowest, fastest] = std::ranges::minmax(paces, std::greater());
     return (named || paces.size() > 1) && WithinFactor(slowest, fastest, 2) &&
@@ -224,7 +225,7 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   constexpr std::ptrdiff_t kManyRises = 10;
   const bool only_rises =
       std::cmp_greater_equal(rises, kManyRises * (falls + 1)) && rise >= 0.6 * highest;
-  if (ticks || only_rises || (may_be_time_of_day && paces.size() >= 8)) return true;
+  if (ticks || only_rises || (only_rises_past_an_hour && paces.size() >= 8)) return true;
   return keeps_rising && rise >= (named ? 0.02 : 0.3) * highest;
 }
 
