@@ -136,5 +136,13 @@ TEST(Inference, TakesNoClockThatIsPastAnHourForTheTimeOfAStep) {
   CheckInferences({{"", log, kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, TimesNoStepsByTheLinesThatSaveEachValidation) {
+  const std::string log = LinesUpTo(300, 100, [](int i) {
+    return fmt::format("{} Starting evaluation\n{} Saving results for step {}: loss = 0.4",
+                       StampAt(3 * i - 150), StampAt(3 * i), i);
+  });
+  CheckInferences({{"", log, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -190,6 +190,10 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
       progress->repeats > 1 && interrupted + progress->restarts == 0 &&
       family.records[1].order > family.records[0].order + 1)
     timing.reset();
+  // Lines that save a validation's results are a whole round of training and validation apart.
+  if (timing && timing->kind == kClock && hints.always_interrupted &&
+      HasAny(family.head_senses, sense::kChore))
+    timing.reset();
   if (timing && timing->kind == kRunningMean && progress->per_step == 1)
     progress = FindSteps(family, survey.settings.batch_size, true);
   return Candidate{*progress, timing, std::move(others), interrupted};
