@@ -28,7 +28,8 @@ class WordLists {
     const TomlTable lists = *file.Table("words");
     for (std::size_t i = 0; i < kListNames.size(); ++i) {
       const std::string list = lists.Text(kListNames[i]);
-      for (const std::string_view word : Split(list, " \n")) Enter(word).senses |= 1U << i;
+      const Senses senses = 1U << i == sense::kLoss ? sense::kLoss | sense::kScore : 1U << i;
+      for (const std::string_view word : Split(list, " \n")) Enter(word).senses |= senses;
     }
     const TomlTable units = *file.Table("units");
     for (const std::string& seconds : units.Keys()) {
