@@ -48,6 +48,13 @@ std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_c
   return keys + PauseKeysOf(bar, rule);
 }
 
+std::string LengthKeyOf(const BarSeries& bar, RuleText& rule) {
+  const bool has_others = bar.totals.size() > 1 || bar.other_totals;
+  return bar.total > 0 && has_others && bar.StartsAtZero()
+             ? fmt::format(R"(, length = "{}")", rule.Total(bar.count()))
+             : "";
+}
+
 std::string PauseKeysOf(const BarSeries& bar, RuleText& rule) {
   if (!bar.holds_validation) return "";
   const std::string count = rule.Integer(bar.count(), "batch");

@@ -149,9 +149,7 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
   const std::string steps =
       size == 1 ? WorkDoneBy(bar, rule) : fmt::format("floor((_items + {}) / {})", size - 1, size);
   std::string keys = ClockKeysOf(bar, rule, size);
-  if (size == 1 && bar.total > 0 && bar.StartsAtZero() &&
-      (bar.totals.size() > 1 || bar.other_totals))
-    keys += fmt::format(R"(, length = "{}")", rule.Total(bar.count()));
+  if (size == 1) keys += LengthKeyOf(bar, rule);
   rule.AddSample(
       fmt::format(R"(metric = "step_time", clock = "_elapsed", counter = "{}"{})", steps, keys));
   if (size > 1) draft.reasons.push_back(fmt::format("The bar counts samples, {} at a time.", size));
