@@ -29,9 +29,8 @@ Decimal InMicroseconds(double seconds) {
 
 void MeanCheck::Add(const std::optional<Evidence>& evidence) {
   const MeanPiece& piece = held_.back().piece;
-  const std::size_t first = held_.size() == 1 ? 0 : held_.items().end()[-2].totals_end;
-  const bool has_checked = first < totals_.size() && totals_[first].is_checked;
-  const double seconds = has_checked ? totals_[first].seconds.ToDouble() : 0;
+  const std::span totals = NewTotals();
+  const double seconds = !totals.empty() && totals[0].is_checked ? totals[0].seconds.ToDouble() : 0;
   (piece.basis == MeanPiece::Basis::kExact ? held_exact_ : held_estimated_) += seconds;
   holds_samples_ |= piece.basis == MeanPiece::Basis::kSampled;
   rounding_ += piece.rounding;
@@ -114,9 +113,11 @@ void MeanCheck::Release(double factor, bool all) {
   // Rounding their sum, and not each of them, makes the scaled pieces add up to the target.
   double scaled = 0;
   std::size_t next = 0;
+  SampleBlock& block = outlet_.block();
   for (const auto& [piece, piece_seconds, totals_end] : held_.items()) {
     const bool scales = factor != 1 && (all || piece.basis != MeanPiece::Basis::kExact);
     if (!scales) released_ += piece_seconds;
+    bool has_entered = false;
     for (; next < totals_end; ++next) {
       auto& [series, seconds, is_checked] = totals_[next];
       if (scales && is_checked) {
@@ -128,9 +129,9 @@ void MeanCheck::Release(double factor, bool all) {
         seconds = InMicroseconds(seconds.ToDouble() * factor);
       }
       if (series == nullptr) continue;
-      outlet_.block().Add(piece.context, *series,
-                          {seconds, piece.span, piece.span, piece.line,
-                           scales || piece.basis != MeanPiece::Basis::kExact});
+      if (!std::exchange(has_entered, true)) block.Enter(piece.context);
+      block.Add({series, block.Keep(seconds), piece.line, piece.span, piece.span, 0,
+                 scales || piece.basis != MeanPiece::Basis::kExact});
     }
   }
   held_.Clear();

@@ -9,7 +9,7 @@
 
 #include <cstdint>
 #include <optional>
-#include <utility>
+#include <span>
 #include <vector>
 
 #include "extract/apply/mean_line.h"
@@ -34,8 +34,7 @@ struct MeanPiece {
 
 /// What one mean adds up to over a piece.
 struct MeanTotal {
-  MeanTotal(const ReadySeries* of, Decimal total, bool checked)
-      : series(of), seconds(std::move(total)), is_checked(checked) {}
+  MeanTotal(const ReadySeries* of, bool checked) : series(of), is_checked(checked) {}
 
   const ReadySeries* series;  ///< Null if it is not wanted.
   Decimal seconds;
@@ -47,12 +46,18 @@ class MeanCheck {
  public:
   explicit MeanCheck(const RuleOutlet& outlet) : outlet_(outlet) {}
 
-  /// For the piece that is added next.
-  void AddTotal(const ReadySeries* series, Decimal seconds, bool is_checked) {
-    totals_.emplace_back(series, std::move(seconds), is_checked);
+  /// A piece and then its totals are filled in for Add. They stay in place, since copying them
+  /// costs more than using them.
+  MeanPiece& NewPiece() {
+    first_new_total_ = totals_.size();
+    return held_.Add().piece;
   }
-  /// To be filled in for Add. It stays in place, since copying it costs more than using it.
-  MeanPiece& NewPiece() { return held_.Add().piece; }
+  Decimal& AddTotal(const ReadySeries* series, bool is_checked) {
+    return totals_.emplace_back(series, is_checked).seconds;
+  }
+  std::span<const MeanTotal> NewTotals() const {
+    return std::span(totals_).subspan(first_new_total_);
+  }
   /// `evidence` is that of the piece's line.
   void Add(const std::optional<Evidence>& evidence);
   /// The log states the time of the whole stretch.
@@ -90,6 +95,7 @@ class MeanCheck {
   const RuleOutlet& outlet_;
   Buffer<Held> held_;
   std::vector<MeanTotal> totals_;
+  std::size_t first_new_total_ = 0;
   double held_exact_ = 0;
   double held_estimated_ = 0;
   bool holds_samples_ = false;

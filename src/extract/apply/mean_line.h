@@ -1,21 +1,20 @@
 // A line with printed means, as the classes that weigh them see it.
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
 #include "sample/sample.h"
 
 namespace batchtime {
 
-/// One mean as a line prints it.
+/// One mean as a line prints it. Its numbers last as long as the line's block.
 struct PrintedMean {
-  explicit PrintedMean(const ReadySeries* of) : series(of) {}
-
   const ReadySeries* series;  ///< Null if only its neighbours are wanted.
-  std::optional<Decimal> mean;
-  std::optional<Decimal> last;  ///< The latest batch's own value, where the line has it too.
+  const Decimal* mean;        ///< Null if the line lacks it, like the next.
+  const Decimal* last;        ///< The latest batch's own value.
 };
 
 /// What a line tells of the batches' time apart from their means: a rule's `check`.
@@ -35,7 +34,28 @@ struct MeanLine {
   std::int64_t number = 0;
   std::int64_t window = 0;  ///< Its size in batches; zero if there is none or it is not known.
   std::optional<Evidence> evidence = {};  ///< Of the first of `means`.
-  boost::container::small_vector<PrintedMean, 2> means = {};
+  std::span<const PrintedMean> means = {};
+};
+
+/// A copy of a line that outlives its block.
+class KeptMeanLine {
+ public:
+  explicit KeptMeanLine(const MeanLine& original)
+      : line(original), means_(original.means.begin(), original.means.end()) {
+    numbers_.reserve(2 * means_.size());
+    for (PrintedMean& printed : means_) {
+      if (printed.mean != nullptr) printed.mean = &numbers_.emplace_back(*printed.mean);
+      if (printed.last != nullptr) printed.last = &numbers_.emplace_back(*printed.last);
+    }
+    line.means = means_;
+  }
+  KeptMeanLine(KeptMeanLine&&) = default;
+
+  MeanLine line;
+
+ private:
+  std::vector<PrintedMean> means_;
+  std::vector<Decimal> numbers_;
 };
 
 }  // namespace batchtime

@@ -55,7 +55,7 @@ void PrintedMeans::Add(const MeanSpec& spec, MeanLine& line) {
   if (is_sure_ || (running && !is_first_)) {
     Emit(spec, line, gap_, false);
   } else {
-    waiting_.push_back({&spec, line});
+    waiting_.push_back({KeptMeanLine(line), &spec});
   }
 }
 
@@ -82,9 +82,9 @@ void PrintedMeans::ReleaseFirst(std::int64_t interval) {
   const bool guessed = span < gap_ || (interval == 0 && span > kLongestUsualInterval);
   numbering_->Cover(batch_, gap_ = span);
   scopes_.Renumber();
-  for (auto& [spec, line] : waiting_) {
-    line.context.ordinal = numbering_->OrdinalOf(batch_);
-    Emit(*spec, line, span, guessed);
+  for (Waiting& waiting : waiting_) {
+    waiting.line.context.ordinal = numbering_->OrdinalOf(batch_);
+    Emit(*waiting.spec, waiting.line, span, guessed);
   }
 }
 
@@ -102,11 +102,11 @@ void PrintedMeans::ReleaseAfterGap(std::int64_t next_gap) {
                                         batch_ - gap_ + 1, batch_ - interval_));
     gap_ = interval_;
   }
-  for (const auto& [spec, line] : waiting_) Emit(*spec, line, gap_, lost);
+  for (const Waiting& waiting : waiting_) Emit(*waiting.spec, waiting.line, gap_, lost);
 }
 
-void PrintedMeans::Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t span,
-                        bool guessed) {
+inline void PrintedMeans::Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t span,
+                               bool guessed) {
   if (spec.over == MeanSpec::Over::kStart)
     return running_.Add(line, *line.context.batch - first_ + 1);
   if (spec.over == MeanSpec::Over::kWindow) {
@@ -116,7 +116,7 @@ void PrintedMeans::Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t
     return window_.Cut(line, span, guessed, check_);
   }
   for (const PrintedMean& printed : line.means) {
-    if (printed.series != nullptr && printed.mean)
+    if (printed.series != nullptr && printed.mean != nullptr)
       outlet_.block().Add(line.context, *printed.series,
                           {*printed.mean * Decimal(span), span, span, line.number, guessed});
   }

@@ -40,9 +40,8 @@ class PrintedMeans {
   void Flush();
 
  private:
-  struct Waiting {
+  struct Waiting : KeptMeanLine {
     const MeanSpec* spec;
-    MeanLine line;
   };
 
   void Advance(std::int64_t batch);

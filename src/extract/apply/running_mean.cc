@@ -9,19 +9,19 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
   const auto& means = line.means;
   const bool every_batch_printed = !latest_ && batches == emitted_.batches + 1 &&
                                    std::ranges::all_of(means, [](const PrintedMean& printed) {
-                                     return printed.last || !printed.mean;
+                                     return printed.last != nullptr || printed.mean == nullptr;
                                    });
   Point point{line.context, batches, line.number, {}};
   series_.resize(means.size());
   for (std::size_t i = 0; i < means.size(); ++i) {
     series_[i] = means[i].series;
     std::optional<Decimal>& total = point.totals.emplace_back();
-    if (!means[i].mean) continue;
+    if (means[i].mean == nullptr) continue;
     total = every_batch_printed ? emitted_.TotalAt(i) + *means[i].last
                                 : *means[i].mean * Decimal(batches);
   }
   if (every_batch_printed) return EmitUpTo(std::move(point), false);
-  if (means.empty() || !means[0].mean) return;
+  if (means.empty() || means[0].mean == nullptr) return;
 
   // The mean's last digit is worth `batches` times as much in the total. A piece is cut only where
   // it is ten times that, or its length would be mostly rounding.
@@ -30,7 +30,8 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
   latest_ = point;
   if (*point.totals[0] - base.TotalAt(0) < noise) return;
   for (std::size_t i = 1; i < means.size(); ++i) {
-    if (means[i].mean && means[i].last) point.totals[i] = LikelyTotal(means[i], i, base, batches);
+    if (means[i].mean != nullptr && means[i].last != nullptr)
+      point.totals[i] = LikelyTotal(means[i], i, base, batches);
   }
   if (!Rises(base, point)) return;
   if (held_) EmitUpTo(*std::move(held_), true);

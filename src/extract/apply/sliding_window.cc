@@ -45,13 +45,25 @@ void SlidingWindow::DropBefore(std::int64_t batches) {
                 points_.begin() + static_cast<std::ptrdiff_t>(std::exchange(oldest_, 0)));
 }
 
+void SlidingWindow::AddPoint(std::int64_t batches, std::span<const PrintedMean> means,
+                             const MeanCheck& check) {
+  Point& point = points_.emplace_back();
+  const Point& before = points_.end()[-2];
+  point.batches = batches;
+  const MeanTotal* total = check.NewTotals().data();
+  for (std::size_t i = 0; i < means.size(); ++i) {
+    Decimal& sum = point.totals.emplace_back(before.TotalAt(i));
+    if (means[i].mean != nullptr) sum += total++->seconds;
+  }
+}
+
 void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check) {
   if (after_gap) {
     Restart();
     from_start_ = false;
   }
-  Point point{points_.back().batches + span};
-  const std::int64_t before_window = point.batches - line.window;
+  const std::int64_t batches = points_.back().batches + span;
+  const std::int64_t before_window = batches - line.window;
   const bool holds_all = from_start_ && before_window <= 0;
   const bool overlaps = span < line.window && before_window >= points_[oldest_].batches;
 
@@ -66,26 +78,24 @@ void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap,
     piece.basis = MeanPiece::Basis::kCovered;
   }
   for (std::size_t i = 0; i < line.means.size(); ++i) {
-    const std::optional<Decimal>& mean = line.means[i].mean;
-    const Decimal& before = points_.back().TotalAt(i);
-    if (line.window > 0) point.totals.push_back(before);
-    if (!mean) continue;
-    Decimal total = holds_all  ? std::max(*mean * Decimal(point.batches) - before, Decimal())
-                    : overlaps ? WithoutOverlap(*mean, i, line.window, span)
-                               : *mean * Decimal(span);
+    const Decimal* mean = line.means[i].mean;
+    if (mean == nullptr) continue;
+    Decimal& total = check.AddTotal(line.means[i].series, i == 0);
+    if (holds_all) {
+      total = std::max(*mean * Decimal(batches) - points_.back().TotalAt(i), Decimal());
+    } else {
+      total = overlaps ? WithoutOverlap(*mean, i, line.window, span) : *mean * Decimal(span);
+    }
     if (i == 0) piece.rounding = Decimal(span, mean->exponent()).ToDouble() / 2;
-    if (line.window > 0) point.totals.back() += total;
-    check.AddTotal(line.means[i].series, std::move(total), i == 0);
+  }
+  if (line.window > 0) {
+    AddPoint(batches, line.means, check);
+    DropBefore(before_window);
+  } else {  // Nothing overlaps a window of unknown size.
+    if (points_.size() > 1) points_.resize(1);
+    points_[oldest_ = 0].batches = batches;
   }
   check.Add(line.evidence);
-
-  if (line.window == 0) {  // Nothing overlaps a window of unknown size.
-    points_.resize(1);
-    points_[oldest_ = 0].batches = point.batches;
-    return;
-  }
-  points_.push_back(std::move(point));
-  DropBefore(before_window);
 }
 
 }  // namespace batchtime

@@ -1,6 +1,7 @@
 // Means of the last so many batches, turned into totals of the batches between two lines.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <vector>
 
@@ -29,6 +30,8 @@ class SlidingWindow {
     }
   };
 
+  /// With the totals that `check` has just been given for those means.
+  void AddPoint(std::int64_t batches, std::span<const PrintedMean> means, const MeanCheck& check);
   /// Forgets the points that no window after `batches` reaches back to.
   void DropBefore(std::int64_t batches);
   /// Between two lines, the batches are taken to be alike.

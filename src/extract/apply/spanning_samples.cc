@@ -5,7 +5,7 @@
 namespace batchtime {
 
 /// A sample may wait for a later chunk, so its series cannot be left to the record's binding.
-inline const ReadySeries* SpanningSamples::SeriesOf(const Record& record, std::uint32_t output) {
+inline std::span<const ReadySeries* const> SpanningSamples::SeriesOf(const Record& record) {
   const RuleLabels& labels = record.binding->labels();
   const SeriesKey key(record.compiled, labels.series_identity);
   if (last_series_ == nullptr || last_series_->first != key) {
@@ -16,7 +16,7 @@ inline const ReadySeries* SpanningSamples::SeriesOf(const Record& record, std::u
     }
     last_series_ = &*entry;
   }
-  return last_series_->second[output];
+  return last_series_->second;
 }
 
 /// In place, since copying it at once would stall the processor.
@@ -24,7 +24,7 @@ inline void SpanningSamples::ReadEvidence(const CompiledRule& compiled, const En
                                           std::optional<Evidence>& evidence) {
   evidence.reset();
   if (!compiled.check) return;
-  const auto seconds_of = [&](const BoundExpression& bound) {
+  const auto seconds_of = [&](const BoundExpression& bound) __attribute__((always_inline)) {
     const Decimal* value = evaluator_.Evaluate(bound, names).number;
     const double seconds = value != nullptr ? value->ToDouble() : -1;
     return seconds <= kLargestCount ? seconds : -1;
@@ -55,16 +55,16 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
   line_.window = evaluator_.Count(compiled.window, spec.window, names);
   ReadEvidence(compiled, names, line_.evidence);
   if (line_.evidence) line_.evidence->relabellings = stream.scopes.relabellings();
-  line_.means.clear();
-  for (std::uint32_t i = 0; i < compiled.outputs.size(); ++i) {
+  const std::span<const ReadySeries* const> series = SeriesOf(record);
+  means_.Clear();
+  for (std::size_t i = 0; i < series.size(); ++i) {
     const RuleOutput& output = compiled.outputs[i];
     if (!output.is_mean) continue;
-    PrintedMean& printed = line_.means.emplace_back(SeriesOf(record, i));
-    if (const Decimal* mean = evaluator_.ValueOf(output, captured, record.line))
-      printed.mean.emplace(*mean);
-    if (const Decimal* last = output.last ? record.numbers[*output.last].get() : nullptr)
-      printed.last.emplace(*last);
+    const Decimal* mean = evaluator_.ValueOf(output, captured, record.line);
+    if (mean != nullptr && output.value) mean = outlet_.block().Keep(*mean);
+    means_.Add({series[i], mean, output.last ? record.numbers[*output.last].get() : nullptr});
   }
+  line_.means = means_.items();
 
   // A mean of an interval without a batch number of its own shares that of the last line with one.
   const LogStream::MeansKey key(record.binding->labels().series_identity, stream.scopes.phase());
@@ -88,7 +88,7 @@ inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const R
   clocks_.clear();
   for (std::uint32_t i = 0; i < record.compiled->outputs.size(); ++i) {
     const RuleOutput& output = record.compiled->outputs[i];
-    if (const ReadySeries* series = output.clock ? SeriesOf(record, i) : nullptr)
+    if (const ReadySeries* series = output.clock ? SeriesOf(record)[i] : nullptr)
       clocks_.push_back({&output, &stream.StopwatchOf(*output.clock->spec, *series, outlet_)});
   }
   return clocks_;

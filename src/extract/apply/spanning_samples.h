@@ -35,8 +35,8 @@ class SpanningSamples {
   void CoverBatches(const CompiledRule& compiled, Scopes& scopes, const Environment& captured);
   void ReadEvidence(const CompiledRule& compiled, const Environment& names,
                     std::optional<Evidence>& evidence);
-  /// Null if it is not wanted.
-  const ReadySeries* SeriesOf(const Record& record, std::uint32_t output);
+  /// For each output; null if it is not wanted.
+  std::span<const ReadySeries* const> SeriesOf(const Record& record);
 
   const RuleOutlet& outlet_;
   Evaluator& evaluator_;
@@ -47,7 +47,9 @@ class SpanningSamples {
   // Of the last record with a clock. The next one is mostly of the same stream and series.
   std::pair<const LogStream*, SeriesKey> clocks_key_ = {};
   std::vector<Clock> clocks_;
-  MeanLine line_;  // Kept for its memory.
+  // Kept for their memory.
+  MeanLine line_;
+  Buffer<PrintedMean> means_;
 };
 
 }  // namespace batchtime
