@@ -28,7 +28,7 @@ class Buffer {
       Grow();
     return *std::construct_at(end_++, item);
   }
-  /// For an item with parts that have parts, which the caller sets in place.
+  /// For an item too large for registers, which the caller fills in.
   [[gnu::always_inline]] Item& Add() {
     if (end_ == limit_) [[unlikely]]
       Grow();
