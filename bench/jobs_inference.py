@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import count
 
 from inputs import MB, Text, sparse, write_text
-from jobs import Job
+from jobs import TRAINING, Job
 from peers import Split, all_peers, duckdb_query, polars_query
 
 OWN_LOOP = Split("own-loop.log", " ", 12, 4, "step", (4,), 11)
@@ -53,6 +53,7 @@ WRITERS = {
 
 def jobs() -> list[Job]:
     return [
+        Job("A known training log, the default report", "batchtime training.log", all_peers(TRAINING), 3),
         Job("An unknown training log, the default report", "batchtime own-loop.log", all_peers(OWN_LOOP), 3),
         Job("A training log of timestamps, the default report", "batchtime stamped.log", all_peers(STAMPED), 3),
         Job(
