@@ -195,5 +195,16 @@ TEST(Inference, TakesThePlainTimeWhereARunningMeanHasNoNumberOfSteps) {
   CheckInferences({{"", log, kMeanStep, 0.5}});
 }
 
+TEST(Inference, ReadsAWholeUnixTimeThatOpensTheLine) {
+  const auto opened_by = [](std::int64_t start, int per_line, int jitter) {
+    return LinesUpTo(60, 1, [=](int i) {
+      return fmt::format("{} step {} loss 0.3", start + per_line * i + i % 3 * jitter, 10 * i);
+    });
+  };
+  CheckInferences({{"seconds", opened_by(1'712'704'696, 50, 4), kMeanStep, 5},
+                   {"milliseconds", opened_by(1'712'704'696'000, 5000, 400), kMeanStep, 0.5},
+                   {"tokens", opened_by(1'712'704'696, 4096, 0), kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -78,6 +78,21 @@ bool ActsAsSeconds(const Progress& progress, const Column& column) {
          IsRunningTotal(progress, column) && !IsComputed(progress, column);
 }
 
+/// Seconds or milliseconds since 1970. A whole number may as well count tokens, so it needs a name,
+/// or must open the line and rise unevenly.
+bool IsUnixTime(const Progress& progress, const Column& column) {
+  const auto is_recent = [&](double scale) {
+    return column.usual * scale > kUnixSeconds && column.usual * scale < 3 * kUnixSeconds;
+  };
+  if (is_recent(1) && (!column.whole || column.name().Has(sense::kTime))) return true;
+  const bool opens_line = &column == progress.family->columns.data() && column.first.key.empty() &&
+                          column.first.after.empty();
+  if (!opens_line || &column == progress.counter || !(is_recent(1) || is_recent(1e-3)))
+    return false;
+  const std::vector<double> paces = progress.RisesOf(column);
+  return std::ranges::adjacent_find(paces, std::not_equal_to()) != paces.end();
+}
+
 }  // namespace
 
 double PaceWithPauses(const Progress& progress, const Column& clock) {
@@ -100,9 +115,8 @@ std::optional<Timing> FindClock(const Progress& progress) {
     if (!family.IsInAtLeastHalf(column)) continue;
     const double usual = column.usual;
     const bool stamp = column.first.form == Form::kTimestamp;
-    const bool unix_time = usual > kUnixSeconds && usual < 3 * kUnixSeconds &&
-                           (!column.whole || column.name().Has(sense::kTime));
-    if (!stamp && !unix_time && !IsTotalOfAll(progress, column) && !ActsAsSeconds(progress, column))
+    if (!stamp && !IsUnixTime(progress, column) && !IsTotalOfAll(progress, column) &&
+        !ActsAsSeconds(progress, column))
       continue;
     if (!stamp && !family.Has(sense::kScore | sense::kTime | sense::kTrain) &&
         IsComputed(progress, column))
