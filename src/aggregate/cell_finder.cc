@@ -13,10 +13,9 @@ constexpr std::size_t kSlotsInCache = 1 << 14;
 
 }  // namespace
 
-inline CellFinder::Slot& CellFinder::SlotOf(std::span<Slot> slots, std::uint64_t low,
-                                            std::uint16_t high) {
+inline CellFinder::Slot& CellFinder::SlotOf(std::uint64_t low, std::uint16_t high) {
   for (std::size_t at = low;; ++at) {
-    Slot& slot = slots[at & (slots.size() - 1)];
+    Slot& slot = slots_[at & (slots_.size() - 1)];
     if ((slot.low == low && slot.high == high) || slot.low == 0) return slot;
   }
 }
@@ -35,7 +34,7 @@ CellFinder::Route CellFinder::MakeRoute(const Sample& sample) {
   });
   if (selector_.has_filters()) series.labels = series.labels.Kept();
   CheckGroupLimit(cells_.size());
-  return {Add(std::move(series)), static_cast<std::uint32_t>(AddUnique(undecided_, *undecided))};
+  return {Add(std::move(series)), static_cast<std::uint16_t>(AddUnique(undecided_, *undecided))};
 }
 
 /// The table grows with the cells only. Digests that lead to few of them are forgotten instead.
@@ -48,7 +47,7 @@ void CellFinder::MakeRoom() {
     return;
   }
   for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-    if (slot.low != 0) SlotOf(slots_, slot.low, slot.high) = slot;
+    if (slot.low != 0) SlotOf(slot.low, slot.high) = slot;
   }
 }
 
@@ -60,8 +59,7 @@ void CellFinder::MakeRoom() {
   const Route route = MakeRoute(sample);
   const Digest digest = sample.digest();
   const auto high = static_cast<std::uint16_t>(digest.high);
-  return SlotOf(slots_, digest.low, high) = {digest.low, route.cell,
-                                             static_cast<std::uint16_t>(route.undecided), high};
+  return SlotOf(digest.low, high) = {digest.low, route.cell, route.undecided, high};
 }
 
 std::span<const CellFinder::Route> CellFinder::Find(std::span<const Sample> samples) {
@@ -69,21 +67,13 @@ std::span<const CellFinder::Route> CellFinder::Find(std::span<const Sample> samp
   routes_.resize(samples.size());
   const bool prefetches = slots_.size() > kSlotsInCache;
   Route* route = routes_.data();
-  std::span<Slot> slots = slots_;  // A copy stays in registers.
   for (const Sample& sample : samples) {
     if (prefetches && &sample + kAhead < samples.data() + samples.size())
-      __builtin_prefetch(&slots[(&sample)[kAhead].digest().low & (slots.size() - 1)]);
-    if (sample.total == nullptr) [[unlikely]] {
-      *route++ = {kNoCell, 0};
-      continue;
-    }
+      __builtin_prefetch(&slots_[(&sample)[kAhead].digest().low & (slots_.size() - 1)]);
     const Digest digest = sample.digest();
-    const Slot* slot = &SlotOf(slots, digest.low, static_cast<std::uint16_t>(digest.high));
-    if (slot->low == 0) [[unlikely]] {
-      slot = &Learn(sample);
-      slots = slots_;
-    }
-    *route++ = {slot->cell, slot->undecided};
+    const Slot* slot = &SlotOf(digest.low, static_cast<std::uint16_t>(digest.high));
+    if (slot->low == 0 && sample.total != nullptr) slot = &Learn(sample);
+    *route++ = {sample.total != nullptr ? slot->cell : kNoCell, slot->undecided};
   }
   return routes_;
 }

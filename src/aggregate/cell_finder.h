@@ -22,7 +22,7 @@ class CellFinder {
 
   struct Route {
     std::uint32_t cell;       ///< kNoCell if the sample does not count.
-    std::uint32_t undecided;  ///< For UndecidedFilters.
+    std::uint16_t undecided;  ///< For UndecidedFilters.
 
     friend bool operator==(Route, Route) = default;
   };
@@ -33,7 +33,7 @@ class CellFinder {
   /// One for each sample. Valid until the next call.
   std::span<const Route> Find(std::span<const Sample> samples);
   /// The filters that the sample's context must pass.
-  Selector::Filters UndecidedFilters(std::uint32_t undecided) const {
+  Selector::Filters UndecidedFilters(std::uint16_t undecided) const {
     return undecided_[undecided];
   }
 
@@ -49,7 +49,7 @@ class CellFinder {
     std::uint16_t high = 0;
   };
 
-  static Slot& SlotOf(std::span<Slot> slots, std::uint64_t low, std::uint16_t high);
+  Slot& SlotOf(std::uint64_t low, std::uint16_t high);
   const Slot& Learn(const Sample& sample);
   Route MakeRoute(const Sample& sample);
   void MakeRoom();
