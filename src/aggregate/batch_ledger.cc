@@ -204,12 +204,11 @@ void BatchLedger::CountStreak(Account& account, const Context& before, const Str
   }
 }
 
-[[gnu::noinline]] void BatchLedger::AddStreak(StreamState& stream, const Context& before,
-                                              const BatchTotals::Part& part,
+[[gnu::noinline]] void BatchLedger::AddStreak(StreamState& stream, const AggregationPlan& plan,
+                                              const Context& before, const BatchTotals::Part& part,
                                               std::span<const BatchTotals::Total> totals,
                                               const double*& values) {
   if (!totals.empty() && totals[0].span == 1) Settle(stream, true);
-  const AggregationPlan& plan = *table_.MoveTo(before).plan;
   std::size_t place = 0;
   for (const BatchTotals::Total& total : totals) {
     CountStreak(AccountOf(stream, plan, total.series, ++place), before, part.streak, total.span,
@@ -247,7 +246,7 @@ inline void BatchLedger::AddStrand(const Context& shared, std::span<const BatchT
       }
       if (part.end == BatchEnd::kComplete) Count({&of_batches, scope, batch, 1, 0}, part.ordinal);
     }
-    if (part.streak.length > 0) AddStreak(stream, context(), part, totals, streak_values);
+    if (part.streak.length > 0) AddStreak(stream, plan, context(), part, totals, streak_values);
   }
 }
 

@@ -68,8 +68,9 @@ class BatchLedger {
   void AddStrand(const Context& shared, std::span<const BatchTotals::Part> parts,
                  const BatchTotals::Total*& next, const double*& streak_values);
   /// That of `part`, which is at `before`, and has been added.
-  void AddStreak(StreamState& stream, const Context& before, const BatchTotals::Part& part,
-                 std::span<const BatchTotals::Total> totals, const double*& values);
+  void AddStreak(StreamState& stream, const AggregationPlan& plan, const Context& before,
+                 const BatchTotals::Part& part, std::span<const BatchTotals::Total> totals,
+                 const double*& values);
   /// The account has counted the batch `before`, and so is in the streak's scope.
   static void CountStreak(Account& account, const Context& before, const Streak& streak,
                           std::int64_t span, const double* values);
