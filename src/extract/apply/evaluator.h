@@ -30,7 +30,7 @@ class Evaluator {
   Evaluator(Symbol source, Diagnostics& diagnostics) : source_(source), diagnostics_(diagnostics) {}
 
   [[gnu::always_inline]] Value Evaluate(const BoundExpression& bound, const Environment& names) {
-    if (bound.only) return LookUp{&*bound.only, names}(0, label_);
+    if (bound.expression->is_name()) return LookUp{bound.operands.data(), names}(0, label_);
     if (bound.constant) return *bound.constant;
     return Compute(bound, names);
   }

@@ -219,7 +219,6 @@ class RuleCompiler {
   BoundExpression Bind(const Expression& expression) {
     BoundExpression bound{&expression, {}};
     for (const Symbol name : expression.names()) bound.operands.push_back(Resolve(name));
-    if (expression.is_name()) bound.only = bound.operands[0];
     bound.constant = expression.Constant();
     return bound;
   }
@@ -237,7 +236,6 @@ class RuleCompiler {
       if (operand.from == Operand::From::kVariable)
         operand.index = AddUnique(compiled_.captured, operand.index);
     }
-    if (bound.only) bound.only = bound.operands[0];
     return bound;
   }
 

@@ -32,8 +32,6 @@ struct Operand {
 struct BoundExpression {
   const Expression* expression;
   std::vector<Operand> operands;
-  // Most are a single name or a constant, and need no steps.
-  std::optional<Operand> only = {};
   std::optional<Value> constant = {};
 };
 
