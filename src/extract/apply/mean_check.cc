@@ -129,6 +129,7 @@ void MeanCheck::Release(double factor, bool all) {
         seconds = InMicroseconds(seconds.ToDouble() * factor);
       }
       if (series == nullptr) continue;
+      // Adding a Measure would copy each total, and compare the context again for each.
       if (!std::exchange(has_entered, true)) block.Enter(piece.context);
       block.Add({series, block.Keep(seconds), piece.line, piece.span, piece.span, 0,
                  scales || piece.basis != MeanPiece::Basis::kExact});

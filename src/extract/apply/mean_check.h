@@ -48,15 +48,12 @@ class MeanCheck {
 
   /// A piece and then its totals are filled in for Add. They stay in place, since copying them
   /// costs more than using them.
-  MeanPiece& NewPiece() {
-    first_new_total_ = totals_.size();
-    return held_.Add().piece;
-  }
+  MeanPiece& NewPiece() { return held_.Add().piece; }
   Decimal& AddTotal(const ReadySeries* series, bool is_checked) {
     return totals_.emplace_back(series, is_checked).seconds;
   }
   std::span<const MeanTotal> NewTotals() const {
-    return std::span(totals_).subspan(first_new_total_);
+    return std::span(totals_).subspan(held_.size() > 1 ? held_.items().end()[-2].totals_end : 0);
   }
   /// `evidence` is that of the piece's line.
   void Add(const std::optional<Evidence>& evidence);
@@ -95,7 +92,6 @@ class MeanCheck {
   const RuleOutlet& outlet_;
   Buffer<Held> held_;
   std::vector<MeanTotal> totals_;
-  std::size_t first_new_total_ = 0;
   double held_exact_ = 0;
   double held_estimated_ = 0;
   bool holds_samples_ = false;

@@ -47,9 +47,8 @@ class SpanningSamples {
   // Of the last record with a clock. The next one is mostly of the same stream and series.
   std::pair<const LogStream*, SeriesKey> clocks_key_ = {};
   std::vector<Clock> clocks_;
-  // Kept for their memory.
   MeanLine line_;
-  Buffer<PrintedMean> means_;
+  Buffer<PrintedMean> means_;  // Those of `line_`.
 };
 
 }  // namespace batchtime
