@@ -251,9 +251,12 @@ Value Expression::Match(const Regex& pattern, Value value) {
 Value Expression::Divide(Op op, const Decimal& a, const Decimal& b, Decimal& room) {
   if (b.is_zero()) return {};
   if (op == Op::kDivide) return {&(room = *Quotient(a, b))};
-  const std::int64_t count = a.exponent() == 0 && b.exponent() == 0 ? a.IntegerOr(-1) : -1;
-  const std::int64_t period = count >= 0 ? b.IntegerOr(0) : 0;
-  return {&(room = period > 0 ? Decimal(count % period) : a - a.DividedBy(b).Floor() * b)};
+  if (a.exponent() == 0 && b.exponent() == 0) {  // Mostly a count, which needs no long division.
+    const std::int64_t count = a.IntegerOr(-1);
+    const std::int64_t period = b.IntegerOr(0);
+    if (count >= 0 && period > 0) return {&(room = Decimal(count % period))};
+  }
+  return {&(room = a - a.DividedBy(b).Floor() * b)};
 }
 
 std::optional<Decimal> Expression::Compute(const std::vector<const Decimal*>& inputs) const {
