@@ -19,7 +19,7 @@ void AppendSkeleton(std::string_view text, std::string& skeleton) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (IsBlank(c) || IsDigit(c)) continue;
-    if (const std::size_t drawn = IsLetter(c) || c == ':' ? 0 : DrawingSize(text.substr(at))) {
+    if (const std::size_t drawn = IsLetter(c) ? 0 : DrawingSize(text.substr(at))) {
       at += drawn - 1;
     } else {
       skeleton += c;
