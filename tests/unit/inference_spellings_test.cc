@@ -206,5 +206,12 @@ TEST(Inference, ReadsAWholeUnixTimeThatOpensTheLine) {
                    {"tokens", opened_by(1'712'704'696, 4096, 0), kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, TakesNoUnixTimeInBracketsForARank) {
+  const std::string log = LinesUpTo(60, 1, [](int i) {
+    return fmt::format("[{}] step {} loss 0.3", 1'712'704'696 + 50 * i + i % 3 * 4, 10 * i);
+  });
+  CheckInferences({{"", log, kMeanStep, 5}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -304,7 +304,8 @@ double WorkOfStep(const Progress& progress, Senses counted) {
 }  // namespace
 
 std::string Timing::Title() const {
-  const bool stamps = column == nullptr || column->first.form == Form::kTimestamp;
+  const bool stamps = column == nullptr || column->first.form == Form::kTimestamp ||
+                      (column->first.key.empty() && column->usual > kUnixSeconds);
   return stamps ? "the timestamps" : column->Title();
 }
 
