@@ -72,6 +72,7 @@ std::vector<const Expression*> Rule::Expressions() const {
   if (mean) {
     add(mean->first);
     add(mean->size);
+    add(mean->pauses);
   }
   if (check) {
     all.push_back(&check->seconds);

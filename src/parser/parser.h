@@ -77,12 +77,13 @@ struct ComputedSample {
 struct MeanSpec {
   enum class Over : std::uint8_t { kInterval, kWindow, kStart };
   Over over = Over::kInterval;
-  std::int64_t window = 0;          ///< Zero if the log does not tell.
-  std::optional<Expression> size;   ///< Of the window, where the log does.
-  bool across_epochs = false;       ///< Whether the window still holds the last epoch's batches.
-  std::optional<Expression> first;  ///< The number of the first batch.
-  std::vector<Symbol> of;           ///< Empty for all of the rule's metrics.
-  std::vector<Symbol> last;         ///< For each of `of`, the field with the latest batch's value.
+  std::int64_t window = 0;           ///< Zero if the log does not tell.
+  std::optional<Expression> size;    ///< Of the window, where the log does.
+  bool across_epochs = false;        ///< Whether the window still holds the last epoch's batches.
+  std::optional<Expression> first;   ///< The number of the first batch.
+  std::optional<Expression> pauses;  ///< How often other work has come between the batches.
+  std::vector<Symbol> of;            ///< Empty for all of the rule's metrics.
+  std::vector<Symbol> last;          ///< For each of `of`, the field with the latest batch's value.
 };
 
 /// The log's own evidence of the time that means of a window stand for.

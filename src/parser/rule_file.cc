@@ -74,7 +74,7 @@ void ReadJsonFields(const TomlTable& paths, Reads reads, Rule& rule) {
 }
 
 MeanSpec ReadMean(const TomlTable& table, const ExpressionReader& expressions) {
-  table.Allow({"over", "size", "across_epochs", "first", "of", "last"});
+  table.Allow({"over", "size", "across_epochs", "first", "pauses", "of", "last"});
   MeanSpec mean;
   if (const auto window = ParseInteger(table.Text("over")); window && *window > 0) {
     mean.over = MeanSpec::Over::kWindow;
@@ -88,6 +88,9 @@ MeanSpec ReadMean(const TomlTable& table, const ExpressionReader& expressions) {
   mean.size = expressions.Optional(table, "size");
   mean.across_epochs = table.Flag("across_epochs");
   mean.first = expressions.Optional(table, "first");
+  if (table.Has("pauses") && mean.over != MeanSpec::Over::kStart)
+    table.Fail("pauses", "is for a mean since the start");
+  mean.pauses = expressions.Optional(table, "pauses");
   mean.of = table.Symbols("of");
   mean.last = table.Symbols("last");
   if (!mean.last.empty() && mean.last.size() != mean.of.size()) {

@@ -144,5 +144,14 @@ TEST(Inference, TimesNoStepsByTheLinesThatSaveEachValidation) {
   CheckInferences({{"", log, kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, LeavesValidationOutOfARunningMean) {
+  const std::string log = LinesUpTo(600, 20, [](int i) {
+    const int validations = (i - 1) / 200;
+    return fmt::format("iter {} loss 0.3 batch_time 0.5000 ({:.4f}){}", i,
+                       0.5 + 100.0 * validations / i, i % 200 == 0 ? "\nValidation acc 0.9" : "");
+  });
+  CheckInferences({{"", log, kMeanStep, 0.5}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -33,6 +33,7 @@ struct MeanLine {
   Context context;
   std::int64_t number = 0;
   std::int64_t window = 0;  ///< Its size in batches; zero if there is none or it is not known.
+  std::int64_t pauses = 0;  ///< The interruptions so far.
   std::optional<Evidence> evidence = {};  ///< Of the first of `means`.
   std::span<const PrintedMean> means = {};
 };

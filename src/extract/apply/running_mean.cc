@@ -22,6 +22,9 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
   }
   if (every_batch_printed) return EmitUpTo(std::move(point), false);
   if (means.empty() || means[0].mean == nullptr) return;
+  if (std::exchange(pauses_, line.pauses) != line.pauses &&
+      LeaveOutIfSlow(point, Decimal(batches, means[0].mean->exponent()).ToDouble()))
+    return;
 
   // The mean's last digit is worth `batches` times as much in the total. A piece is cut only where
   // it is ten times that, or its length would be mostly rounding.
@@ -57,6 +60,21 @@ bool RunningMean::Rises(const Point& from, const Point& to) {
   return true;
 }
 
+bool RunningMean::LeaveOutIfSlow(const Point& point, double rounding) {
+  if (!latest_) return false;
+  const double usual_pace = (latest_->TotalAt(0).ToDouble() - left_out_.seconds) /
+                            static_cast<double>(latest_->batches - left_out_.batches);
+  const double seconds = (point.TotalAt(0) - latest_->TotalAt(0)).ToDouble();
+  const std::int64_t batches = point.batches - latest_->batches;
+  if (seconds - rounding <= 1.25 * usual_pace * static_cast<double>(batches)) return false;
+  left_out_.seconds += seconds;
+  left_out_.batches += batches;
+  EmitUpTo(*latest_, true);
+  held_.reset();
+  latest_ = emitted_ = point;
+  return true;
+}
+
 void RunningMean::EmitUpTo(Point point, bool estimated) {
   const std::int64_t span = point.batches - emitted_.batches;
   for (std::size_t i = 0; i < point.totals.size(); ++i) {
@@ -75,6 +93,7 @@ void RunningMean::Flush() {
   held_.reset();
   latest_.reset();
   emitted_ = {};
+  left_out_ = {};
 }
 
 }  // namespace batchtime

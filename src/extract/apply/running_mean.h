@@ -12,7 +12,7 @@
 namespace batchtime {
 
 /// The running means of one rule and series over one stretch. Its samples add up to the last mean
-/// times its batches.
+/// times its batches, but for those that a pause has slowed down.
 class RunningMean {
  public:
   explicit RunningMean(const RuleOutlet& outlet) : outlet_(outlet) {}
@@ -38,6 +38,9 @@ class RunningMean {
   static Decimal LikelyTotal(const PrintedMean& printed, std::size_t index, const Point& base,
                              std::int64_t batches);
   static bool Rises(const Point& from, const Point& to);
+  /// Passes over the batches since the last line if they took much longer than those before, beyond
+  /// the `rounding` of the first total. Returns whether it did.
+  bool LeaveOutIfSlow(const Point& point, double rounding);
   void EmitUpTo(Point point, bool estimated);
 
   const RuleOutlet& outlet_;
@@ -45,6 +48,11 @@ class RunningMean {
   Point emitted_;
   std::optional<Point> held_;    // The end of a piece that a short rest may still join.
   std::optional<Point> latest_;  // Of the last line, as printed.
+  std::int64_t pauses_ = 0;      // At that line.
+  struct {
+    double seconds = 0;
+    std::int64_t batches = 0;
+  } left_out_;
 };
 
 }  // namespace batchtime

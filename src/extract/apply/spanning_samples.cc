@@ -53,6 +53,7 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
   const MeanSpec& spec = *compiled.rule->mean;
   line_.number = record.line;
   line_.window = evaluator_.Count(compiled.window, spec.window, names);
+  line_.pauses = evaluator_.Count(compiled.pauses, 0, names);
   ReadEvidence(compiled, names, line_.evidence);
   if (line_.evidence) line_.evidence->relabellings = stream.scopes.relabellings();
   const std::span<const ReadySeries* const> series = SeriesOf(record);

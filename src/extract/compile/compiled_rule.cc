@@ -85,6 +85,7 @@ class RuleCompiler {
     if (rule_.mean) {
       compiled_.first_batch = Bind(rule_.mean->first);
       compiled_.window = Bind(rule_.mean->size);
+      compiled_.pauses = Bind(rule_.mean->pauses);
     }
     if (const auto& check = rule_.check)
       compiled_.check = {Bind(check->seconds), Bind(check->batches), Bind(check->within)};

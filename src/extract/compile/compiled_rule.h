@@ -122,6 +122,7 @@ struct CompiledRule {
   std::optional<BoundExpression> closes_after = {};
   std::optional<BoundExpression> first_batch = {};
   std::optional<BoundExpression> window = {};
+  std::optional<BoundExpression> pauses = {};
   std::optional<BoundCheck> check = {};
   std::vector<RuleOutput> outputs = {};
   /// Those that are wanted, and that need nothing from the lines before or after.

@@ -92,6 +92,14 @@ bool ValidatesWithinTicks(const Progress& progress, const Timing& clock, const S
   return steps * clock.pace < validations * kFewTicks * clock.column->resolution * clock.scale;
 }
 
+bool ValidatesBetweenSteps(const Progress& progress, const Survey& survey) {
+  const std::vector<Record>& records = progress.family->records;
+  return !NamesPause(records[0].text) &&
+         std::ranges::any_of(progress.intervals, [&](const Interval& at) {
+           return survey.EvaluatesBetween(records[at.from].order, records[at.to].order);
+         });
+}
+
 std::optional<ValidationLines> FindValidationAfterEach(const Progress& progress,
                                                        const Timing& clock, const Survey& survey) {
   const Family& family = *progress.family;

@@ -12,6 +12,9 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
 /// Whether validation comes so often that the clock's digits cannot single it out.
 bool ValidatesWithinTicks(const Progress& progress, const Timing& clock, const Survey& survey);
 
+/// Whether validation comes between two lines, with the counter going on.
+bool ValidatesBetweenSteps(const Progress& progress, const Survey& survey);
+
 struct ValidationLines {
   const Family* opening;
   const Family* closing;

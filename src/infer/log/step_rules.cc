@@ -14,13 +14,14 @@ using enum Timing::Kind;
 
 class StepWriter {
  public:
-  StepWriter(const Candidate& chosen, Draft& draft)
+  StepWriter(const Candidate& chosen, const Survey& survey, Draft& draft)
       : chosen_(chosen),
         progress_(chosen.progress),
         family_(chosen.family()),
         draft_(draft),
         numbered_(progress_.counter != nullptr && progress_.per_step == 1 &&
-                  !(chosen.timing && chosen.timing->kind == kUnnumbered)) {}
+                  !(chosen.timing && chosen.timing->kind == kUnnumbered)),
+        validates_(ValidatesBetweenSteps(progress_, survey)) {}
 
   void WriteStepTime(const Survey& survey) {
     const Timing& timing = *chosen_.timing;
@@ -39,7 +40,7 @@ class StepWriter {
           has_short_ones ? fmt::format("{} > {:g} * {}", seconds, timing.pace / 5, count) : "");
       meaning = "the total of several steps";
     } else if (timing.IsRate() || timing.IsForecast()) {
-      RuleText& rule = Rule(timing.IsMeanSoFar() ? MeanSinceStart() : IntervalMean());
+      RuleText& rule = Rule(timing.IsMeanSoFar() ? MeanSinceStart(false) : IntervalMean());
       AddSample(rule,
                 fmt::format(R"(metric = "step_time", value = "{}")",
                             timing.IsForecast() ? WritePaceByForecast(timing, progress_, rule)
@@ -276,8 +277,11 @@ class StepWriter {
                : "batch";
   }
 
-  std::string MeanSinceStart() const {
-    return fmt::format(R"({{ over = "start", first = {} }})", progress_.FirstNumber());
+  /// Only a printed time can do `with_pauses`. In one that is computed, rounding looks like a
+  /// pause.
+  std::string MeanSinceStart(bool with_pauses) const {
+    return fmt::format(R"({{ over = "start", first = {}{} }})", progress_.FirstNumber(),
+                       with_pauses ? fmt::format(R"(, pauses = "{}")", draft_.Pauses()) : "");
   }
 
   /// Values that stand for all steps since the line before. Empty where they need no weight.
@@ -308,7 +312,7 @@ class StepWriter {
   void Measure(const Column& column, double scale, Timing::Kind kind, const std::string& metric,
                const std::string& name = "") {
     const bool running = kind == kRunningMean && numbered_;
-    const std::string mean = running                  ? MeanSinceStart()
+    const std::string mean = running                  ? MeanSinceStart(validates_)
                              : kind == kSinceLastLine ? ""
                                                       : IntervalMean();
     RuleText& rule = Rule(mean);
@@ -337,6 +341,7 @@ class StepWriter {
   const Family& family_;
   Draft& draft_;
   bool numbered_;      // Whether the counter gives the batch.
+  bool validates_;     // Whether validation comes between the lines, with the counter going on.
   std::string alone_;  // A condition that a line's times are of its steps alone; empty if all are.
 };
 
@@ -353,7 +358,7 @@ std::string TimeOfOneStep(const Timing& timing, const Progress& progress, RuleTe
 void WriteStepRules(const Candidate& chosen, bool needs_counters, const Survey& survey,
                     Draft& draft) {
   const Progress& progress = chosen.progress;
-  StepWriter writer(chosen, draft);
+  StepWriter writer(chosen, survey, draft);
   if (progress.counter != nullptr)
     draft.reasons.push_back(fmt::format("Steps are counted by {} in {}, usually {} at a time.",
                                         writer.CounterTitle(), chosen.family().Describe(),
