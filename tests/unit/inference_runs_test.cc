@@ -153,5 +153,22 @@ TEST(Inference, LeavesValidationOutOfARunningMean) {
   CheckInferences({{"", log, kMeanStep, 0.5}});
 }
 
+TEST(Inference, FollowsALaterRunWithShorterEpochs) {
+  const auto run = [](int steps, double start) {
+    return ThreeEpochs([=](int epoch) {
+      const double begin = start + (epoch - 1) * (steps + 20);
+      return LinesUpTo(steps, 1,
+                       [=](int i) {
+                         return fmt::format("{} epoch {} batch {} loss 0.3", StampAt(begin + i),
+                                            epoch, i);
+                       }) +
+             "val_loss 0.4\n";
+    });
+  };
+  const std::string log = run(100, 0) + run(100, 500) + run(40, 1000);
+  CheckInferences({{"all count", log, "-m epoch_time --across run=sum --stats count", 9},
+                   {"at their own length", log, "-m epoch_time --where run=3 --stats mean", 40}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -43,6 +43,7 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
   const bool new_run = last_ != nullptr && last_->context.labels != reading.context.labels &&
                        last_->context.Get(key::kRun) != reading.context.Get(key::kRun);
   if (last_ == nullptr || StartsOver(reading, new_run, new_epoch)) {
+    EndEpochAtLast(new_epoch && !new_run);
     EndPass(true);
     epochs_ = {.first_count = reading.count};
     // A bar that is titled only after its first item shows that item's time at a count of zero.
@@ -127,6 +128,16 @@ void Stopwatch::EmitTotal(const Lap& seen, bool another_follows) const {
   if (ended && unseen >= 0) EmitScaled(seen, total);
 }
 
+[[gnu::noinline]] void Stopwatch::EndEpochAtLast(bool next_has_begun) {
+  if (last_ == nullptr || !spec_.total || last_->total > 0 || spec_.from_zero || epochs_.start)
+    return;
+  // The steps after the last line are half a stride, at a guess.
+  const std::int64_t count = last_->count + (epochs_.first_count == 0 ? 1 : 0) + stride_ / 2;
+  if (next_has_begun) whole_pass_ = count;
+  if (whole_pass_ > 0 && std::abs(count - whole_pass_) < stride_ + whole_pass_ / 50)
+    EmitScaled(uninterrupted_, count);
+}
+
 [[gnu::noinline]] void Stopwatch::EndEpochBefore(std::int64_t count) {
   // Halfway is as good a guess as any, and what one epoch gets too much the next gets too little.
   const std::int64_t end = std::midpoint(last_->count, count);
@@ -156,7 +167,7 @@ void Stopwatch::EmitScaled(const Lap& seen, std::int64_t total) const {
     if (last_->total > 0) EmitTotal(uninterrupted_, another_follows);
     if (epochs_.start && epochs_.length > 0 &&
         last_->count + stride_ > *epochs_.start + epochs_.length)
-      EmitScaled(uninterrupted_, epochs_.length);
+      EmitScaled(uninterrupted_, std::max(epochs_.length, last_->count - *epochs_.start));
     uninterrupted_ = {};
   } else if (open_.count > 0 || (held_is_of_pass_ && !held_.empty())) {
     (open_.count > 0 ? open_ : held_.back()).seconds += fraction;
@@ -225,6 +236,7 @@ void Stopwatch::EmitUnlessPause(const Lap& lap) const {
 }
 
 void Stopwatch::Flush() {
+  EndEpochAtLast(false);
   EndPass(false);
   last_ = nullptr;
   Release();

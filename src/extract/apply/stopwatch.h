@@ -72,6 +72,8 @@ class Stopwatch {
   void EndPass(bool another_follows);
   void AddInterval(const Reading& from, const Reading& to, bool new_epoch);
   void EmitTotal(const Lap& seen, bool another_follows) const;
+  /// For a counter without a total that starts again with each epoch.
+  void EndEpochAtLast(bool next_has_begun);
   void EndEpochBefore(std::int64_t count);
   void EmitScaled(const Lap& seen, std::int64_t total) const;
   void CloseLap(bool is_held);
@@ -102,6 +104,7 @@ class Stopwatch {
     std::optional<std::int64_t> start = {};  // Of the current epoch.
     std::int64_t length = 0;                 // Of the one before.
   } epochs_;
+  std::int64_t whole_pass_ = 0;  // The count of the latest that the next epoch has followed.
   std::vector<Lap> held_;
   bool held_is_of_pass_ = false;  // Whether the last held lap is of the current pass.
   std::size_t laps_ = 0;

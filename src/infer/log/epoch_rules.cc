@@ -24,7 +24,9 @@ std::pair<RuleText&, std::string> RuleForSteps(const Progress& progress, Draft& 
 /// An expression for the number at which the counter of steps, `step`, ends an epoch.
 std::string TotalOf(const StepLines& steps, const std::string& step, RuleText& rule) {
   if (steps.counter_in_epoch != nullptr) return rule.Total(*steps.counter_in_epoch);
-  return RunsOn(steps.progress) ? "none" : fmt::format("max({}, {})", steps.epoch_length, step);
+  // Numbered epochs show their own ends, also in a later run whose epochs have another length.
+  if (RunsOn(steps.progress) || steps.progress.epoch != nullptr) return "none";
+  return fmt::format("max({}, {})", steps.epoch_length, step);
 }
 
 /// For a clock whose `counter` runs on through epochs of that length.
