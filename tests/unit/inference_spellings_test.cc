@@ -213,5 +213,12 @@ TEST(Inference, TakesNoUnixTimeInBracketsForARank) {
   CheckInferences({{"", log, kMeanStep, 5}});
 }
 
+TEST(Inference, CountsAllStepsOfALineThatEndsAnEpochWithTheirMean) {
+  const std::string log = LinesUpTo(5, 1, [](int i) {
+    return fmt::format("[Training] 40/40 [==========] 0.{}s/step  loss: 0.3", 4 + i % 2);
+  });
+  CheckInferences({{"", log, "-m step_time --stats count", 200}, {"", log, "-m step_time", 92}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -250,7 +250,7 @@ void WriteFinishedCount(const StepLines& steps, Draft& draft) {
   RuleText& rule = draft.RuleFor(*steps.family);
   const std::string each = rule.Seconds(*steps.stated->column, steps.stated->scale, "_each");
   rule.AddSample(fmt::format(R"(metric = "epoch_time", value = "{} * {}", estimated = "1")", each,
-                             rule.Total(*steps.finished)));
+                             rule.Total(*steps.stated->finished)));
   draft.account.emplace_back("epoch_time is the sum of its steps");
 }
 

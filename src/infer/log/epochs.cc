@@ -136,7 +136,7 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
     WriteSumOfSteps(steps, draft);
   } else if (!lengths.empty() && lengths[total] >= kFewestSteps) {
     WritePartsOfBar(*bars.within_epoch, lengths, draft);
-  } else if (steps.finished != nullptr) {
+  } else if (steps.stated && steps.stated->finished != nullptr) {
     WriteFinishedCount(steps, draft);
   } else if (!lines && !WriteFractionsOfEpochs(survey, draft)) {
     DraftFromTotalOfRun(survey, steps, draft);

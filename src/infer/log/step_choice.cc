@@ -117,6 +117,15 @@ const Column* FindCountOfSteps(const Family& family, const Column& time) {
   return fits ? &count : nullptr;
 }
 
+/// The `50/50` of a line that ends an epoch with the mean of its steps, as `0.4s/step`.
+const Column* FindFinishedCount(const Family& family, const Column& time) {
+  const auto count = std::ranges::find_if(family.columns, &Column::IsAtTotal);
+  const bool fits = count != family.columns.end() && count->usual > 1 &&
+                    !HasAny(count->name().last, sense::kEpoch) &&
+                    HasAny(SensesOf(time.first.after), sense::kStep);
+  return fits ? &*count : nullptr;
+}
+
 /// Lines without a counter of steps: one for each batch, or one with a step's time now and then.
 std::optional<Candidate> WithoutCounter(const Family& family, const Survey& survey) {
   const Progress progress = Follow({&family, nullptr, FindEpochColumn(family, nullptr)});
@@ -129,8 +138,12 @@ std::optional<Candidate> WithoutCounter(const Family& family, const Survey& surv
         column.name().quantity == Quantity::kTime && FindDataColumn(family) != nullptr;
     if ((NamesOneStep(column) || is_mean_beside_wait) && !IsRunningTotal(progress, column) &&
         IsMeasured(column))
-      return Candidate{progress, Timing{kUnnumbered, &column, ScaleOf(column),
-                                        column.usual * ScaleOf(column), "its name says so"}};
+      return Candidate{progress, Timing{.kind = kUnnumbered,
+                                        .column = &column,
+                                        .scale = ScaleOf(column),
+                                        .pace = column.usual * ScaleOf(column),
+                                        .evidence = "its name says so",
+                                        .finished = FindFinishedCount(family, column)}};
     if (const Column* steps = FindCountOfSteps(family, column);
         steps != nullptr && !IsRunningTotal(progress, column))
       return Candidate{progress, Timing{.kind = kUnnumbered,

@@ -39,6 +39,12 @@ class StepWriter {
           rule, fmt::format(R"(metric = "step_time", value = "{}", count = "{}")", seconds, count),
           has_short_ones ? fmt::format("{} > {:g} * {}", seconds, timing.pace / 5, count) : "");
       meaning = "the total of several steps";
+    } else if (timing.finished != nullptr) {
+      RuleText& rule = Rule("");
+      rule.AddSample(fmt::format(R"(metric = "step_time", value = "{0} * {1}", count = "{1}")",
+                                 rule.Seconds(*timing.column, timing.scale, "_each"),
+                                 rule.Total(*timing.finished)));
+      meaning = "the mean of an epoch's steps";
     } else if (timing.IsRate() || timing.IsForecast()) {
       RuleText& rule = Rule(timing.IsMeanSoFar() ? MeanSinceStart(false) : IntervalMean());
       AddSample(rule,

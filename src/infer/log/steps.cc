@@ -52,13 +52,7 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   lines.progress = progress;
   lines.other_totals = chosen.other_totals;
   if (progress.counter == nullptr) {
-    const auto finished = std::ranges::find_if(family.columns, &Column::IsAtTotal);
-    if (finished != family.columns.end() && finished->usual > 1 && lines.timed &&
-        chosen.timing->kind == kUnnumbered && !HasAny(finished->name().last, sense::kEpoch) &&
-        HasAny(SensesOf(chosen.timing->column->first.after), sense::kStep)) {
-      lines.finished = &*finished;
-      lines.stated = chosen.timing;
-    }
+    if (lines.timed && chosen.timing->finished != nullptr) lines.stated = chosen.timing;
     return lines;
   }
   if (lines.timed && chosen.timing->kind != kUnnumbered)

@@ -18,8 +18,6 @@ struct StepLines {
   const Column* counter_in_epoch = nullptr;
   /// Whether the counter is printed at each step of each epoch, so that it ends at their number.
   bool shows_last_step = false;
-  /// A count that is always at its total, in lines that end an epoch with its `stated` mean.
-  const Column* finished = nullptr;
   bool passes_epochs = false;  ///< The counter starts again only with a new run.
   bool validates = false;      ///< Whether validation or saving comes between these lines.
   /// How far the counter goes in an epoch, or zero. Exact only if the lines say it.

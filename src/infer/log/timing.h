@@ -33,6 +33,8 @@ struct Timing {
   bool confirmed = false;  ///< By a clock.
   const Column* steps =
       nullptr;  ///< For kUnnumbered: of how many steps the time is, if not of one.
+  /// For kUnnumbered: the count at which an epoch has ended, if the time is the mean of its steps.
+  const Column* finished = nullptr;
 
   bool IsRate() const { return kind == Kind::kRate || kind == Kind::kRunningRate; }
   bool IsForecast() const { return kind == Kind::kLeftOfCount || kind == Kind::kLeftOfRun; }
