@@ -170,5 +170,14 @@ TEST(Inference, FollowsALaterRunWithShorterEpochs) {
                    {"at their own length", log, "-m epoch_time --where run=3 --stats mean", 40}});
 }
 
+TEST(Inference, WeighsARateByItsStepsWhereRunsPrintItMoreOrLessOften) {
+  const auto run = [](int steps, int stride, int rate) {
+    return LinesUpTo(steps, stride, [=](int i) {
+      return fmt::format("step: {}, loss: 0.3, speed: {}.000 steps/s", i, rate);
+    });
+  };
+  CheckInferences({{"", run(150, 1, 10) + run(900, 100, 1), kMeanStepOfRuns, 915.0 / 1050}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -292,12 +292,21 @@ class StepWriter {
 
   /// Values that stand for all steps since the line before. Empty where they need no weight.
   std::string IntervalMean() const {
-    if (!numbered_ || (progress_.EveryOnePrinted() && progress_.repeats == 0)) return "";
+    if (!numbered_ ||
+        (progress_.EveryOnePrinted() && progress_.repeats == 0 && !HasRateOfSeveralSteps()))
+      return "";
     const bool exact = progress_.EveryOnePrinted() ||
                        (chosen_.timing && chosen_.timing->column != nullptr &&
                         chosen_.timing->column->name().Has(sense::kMean | sense::kPer));
     return fmt::format(R"({{ over = "{}", first = {} }})", exact ? "interval" : "window",
                        FirstCovered());
+  }
+
+  /// Whether steps are timed by a rate, which some runs print less often than others.
+  bool HasRateOfSeveralSteps() const {
+    return chosen_.timing && chosen_.timing->IsRate() &&
+           std::ranges::any_of(progress_.intervals,
+                               [](const Interval& at) { return at.count > 1; });
   }
 
   /// The first line of a resumed run does not stand for all steps before it, and for no other if it
