@@ -179,5 +179,18 @@ TEST(Inference, WeighsARateByItsStepsWhereRunsPrintItMoreOrLessOften) {
   CheckInferences({{"", run(150, 1, 10) + run(900, 100, 1), kMeanStepOfRuns, 915.0 / 1050}});
 }
 
+TEST(Inference, TakesNoTimeBetweenRunsForAFirstEpoch) {
+  const auto epochs = [](std::string_view figures, double start) {
+    return LinesUpTo(10, 1, [=](int i) {
+      const double now = start + 30 * i;
+      return fmt::format("{} Epoch {} {}", StampAt(now), i, figures) +
+             (i % 5 == 0 ? fmt::format("\n{} Checkpoint saved", StampAt(now + 0.1)) : "");
+    });
+  };
+  const std::string log =
+      fmt::format("{} Checkpoint saved\n", StampAt(0)) + epochs("loss 0.3", 900);
+  CheckInferences({{"", log, kMeanEpochOfRuns, 30}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -125,7 +125,9 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
   const std::string trains =
       span.steps != nullptr ? "_stepped" : fmt::format("{} > {}", seconds, span.shortest);
   // A run may begin without an opening line, and then the last is that of the run before.
-  std::string when = fmt::format("{} and {}", trains, IsWithinRun(seconds, "_span"));
+  std::string when =
+      fmt::format("{} and {}", trains,
+                  IsWithinRun(seconds, fmt::format("_span or {}", std::ceil(span.seconds))));
   if (const Column* epoch = FindEpochColumn(*span.closing, nullptr);
       epoch != nullptr && !span.is_announced) {
     const std::string number = closing.Integer(*epoch, "_epoch");
