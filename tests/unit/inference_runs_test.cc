@@ -192,5 +192,20 @@ TEST(Inference, TakesNoTimeBetweenRunsForAFirstEpoch) {
   CheckInferences({{"", log, kMeanEpochOfRuns, 30}});
 }
 
+TEST(Inference, LooksPastTheFirstEpochForTheLinesThatOpenOne) {
+  constexpr int kSteps = 5000;
+  const std::string log =
+      fmt::format("{} Loading data\n", StampAt(0)) + ThreeEpochs([](int epoch) {
+        const int before = (epoch - 1) * kSteps;
+        return LinesUpTo(kSteps, 1,
+                         [=](int i) {
+                           return fmt::format("{} Ep {} step {} loss 0.3",
+                                              StampAt(10 + (before + i) / 10.0), epoch, before + i);
+                         }) +
+               fmt::format("{} Saving a sample\n", StampAt(10.05 + (before + kSteps) / 10.0));
+      });
+  CheckInferences({{"", log, "-m epoch_time --stats count", 3}});
+}
+
 }  // namespace
 }  // namespace batchtime

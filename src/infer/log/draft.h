@@ -54,6 +54,8 @@ struct Draft {
   /// The clock of the steps, if `_paused` has the time of all validations by it.
   const Column* paused_clock = nullptr;
   bool steps_hold_validation = false;
+  /// The lines around just one epoch show how to time it, and need not come around any other.
+  bool goes_by_one_epoch = false;
   bool has_parts = false;
   bool restart_is_epoch = false;     ///< What a step number that goes back begins.
   std::vector<std::string> account;  ///< A clause for each main metric.

@@ -151,6 +151,7 @@ void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLine
     draft.RuleFor(*span.first).Set("_start", now);
     draft.RuleFor(*span.first).Set("_closed", "none");
   }
+  draft.goes_by_one_epoch = span.closing->size() == 1;
   draft.account.emplace_back("epoch_time is from the timestamps, without validation");
   draft.reasons.push_back(fmt::format("An epoch trains from {} to {}.", span.opening[0]->Describe(),
                                       span.closing->Describe()));

@@ -43,6 +43,7 @@ Inference InferLog(infer::Survey survey, bool with_epochs) {
       with_epochs && !times_epochs && steps.family != nullptr && !ShowsEndOfEpoch(steps) &&
       (steps.family->bar || steps.numbers_epochs || steps.counter_in_epoch != nullptr);
   inference.awaits_epochs |= with_epochs && epochs && MayBeRunningTotal(*epochs);
+  inference.awaits_epochs |= draft.goes_by_one_epoch;
   inference.has_bars = std::ranges::any_of(
       survey.families, [](const infer::Family& family) { return family.bar.has_value(); });
   inference.may_train =
