@@ -299,5 +299,15 @@ TEST(Inference, WaitsForMoreEpochsWhereATimeMayBeARunningTotal) {
   CheckInferences({{"", log, kMeanEpoch, 600}});
 }
 
+TEST(Inference, BeginsTheFirstEpochWhereEpochsAreAnnounced) {
+  const std::string log =
+      fmt::format("{} Starting epochs ...\n", StampAt(0)) + ThreeEpochs([](int i) {
+        return fmt::format(
+            "{0} Epoch: {3} Train Loss: 0.3\n{1} Epoch: {3} Validation Loss: 0.4\n{2}\n",
+            StampAt(120 * i - 20), StampAt(120 * i - 5), StampAt(120 * i), i);
+      });
+  CheckInferences({{"", log, "-m epoch_time", 300}});
+}
+
 }  // namespace
 }  // namespace batchtime

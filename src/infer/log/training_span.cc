@@ -153,10 +153,11 @@ const Family* FindStartOfTraining(const TrainingSpan& span, const std::vector<Ga
   const auto gap = std::ranges::find(gaps, span.closing,
                                      [&](const Gap& any) { return survey.lines[any.to].family; });
   const Survey::Sign& start = survey.lines[gap->from];
-  constexpr Senses kAnnouncing = sense::kTrain | sense::kStart;
-  const bool fits = (SensesOf(start.text) & kAnnouncing) == kAnnouncing &&
-                    start.family->size() <= span.closing->size() / 2 &&
-                    WithinFactor(gap->seconds, span.seconds, 2) && !HoldsValidation(*gap, survey);
+  const Senses senses = SensesOf(start.text);
+  const bool fits =
+      HasAny(senses, sense::kStart) && HasAny(senses, sense::kTrain | sense::kEpoch) &&
+      !Contains(span.opening, start.family) && start.family->size() <= span.closing->size() / 2 &&
+      WithinFactor(gap->seconds, span.seconds, 2) && !HoldsValidation(*gap, survey);
   return fits ? start.family : nullptr;
 }
 
@@ -196,7 +197,7 @@ std::optional<TrainingSpan> FindTrainingSpan(const Progress& epochs, const Progr
     const Survey::Sign& start = survey.lines[gap.from];
     return !start.IsOtherWork() && !start.has_score;
   });
-  if (!span.is_announced) span.first = FindStartOfTraining(span, gaps, survey);
+  span.first = FindStartOfTraining(span, gaps, survey);
   // Validation may come only every few epochs, and after the last.
   const auto first = survey.lines.begin() + static_cast<std::ptrdiff_t>(chosen.front().to);
   if (std::none_of(first, survey.lines.end(), std::mem_fn(&Survey::Sign::IsOtherWork)))
