@@ -43,12 +43,16 @@ struct Inferrer::Trial : LogObserver, SimpleSink {
     text += chunk;
     newline = line_end;
   }
-  void Took(const Parser& parser, const Rule& /*rule*/, std::int64_t line,
+  void Took(const Parser& parser, const Rule& rule, std::int64_t line,
             std::string_view whole) override {
     const bool times_process = parser.schema->FindMetric(kElapsedTime) != nullptr &&
                                parser.schema->FindMetric(kTimerTime) == nullptr;
     rows_read += times_process ? 0 : 1;
-    if (!whole.empty() && taken.insert(IdentityOfLine(whole, line)).second)
+    // Lines that a parser only takes note of, such as the states of a bar, do not make a log its
+    // own.
+    const bool only_notes = !rule.set.empty() && rule.samples.empty() && rule.match &&
+                            std::ranges::none_of(rule.match->fields(), &Field::is_metric);
+    if (!whole.empty() && taken.insert(IdentityOfLine(whole, line)).second && !only_notes)
       bytes_taken += whole.size();
   }
   void Take(const Context& context, const Series& series, const Measure& /*measure*/) override {

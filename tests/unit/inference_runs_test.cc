@@ -207,5 +207,15 @@ TEST(Inference, LooksPastTheFirstEpochForTheLinesThatOpenOne) {
   CheckInferences({{"", log, "-m epoch_time --stats count", 3}});
 }
 
+TEST(Inference, ReadsStepsAmongBarsThatAKnownParserOnlyNotes) {
+  const std::string bar = LinesUpTo(
+      99, 1, [](int i) { return fmt::format("{}/100 [====>.....] - ETA: 5s - cost: 0.1", i); });
+  const std::string log =
+      bar + LinesUpTo(200, 10, [](int i) {
+        return fmt::format("[TRAIN] iter: {}/900, loss: 0.3, batch_time: 0.800", i);
+      });
+  CheckInferences({{"", log, kMeanStep, 0.8}});
+}
+
 }  // namespace
 }  // namespace batchtime
