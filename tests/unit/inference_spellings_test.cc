@@ -220,5 +220,12 @@ TEST(Inference, CountsAllStepsOfALineThatEndsAnEpochWithTheirMean) {
   CheckInferences({{"", log, "-m step_time --stats count", 200}, {"", log, "-m step_time", 92}});
 }
 
+TEST(Inference, TakesAForwardPassForAPartOfTheStep) {
+  const std::string log = LinesUpTo(30, 1, [](int i) {
+    return fmt::format("step {} loss 0.3 | step time: 0.50 s | forward pass time: 0.20 s", i);
+  });
+  CheckInferences({{"", log, "-m timer_time --stats mean", 0.2}});
+}
+
 }  // namespace
 }  // namespace batchtime

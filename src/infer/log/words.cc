@@ -15,11 +15,11 @@ namespace batchtime::infer {
 namespace {
 
 /// In the order of the bits of Senses.
-constexpr std::array<std::string_view, 29> kListNames = {
-    "step",     "epoch",   "rank",   "filler",   "time",    "maybe_time", "running",    "mean",
-    "forecast", "extreme", "per",    "data",     "part",    "train",      "evaluation", "chore",
-    "score",    "sample",  "token",  "size",     "logger",  "loss",       "several",    "start",
-    "parallel", "test",    "reward", "everyday", "trailing"};
+constexpr std::array<std::string_view, 30> kListNames = {
+    "step",     "epoch",   "rank",   "filler",   "time",     "maybe_time", "running",    "mean",
+    "forecast", "extreme", "per",    "data",     "part",     "train",      "evaluation", "chore",
+    "score",    "sample",  "token",  "size",     "logger",   "loss",       "several",    "start",
+    "parallel", "test",    "reward", "everyday", "trailing", "direction"};
 
 class WordLists {
  public:
@@ -254,6 +254,8 @@ Words WordsOf(std::string_view text) {
     if (!word.empty() && !(follows_slash && TheWordLists().AppendListed(
                                                 text.substr(at - 1, word.size() + 1), words)))
       TheWordLists().Append(word, words);
+    if (words.size() > 1 && HasAny(words.end()[-2].senses, sense::kDirection))
+      words.back().senses &= ~sense::kEpoch;
     at = std::max(end, at + 1);
   }
   return words;

@@ -44,7 +44,8 @@ enum : Senses {
   kReward = 1U << 26U,
   kEveryday = 1U << 27U,
   kTrailing = 1U << 28U,
-  kUnknown = 1U << 29U,  ///< A word that is in no list.
+  kDirection = 1U << 29U,
+  kUnknown = 1U << 30U,  ///< A word that is in no list.
   kCounter = kStep | kEpoch,
   kPhase = kTrain | kEvaluation,
 };
