@@ -217,5 +217,17 @@ TEST(Inference, ReadsStepsAmongBarsThatAKnownParserOnlyNotes) {
   CheckInferences({{"", log, kMeanStep, 0.8}});
 }
 
+TEST(Inference, LeavesOutAClosingPassOfAnotherLength) {
+  const auto pass = [](int total, int seconds) {
+    return LinesUpTo(total, 50, [=](int i) {
+      return fmt::format("Batch {} of {}. Elapsed: {} s", i, total, i * seconds / 10);
+    });
+  };
+  const std::string log = ThreeEpochs([&](int epoch) {
+    return fmt::format("Epoch {} / 3\n{}Average loss: 0.3\n", epoch, pass(500, 8));
+  });
+  CheckInferences({{"", log + pass(400, 2), kMeanStepOfRuns, 0.8}});
+}
+
 }  // namespace
 }  // namespace batchtime

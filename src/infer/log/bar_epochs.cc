@@ -86,11 +86,7 @@ bool IsWithinNamedEpochs(const BarSeries& series, const Survey& survey) {
   const std::vector<double>& counts = survey.settings.epoch_counts;
   if (!counts.empty() && series.total > std::ranges::max(counts)) return true;
   const auto epoch_before = [&](const BarSeries::Round& pass) {
-    const std::span before = std::span(survey.lines).first(series.OrderOf(pass.first));
-    const auto naming = std::find_if(before.rbegin(), before.rend(), [](const Survey::Sign& sign) {
-      return !std::isnan(sign.epoch);
-    });
-    return naming == before.rend() ? NAN : naming->epoch;
+    return survey.EpochBefore(series.OrderOf(pass.first));
   };
   return series.passes.size() > 1 &&
          epoch_before(series.passes.back()) == epoch_before(series.passes.end()[-2]) + 1;

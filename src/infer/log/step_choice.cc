@@ -44,7 +44,7 @@ bool ShowsTraining(const Progress& progress, const Survey& survey) {
 }
 
 /// Validation may print lines just like those of training, but for their total. Drops them.
-std::vector<double> DropOtherTotals(Family& family, const Column& counter) {
+std::vector<double> DropOtherTotals(Family& family, const Column& counter, const Survey& survey) {
   if (HasAny(family.head_senses, sense::kTrain)) return {};
   std::map<double, std::size_t> returns;  // How often the lines come back to each total.
   for (std::size_t i = 0; i < family.size(); ++i) {
@@ -56,7 +56,12 @@ std::vector<double> DropOtherTotals(Family& family, const Column& counter) {
   const auto change =
       std::ranges::adjacent_find(counter.totals, std::not_equal_to()) - counter.totals.begin();
   if (returns.size() < 2 || returns.size() > 3) return {};
-  const bool same_epoch = epoch != nullptr && epoch->values[change] == epoch->values[change + 1] &&
+  const auto epoch_at = [&](std::size_t record) {
+    return epoch != nullptr ? epoch->values[record]
+                            : survey.EpochBefore(family.records[record].order);
+  };
+  const bool same_epoch = epoch_at(change) == epoch_at(change + 1) &&
+                          (epoch != nullptr || epoch_at(change) > 1) &&
                           counter.values[change] > 0.8 * counter.totals[change];
   if (!same_epoch && times < 3) return {};
   std::vector<double> others;
@@ -180,7 +185,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   std::optional<Progress> progress = FindSteps(family, survey.settings.batch_size);
   if (!progress) return WithoutCounter(family, survey);
   if (!ShowsTraining(*progress, survey)) return std::nullopt;
-  std::vector<double> others = DropOtherTotals(family, *progress->counter);
+  std::vector<double> others = DropOtherTotals(family, *progress->counter, survey);
   if (!others.empty() || DropLaggingLines(family, *progress)) progress = Follow(*progress);
   if (progress->intervals.empty() && (family.size() > 1 || !family.Has(sense::kScore)))
     return WithoutCounter(family, survey);

@@ -225,6 +225,29 @@ void Survey::NoteSigns(const Line& cut, const Family* family) {
   has_epochs |= !std::isnan(sign.epoch);
 }
 
+void Survey::NoteSignsOfRows(const Family& family) {
+  const auto any_figure = [&](Senses senses) {
+    return std::ranges::any_of(family.columns, [&](const Column& column) {
+      return !column.whole && column.name().Has(senses);
+    });
+  };
+  const bool has_score = any_figure(sense::kScore);
+  const bool has_evaluation = any_figure(sense::kEvaluation);
+  const auto epoch = std::ranges::find_if(family.columns, NumbersEpoch, &Column::first);
+  for (std::size_t i = 0; i < family.size(); ++i) {
+    Sign& sign = lines[family.records[i].order];
+    sign.has_score = has_score;
+    sign.has_evaluation = has_evaluation;
+    if (epoch != family.columns.end()) sign.epoch = epoch->values[i];
+  }
+  has_scores |= family.Has(sense::kScore);
+}
+
+double Survey::EpochBefore(std::size_t order) const {
+  while (order > 0 && std::isnan(lines[order - 1].epoch)) --order;
+  return order > 0 ? lines[order - 1].epoch : NAN;
+}
+
 bool Survey::MayValidateBetween(std::size_t from, std::size_t to) const {
   return std::ranges::any_of(Between(from, to), [](const Sign& sign) {
     return sign.has_evaluation || sign.is_bar || HasAny(SensesOf(sign.text), sense::kEvaluation);

@@ -61,6 +61,9 @@ class Survey {
   /// Whether a line between the two has anything of evaluation, or is a progress bar.
   bool MayValidateBetween(std::size_t from, std::size_t to) const;
 
+  /// The epoch that a line before this one has last named; NaN if none has.
+  double EpochBefore(std::size_t order) const;
+
   /// The lines, by their order, that name the epoch after the one that was named last.
   const std::vector<std::size_t>& next_epochs() const { return next_epochs_; }
 
