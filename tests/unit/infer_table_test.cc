@@ -203,5 +203,13 @@ TEST(InferredTables, HaveAClockInAnyColumnOfATrainingHistory) {
                                     {"epochs", json, "-m epoch_time", "20"}});
 }
 
+TEST(InferTable, TakesNoTimeOfDayForADuration) {
+  const std::string text =
+      "[conda]    torch         version\n"
+      "2018-10-31 16:12:16,764  loaded\n"
+      "2018-10-31 16:12:17,764  started\n";
+  EXPECT_EQ(InferTable(text, true, Prefix("none")).toml, "");
+}
+
 }  // namespace
 }  // namespace batchtime

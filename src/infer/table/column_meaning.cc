@@ -104,12 +104,22 @@ class MeaningReader {
     if (meaning.holds == Holds::kTimes && IsClock(column, meaning)) meaning.holds = Holds::kClock;
   }
 
+  /// Whether it has the times of day of timestamps that a blank has cut in two.
+  bool FollowsDates(std::size_t column) const {
+    if (column == 0 || table_.separator != ' ') return false;
+    return std::ranges::all_of(table_.rows, [&](const FieldTexts& row) {
+      const std::string both = std::string(row[column - 1]).append(" ").append(row[column]);
+      const std::optional<FoundTimestamp> found = FindTimestamp(both);
+      return found && found->text == both && found->stamp.has_date();
+    });
+  }
+
   bool ReadTime(std::size_t column, const Heading& heading, ColumnMeaning& meaning) const {
     const std::string& role = meaning.role;
     if (role == "share" || role == "moment" || role == "rate" || role == "setting") return false;
     const std::string& caption = table_.columns[column].caption;
     // A logger's time of day stands before the headings as it does before each row.
-    if (IsCountHeading(caption) || FindTimestamp(caption)) return false;
+    if (IsCountHeading(caption) || FindTimestamp(caption) || FollowsDates(column)) return false;
     meaning.statistic = StatisticOf(heading.name, glossary_);
     meaning.subject = SubjectOf(heading.name, glossary_);
     // `Avg` or `Total` alone is a time if something else gives it a unit.
