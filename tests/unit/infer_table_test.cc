@@ -211,5 +211,17 @@ TEST(InferTable, TakesNoTimeOfDayForADuration) {
   EXPECT_EQ(InferTable(text, true, Prefix("none")).toml, "");
 }
 
+TEST(InferredTables, HaveAClockThatAResumedRunSetsBack) {
+  const auto history = [](std::string_view counter, std::string_view fraction) {
+    std::string text = fmt::format("{},Seconds,loss\n", counter);
+    for (int i = 1; i <= 40; ++i)
+      text += fmt::format("{}{},{}.5,0.3\n", 100 * i, fraction, 20 * (i > 25 ? i - 25 : i));
+    return text;
+  };
+  ExpectTableCases("-m step_time --stats mean",
+                   {{"steps", history("step", ""), "", "0.2"},
+                    {"counted in floats", history("NumIters", ".0"), "", "0.2"}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -62,6 +62,18 @@ Statistic StatisticOf(std::string_view name, const Glossary& glossary) {
                                 kNames.begin());
 }
 
+/// A resumed run sets counters and clocks back now and then.
+bool MostlyRises(const std::vector<double>& values) {
+  constexpr std::size_t kRisesForEachFall = 8;
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    rises += values[i] > values[i - 1] ? 1 : 0;
+    falls += values[i] < values[i - 1] ? 1 : 0;
+  }
+  return rises > kRisesForEachFall * falls;
+}
+
 class MeaningReader {
  public:
   MeaningReader(const FoundTable& table, const Glossary& glossary)
@@ -80,11 +92,28 @@ class MeaningReader {
   }
 
  private:
+  /// Beside a loss, `iters` says how far the training has got, and not how often a thing was timed.
+  std::string RoleOf(std::size_t column) const {
+    const std::string& caption = table_.columns[column].caption;
+    const bool counts_steps = IsCountHeading(caption) && HasLoss(table_) &&
+                              HasAny(SensesOf(caption), sense::kStep) && Rises(column);
+    return counts_steps ? "step" : glossary_.Of(caption, "_role");
+  }
+
+  bool Rises(std::size_t column) const {
+    std::vector<double> values;
+    for (const FieldTexts& row : table_.rows) {
+      if (const Numeral read = ReadNumber(row[column], mark_); read.ok())
+        values.push_back(read.value.ToDouble());
+    }
+    return MostlyRises(values);
+  }
+
   void ReadColumn(std::size_t column, ColumnMeaning& meaning) const {
     const std::string& caption = table_.columns[column].caption;
     const Heading heading = ReadHeading(caption);
     meaning.id = ToIdentifier(heading.name);
-    meaning.role = glossary_.Of(caption, "_role");
+    meaning.role = RoleOf(column);
     const auto filled = [&](const FieldTexts& row) { return !row[column].empty(); };
     if (std::ranges::none_of(table_.rows, filled)) return;
     if (column == units_) {
@@ -94,9 +123,9 @@ class MeaningReader {
     } else if (!HoldsValues(table_.rows, column)) {
       meaning.holds = Holds::kText;
     } else if (!ReadTime(column, heading, meaning)) {
-      meaning.holds = IsCountHeading(caption)   ? Holds::kCounts
-                      : meaning.role == "share" ? Holds::kShares
-                                                : Holds::kNumbers;
+      meaning.holds = IsCountHeading(caption) && meaning.role != "step" ? Holds::kCounts
+                      : meaning.role == "share"                         ? Holds::kShares
+                                                                        : Holds::kNumbers;
     }
     if (meaning.holds == Holds::kText || meaning.holds == Holds::kUnits) return;
     for (const FieldTexts& row : table_.rows)
@@ -167,7 +196,7 @@ class MeaningReader {
     if (values.empty()) return false;
     const auto [least, most] = std::ranges::minmax(values);
     const bool since_1970 = least > 1e9 && most < 1.01 * least && meaning.type != "ns";
-    if (since_1970 || values.size() < 2 || least == most || !std::ranges::is_sorted(values))
+    if (since_1970 || !MostlyRises(values) || !(HasLoss(table_) || std::ranges::is_sorted(values)))
       return since_1970;
     const auto has_colon = [&](const FieldTexts& row) { return Contains(row[column], ':'); };
     // A border at the left makes an empty first column.
@@ -176,7 +205,7 @@ class MeaningReader {
     const std::size_t end = HasLoss(table_) ? table_.columns.size() : first + 1;
     bool by_step = false;
     for (std::size_t i = first; i < end; ++i) {
-      const std::string role = glossary_.Of(table_.columns[i].caption, "_role");
+      const std::string role = RoleOf(i);
       by_step |= (role == "step" || role == "epoch") && HoldsValues(table_.rows, i);
     }
     // Of so few rows, only multiples of the first show a clock.

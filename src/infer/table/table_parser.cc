@@ -81,6 +81,11 @@ class RuleWriter {
     return OfSteps() && (plan_.epoch || HasLoss(table_)) &&
            std::ranges::none_of(plan_.meanings, is_phase);
   }
+  /// A script that keeps a whole row in floats writes step 100 as `100.0`.
+  std::string CounterType(std::size_t column) const {
+    const auto has_zero_fraction = [](std::string_view cell) { return cell.ends_with(".0"); };
+    return plan_.ShareOfCells(column, has_zero_fraction) == 1 ? "number" : "int";
+  }
   std::string SharedKey() const { return plan_.rows == Rows::kLayers ? "layer" : "name"; }
 
   void Read(std::size_t column, std::string_view type, std::string name) {
@@ -102,7 +107,7 @@ class RuleWriter {
       Read(column, "text", PlainName(Meaning(column).id, column));
     if (plan_.pass) reads_[*plan_.pass] = "text:_heading";
     if (plan_.units) reads_[*plan_.units] = "text:unit";
-    if (plan_.step) reads_[*plan_.step] = "int:batch";
+    if (plan_.step) reads_[*plan_.step] = CounterType(*plan_.step) + ":batch";
     if (plan_.epoch) reads_[*plan_.epoch] = "int:epoch";
     if (OfSteps() && table_.form == Form::kText && reads_[0].empty() &&
         Meaning(0).holds == Holds::kText)
