@@ -229,5 +229,19 @@ TEST(Inference, LeavesOutAClosingPassOfAnotherLength) {
   CheckInferences({{"", log + pass(400, 2), kMeanStepOfRuns, 0.8}});
 }
 
+TEST(Inference, ReadsALaterRunWhoseLinesNameAnotherScoreFirst) {
+  const auto run = [](std::string_view scores, double start, double pace) {
+    return LinesUpTo(200, 10, [=](int i) {
+      return fmt::format("{} step {} {}", StampAt(start + i * pace), i, scores);
+    });
+  };
+  const std::string first = run("mse loss 0.3", 0, 0.5);
+  CheckInferences({
+      {"a field more", first + run("lr 0.1 mae loss 0.2", 500, 1), kMeanStepOfRuns, 0.75},
+      {"a closing test", first + "Testing\n" + run("acc 0.9 loss 0.2", 100, 0.1), kMeanStepOfRuns,
+       0.5},
+  });
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -67,7 +67,12 @@ struct Record {
 struct Family {
   std::vector<Record> records;
   std::vector<Column> columns;
-  std::size_t head = 0;    ///< The first columns are those of the head.
+  std::size_t head = 0;  ///< The first columns are those of the head.
+  /// What its lines have in common up to the last number of the head, and in all.
+  std::string head_key;
+  std::string key;
+  /// The words after the head: one wording, or one for each run that prints them otherwise.
+  std::vector<std::string_view> wordings;
   Senses head_senses = 0;  ///< Without the name of its logger.
   Senses logger_senses = 0;
   Senses senses = 0;        ///< Of the head and of all names.

@@ -34,6 +34,12 @@ void AppendSearch(std::string& pattern, const char* from, const Number& number) 
   }
 }
 
+void AppendAnyLead(std::string& pattern, const std::vector<std::string_view>& leads) {
+  std::vector<std::string> choices;
+  for (const std::string_view lead : leads) AppendLead(choices.emplace_back(), lead);
+  pattern += fmt::format("(?:{})", fmt::join(choices, "|"));
+}
+
 /// The word before that of the line's first counter, if it has no known sense; otherwise empty.
 std::string_view ModelNameIn(const Line& line) {
   const auto counter = std::ranges::find_if(
@@ -146,7 +152,11 @@ std::string RuleText::PatternText() const {
     pattern += fmt::format(R"({}(?P<{}>\S+))", stamped ? "\\s+" : "", first_word_key_);
     after_head.remove_prefix(after_head.find(' ', after_head.find_first_not_of(" \t")));
   }
-  AppendLead(pattern, after_head);
+  if (family_->wordings.size() > 1 && first_word_key_.empty()) {
+    AppendAnyLead(pattern, family_->wordings);
+  } else {
+    AppendLead(pattern, after_head);
+  }
   if (line.ends_with_head) {
     const std::string_view rest(line.after_head.end(), line.text.end());
     pattern += std::ranges::none_of(rest, IsWordCharacter) ? "\\W*$" : "[^A-Za-z]*$";

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "infer/log/headings.h"
+#include "infer/log/rewordings.h"
 #include "infer/log/tidy_family.h"
 
 namespace batchtime::infer {
@@ -108,7 +109,15 @@ Identities ColumnIdentities(const Line& line) {
   return identities;
 }
 
-Survey::Survey(const LogText& log, std::size_t threads) {
+Survey::Survey(const LogText& log, std::size_t threads) : Survey(log, threads, {}) {
+  // That two kinds of line never mingle shows only at the end.
+  TextMap<std::string> same_as;
+  for (const auto& [earlier, later] : FindRewordings(*this)) same_as[later->key] = earlier->key;
+  if (!same_as.empty()) *this = Survey(log, threads, std::move(same_as));
+}
+
+Survey::Survey(const LogText& log, std::size_t threads, TextMap<std::string> same_as)
+    : same_as_(std::move(same_as)) {
   CutLines(log, threads, [&](const LinePart& part) { Add(part); });
   Finish();
 }
@@ -175,11 +184,21 @@ Family* Survey::FamilyOf(const Line& cut) {
     key_ += number.form == Form::kTimestamp ? '@' : '#';
     AppendSkeleton(number.after, key_);
   }
+  key_ += cut.phase_field;
+  const std::size_t head_size = key_.size();
   AppendSkeleton(cut.after_head, key_);
   key_ += cut.phase_field;
   if (const auto known = by_key_.find(key_); known != by_key_.end()) return known->second;
+  if (const auto earlier = same_as_.find(key_); earlier != same_as_.end()) {
+    Family* family = by_key_.at(earlier->second);
+    family->wordings.push_back(cut.after_head);
+    return by_key_[key_] = family;
+  }
   if (families.size() == kMostFamilies) return nullptr;
   Family& family = families.emplace_back();
+  family.head_key = key_.substr(0, head_size);
+  family.key = key_;
+  family.wordings = {cut.after_head};
   family.head = cut.head;
   family.bar = cut.bar;
   ReadHeadWords(cut, family);

@@ -75,6 +75,9 @@ class Survey {
   bool has_epochs = false;
 
  private:
+  /// `same_as` has the key of a family for each other key whose lines are to join it.
+  Survey(const LogText& log, std::size_t threads, TextMap<std::string> same_as);
+
   void Add(const LinePart& part);
   void Finish();
   /// A library's messages may have no date, or no year, and then cannot be set against the others.
@@ -92,6 +95,7 @@ class Survey {
   std::string_view above_;  // The last line that was more than a rule.
   std::string key_;
   TextMap<Family*> by_key_;
+  TextMap<std::string> same_as_;
   struct {
     const Family* family = nullptr;
     double seconds = NAN;
