@@ -339,5 +339,14 @@ TEST(Inference, TakesTheFirstOfTwoBarsForTrainingIfItIsSlowerAtAll) {
   CheckInferences({{"", log, kMeanStep, 20}});
 }
 
+TEST(Inference, TellsBarsApartByTheRowsOfATable) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    return BarAt("", 50, 100, 50) + BarAt("", 100, 100, 100) + "\nStart validation\n" +
+           BarAt("", 50, 100, 20) + BarAt("", 100, 100, 40) +
+           fmt::format("\nEpoch | Loss | Acc\n{} | 0.3 | 0.9\n", epoch);
+  });
+  CheckInferences({{"", log, kMeanStep, 1}});
+}
+
 }  // namespace
 }  // namespace batchtime

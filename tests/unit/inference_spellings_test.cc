@@ -227,5 +227,22 @@ TEST(Inference, TakesAForwardPassForAPartOfTheStep) {
   CheckInferences({{"", log, "-m timer_time --stats mean", 0.2}});
 }
 
+TEST(Inference, ReadsRowsWithDrawnBordersOrMoreCellsThanHeadings) {
+  const auto table = [](std::string_view headings, const std::function<std::string(int)>& row) {
+    return fmt::format("{}\n", headings) + LinesUpTo(12, 1, [&](int i) {
+             return row(i) + (i % 5 == 0 ? "\nsaved the best model" : "");
+           });
+  };
+  const std::string drawn = table("Ep │ Loss │ Acc │ Time", [](int i) {
+    return fmt::format("{:2}│ 0.3{} │ 0.9 │ 2{}.5", i, i, i % 2);
+  });
+  const std::string wider = table("Epoch | Train Loss | Val Loss | LR", [](int i) {
+    return fmt::format("{} | 0.3{} | 0.4 | 0.01 | 2{}.5s | ETA {}.0m", i, i, i % 2, 900 - i);
+  });
+  CheckInferences({{"borders", drawn, kMeanEpoch, 21},
+                   {"more cells", wider, kMeanEpoch, 21},
+                   {"its rows are no steps", wider, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

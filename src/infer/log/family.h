@@ -86,6 +86,7 @@ struct Family {
   /// counter further have been kept.
   const Column* leading_steps = nullptr;
   std::vector<std::string_view> headings;  ///< One for each column, if its lines are bare rows.
+  std::string_view loose_headings;  ///< The line above such rows, if it does not name each column.
 
   std::size_t size() const { return records.size(); }
   bool Has(Senses wanted) const { return HasAny(senses, wanted); }

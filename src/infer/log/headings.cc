@@ -10,13 +10,22 @@ namespace batchtime::infer {
 namespace {
 
 constexpr std::size_t kFewestColumns = 3;
-constexpr std::string_view kBetweenCells = " \t|";
+
+/// The bytes of the blanks and borders that `text` starts with.
+std::size_t GapSize(std::string_view text) {
+  Cursor cursor(text);
+  while (!cursor.TakeAny(" \t|").empty() || cursor.Take("│") || cursor.Take("┃") ||
+         cursor.Take("║")) {
+  }
+  return text.size() - cursor.rest().size();
+}
 
 /// With `joins_words`, a single blank is part of a cell, as in `Train Loss`.
 std::vector<std::string_view> CellsOf(std::string_view text, bool joins_words) {
   std::vector<std::string_view> cells;
-  for (std::size_t at = text.find_first_not_of(kBetweenCells); at != std::string_view::npos;) {
-    const std::size_t end = std::min(text.find_first_of(kBetweenCells, at), text.size());
+  for (std::size_t at = GapSize(text); at < text.size();) {
+    std::size_t end = at;
+    while (end < text.size() && GapSize(text.substr(end)) == 0) ++end;
     const std::string_view word = text.substr(at, end - at);
     if (joins_words && !cells.empty() && cells.back().end() + 1 == word.begin() &&
         text[at - 1] == ' ') {
@@ -24,16 +33,28 @@ std::vector<std::string_view> CellsOf(std::string_view text, bool joins_words) {
     } else {
       cells.push_back(word);
     }
-    at = text.find_first_not_of(kBetweenCells, end);
+    at = end + GapSize(text.substr(end));
   }
   return cells;
+}
+
+/// Of headings that are more or fewer than the cells, only the first is sure of its place.
+void NameByLooseHeadings(Family& family) {
+  family.senses |= sense::kEpoch | sense::kScore;
+  Number& first = family.columns[0].first;
+  const std::string_view heading = CellsOf(family.loose_headings, false)[0];
+  if (SensesOf(heading) != sense::kEpoch || HasAny(SensesOf(family.loose_headings), sense::kStep) ||
+      first.form != Form::kInteger)
+    return;
+  first.key = heading;
+  first.name = NameOf(heading, "");
 }
 
 }  // namespace
 
 std::vector<std::string_view> HeadingsFor(const Line& row, std::string_view above) {
   const auto is_bare = [](const Number& number) {
-    return number.before.find_first_not_of(kBetweenCells) == std::string_view::npos;
+    return GapSize(number.before) == number.before.size();
   };
   if (row.bar || row.numbers.size() < kFewestColumns) return {};
   // A logger puts the same before the headings as before each row.
@@ -76,6 +97,7 @@ bool HeadsColumnsOfTraining(std::string_view text) {
 }
 
 void NameByHeadings(Family& family) {
+  if (!family.loose_headings.empty()) NameByLooseHeadings(family);
   if (family.headings.size() != family.columns.size()) family.headings.clear();
   for (std::size_t i = 0; i < family.headings.size(); ++i) {
     Number& first = family.columns[i].first;

@@ -120,9 +120,9 @@ std::string RuleText::PatternOfRow(const Line& line, const Identities& identitie
   std::vector<std::string> cells;
   for (std::size_t i = stamped ? 1 : 0; i < identities.size(); ++i) {
     const bool spelled = Find(identities[i]) != nullptr || line.numbers[i].form == Form::kDuration;
-    cells.push_back(spelled ? Spell(line.numbers[i], identities[i]) : R"([-+]?[\dn][^\s|]*)");
+    cells.push_back(spelled ? Spell(line.numbers[i], identities[i]) : R"([-+]?[\dn][^\s|│┃║]*)");
   }
-  return fmt::format(R"({}[\s|]*{}\W*$)", opening, fmt::join(cells, R"([\s|]+)"));
+  return fmt::format(R"({}[\s|│┃║]*{}\D*$)", opening, fmt::join(cells, R"([\s|│┃║]+)"));
 }
 
 std::string RuleText::PatternText() const {

@@ -144,8 +144,8 @@ void Survey::AddRecord(const LinePart& part) {
     return;
   if (family->size() == 0) {
     family->headings = HeadingsFor(cut, above_);
-    if (family->headings.empty() && IsBareRow(cut) && FollowsHeadingsOfTraining())
-      family->senses |= sense::kEpoch | sense::kScore;
+    if (family->headings.empty() && IsBareRow(cut))
+      family->loose_headings = RecentHeadingsOfTraining();
   }
   // Nothing tells which cells a shorter row lacks.
   if (!family->headings.empty() && family->headings.size() != cut.numbers.size()) return;
@@ -165,7 +165,7 @@ void Survey::AddRecord(const LinePart& part) {
   AddNumbers(cut, *family);
 }
 
-bool Survey::FollowsHeadingsOfTraining() {
+std::string_view Survey::RecentHeadingsOfTraining() {
   constexpr std::size_t kReach = 20;
   const std::size_t first = lines.size() - std::min(kReach, lines.size());
   for (headings_.searched = std::max(headings_.searched, first); headings_.searched < lines.size();
@@ -173,7 +173,7 @@ bool Survey::FollowsHeadingsOfTraining() {
     if (HeadsColumnsOfTraining(lines[headings_.searched].text))
       headings_.latest = headings_.searched;
   }
-  return headings_.latest >= first;
+  return headings_.latest >= first ? lines[*headings_.latest].text : "";
 }
 
 Family* Survey::FamilyOf(const Line& cut) {
@@ -187,7 +187,6 @@ Family* Survey::FamilyOf(const Line& cut) {
   key_ += cut.phase_field;
   const std::size_t head_size = key_.size();
   AppendSkeleton(cut.after_head, key_);
-  key_ += cut.phase_field;
   if (const auto known = by_key_.find(key_); known != by_key_.end()) return known->second;
   if (const auto earlier = same_as_.find(key_); earlier != same_as_.end()) {
     Family* family = by_key_.at(earlier->second);
@@ -285,6 +284,10 @@ void Survey::ForgetForeignStamps() {
 }
 
 void Survey::Finish() {
+  for (Family& family : families) {
+    TidyFamily(family);
+    if (!family.headings.empty()) NoteSignsOfRows(family);
+  }
   ForgetForeignStamps();
   std::size_t evaluations = 0;
   for (const Sign& sign : lines)
@@ -295,10 +298,6 @@ void Survey::Finish() {
     const double epoch = lines[order].epoch;
     if (!std::isnan(epoch) && std::exchange(named, epoch) == epoch - 1)
       next_epochs_.push_back(order);
-  }
-  for (Family& family : families) {
-    TidyFamily(family);
-    has_scores |= !family.headings.empty() && family.Has(sense::kScore);
   }
 }
 

@@ -83,11 +83,13 @@ class Survey {
   /// A library's messages may have no date, or no year, and then cannot be set against the others.
   void ForgetForeignStamps();
   void AddRecord(const LinePart& part);
-  /// Whether one of the last lines heads columns of training. Those need not match a row's one by
-  /// one.
-  bool FollowsHeadingsOfTraining();
+  /// One of the last lines, if it heads columns of training; otherwise empty. Those need not match
+  /// a row's one by one.
+  std::string_view RecentHeadingsOfTraining();
   Family* FamilyOf(const Line& cut);
   static void AddNumbers(const Line& cut, Family& family);
+  /// Rows under headings get their signs only once their columns have names.
+  void NoteSignsOfRows(const Family& family);
   void NoteSigns(const Line& cut, const Family* family);
 
   std::vector<std::size_t> evaluations_before_;  // For each line.
