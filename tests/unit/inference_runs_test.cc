@@ -243,5 +243,16 @@ TEST(Inference, ReadsALaterRunWhoseLinesNameAnotherScoreFirst) {
   });
 }
 
+TEST(Inference, SharesNoTimeOfSeveralRunsAmongTheEpochsOfTheLast) {
+  const auto run = [](int epochs) {
+    return "Building the model\n" +
+           LinesUpTo(epochs, 1, [](int i) { return fmt::format("Epoch {}/4, Loss: 0.3", i); });
+  };
+  const std::string total = "Total Time: 120.0s\n";
+  CheckInferences(
+      {{"three finished", run(4) + run(4) + run(4) + total, kMeanEpochOfRuns, std::nullopt},
+       {"one broken off", run(2) + run(4) + total, kMeanEpochOfRuns, 30}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -59,8 +59,12 @@ bool EndsEachRun(const Family& family, const Progress& counted) {
            (next == records.size() || numbers[next] <= std::min(numbers[next - 1], numbers[0]) ||
             numbers[next] < numbers[next - 1] || counted.family->BeginsRun(next));
   });
+  // A run that was broken off states no time. If finished ones do not, the time is of several.
+  std::size_t finished = 1;
+  for (std::size_t i = 1; i < numbers.size(); ++i)
+    finished += numbers[i] < numbers[i - 1] && numbers[i - 1] == numbers.back() ? 1 : 0;
   return 10 * ends >= 8 * std::ssize(family.records) &&
-         10 * family.size() >= 8 * (counted.falls - counted.restarts);
+         10 * family.size() >= 8 * std::max(finished, counted.falls - counted.restarts);
 }
 
 /// The counter of the epochs, if it starts at their first and shows their last.
