@@ -223,5 +223,12 @@ TEST(InferredTables, HaveAClockThatAResumedRunSetsBack) {
                     {"counted in floats", history("NumIters", ".0"), "", "0.2"}});
 }
 
+TEST(InferTable, TakesNoProseForCellsBetweenCommas) {
+  std::string text;
+  for (int i = 0; i < 100; ++i) text += "Some words that open a chapter.\n";
+  text += "Large, round\nLife in the blood, 16 hr\n";
+  EXPECT_EQ(InferTable(text, true, Prefix("auto")).toml, "");
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -244,5 +244,10 @@ TEST(Inference, ReadsRowsWithDrawnBordersOrMoreCellsThanHeadings) {
                    {"its rows are no steps", wider, kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, TakesNoCycleInASentenceForAnEpoch) {
+  const std::string log = "A loss of 0.5 is usual.\nThe cycle repeats every 28 days.\n";
+  CheckInferences({{"", log, kMeanEpoch, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -63,11 +63,12 @@ bool IsOfEarlyStep(const Family& family, const Column& epoch) {
          });
 }
 
+/// Other programs, and prose, have passes, rounds and cycles too.
+bool SaysEpoch(std::string_view text) { return ToLower(text).find("epoch") != std::string::npos; }
+
 std::optional<EpochLines> WithCounter(const Family& family, const Column& counter,
                                       const Survey& survey) {
-  // Other programs have passes and rounds too.
-  if (!survey.has_scores && ToLower(counter.first.key).find("epoch") == std::string::npos)
-    return std::nullopt;
+  if (!survey.has_scores && !SaysEpoch(counter.first.key)) return std::nullopt;
   const Progress progress = Follow({&family, &counter});
   // A lone line sums up the run if it counts `epochs`, or names a later one only after its time.
   const auto time = std::ranges::find_if(family.columns, IsSpentTime);
@@ -101,6 +102,7 @@ std::optional<EpochLines> WithoutEpochNumber(const Family& family, const Survey&
   if (HasAny(family.head_senses, sense::kChore) || !(survey.has_scores || survey.has_epochs) ||
       std::ranges::none_of(family.columns, IsSpentTime))
     return std::nullopt;
+  if (family.size() == 1 && !SaysEpoch(family.records[0].text)) return std::nullopt;
   const Progress progress = Follow({&family});
   const bool follows = FollowsEachEpoch(family, survey);
   std::optional<Timing> timing = family.evaluates ? std::nullopt : JudgeEpochs(progress, clock);

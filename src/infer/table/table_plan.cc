@@ -60,9 +60,12 @@ class Planner {
   bool IsCredible() const {
     // A title can have as many words as the rows have cells, but then none says `time`.
     const ColumnMeaning& time = Meaning(times_.front());
-    const bool is_sentence = table_.form == FoundTable::Form::kText && table_.separator == ' ' &&
-                             table_.header.find("  ") == std::string_view::npos &&
-                             table_.header.find_first_of("\t\xE2") == std::string_view::npos;
+    const bool has_clauses = table_.separator == ',' && table_.line > kMostTitleLines &&
+                             table_.header.find(", ") != std::string_view::npos;
+    const bool is_sentence =
+        table_.form == FoundTable::Form::kText && (table_.separator == ' ' || has_clauses) &&
+        table_.header.find("  ") == std::string_view::npos &&
+        (has_clauses || table_.header.find_first_of("\t\xE2") == std::string_view::npos);
     if (is_sentence && table_.columns[times_.front()].heading.ends_with(':')) return false;
     if (is_sentence && time.type == "duration" && time.role != "time" &&
         time.statistic == Statistic::kPlain)
