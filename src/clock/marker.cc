@@ -167,7 +167,9 @@ void Marker::TakeUncounted(Mark& mark) {
   const auto count = [&](Mark& step) {
     step.training = {
         {0, training_lines_}, training_lines_ == 0 ? Turn::kBack : Turn::kAhead, 1, 1, true};
-    step_length_ = step.time - std::exchange(step_time_, step.time);
+    // Another wording may be that of the next run, and the time before it is then no step's.
+    const ClockTime length = step.time - std::exchange(step_time_, step.time);
+    step_length_ = step.cues.wording == counted_wording_ ? length : std::min(length, step_length_);
     Mute(step);
   };
   const std::uint32_t wording = mark.cues.wording;

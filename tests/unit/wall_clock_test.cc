@@ -333,6 +333,19 @@ TEST(WallClock, FindsTheCounterWhereNoParserDoes) {
   ExpectTruth(job, "");
 }
 
+TEST(WallClock, FollowsALaterRunWhoseLossHasAnotherName) {
+  Job job;
+  const auto run = [&](std::string_view loss) {
+    job.Say("Loading data").Say("model is ready");
+    for (int epoch = 1; epoch <= 30; ++epoch)
+      job.Spend(kTrain, 30s).Say(fmt::format("epoch {} train {} loss 0.5", epoch, loss));
+  };
+  run("mse");
+  job.Spend(kDown, 15min);
+  run("mae");
+  ExpectTruth(job, "", 31s);
+}
+
 TEST(WallClock, DoesNotGuessWhenStepsWithoutTimestampsEnded) {
   Job job;
   job.Say("Loading data").Say("model is ready").Bar(100).Spend(kOther, 9h);
