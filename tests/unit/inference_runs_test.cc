@@ -254,5 +254,15 @@ TEST(Inference, SharesNoTimeOfSeveralRunsAmongTheEpochsOfTheLast) {
        {"one broken off", run(2) + run(4) + total, kMeanEpochOfRuns, 30}});
 }
 
+TEST(Inference, CountsTheFirstLineOfARunOnceWhereEachStepHasOne) {
+  const auto steps = [](int first, int last, double seconds) {
+    return LinesUpTo(last - first + 1, 1, [=](int i) {
+      return fmt::format("step {} loss 0.3 batch time: {:.1f}", first + i - 1, seconds);
+    });
+  };
+  const std::string log = steps(1, 1, 1) + steps(1, 19, 1) + steps(2, 2, 100) + steps(20, 29, 1);
+  CheckInferences({{"", log, "-m step_time --across run=sum", 129}});
+}
+
 }  // namespace
 }  // namespace batchtime

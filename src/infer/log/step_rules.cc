@@ -310,8 +310,9 @@ class StepWriter {
   }
 
   /// The first line of a resumed run does not stand for all steps before it, and for no other if it
-  /// is that of the run's first step.
+  /// is that of the run's first step, or if each step has a line.
   std::string FirstCovered() const {
+    if (progress_.EveryOnePrinted() && !HasRateOfSeveralSteps()) return R"("batch")";
     const double first = progress_.counter->first.value;
     if (!progress_.IsResumed() || progress_.intervals.empty())
       return std::to_string(progress_.FirstNumber());
