@@ -264,5 +264,13 @@ TEST(Inference, CountsTheFirstLineOfARunOnceWhereEachStepHasOne) {
   CheckInferences({{"", log, "-m step_time --across run=sum", 129}});
 }
 
+TEST(Inference, TimesALastEpochThatIsLongerThanTheOthers) {
+  const std::string log = LinesUpTo(600, 5, [](int i) {
+    return fmt::format("{} epoch {} step {} loss 0.3{}", StampAt(i), std::min((i + 99) / 100, 4), i,
+                       i % 100 == 0 && i < 400 ? "\nval_loss 0.4" : "");
+  });
+  CheckInferences({{"", log, "-m epoch_time", 600}});
+}
+
 }  // namespace
 }  // namespace batchtime
