@@ -18,16 +18,17 @@ class StepWriter {
       : chosen_(chosen),
         progress_(chosen.progress),
         family_(chosen.family()),
+        survey_(survey),
         draft_(draft),
         numbered_(progress_.counter != nullptr && progress_.per_step == 1 &&
                   !(chosen.timing && chosen.timing->kind == kUnnumbered)),
         validates_(ValidatesBetweenSteps(progress_, survey)) {}
 
-  void WriteStepTime(const Survey& survey) {
+  void WriteStepTime() {
     const Timing& timing = *chosen_.timing;
     std::string meaning = "one step each";
-    if (timing.kind == kClock) return WriteClock(timing, survey);
-    const std::string left_out = LeaveOutOtherWork(survey);
+    if (timing.kind == kClock) return WriteClock(timing);
+    const std::string left_out = LeaveOutOtherWork();
     if (timing.steps != nullptr) {
       RuleText& rule = Rule("");
       const std::string count = rule.Integer(*timing.steps, "_steps");
@@ -107,10 +108,10 @@ class StepWriter {
 
   /// Some logs give the wait only as a mean at the end of each epoch. That it is a mean shows in
   /// another time of that line, which is that of a step.
-  void WriteWaitOfEpochs(const Survey& survey) {
+  void WriteWaitOfEpochs() {
     if (!chosen_.IsTimed() || !numbered_ || FindDataColumn(family_) != nullptr || RunsOn(progress_))
       return;
-    for (const Family& other : survey.families) {
+    for (const Family& other : survey_.families) {
       const Column* data = other.evaluates || other.bar ? nullptr : FindDataColumn(other);
       if (data == nullptr || other.size() > progress_.falls + 1 ||
           FindEpochColumn(other, nullptr) == nullptr)
@@ -185,7 +186,7 @@ class StepWriter {
 
  private:
   /// Sets `alone_` where some stated times also hold validation, and says which those are.
-  std::string LeaveOutOtherWork(const Survey& survey) {
+  std::string LeaveOutOtherWork() {
     const Timing& timing = *chosen_.timing;
     if (timing.kind == kUnnumbered && progress_.counter != nullptr &&
         PrintsFirstOfEpoch(progress_) && !IsRunningMean(progress_, *timing.column) &&
@@ -200,7 +201,7 @@ class StepWriter {
       alone_ = fmt::format("batch % {} != 0", period);
       return fmt::format(", without every {}th, which also holds other work", period);
     }
-    if (!IsSlowAfterValidation(progress_, timing, survey)) return "";
+    if (!IsSlowAfterValidation(progress_, timing, survey_)) return "";
     alone_ = draft_.Pauses() + " == (_pauses_before or 0)";
     Rule(timing.kind == kSinceLastLine ? "" : IntervalMean())
         .Set("_pauses_before", draft_.Pauses());
@@ -211,7 +212,7 @@ class StepWriter {
     rule.AddSample(when.empty() ? keys : fmt::format(R"({}, when = "{}")", keys, when));
   }
 
-  void WriteClock(const Timing& clock, const Survey& survey) {
+  void WriteClock(const Timing& clock) {
     RuleText& rule = WithCounters(draft_.RuleFor(family_));
     const std::string counter = Counter(rule);
     draft_.account.push_back(
@@ -220,7 +221,7 @@ class StepWriter {
     draft_.reasons.emplace_back(
         "A slow stretch is left out if other output or a new epoch falls into it.");
     const std::optional<ValidationLines> validation =
-        FindValidationAfterEach(progress_, clock, survey);
+        FindValidationAfterEach(progress_, clock, survey_);
     if (validation) {
       const auto now_in = [&](const Family& family) {
         return draft_.RuleFor(family).Seconds(family.columns[0], clock.scale, "_now");
@@ -233,20 +234,20 @@ class StepWriter {
       draft_.paused_clock = clock.column;
       draft_.reasons.push_back(fmt::format("The validation that ends in {} is taken off.",
                                            validation->closing->Describe()));
-    } else if (ValidatesInMostIntervals(survey)) {
+    } else if (ValidatesInMostIntervals()) {
       draft_.account.back() += ", with the validation between them";
       draft_.steps_hold_validation = true;
     }
     std::string keys =
         fmt::format(R"(metric = "step_time", clock = "{}")", draft_.ClockIn(rule, clock));
     if (!counter.empty()) keys += fmt::format(R"(, counter = "{}")", counter);
-    if (HasRoutineOutput(progress_, clock, survey) ||
-        (!validation && ValidatesWithinTicks(progress_, clock, survey)))
+    if (HasRoutineOutput(progress_, clock, survey_) ||
+        (!validation && ValidatesWithinTicks(progress_, clock, survey_)))
       keys += fmt::format(R"(, pauses = "{}")", draft_.Pauses());
     rule.AddSample(keys);
   }
 
-  bool ValidatesInMostIntervals(const Survey& survey) const {
+  bool ValidatesInMostIntervals() const {
     const auto has_new_result = [&](const Column& column) {
       const auto changes = std::ranges::count_if(progress_.RisesOf(column),
                                                  [](double rise) { return std::abs(rise) > 0; });
@@ -255,7 +256,7 @@ class StepWriter {
     };
     return std::ranges::any_of(family_.columns, has_new_result) ||
            (5 * chosen_.interrupted > 4 * progress_.intervals.size() &&
-            survey.EvaluatesBetween(family_.records.front().order, family_.records.back().order));
+            survey_.EvaluatesBetween(family_.records.front().order, family_.records.back().order));
   }
 
   bool IsPart(const Column& column, const Column* data) const {
@@ -283,8 +284,7 @@ class StepWriter {
                : "batch";
   }
 
-  /// Only a printed time can do `with_pauses`. In one that is computed, rounding looks like a
-  /// pause.
+  /// `with_pauses` is only for a printed time. The rounding of a rate or an eta looks like a pause.
   std::string MeanSinceStart(bool with_pauses) const {
     return fmt::format(R"({{ over = "start", first = {}{} }})", progress_.FirstNumber(),
                        with_pauses ? fmt::format(R"(, pauses = "{}")", draft_.Pauses()) : "");
@@ -355,6 +355,7 @@ class StepWriter {
   const Candidate& chosen_;
   const Progress& progress_;
   const Family& family_;
+  const Survey& survey_;
   Draft& draft_;
   bool numbered_;      // Whether the counter gives the batch.
   bool validates_;     // Whether validation comes between the lines, with the counter going on.
@@ -379,11 +380,11 @@ void WriteStepRules(const Candidate& chosen, bool needs_counters, const Survey& 
     draft.reasons.push_back(fmt::format("Steps are counted by {} in {}, usually {} at a time.",
                                         writer.CounterTitle(), chosen.family().Describe(),
                                         progress.stride));
-  if (chosen.IsTimed()) writer.WriteStepTime(survey);
+  if (chosen.IsTimed()) writer.WriteStepTime();
   if (chosen.timing && !chosen.IsTimed())
     draft.OfferReadings(progress, *chosen.timing->column, chosen.timing->scale, "step");
   writer.WriteParts();
-  writer.WriteWaitOfEpochs(survey);
+  writer.WriteWaitOfEpochs();
   for (const Rate& rate : kRates) writer.WriteRate(rate);
   if (needs_counters) writer.WithCounters(draft.RuleFor(chosen.family()));
   draft.restart_is_epoch =
