@@ -208,7 +208,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
       progress->repeats > 1 && interrupted + progress->restarts == 0 &&
       family.records[1].order > family.records[0].order + 1)
     timing.reset();
-  // Lines that save a validation's results are a whole round of training and validation apart.
+  // Lines of a chore, such as saving, that are always a validation or an epoch apart time no steps.
   if (timing && timing->kind == kClock && hints.always_interrupted &&
       HasAny(family.head_senses, sense::kChore))
     timing.reset();
