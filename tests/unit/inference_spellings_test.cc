@@ -249,5 +249,16 @@ TEST(Inference, TakesNoCycleInASentenceForAnEpoch) {
   CheckInferences({{"", log, kMeanEpoch, std::nullopt}});
 }
 
+TEST(Inference, TakesNoSizeOrCountForATimeThatItHappensToFit) {
+  const std::string sizes = LinesUpTo(2000, 100, [](int i) {
+    return fmt::format("{} step {} loss=0.3, bsz=14{}.5", StampAt(0.14 * i), i, 3 + i / 100 % 2);
+  });
+  const std::string counts = LinesUpTo(30, 1, [](int i) {
+    return fmt::format("iteration {} reward 0.5 timesteps_total {}", i, 4000 * i + i % 3);
+  });
+  CheckInferences(
+      {{"a batch size", sizes, kMeanStep, 0.14}, {"timesteps", counts, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -200,7 +200,9 @@ Quantity QuantityOf(const Words& words, const Name& name, bool has_sure_unit) {
   const bool has_subject = name.Has(sense::kCounter | sense::kData | sense::kPart);
   const bool ends_with_t = words.size() > 1 && words.back().text == "t";
   if ((name.seconds > 0 || ends_with_t) && has_subject) return Quantity::kTime;
-  const bool bare_subject = name.Has(sense::kStep | sense::kData) && !name.Has(sense::kUnknown);
+  const bool bare_subject =
+      name.Has(sense::kStep | sense::kData) &&
+      !name.Has(sense::kUnknown | sense::kSize | sense::kSample | sense::kToken);
   return bare_subject || name.Has(sense::kMaybeTime) ? Quantity::kMaybeTime : Quantity::kOther;
 }
 
