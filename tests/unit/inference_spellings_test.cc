@@ -260,5 +260,15 @@ TEST(Inference, TakesNoSizeOrCountForATimeThatItHappensToFit) {
       {{"a batch size", sizes, kMeanStep, 0.14}, {"timesteps", counts, kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, UndoesTheMeanOfAnEpochBesideACounterThatRunsOn) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    return LinesUpTo(400, 50, [=](int i) {
+      return fmt::format("Epoch {} [{}/400] iter {} loss 0.3 batch time 0.500 ({:.3f})", epoch, i,
+                         400 * (epoch - 1) + i, 0.5 + 40.0 / i);
+    });
+  });
+  CheckInferences({{"", log, kMeanStep, 0.6}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -212,8 +212,15 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   if (timing && timing->kind == kClock && hints.always_interrupted &&
       HasAny(family.head_senses, sense::kChore))
     timing.reset();
-  if (timing && timing->kind == kRunningMean && progress->per_step == 1)
-    progress = FindSteps(family, survey.settings.batch_size, true);
+  if (timing && progress->per_step == 1 &&
+      (timing->kind == kRunningMean ||
+       (timing->kind == kEach && timing->column->first.bracketed))) {
+    // A mean of an epoch shows as one only by the counter that starts again with it.
+    const Progress in_epoch = *FindSteps(family, survey.settings.batch_size, true);
+    if (in_epoch.counter != progress->counter && IsRunningMean(in_epoch, *timing->column))
+      timing->kind = kRunningMean;
+    if (timing->kind == kRunningMean) progress = in_epoch;
+  }
   return Candidate{*progress, timing, std::move(others), interrupted};
 }
 
