@@ -309,5 +309,13 @@ TEST(Inference, BeginsTheFirstEpochWhereEpochsAreAnnounced) {
   CheckInferences({{"", log, "-m epoch_time", 300}});
 }
 
+TEST(Inference, LeavesAStallOutOfTheStepsOfAnEpoch) {
+  const std::string log = LinesUpTo(1500, 10, [](int i) {
+    return fmt::format("{} Epoch: {} Step: {} Loss 0.3{}", StampAt(i + (i > 450 ? 900 : 0)),
+                       (i - 1) / 300, i, i % 300 == 0 ? "\nval_loss 0.4" : "");
+  });
+  CheckInferences({{"", log, kMeanEpoch, 300}});
+}
+
 }  // namespace
 }  // namespace batchtime

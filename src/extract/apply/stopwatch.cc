@@ -12,6 +12,8 @@ namespace {
 
 /// The first laps wait until there are this many, since only then is the usual pace known.
 constexpr std::size_t kLapsToCompare = 7;
+/// After a long silence, steps that were so much slower than usual held a stall.
+constexpr double kStallFactor = 20;
 constexpr std::int64_t kSecondsPerDay = 86'400;
 
 }  // namespace
@@ -96,7 +98,8 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
   stays_in_epoch_ |= !new_epoch;
   fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
   if (spec_.total) {
-    if (!IsInterrupted(open_)) {
+    if (!IsInterrupted(open_) && !(uninterrupted_.count > 0 && IsLongSilence(open_) &&
+                                   open_.pace() > kStallFactor * uninterrupted_.pace())) {
       uninterrupted_.seconds += open_.seconds;
       uninterrupted_.count += open_.count;
       stride_ = open_.count;
@@ -197,13 +200,16 @@ bool Stopwatch::MayHideOtherWork(const Lap& lap) const {
          (lap.has_lost_lines || (lap.has_repeat && 2 * laps_with_repeat_ < laps_));
 }
 
+bool Stopwatch::IsLongSilence(const Lap& lap) const {
+  constexpr double kLongSilence = 300;  // Seconds.
+  return !spec_.from_zero && lap.seconds.ToDouble() >= kLongSilence;
+}
+
 /// Validation and checkpoints print lines of their own. A job that stood still for long need not.
 bool Stopwatch::IsPause(const Lap& lap) const {
-  constexpr double kLongSilence = 300;  // Seconds.
   const bool interrupted = IsInterrupted(lap) || MayHideOtherWork(lap);
-  const bool silent = !spec_.from_zero && lap.seconds.ToDouble() >= kLongSilence;
-  if (usual_paces_.empty() || !(interrupted || silent)) return false;
-  if (!interrupted) return lap.pace() > (of_epochs_ ? 5 : 20) * UsualPace();
+  if (usual_paces_.empty() || !(interrupted || IsLongSilence(lap))) return false;
+  if (!interrupted) return lap.pace() > (of_epochs_ ? 5 : kStallFactor) * UsualPace();
   // Where other laps are even, less shows a pause.
   constexpr std::size_t kEnoughLaps = 4;
   return lap.pace() > 1.25 * UsualPace() ||

@@ -79,6 +79,7 @@ class Stopwatch {
   void CloseLap(bool is_held);
   bool IsInterrupted(const Lap& lap) const;
   bool MayHideOtherWork(const Lap& lap) const;
+  bool IsLongSilence(const Lap& lap) const;
   bool IsPause(const Lap& lap) const;
   double UsualPace() const;
   void EmitUnlessPause(const Lap& lap) const;
