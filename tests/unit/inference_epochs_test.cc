@@ -317,5 +317,14 @@ TEST(Inference, LeavesAStallOutOfTheStepsOfAnEpoch) {
   CheckInferences({{"", log, kMeanEpoch, 300}});
 }
 
+TEST(Inference, LeavesOutOfEpochsWhatNoWordNames) {
+  const std::string log = LinesUpTo(1500, 10, [](int i) {
+    const int waits = (i - 1) / 400;
+    return fmt::format("{} Epoch: {} Step: {} Loss 0.3{}", StampAt(i + 100 * waits), (i - 1) / 300,
+                       i, i % 400 == 0 ? "\n[lfw] Accuracy: 0.82" : "");
+  });
+  CheckInferences({{"", log, kMeanEpoch, 300}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -79,6 +79,19 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
          !NamesPause(records[0].text);
 }
 
+bool HasLongInterruption(const Progress& progress, const Timing& clock, const Survey& survey) {
+  constexpr double kSlower = 5;
+  const std::vector<Record>& records = progress.family->records;
+  return clock.column != nullptr &&
+         std::ranges::any_of(progress.intervals, [&](const Interval& at) {
+           const double rise = clock.column->values[at.to] - clock.column->values[at.from];
+           return (rise - clock.column->resolution) * clock.scale >
+                      kSlower * clock.pace * at.count &&
+                  std::ranges::any_of(survey.Between(records[at.from].order, records[at.to].order),
+                                      &Survey::Sign::has_score);
+         });
+}
+
 bool ValidatesWithinTicks(const Progress& progress, const Timing& clock, const Survey& survey) {
   constexpr double kFewTicks = 40;
   if (clock.column == nullptr || NamesPause(progress.family->records[0].text)) return false;

@@ -9,6 +9,9 @@ namespace batchtime::infer {
 /// they train, and then only words can tell.
 bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Survey& survey);
 
+/// Whether other lines come with a long wait, as those of a validation do that no word names.
+bool HasLongInterruption(const Progress& progress, const Timing& clock, const Survey& survey);
+
 /// Whether validation comes so often that the clock's digits cannot single it out.
 bool ValidatesWithinTicks(const Progress& progress, const Timing& clock, const Survey& survey);
 

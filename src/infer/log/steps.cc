@@ -84,6 +84,10 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
       progress.intervals.size() < 2 * ends)
     return lines;
   lines.clock = FindClock(Follow({&family, progress.counter, progress.epoch}));
+  // With few lines in an epoch, too much of it would be estimated.
+  constexpr double kFewestLines = 8;
+  if (lines.clock && lines.epoch_length >= kFewestLines * progress.stride)
+    lines.validates |= HasLongInterruption(progress, *lines.clock, survey);
   if (lines.clock && lines.counter_in_epoch != nullptr)
     lines.validates |= WorksOnAfterLastStep(progress, lines.clock->pace, survey);
   // Where each step has a line, `--by epoch` adds those up.
