@@ -326,5 +326,13 @@ TEST(Inference, LeavesOutOfEpochsWhatNoWordNames) {
   CheckInferences({{"", log, kMeanEpoch, 300}});
 }
 
+TEST(Inference, SharesNoTimeOfARunAmongEpochsWhoseStepsAreTimed) {
+  const std::string log = LinesUpTo(90, 1, [](int i) {
+    return fmt::format("Epoch {} | iter {} | loss 0.3 | iter time: 500.00 ms{}", (i + 29) / 30, i,
+                       i % 20 == 0 ? "\nValidating ..." : "");
+  });
+  CheckInferences({{"", log + "Training time: 90.00s\n", kMeanEpoch, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

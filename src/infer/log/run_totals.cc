@@ -203,7 +203,9 @@ void DraftFromTotalOfRun(const Survey& survey, const StepLines& steps, Draft& dr
       return;
     const bool of_run =
         time->name().Has(sense::kTrain | sense::kRunning) && !time->name().Has(sense::kCounter);
-    if (counted && of_run && &family != counted->family && EndsEachRun(family, *counted)) {
+    const bool is_beside_steps = steps.timed && steps.validates && steps.numbers_epochs;
+    if (counted && of_run && !is_beside_steps && &family != counted->family &&
+        EndsEachRun(family, *counted)) {
       WriteShare(*counted, family, *time, epochs.has_value(), draft);
       if (!epochs || steps.counter_in_epoch == nullptr) return;
       RuleText& rule = draft.RuleFor(family);
