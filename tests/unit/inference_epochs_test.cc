@@ -334,5 +334,18 @@ TEST(Inference, SharesNoTimeOfARunAmongEpochsWhoseStepsAreTimed) {
   CheckInferences({{"", log + "Training time: 90.00s\n", kMeanEpoch, std::nullopt}});
 }
 
+TEST(Inference, GoesByTheStatedStepsOfAnEpoch) {
+  const std::string steps =
+      "90 iterations per epoch. 900 max iterations\n" + LinesUpTo(400, 1, [](int i) {
+        const int loader_starts = (i + 89) / 90;
+        return fmt::format("{} iteration {} : loss : 0.3", StampAt(i + 10 * loader_starts), i);
+      });
+  const std::string epochs =
+      "Train on 6400 samples, 200 steps per epoch\n" +
+      LinesUpTo(5, 1, [](int i) { return fmt::format("Epoch {} loss 0.3 time 50.0s", i); });
+  CheckInferences(
+      {{"timed steps", steps, "-m epoch_time", 390}, {"timed epochs", epochs, kMeanStep, 0.25}});
+}
+
 }  // namespace
 }  // namespace batchtime

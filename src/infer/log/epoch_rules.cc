@@ -34,6 +34,16 @@ std::string KeysOfEqualEpochs(std::string_view length, std::string_view counter 
   return fmt::format(R"(counter = "({0} - 1) % {1} + 1", total = "{1}")", counter, length);
 }
 
+/// For the clock of the steps, whose counter is `step`.
+std::string CounterKeysOf(const StepLines& steps, const std::string& step, RuleText& rule) {
+  if (!steps.has_equal_epochs)
+    return fmt::format(R"(counter = "{}", total = "{}")", step, TotalOf(steps, step, rule));
+  // One step of each epoch goes unseen. It should not be the first, in which the loader starts.
+  if (steps.progress.EveryOnePrinted())
+    return fmt::format(R"(counter = "{0} % {1}", total = "{1}")", step, steps.epoch_length);
+  return KeysOfEqualEpochs(fmt::to_string(steps.epoch_length));
+}
+
 /// Whether the lines that mark the epochs are those of steps, and begin in the middle of one.
 bool StartsWithinEpoch(const EpochLines& lines, const StepLines& steps) {
   const Progress& progress = steps.progress;
@@ -67,10 +77,7 @@ bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Surve
 
 void WriteClockOfSteps(const StepLines& steps, Draft& draft) {
   const auto [rule, step] = RuleForSteps(steps.progress, draft);
-  const std::string counter =
-      steps.has_fractions
-          ? KeysOfEqualEpochs(fmt::to_string(steps.epoch_length))
-          : fmt::format(R"(counter = "{}", total = "{}")", step, TotalOf(steps, step, rule));
+  const std::string counter = CounterKeysOf(steps, step, rule);
   rule.AddSample(fmt::format(R"(metric = "epoch_time", clock = "{}", {}{})",
                              draft.ClockIn(rule, *steps.clock), counter,
                              draft.counts_pauses ? R"(, pauses = "_pauses")" : ""));

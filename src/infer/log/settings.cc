@@ -9,7 +9,8 @@ namespace {
 bool CountsStepsOfEpoch(const Number& number) {
   constexpr Senses kNeeded = sense::kStep | sense::kSeveral | sense::kPer | sense::kEpoch;
   return (number.name.senses & ~(sense::kFiller | sense::kTrain | sense::kRunning)) == kNeeded &&
-         HasAny(number.name.last, sense::kEpoch) && number.value > 1;
+         HasAny(number.name.last, sense::kEpoch) && number.value > 1 &&
+         !Trim(number.key).ends_with('.');
 }
 
 bool NamesEpochs(const Number& number) {
@@ -23,6 +24,15 @@ bool StartsWithSteps(std::string_view text) {
   return HasAny(senses, sense::kStep) && HasAny(senses, sense::kSeveral);
 }
 
+/// Whether the `text` behind a number is like that of `120 iterations per epoch`.
+bool StartsWithStepsPerEpoch(std::string_view text) {
+  if (!StartsWithSteps(text)) return false;
+  const Words words = WordsOf(text);
+  return words.size() > 2 && HasAny(words[1].senses, sense::kPer) &&
+         words[2].senses == sense::kEpoch &&
+         text.substr(words[2].text.end() - text.begin()).find_first_of(":=") > 1;
+}
+
 }  // namespace
 
 void Settings::Note(const Number& number, std::string_view rest) {
@@ -31,9 +41,11 @@ void Settings::Note(const Number& number, std::string_view rest) {
     AddUnique(epoch_counts, number.total > 0 ? number.total : number.value);
   const Name& name = number.name;
   if (name.Has(sense::kParallel) && number.value != 1) is_batch_whole = false;
-  if (!name.Has(sense::kStep) || name.Has(sense::kEvaluation)) return;
-  if (CountsStepsOfEpoch(number))
+  if (name.Has(sense::kEvaluation)) return;
+  if (CountsStepsOfEpoch(number) ||
+      (number.value > 1 && StartsWithStepsPerEpoch({number.text.end(), rest.end()})))
     steps_per_epoch = steps_per_epoch == 0 || steps_per_epoch == number.value ? number.value : -1;
+  if (!name.Has(sense::kStep)) return;
   if (HasAny(name.last, sense::kSize)) {
     if (batch_size == 0) batch_size = number.value;
     is_batch_whole &= number.value == batch_size && !name.Has(sense::kPer);

@@ -44,6 +44,13 @@ bool PassesEpochs(const Progress& progress, const Survey& survey) {
   return 2 * within >= survey.next_epochs().size() && within >= progress.falls;
 }
 
+/// Whether the lines name no epoch, but count on past the `length` that the log states for one.
+bool RunsThroughStatedEpochs(const Progress& progress, double length) {
+  return progress.epoch == nullptr && progress.per_step == 1 &&
+         progress.falls == progress.restarts && length >= 4 * progress.stride &&
+         progress.counter->values.back() > length;
+}
+
 /// What the rules for epochs need to know of the chosen lines.
 StepLines Describe(const Candidate& chosen, const Survey& survey) {
   const Progress& progress = chosen.progress;
@@ -68,7 +75,14 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
     const double length =
         LengthByFractions(progress.counter->values, *fractions, progress.counter->first.total);
     if (length < 4 * progress.stride) return lines;
-    lines.has_fractions = true;
+    lines.has_equal_epochs = true;
+    lines.epoch_length = length;
+    lines.clock = FindClock(progress);
+    return lines;
+  }
+  if (const double length = survey.settings.steps_per_epoch;
+      RunsThroughStatedEpochs(progress, length)) {
+    lines.has_equal_epochs = true;
     lines.epoch_length = length;
     lines.clock = FindClock(progress);
     return lines;

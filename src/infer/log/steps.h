@@ -23,7 +23,8 @@ struct StepLines {
   /// How far the counter goes in an epoch, or zero. Exact only if the lines say it.
   double epoch_length = 0;
   double least_epoch_time = 0;  ///< What the steps of an epoch were seen to take, or zero.
-  bool has_fractions = false;   ///< Whether that length is known from fractions of epochs.
+  /// Whether the counter runs on, and that length is stated or known from fractions of epochs.
+  bool has_equal_epochs = false;
   /// A clock that keeps running in each epoch. Its pace is that of the counter, whatever that
   /// counts.
   std::optional<Timing> clock = {};
