@@ -347,5 +347,20 @@ TEST(Inference, GoesByTheStatedStepsOfAnEpoch) {
       {{"timed steps", steps, "-m epoch_time", 390}, {"timed epochs", epochs, kMeanStep, 0.25}});
 }
 
+TEST(Inference, SeesValidationInASummaryOfSeveralLines) {
+  std::string log;
+  for (int epoch = 1; epoch <= 6; ++epoch) {
+    const double start = 111 * (epoch - 1);
+    log += LinesUpTo(100, 5, [=](int i) {
+      return fmt::format("{} Train Epoch: {} [{}/100] Loss: 0.3", StampAt(start + i), epoch, i);
+    });
+    for (const std::string& figure :
+         {fmt::format("epoch : {}", epoch), std::string("val_loss : 0.4")})
+      log += fmt::format("{} INFO {}\n", StampAt(start + 110), figure);
+    log += fmt::format("{} Saving checkpoint\n", StampAt(start + 111));
+  }
+  CheckInferences({{"", log, kMeanEpoch, 100}});
+}
+
 }  // namespace
 }  // namespace batchtime

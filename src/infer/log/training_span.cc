@@ -11,6 +11,9 @@
 namespace batchtime::infer {
 namespace {
 
+/// Lines that are no more seconds apart were printed together.
+constexpr double kMoment = 0.1;
+
 /// The time from one line with a timestamp to the next, not counting those of steps.
 struct Gap {
   std::size_t from;  // In Survey::lines.
@@ -72,21 +75,30 @@ std::vector<Gap> FindGaps(const std::vector<bool>& of_steps, const Survey& surve
 const Survey::Sign& MessageAt(std::size_t order, const Survey& survey) {
   const Survey::Sign& sign = survey.lines[order];
   const bool is_bare = sign.family->columns.size() == 1 && sign.family->head_senses == 0;
-  constexpr double kMoment = 0.1;  // Seconds.
   const bool goes_on =
       order + 1 < survey.lines.size() && !(survey.lines[order + 1].stamp > sign.stamp + kMoment);
   return is_bare && goes_on ? survey.lines[order + 1] : sign;
 }
 
 bool HoldsValidation(const Gap& gap, const Survey& survey) {
-  const Survey::Sign& end = MessageAt(gap.to, survey);
   const auto has_figure = [](const Column& column) {
     return column.first.form == Form::kReal || column.first.form == Form::kDuration ||
            column.first.after.ends_with('%');
   };
-  return survey.EvaluatesBetween(gap.from, gap.to) ||
-         (end.has_evaluation && end.family != nullptr &&
-          std::ranges::any_of(end.family->columns, has_figure));
+  const auto is_result = [&](const Survey::Sign& sign) {
+    return sign.has_evaluation && sign.family != nullptr &&
+           std::ranges::any_of(sign.family->columns, has_figure);
+  };
+  // A summary of the epoch may have a line for each figure, and those of validation last.
+  constexpr std::size_t kLongestSummary = 30;
+  const std::span rest =
+      std::span(survey.lines)
+          .subspan(gap.to, std::min(kLongestSummary, survey.lines.size() - gap.to));
+  const auto later = std::ranges::find_if(rest, [&](const Survey::Sign& sign) {
+    return !(sign.stamp <= rest[0].stamp + kMoment) || (sign.evaluates && !sign.has_score);
+  });
+  return survey.EvaluatesBetween(gap.from, gap.to) || is_result(MessageAt(gap.to, survey)) ||
+         std::any_of(rest.begin(), later, is_result);
 }
 
 /// The gap in which the epoch trains: the one with its steps, or a long one that ends with its
