@@ -362,5 +362,17 @@ TEST(Inference, SeesValidationInASummaryOfSeveralLines) {
   CheckInferences({{"", log, kMeanEpoch, 100}});
 }
 
+TEST(Inference, TakesOneNumberedEpochForTheLengthOfAll) {
+  const auto epoch = [](int number, int steps) {
+    return LinesUpTo(steps, 10, [=](int i) {
+      const int validations = 2 * number + (i - 1) / 300;
+      return fmt::format("{} epoch {} step {} loss 0.3{}",
+                         StampAt(600 * number + i + 100 * validations), number, i,
+                         i % 300 == 0 ? "\neval_loss = 0.4" : "");
+    });
+  };
+  CheckInferences({{"", epoch(0, 600) + epoch(1, 200), kMeanEpoch, 605}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -290,7 +290,10 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
 bool RestartsEvenly(const Progress& progress) {
   const std::vector<double> peaks = PeaksOf(progress);
   const double total = progress.counter->first.total;
-  if (peaks.size() == 1) return total > 0 && peaks[0] + progress.stride >= total;
+  if (peaks.size() == 1 && total > 0) return peaks[0] + progress.stride >= total;
+  if (peaks.size() == 1)
+    return progress.epoch != nullptr &&
+           progress.epoch->values.back() > progress.epoch->values.front();
   const Column& counter = *progress.counter;
   std::ptrdiff_t near_total = 0;
   for (std::size_t i = 1; i < counter.values.size(); ++i) {
