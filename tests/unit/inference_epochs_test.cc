@@ -374,5 +374,13 @@ TEST(Inference, TakesOneNumberedEpochForTheLengthOfAll) {
   CheckInferences({{"", epoch(0, 600) + epoch(1, 200), kMeanEpoch, 605}});
 }
 
+TEST(Inference, FindsAnUnnamedEpochBesideTwoCountersOfSteps) {
+  const std::string log = LinesUpTo(500, 10, [](int i) {
+    return fmt::format("{} [{}/50], [{}/125], global_step: {}, loss: 0.3", StampAt(i),
+                       (i + 124) / 125, (i - 1) % 125 + 1, i);
+  });
+  CheckInferences({{"", log, "-m step_time --where epoch=2 --stats mean", 1}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -264,6 +264,8 @@ double LengthByFractions(const std::vector<double>& steps, const Column& fractio
 
 std::optional<Progress> FindSteps(const Family& family, double batch_size, bool restarting) {
   std::optional<Progress> best;
+  const Column* epoch =
+      nullptr;  // One without a name shows only beside a counter that it restarts.
   const auto merit = [&](const Progress& progress) {
     return std::tuple(restarting ? progress.falls + (progress.counter->first.total > 0 ? 1 : 0) : 0,
                       progress.counter->first.after.empty() || progress.counter->first.total > 0,
@@ -280,9 +282,11 @@ std::optional<Progress> FindSteps(const Family& family, double batch_size, bool 
                             ? named
                             : !PrecedesFirstStep(progress) &&
                                   ((named && !Wanders(progress)) || ActsAsSteps(progress));
+    if (counts && progress.falls > 0 && epoch == nullptr) epoch = progress.epoch;
     if (counts && (!best || merit(progress) > merit(*best))) best = progress;
   }
   if (!best) return std::nullopt;
+  if (best->epoch == nullptr && epoch != best->counter) best->epoch = epoch;
   best->per_step = SamplesPerStep(*best, batch_size);
   return Follow(*best);
 }
