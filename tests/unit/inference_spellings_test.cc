@@ -270,5 +270,15 @@ TEST(Inference, UndoesTheMeanOfAnEpochBesideACounterThatRunsOn) {
   CheckInferences({{"", log, kMeanStep, 0.6}});
 }
 
+TEST(Inference, TakesNoPhaseFromThePathOfARun) {
+  const auto log = [](std::string_view words) {
+    return LinesUpTo(300, 10, [=](int i) {
+      return fmt::format("{} step {} | {} 0.3", StampAt(i / 2.0), i, words);
+    });
+  };
+  CheckInferences({{"a path", log("runs/first-test | loss:"), kMeanStep, 0.5},
+                   {"a name", log("metrics/val_loss:"), kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

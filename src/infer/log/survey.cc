@@ -28,12 +28,22 @@ void AppendSkeleton(std::string_view text, std::string& skeleton) {
   }
 }
 
+/// Whether the word is in a path such as `runs/first-test`. The last one before a number names that
+/// number instead, as `metrics/val_loss` does.
+bool IsInPath(const Word& word, std::string_view text) {
+  if (!Overlap(word.text, text)) return false;
+  const std::string_view before(text.begin(), word.text.begin());
+  const std::string_view after(word.text.end(), text.end());
+  return Contains(before.substr(before.rfind(' ') + 1), '/') &&
+         std::ranges::any_of(after.substr(std::min(after.find(' '), after.size())), IsLetter);
+}
+
 void ReadHeadWords(const Line& line, Family& family) {
   bool measured = false;  // Later words name other figures, as in `train 0.5 val 0.6 epoch 3`.
   const auto read = [&](std::string_view text) {
     for (const Word& word : WordsOf(text)) {
       family.head_senses |= word.senses;
-      if (HasAny(word.senses, sense::kPhase) && !measured)
+      if (HasAny(word.senses, sense::kPhase) && !measured && !IsInPath(word, text))
         family.evaluates = HasAny(word.senses, sense::kEvaluation);
       if (!HasAny(word.senses, sense::kLogger) || HasAny(family.head_senses, sense::kCounter))
         continue;
