@@ -280,5 +280,12 @@ TEST(Inference, TakesNoPhaseFromThePathOfARun) {
                    {"a name", log("metrics/val_loss:"), kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, PrefersTheClockToATimeOfOneDigit) {
+  const std::string log = LinesUpTo(100, 1, [](int i) {
+    return fmt::format("{} Iter {} | Time 0.2s | Loss 0.3", StampAt(0.23 * i), i);
+  });
+  CheckInferences({{"", log, kMeanStep, 0.23}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -49,6 +49,8 @@ bool AddsUp(const Progress& progress, const Timing& stated, const Timing& clock,
             const Hints& hints) {
   if (progress.EveryOnePrinted() && stated.column->name().Has(sense::kMean)) return false;
   if (clock.column == nullptr) return true;
+  // Steps that are all printed as `0.2` round the same way.
+  if (stated.column->usual < 5 * stated.column->resolution) return false;
   const double share = stated.scale * WeightedMean(progress, *stated.column) /
                        (clock.scale * PaceWithPauses(progress, *clock.column));
   return share < 1.07 && (share > 0.75 || !hints.never_interrupted || !progress.EveryOnePrinted());
