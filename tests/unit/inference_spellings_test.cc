@@ -287,5 +287,26 @@ TEST(Inference, PrefersTheClockToATimeOfOneDigit) {
   CheckInferences({{"", log, kMeanStep, 0.23}});
 }
 
+TEST(Inference, KnowsValidationByMoreOfItsSigns) {
+  const auto log = [](std::string_view result) {
+    return ThreeEpochs([=](int epoch) {
+      const double start = 130 * (epoch - 1);
+      return LinesUpTo(100, 10,
+                       [=](int i) {
+                         return fmt::format("{} Epoch {} Step {}/100 loss: 0.3", StampAt(start + i),
+                                            epoch, i);
+                       }) +
+             fmt::format("{} {}\n", StampAt(start + 130), result);
+    });
+  };
+  const std::string steps = LinesUpTo(3000, 100, [](int i) {
+    const int validations = (i - 1) / 500;
+    return fmt::format("{} Iter {} loss 0.3{}", StampAt(i / 10.0 + 40 * validations), i,
+                       i % 500 == 0 ? "\nFID 1.89" : "");
+  });
+  CheckInferences({{"a bare metric", log("metric: 0.67"), kMeanEpoch, 100},
+                   {"a figure of evaluation", steps, kMeanStep, 0.1}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -71,7 +71,7 @@ bool HasRoutineOutput(const Progress& progress, const Timing& clock, const Surve
     if (seconds < 1.25 * clock.pace * at.count + clock.column->resolution) continue;
     const std::span between = survey.Between(records[at.from].order, records[at.to].order);
     const auto explains = [&](const Survey::Sign& sign) {
-      return (sign.has_score && !mostly_longer) || NamesPause(sign.text);
+      return ((sign.has_score || sign.has_evaluation) && !mostly_longer) || NamesPause(sign.text);
     };
     unexplained += !between.empty() && std::ranges::none_of(between, explains) ? 1 : 0;
   }
