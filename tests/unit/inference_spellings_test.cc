@@ -308,5 +308,12 @@ TEST(Inference, KnowsValidationByMoreOfItsSigns) {
                    {"a figure of evaluation", steps, kMeanStep, 0.1}});
 }
 
+TEST(Inference, TakesNoWordOfAMessageForTheLevelOfItsLogger) {
+  const std::string log = LinesUpTo(300, 10, [](int i) {
+    return fmt::format("{} main.py-INFO:[Val Info]: Step {} loss 0.3", StampAt(i / 2.0), i);
+  });
+  CheckInferences({{"", log, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -41,11 +41,16 @@ bool IsInPath(const Word& word, std::string_view text) {
 void ReadHeadWords(const Line& line, Family& family) {
   bool measured = false;  // Later words name other figures, as in `train 0.5 val 0.6 epoch 3`.
   const auto read = [&](std::string_view text) {
+    bool follows_phase = false;
     for (const Word& word : WordsOf(text)) {
       family.head_senses |= word.senses;
       if (HasAny(word.senses, sense::kPhase) && !measured && !IsInPath(word, text))
         family.evaluates = HasAny(word.senses, sense::kEvaluation);
-      if (!HasAny(word.senses, sense::kLogger) || HasAny(family.head_senses, sense::kCounter))
+      // A level has one case, so `[Val Info]` is a part of the message.
+      const bool is_message =
+          std::exchange(follows_phase, HasAny(word.senses, sense::kPhase)) && word.text == "Info";
+      if (!HasAny(word.senses, sense::kLogger) || is_message ||
+          HasAny(family.head_senses, sense::kCounter))
         continue;
       family.logger_senses |= std::exchange(family.head_senses, 0);
       family.evaluates = false;
