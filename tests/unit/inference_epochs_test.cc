@@ -382,5 +382,19 @@ TEST(Inference, FindsAnUnnamedEpochBesideTwoCountersOfSteps) {
   CheckInferences({{"", log, "-m step_time --where epoch=2 --stats mean", 1}});
 }
 
+TEST(Inference, PrefersTheLinesOfStepsThatShowTheirEpoch) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    const double start = 560 * (epoch - 1);
+    return LinesUpTo(460, 100,
+                     [=](int i) {
+                       return fmt::format(
+                           "{0} Epoch: {1}: Step: {2}/460, loss=0.3\n{0} Train batch {2}",
+                           StampAt(start + i), epoch, i);
+                     }) +
+           fmt::format("{} Validation: loss = 0.4\n", StampAt(start + 560));
+  });
+  CheckInferences({{"", log, kMeanEpoch, 460}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -297,6 +297,7 @@ double Merit(const Candidate& candidate) {
   if (candidate.progress.counter == nullptr) merit /= 3;
   if (family.Has(sense::kScore)) merit *= 2;
   if (HasAny(family.head_senses, sense::kTrain)) merit *= 4;
+  if (candidate.progress.epoch != nullptr && CountsThroughEpoch(candidate.progress)) merit *= 2.5;
   if (HasRate(family)) merit *= 1.5;
   if (HasAny(family.logger_senses, sense::kEvaluation)) merit /= 10;
   return merit;
