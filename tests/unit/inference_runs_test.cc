@@ -272,5 +272,16 @@ TEST(Inference, TimesALastEpochThatIsLongerThanTheOthers) {
   CheckInferences({{"", log, "-m epoch_time", 600}});
 }
 
+TEST(Inference, ReadsAnotherStageThatCountsItsStepsOtherwise) {
+  const std::string first = LinesUpTo(20, 1, [](int i) {
+    return fmt::format("step {}/20 | loss: 0.3 | dt: 100.00ms | tok/sec: 5000", i);
+  });
+  const std::string second = LinesUpTo(60, 1, [](int i) {
+    return fmt::format("tune step {} | loss: 0.2 | dt: 500.00ms | tok/sec: 1000", i);
+  });
+  CheckInferences({{"both count", first + second, kMeanStepOfRuns, 0.4},
+                   {"but no closing test", second + "Testing\n" + first, kMeanStepOfRuns, 0.5}});
+}
+
 }  // namespace
 }  // namespace batchtime

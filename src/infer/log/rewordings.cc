@@ -25,12 +25,6 @@ std::vector<std::uint64_t> TimesIn(const Family& family) {
   return identities;
 }
 
-/// A closing test may print its steps much as training did.
-bool FollowsTitleOfEvaluation(const Family& family, const Survey& survey) {
-  const std::size_t first = family.records[0].order;
-  return first > 0 && survey.lines[first - 1].evaluates && !survey.lines[first - 1].has_score;
-}
-
 }  // namespace
 
 std::vector<Rewording> FindRewordings(const Survey& survey) {
@@ -47,7 +41,7 @@ std::vector<Rewording> FindRewordings(const Survey& survey) {
     const auto [entry, is_new] = chains.try_emplace(family.head_key, Chain{&family, end});
     Chain& chain = entry->second;
     if (is_new || family.records[0].order < chain.end || TimesIn(family) != TimesIn(*chain.first) ||
-        FollowsTitleOfEvaluation(family, survey))
+        survey.FollowsTitleOfEvaluation(family))
       continue;
     found.push_back({chain.first, &family});
     chain.end = end;

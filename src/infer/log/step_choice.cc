@@ -343,4 +343,29 @@ std::optional<Candidate> ChooseStepLines(Survey& survey, const Hints& hints, dou
   return best;
 }
 
+std::vector<Candidate> FindOtherStages(const Candidate& chosen, Survey& survey) {
+  constexpr std::size_t kMostStages = 6;
+  constexpr std::size_t kFewestIntervals = 10;
+  std::vector<Candidate> stages;
+  if (!chosen.IsTimed() || !chosen.family().Has(sense::kLoss)) return stages;
+  for (Family& family : survey.families) {
+    if (stages.size() == kMostStages) break;
+    if (family.size() <= kFewestIntervals || !family.TrainsWith(sense::kLoss) ||
+        survey.FollowsTitleOfEvaluation(family))
+      continue;
+    const auto overlaps = [&](const Candidate& stage) {
+      const std::vector<Record>& other = stage.family().records;
+      return family.records.front().order <= other.back().order &&
+             other.front().order <= family.records.back().order;
+    };
+    if (overlaps(chosen) || std::ranges::any_of(stages, overlaps)) continue;
+    const std::optional<Candidate> stage =
+        Consider(family, survey, {{}, survey.settings.batch_size}, 0);
+    if (stage && stage->timing && stage->timing->kind == chosen.timing->kind &&
+        stage->progress.counter != nullptr && stage->progress.intervals.size() >= kFewestIntervals)
+      stages.push_back(*stage);
+  }
+  return stages;
+}
+
 }  // namespace batchtime::infer

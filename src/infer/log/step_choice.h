@@ -21,4 +21,7 @@ struct Candidate {
 /// `epoch_pace` is the usual time of an epoch, or zero. May drop records that are of validation.
 std::optional<Candidate> ChooseStepLines(Survey& survey, const Hints& hints, double epoch_pace);
 
+/// Lines that time their steps as `chosen` do, but in other runs or stages, and in other words.
+std::vector<Candidate> FindOtherStages(const Candidate& chosen, Survey& survey);
+
 }  // namespace batchtime::infer

@@ -149,7 +149,7 @@ class StepWriter {
     if (rate == nullptr) return;
     RuleText& rule = Rule(IntervalMean());
     const std::string value = rule.Plain(*rate, fmt::format("_{}", metric));
-    draft_.rates.push_back(&kind);
+    AddUnique(draft_.rates, &kind);
     // Without the step's own time, steps are taken to be of one size, which then cancels out.
     const bool timed = chosen_.timing && chosen_.timing->kind == kEach;
     const std::string seconds =

@@ -200,6 +200,10 @@ StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draf
   const bool tells_epochs_apart =
       epoch_pace > 0 &&
       (lines.numbers_epochs || lines.counter_in_epoch != nullptr || lines.shows_last_step);
+  const std::size_t said = draft.account.size();
+  for (const Candidate& stage : FindOtherStages(*best, survey))
+    WriteStepRules(stage, false, survey, draft);
+  draft.account.resize(said);
   WriteStepRules(*best, tells_epochs_apart, survey, draft);
   draft.restart_is_epoch &= !lines.passes_epochs;
   if (draft.rules.empty()) lines.family = nullptr;

@@ -276,6 +276,14 @@ void Survey::NoteSignsOfRows(const Family& family) {
   has_scores |= family.Has(sense::kScore);
 }
 
+bool Survey::FollowsTitleOfEvaluation(const Family& family) const {
+  const std::size_t first = family.records[0].order;
+  if (first == 0 || !lines[first - 1].evaluates) return false;
+  const Family* above = lines[first - 1].family;
+  const auto is_result = [](const Column& column) { return column.first.form == Form::kReal; };
+  return above == nullptr || std::ranges::none_of(above->columns, is_result);
+}
+
 double Survey::EpochBefore(std::size_t order) const {
   while (order > 0 && std::isnan(lines[order - 1].epoch)) --order;
   return order > 0 ? lines[order - 1].epoch : NAN;
