@@ -14,6 +14,15 @@ bool NamesPause(std::string_view line) {
   return kPause.Matches(line);
 }
 
+/// The intervals that hold a validation. None if the lines' own words would pass for a pause.
+std::size_t CountValidations(const Progress& progress, const Survey& survey) {
+  const std::vector<Record>& records = progress.family->records;
+  if (NamesPause(records[0].text)) return 0;
+  return std::ranges::count_if(progress.intervals, [&](const Interval& at) {
+    return survey.EvaluatesBetween(records[at.from].order, records[at.to].order);
+  });
+}
+
 /// Whether the lines of `other` mostly have the step of the line before them.
 bool RepeatsCounter(const Family& other, const Progress& progress, const Timing& clock) {
   const Family& family = *progress.family;
@@ -94,23 +103,15 @@ bool HasLongInterruption(const Progress& progress, const Timing& clock, const Su
 
 bool ValidatesWithinTicks(const Progress& progress, const Timing& clock, const Survey& survey) {
   constexpr double kFewTicks = 40;
-  if (clock.column == nullptr || NamesPause(progress.family->records[0].text)) return false;
-  const std::vector<Record>& records = progress.family->records;
+  if (clock.column == nullptr) return false;
   double steps = 0;
-  double validations = 0;
-  for (const Interval& at : progress.intervals) {
-    steps += at.count;
-    validations += survey.EvaluatesBetween(records[at.from].order, records[at.to].order) ? 1 : 0;
-  }
+  for (const Interval& at : progress.intervals) steps += at.count;
+  const auto validations = static_cast<double>(CountValidations(progress, survey));
   return steps * clock.pace < validations * kFewTicks * clock.column->resolution * clock.scale;
 }
 
 bool ValidatesBetweenSteps(const Progress& progress, const Survey& survey) {
-  const std::vector<Record>& records = progress.family->records;
-  return !NamesPause(records[0].text) &&
-         std::ranges::any_of(progress.intervals, [&](const Interval& at) {
-           return survey.EvaluatesBetween(records[at.from].order, records[at.to].order);
-         });
+  return CountValidations(progress, survey) > 0;
 }
 
 std::optional<ValidationLines> FindValidationAfterEach(const Progress& progress,
