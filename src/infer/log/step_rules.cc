@@ -21,8 +21,7 @@ class StepWriter {
         survey_(survey),
         draft_(draft),
         numbered_(progress_.counter != nullptr && progress_.per_step == 1 &&
-                  !(chosen.timing && chosen.timing->kind == kUnnumbered)),
-        validates_(ValidatesBetweenSteps(progress_, survey)) {}
+                  !(chosen.timing && chosen.timing->kind == kUnnumbered)) {}
 
   void WriteStepTime() {
     const Timing& timing = *chosen_.timing;
@@ -292,9 +291,7 @@ class StepWriter {
 
   /// Values that stand for all steps since the line before. Empty where they need no weight.
   std::string IntervalMean() const {
-    if (!numbered_ ||
-        (progress_.EveryOnePrinted() && progress_.repeats == 0 && !HasRateOfSeveralSteps()))
-      return "";
+    if (!numbered_ || (IsEachLineOneStep() && progress_.repeats == 0)) return "";
     const bool exact = progress_.EveryOnePrinted() ||
                        (chosen_.timing && chosen_.timing->column != nullptr &&
                         chosen_.timing->column->name().Has(sense::kMean | sense::kPer));
@@ -302,17 +299,18 @@ class StepWriter {
                        FirstCovered());
   }
 
-  /// Whether steps are timed by a rate, which some runs print less often than others.
-  bool HasRateOfSeveralSteps() const {
-    return chosen_.timing && chosen_.timing->IsRate() &&
-           std::ranges::any_of(progress_.intervals,
-                               [](const Interval& at) { return at.count > 1; });
+  /// Not so for a rate that some runs print less often than others.
+  bool IsEachLineOneStep() const {
+    const bool is_rate = chosen_.timing && chosen_.timing->IsRate();
+    const auto skips = [](const Interval& at) { return at.count > 1; };
+    return progress_.EveryOnePrinted() &&
+           !(is_rate && std::ranges::any_of(progress_.intervals, skips));
   }
 
   /// The first line of a resumed run does not stand for all steps before it, and for no other if it
   /// is that of the run's first step, or if each step has a line.
   std::string FirstCovered() const {
-    if (progress_.EveryOnePrinted() && !HasRateOfSeveralSteps()) return R"("batch")";
+    if (IsEachLineOneStep()) return R"("batch")";
     const double first = progress_.counter->first.value;
     if (!progress_.IsResumed() || progress_.intervals.empty())
       return std::to_string(progress_.FirstNumber());
@@ -328,7 +326,7 @@ class StepWriter {
   void Measure(const Column& column, double scale, Timing::Kind kind, const std::string& metric,
                const std::string& name = "") {
     const bool running = kind == kRunningMean && numbered_;
-    const std::string mean = running                  ? MeanSinceStart(validates_)
+    const std::string mean = running ? MeanSinceStart(ValidatesBetweenSteps(progress_, survey_))
                              : kind == kSinceLastLine ? ""
                                                       : IntervalMean();
     RuleText& rule = Rule(mean);
@@ -358,7 +356,6 @@ class StepWriter {
   const Survey& survey_;
   Draft& draft_;
   bool numbered_;      // Whether the counter gives the batch.
-  bool validates_;     // Whether validation comes between the lines, with the counter going on.
   std::string alone_;  // A condition that a line's times are of its steps alone; empty if all are.
 };
 
