@@ -44,11 +44,18 @@ bool PassesEpochs(const Progress& progress, const Survey& survey) {
   return 2 * within >= survey.next_epochs().size() && within >= progress.falls;
 }
 
-/// Whether the lines name no epoch, but count on past the `length` that the log states for one.
-bool RunsThroughStatedEpochs(const Progress& progress, double length) {
-  return progress.epoch == nullptr && progress.per_step == 1 &&
-         progress.falls == progress.restarts && length >= 4 * progress.stride &&
-         progress.counter->values.back() > length;
+/// The steps of an epoch, for a counter that runs on: by fractions of epochs, which give zero if
+/// they disagree, or else as the log states it. Nothing where epochs must show in another way.
+std::optional<double> LengthOfEqualEpochs(const Progress& progress, const Settings& settings) {
+  if (progress.per_step != 1) return std::nullopt;
+  const Column& counter = *progress.counter;
+  if (const Column* fractions = FindFractionOfEpochs(*progress.family);
+      fractions != nullptr && !fractions->whole)
+    return LengthByFractions(counter.values, *fractions, counter.first.total);
+  const double stated = settings.steps_per_epoch;
+  const bool runs_through = progress.epoch == nullptr && progress.falls == progress.restarts &&
+                            stated >= 4 * progress.stride && counter.values.back() > stated;
+  return runs_through ? std::optional(stated) : std::nullopt;
 }
 
 /// What the rules for epochs need to know of the chosen lines.
@@ -70,20 +77,10 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   if (CountsThroughEpoch(progress)) lines.counter_in_epoch = progress.counter;
   lines.shows_last_step =
       progress.EveryOnePrinted() && progress.per_step == 1 && RestartsEvenly(progress);
-  if (const Column* fractions = FindFractionOfEpochs(family);
-      fractions != nullptr && !fractions->whole && progress.per_step == 1) {
-    const double length =
-        LengthByFractions(progress.counter->values, *fractions, progress.counter->first.total);
-    if (length < 4 * progress.stride) return lines;
+  if (const std::optional<double> length = LengthOfEqualEpochs(progress, survey.settings)) {
+    if (*length < 4 * progress.stride) return lines;
     lines.has_equal_epochs = true;
-    lines.epoch_length = length;
-    lines.clock = FindClock(progress);
-    return lines;
-  }
-  if (const double length = survey.settings.steps_per_epoch;
-      RunsThroughStatedEpochs(progress, length)) {
-    lines.has_equal_epochs = true;
-    lines.epoch_length = length;
+    lines.epoch_length = *length;
     lines.clock = FindClock(progress);
     return lines;
   }
