@@ -27,13 +27,13 @@ std::vector<std::uint64_t> TimesIn(const Family& family) {
 
 }  // namespace
 
-std::vector<Rewording> FindRewordings(const Survey& survey) {
+TextMap<std::string> FindRewordings(const Survey& survey) {
   constexpr std::size_t kMost = 8;
   struct Chain {
     const Family* first;
     std::size_t end;  // Of its last line, in Survey::lines.
   };
-  std::vector<Rewording> found;
+  TextMap<std::string> found;
   TextMap<Chain> chains;  // By the key of their head.
   for (const Family& family : survey.families) {
     if (!MayBeReworded(family) || found.size() == kMost) continue;
@@ -43,7 +43,7 @@ std::vector<Rewording> FindRewordings(const Survey& survey) {
     if (is_new || family.records[0].order < chain.end || TimesIn(family) != TimesIn(*chain.first) ||
         survey.FollowsTitleOfEvaluation(family))
       continue;
-    found.push_back({chain.first, &family});
+    found[family.key] = chain.first->key;
     chain.end = end;
   }
   return found;

@@ -126,8 +126,7 @@ Identities ColumnIdentities(const Line& line) {
 
 Survey::Survey(const LogText& log, std::size_t threads) : Survey(log, threads, {}) {
   // That two kinds of line never mingle shows only at the end.
-  TextMap<std::string> same_as;
-  for (const auto& [earlier, later] : FindRewordings(*this)) same_as[later->key] = earlier->key;
+  TextMap<std::string> same_as = FindRewordings(*this);
   if (!same_as.empty()) *this = Survey(log, threads, std::move(same_as));
 }
 
