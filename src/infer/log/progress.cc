@@ -264,8 +264,8 @@ double LengthByFractions(const std::vector<double>& steps, const Column& fractio
 
 std::optional<Progress> FindSteps(const Family& family, double batch_size, bool restarting) {
   std::optional<Progress> best;
-  const Column* epoch =
-      nullptr;  // One without a name shows only beside a counter that it restarts.
+  // An epoch without a name shows only beside a counter that it restarts.
+  const Column* epoch = nullptr;
   const auto merit = [&](const Progress& progress) {
     return std::tuple(restarting ? progress.falls + (progress.counter->first.total > 0 ? 1 : 0) : 0,
                       progress.counter->first.after.empty() || progress.counter->first.total > 0,
