@@ -13,15 +13,23 @@ namespace batchtime {
 using BigInteger = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>,
                                                  boost::multiprecision::et_off>;
 
+namespace {
+
 struct BigCoefficient {
   BigInteger value;
-  mutable std::atomic<int> references{0};
+  std::atomic<int> references{1};
 };
 
-void intrusive_ptr_add_ref(const BigCoefficient* coefficient) { ++coefficient->references; }
+BigCoefficient& BigAt(std::int64_t address) {
+  return *reinterpret_cast<BigCoefficient*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 
-void intrusive_ptr_release(const BigCoefficient* coefficient) {
-  if (--coefficient->references == 0) delete coefficient;
+}  // namespace
+
+void Decimal::Retain(std::int64_t address) { ++BigAt(address).references; }
+
+void Decimal::Release(std::int64_t address) {
+  if (--BigAt(address).references == 0) delete &BigAt(address);
 }
 
 struct BigArithmetic::Convert {
@@ -33,8 +41,8 @@ struct BigArithmetic::Convert {
 
   static BigInteger Shifted(const Decimal& number, int places) {
     CheckSize(places);
-    __extension__ const __int128 small = number.coefficient_;
-    const BigInteger value = number.big_ ? number.big_->value : BigInteger(small);
+    __extension__ const __int128 small = number.coefficient();
+    const BigInteger value = number.is_big() ? BigAt(number.low_).value : BigInteger(small);
     return value * pow(BigInteger(10), static_cast<unsigned>(places));
   }
 
@@ -44,8 +52,10 @@ struct BigArithmetic::Convert {
     __extension__ using Small = __int128;
     if (bits < 126) return Decimal(value.convert_to<Small>(), exponent);
     CheckSize(static_cast<long>(bits * 3 / 10));
-    Decimal result(value.sign() * Decimal::kBigMark, exponent);
-    result.big_ = new BigCoefficient{value};
+    Decimal result(0, exponent);
+    result.low_ = reinterpret_cast<std::int64_t>(new BigCoefficient{value});
+    result.high_ = value.sign();
+    result.form_ |= Decimal::kWide | Decimal::kBig;
     return result;
   }
 };
@@ -57,20 +67,20 @@ Decimal BigArithmetic::FromDigits(std::string_view digits, int exponent) {
 }
 
 Decimal BigArithmetic::Add(const Decimal& left, const Decimal& right) {
-  const int exponent = std::min(left.exponent_, right.exponent_);
-  return Convert::ToDecimal(Convert::Shifted(left, left.exponent_ - exponent) +
-                                Convert::Shifted(right, right.exponent_ - exponent),
+  const int exponent = std::min(left.exponent(), right.exponent());
+  return Convert::ToDecimal(Convert::Shifted(left, left.exponent() - exponent) +
+                                Convert::Shifted(right, right.exponent() - exponent),
                             exponent);
 }
 
 Decimal BigArithmetic::Multiply(const Decimal& left, const Decimal& right) {
   return Convert::ToDecimal(Convert::Shifted(left, 0) * Convert::Shifted(right, 0),
-                            left.exponent_ + right.exponent_);
+                            left.exponent() + right.exponent());
 }
 
 BigArithmetic::Division BigArithmetic::Divide(const Decimal& dividend, const Decimal& divisor,
                                               int exponent) {
-  const int places = dividend.exponent_ - divisor.exponent_ - exponent;
+  const int places = dividend.exponent() - divisor.exponent() - exponent;
   const BigInteger below = Convert::Shifted(divisor, std::max(-places, 0));
   BigInteger whole;
   BigInteger remainder;

@@ -65,96 +65,94 @@ Decimal Decimal::Approximate(double value) {
   return Decimal(std::llround(value * std::pow(10.0L, -exponent)), exponent).AsQuotient();
 }
 
-void Decimal::AddUnaligned(const Decimal& other) {
-  const bool quotient = quotient_ || other.quotient_;
+void Decimal::AddUnaligned(const Decimal& other) { *this = PlusUnaligned(other); }
+
+Decimal Decimal::PlusUnaligned(const Decimal& other) const {
+  const int finer = std::min(exponent(), other.exponent());
+  if (ScalesTo(finer) && other.ScalesTo(finer))
+    return Decimal(ScaledTo(finer) + other.ScaledTo(finer), finer).MarkedLike(*this, other);
   // Either may be too wide to be scaled, as long as it need not be.
-  if (Wide term = other.coefficient_;
-      !big_ && !other.big_ && other.exponent_ >= exponent_ &&
-      (other.exponent_ == exponent_ || ScaleUp(term, other.exponent_ - exponent_)) &&
-      !__builtin_add_overflow(term, Wide{coefficient_}, &term)) {
-    coefficient_ = term;
-    quotient_ = quotient;
-    return;
-  }
-  const int exponent = std::min(exponent_, other.exponent_);
-  Wide left = coefficient_;
-  Wide right = other.coefficient_;
-  if (!big_ && !other.big_ && ScaleUp(left, exponent_ - exponent) &&
-      ScaleUp(right, other.exponent_ - exponent)) {
-    coefficient_ = left + right;
-    exponent_ = exponent;
-  } else {
-    *this = BigArithmetic::Add(*this, other);
-  }
-  quotient_ = quotient;
+  Wide left = coefficient();
+  Wide right = other.coefficient();
+  const bool fits = !is_big() && !other.is_big() &&
+                    (exponent() == finer || ScaleUp(left, exponent() - finer)) &&
+                    (other.exponent() == finer || ScaleUp(right, other.exponent() - finer)) &&
+                    !__builtin_add_overflow(left, right, &left);
+  return (fits ? Decimal(left, finer) : BigArithmetic::Add(*this, other)).MarkedLike(*this, other);
 }
 
-Decimal Decimal::MinusWide(const Decimal& other) const { return *this + -other; }
+Decimal Decimal::MinusUnaligned(const Decimal& other) const {
+  const int finer = std::min(exponent(), other.exponent());
+  if (!ScalesTo(finer) || !other.ScalesTo(finer)) return PlusUnaligned(-other);
+  return Decimal(ScaledTo(finer) - other.ScaledTo(finer), finer).MarkedLike(*this, other);
+}
 
 Decimal Decimal::TimesWide(const Decimal& factor) const {
-  const int exponent = exponent_ + factor.exponent_;
-  const bool fits = !big_ && !factor.big_ && std::abs(exponent) < kMaxResultDigits &&
-                    CountDigits(coefficient_) + CountDigits(factor.coefficient_) < kWideDigits;
-  return fits ? Decimal(coefficient_ * factor.coefficient_, exponent)
-              : BigArithmetic::Multiply(*this, factor);
+  const int sum = exponent() + factor.exponent();
+  const bool fits = !is_big() && !factor.is_big() && std::abs(sum) < kMaxResultDigits &&
+                    ((is_narrow() && factor.is_narrow()) ||
+                     CountDigits(coefficient()) + CountDigits(factor.coefficient()) < kWideDigits);
+  return (fits ? Decimal(coefficient() * factor.coefficient(), sum)
+               : BigArithmetic::Multiply(*this, factor))
+      .MarkedLike(*this, factor);
 }
 
 std::weak_ordering Decimal::CompareUnaligned(const Decimal& other) const {
-  const int exponent = std::min(exponent_, other.exponent_);
-  Wide a = coefficient_;
-  Wide b = other.coefficient_;
-  if (!big_ && !other.big_ && ScaleUp(a, exponent_ - exponent) &&
-      ScaleUp(b, other.exponent_ - exponent)) {
+  const int finer = std::min(exponent(), other.exponent());
+  if (ScalesTo(finer) && other.ScalesTo(finer)) return ScaledTo(finer) <=> other.ScaledTo(finer);
+  Wide a = coefficient();
+  Wide b = other.coefficient();
+  if (!is_big() && !other.is_big() && ScaleUp(a, exponent() - finer) &&
+      ScaleUp(b, other.exponent() - finer)) {
     return a <=> b;
   }
-  return Wide{(*this - other).coefficient_} <=> 0;
+  return Wide{(*this - other).coefficient()} <=> 0;
 }
 
 Decimal Decimal::DividedBy(const Decimal& divisor) const {
   const auto digits = [](const Decimal& number) {
-    return number.big_ ? static_cast<int>(BigArithmetic::Digits(number).size())
-                       : CountDigits(number.coefficient_);
+    return number.is_big() ? static_cast<int>(BigArithmetic::Digits(number).size())
+                           : CountDigits(number.coefficient());
   };
   Decimal result = *this;
   bool exact = true;
-  if (divisor.coefficient_ == 1) {
-    result.exponent_ -= divisor.exponent_;
+  if (divisor.coefficient() == 1) {
+    result.form_ -= divisor.exponent() * kExponentOne;
   } else {
     const int places = std::max(0, kDivisionDigits + digits(divisor) - digits(*this));
-    const int exponent = exponent_ - divisor.exponent_ - places;
-    if (Wide scaled = coefficient_; !big_ && !divisor.big_ && ScaleUp(scaled, places)) {
-      result = Decimal(scaled / divisor.coefficient_, exponent);
-      exact = result.coefficient_ * divisor.coefficient_ == scaled;
+    const int last = exponent() - divisor.exponent() - places;
+    if (Wide scaled = coefficient(); !is_big() && !divisor.is_big() && ScaleUp(scaled, places)) {
+      result = Decimal(scaled / divisor.coefficient(), last);
+      exact = result.coefficient() * divisor.coefficient() == scaled;
     } else {
-      const auto division = BigArithmetic::Divide(*this, divisor, exponent);
+      const auto division = BigArithmetic::Divide(*this, divisor, last);
       result = division.whole;
       exact = division.exact;
     }
     // A last digit stands for the remainder, so that later rounding never sees a false tie.
-    if (!exact) result += Decimal(result.is_negative() ? -1 : 1, exponent - 1);
+    if (!exact) result += Decimal(result.is_negative() ? -1 : 1, last - 1);
   }
-  result.quotient_ = !exact || quotient_ || divisor.quotient_;
-  return result;
+  return exact ? std::move(result).MarkedLike(*this, divisor) : result.AsQuotient();
 }
 
 Decimal Decimal::AsQuotient() const {
   Decimal marked = *this;
-  marked.quotient_ = true;
+  marked.form_ |= kQuotient;
   return marked;
 }
 
 Decimal Decimal::WithDecimals(int decimals) const {
-  const int dropped = -decimals - exponent_;
-  if (!big_ && dropped > 0 && dropped < kWideDigits) {
+  const int dropped = -decimals - exponent();
+  if (!is_big() && dropped > 0 && dropped < kWideDigits) {
     const Wide unit = kPowersOfTen[dropped];
-    Wide whole = coefficient_ / unit;
-    const Wide twice_rest = 2 * Magnitude(coefficient_ - whole * unit);
+    Wide whole = coefficient() / unit;
+    const Wide twice_rest = 2 * Magnitude(coefficient() - whole * unit);
     if (twice_rest > unit || (twice_rest == unit && (whole & 1) != 0)) {
       whole += is_negative() ? -1 : 1;
     }
     return Decimal(whole, -decimals);
   }
-  if (Wide padded = coefficient_; !big_ && dropped <= 0 && ScaleUp(padded, -dropped)) {
+  if (Wide padded = coefficient(); !is_big() && dropped <= 0 && ScaleUp(padded, -dropped)) {
     return Decimal(padded, -decimals);
   }
   auto [whole, exact, against_half] = BigArithmetic::Divide(*this, Decimal(1), -decimals);
@@ -167,8 +165,8 @@ Decimal Decimal::WithDecimals(int decimals) const {
 
 Decimal Decimal::WithSignificantDigits(int digits) const {
   const int present =
-      big_ ? static_cast<int>(BigArithmetic::Digits(*this).size()) : CountDigits(coefficient_);
-  return WithDecimals(-exponent_ - std::max(0, present - digits));
+      is_big() ? static_cast<int>(BigArithmetic::Digits(*this).size()) : CountDigits(coefficient());
+  return WithDecimals(-exponent() - std::max(0, present - digits));
 }
 
 Decimal Decimal::Floor() const {
@@ -176,14 +174,14 @@ Decimal Decimal::Floor() const {
   return nearest > *this ? nearest - Decimal(1) : nearest;
 }
 
-std::optional<std::int64_t> Decimal::CoefficientAt(int exponent) const {
-  Wide value = coefficient_;
-  if (big_) return std::nullopt;
-  if (exponent > exponent_) {
-    const int dropped = exponent - exponent_;
+std::optional<std::int64_t> Decimal::CoefficientAt(int wanted) const {
+  Wide value = coefficient();
+  if (is_big()) return std::nullopt;
+  if (wanted > exponent()) {
+    const int dropped = wanted - exponent();
     if (dropped > kWideDigits || value % kPowersOfTen[dropped] != 0) return std::nullopt;
     value /= kPowersOfTen[dropped];
-  } else if (!ScaleUp(value, exponent_ - exponent)) {
+  } else if (!ScaleUp(value, exponent() - wanted)) {
     return std::nullopt;
   }
   if (!Fits64(value)) return std::nullopt;
@@ -191,35 +189,35 @@ std::optional<std::int64_t> Decimal::CoefficientAt(int exponent) const {
 }
 
 double Decimal::WideToDouble() const {
-  const Decimal near = big_ ? WithSignificantDigits(18) : *this;
-  const auto coefficient = static_cast<long double>(near.coefficient_);
+  const Decimal near = is_big() ? WithSignificantDigits(18) : *this;
+  const auto digits = static_cast<long double>(near.coefficient());
   const long double value =
-      std::abs(near.exponent_) > kWideDigits ? coefficient * std::pow(10.0L, near.exponent_)
-      : near.exponent_ < 0 ? coefficient / static_cast<long double>(kPowersOfTen[-near.exponent_])
-                           : coefficient * static_cast<long double>(kPowersOfTen[near.exponent_]);
+      std::abs(near.exponent()) > kWideDigits ? digits * std::pow(10.0L, near.exponent())
+      : near.exponent() < 0 ? digits / static_cast<long double>(kPowersOfTen[-near.exponent()])
+                            : digits * static_cast<long double>(kPowersOfTen[near.exponent()]);
   constexpr long double kLargest = 1e150;  // Squares and sums of these stay finite.
   return static_cast<double>(std::clamp(value, -kLargest, kLargest));
 }
 
 void Decimal::AppendDigits(std::string& out, bool keep_zeros) const {
-  const fmt::format_int few(static_cast<std::int64_t>(Magnitude(coefficient_)));
+  const fmt::format_int few(static_cast<std::int64_t>(Magnitude(coefficient())));
   std::string many;
-  if (big_) {
+  if (is_big()) {
     many = BigArithmetic::Digits(*this);
-  } else if (!Fits64(Magnitude(coefficient_))) {
-    many = fmt::format(FMT_COMPILE("{}"), Magnitude(coefficient_));
+  } else if (!Fits64(Magnitude(coefficient()))) {
+    many = fmt::format(FMT_COMPILE("{}"), Magnitude(coefficient()));
   }
   std::string_view digits = many.empty() ? std::string_view(few.data(), few.size()) : many;
 
-  int exponent = is_zero() ? std::min(keep_zeros ? exponent_ : 0, 0) : exponent_;
-  while (!keep_zeros && exponent < 0 && digits.back() == '0') {
+  int last = is_zero() ? std::min(keep_zeros ? exponent() : 0, 0) : exponent();
+  while (!keep_zeros && last < 0 && digits.back() == '0') {
     digits.remove_suffix(1);
-    ++exponent;
+    ++last;
   }
   if (is_negative()) out += '-';
-  const int whole_digits = static_cast<int>(digits.size()) + exponent;
-  if (exponent >= 0) {
-    out.append(digits).append(exponent, '0');
+  const int whole_digits = static_cast<int>(digits.size()) + last;
+  if (last >= 0) {
+    out.append(digits).append(last, '0');
     return;
   }
   const std::size_t point = std::max(whole_digits, 0);
@@ -230,7 +228,7 @@ void Decimal::AppendDigits(std::string& out, bool keep_zeros) const {
 }
 
 void Decimal::AppendTo(std::string& out) const {
-  if (quotient_) {
+  if (is_quotient()) {
     WithSignificantDigits(kQuotientDigits).AppendDigits(out, false);
   } else {
     AppendDigits(out, false);

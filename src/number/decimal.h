@@ -2,21 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <compare>
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace batchtime {
-
-struct BigCoefficient;
-// NOLINTBEGIN(readability-identifier-naming): Boost looks these names up.
-void intrusive_ptr_add_ref(const BigCoefficient* coefficient);
-void intrusive_ptr_release(const BigCoefficient* coefficient);
-// NOLINTEND(readability-identifier-naming)
 
 /// An exact number, coefficient x 10^exponent. The coefficient moves to the heap past 128 bits.
 /// Arithmetic throws Error when a result passes kMaxResultDigits.
@@ -30,18 +24,34 @@ class Decimal {
   static const Decimal kZero;
 
   Decimal() = default;
-  explicit Decimal(Int128 coefficient, int exponent = 0)
-      : coefficient_(coefficient), exponent_(exponent) {}
-  Decimal(const Decimal&) = default;
-  Decimal(Decimal&&) = default;
-  ~Decimal() = default;
-  /// Nearly always neither is big, and then no reference needs counting.
+  [[gnu::always_inline]] explicit Decimal(Int128 coefficient, int exponent = 0)
+      : low_(static_cast<std::int64_t>(coefficient)),
+        high_(static_cast<std::int64_t>(coefficient >> 64)),
+        form_(exponent * kExponentOne | (coefficient == low_ ? 0 : kWide)) {}
+  // Word by word: a copy in vectors stalls the processor where arithmetic has just stored them.
+  [[gnu::always_inline]] Decimal(const Decimal& other) noexcept
+      : low_(other.low_), high_(other.high_), form_(other.form_) {
+    if (is_big()) [[unlikely]]
+      Retain(low_);
+  }
+  [[gnu::always_inline]] Decimal(Decimal&& other) noexcept
+      : low_(other.low_), high_(other.high_), form_(other.form_) {
+    if (is_big()) [[unlikely]]
+      other.low_ = other.high_ = other.form_ = 0;
+  }
+  [[gnu::always_inline]] ~Decimal() {
+    if (is_big()) [[unlikely]]
+      Release(low_);
+  }
+  // NOLINTNEXTLINE(*-unhandled-self-assignment): it retains before it releases.
   [[gnu::always_inline]] Decimal& operator=(const Decimal& other) noexcept {
-    coefficient_ = other.coefficient_;
-    exponent_ = other.exponent_;
-    quotient_ = other.quotient_;
-    if (big_ != other.big_) [[unlikely]]
-      big_ = other.big_;
+    if (((form_ | other.form_) & kBig) != 0) [[unlikely]] {
+      if (other.is_big()) Retain(other.low_);
+      if (is_big()) Release(low_);
+    }
+    low_ = other.low_;
+    high_ = other.high_;
+    form_ = other.form_;
     return *this;
   }
 
@@ -51,59 +61,49 @@ class Decimal {
   static Decimal Approximate(double value);
 
   [[gnu::always_inline]] Decimal& operator+=(const Decimal& other) {
+    std::int64_t narrow = 0;
     __extension__ __int128 sum = 0;
-    // A sum soon has the finest exponent of its terms.
-    if (!big_ && other.ScalesTo(exponent_) &&
-        !__builtin_add_overflow(Int128{coefficient_}, other.ScaledTo(exponent_), &sum)) {
-      coefficient_ = sum;
-      quotient_ |= other.quotient_;
+    if (IsAlignedWith(other) && !__builtin_add_overflow(low_, other.low_, &narrow)) [[likely]] {
+      low_ = narrow;
+      high_ = narrow >> 63;
+    } else if (!is_big() && other.ScalesTo(exponent()) &&
+               !__builtin_add_overflow(coefficient(), other.ScaledTo(exponent()), &sum)) {
+      // A sum soon has the finest exponent of its terms.
+      *this = Decimal(sum, exponent()).MarkedLike(*this, other);
     } else {
       AddUnaligned(other);
     }
     return *this;
   }
-  Decimal& operator*=(const Decimal& factor) {
-    if (factor.coefficient_ == 1 && !factor.quotient_) {  // Most units.
-      exponent_ += factor.exponent_;
-      return *this;
-    }
-    return *this = *this * factor;
-  }
+  Decimal& operator*=(const Decimal& factor) { return *this = *this * factor; }
   Decimal operator-() const {
-    if (big_) return *this * Decimal(-1);
-    Decimal negated = *this;
-    negated.coefficient_ = -coefficient_;
-    return negated;
+    return is_big() ? *this * Decimal(-1)
+                    : Decimal(-coefficient(), exponent()).MarkedLike(*this, *this);
   }
   [[gnu::always_inline]] friend Decimal operator+(const Decimal& left, const Decimal& right) {
-    if (left.IsAlignedWith(right))
-      return left.Beside(right, left.coefficient_ + right.coefficient_);
-    Decimal sum = left;
-    sum += right;
-    return sum;
+    std::int64_t sum = 0;
+    if (left.IsAlignedWith(right) && !__builtin_add_overflow(left.low_, right.low_, &sum))
+      return Narrow(sum, left.form_);
+    return left.PlusUnaligned(right);
   }
   [[gnu::always_inline]] friend Decimal operator-(const Decimal& left, const Decimal& right) {
-    if (left.IsAlignedWith(right))
-      return left.Beside(right, left.coefficient_ - right.coefficient_);
-    const int exponent = std::min(left.exponent_, right.exponent_);
-    if (!left.ScalesTo(exponent) || !right.ScalesTo(exponent)) return left.MinusWide(right);
-    Decimal difference(left.ScaledTo(exponent) - right.ScaledTo(exponent), exponent);
-    difference.quotient_ = left.quotient_ || right.quotient_;
-    return difference;
+    std::int64_t difference = 0;
+    if (left.IsAlignedWith(right) && !__builtin_sub_overflow(left.low_, right.low_, &difference))
+      return Narrow(difference, left.form_);
+    return left.MinusUnaligned(right);
   }
   [[gnu::always_inline]] friend Decimal operator*(const Decimal& left, const Decimal& right) {
-    const int exponent = left.exponent_ + right.exponent_;
-    Decimal product = left.is_narrow() && right.is_narrow() && std::abs(exponent) < kMaxResultDigits
-                          ? Decimal(Int128{left.narrow()} * right.narrow(), exponent)
-                          : left.TimesWide(right);
-    product.quotient_ = left.quotient_ || right.quotient_;
-    return product;
+    std::int64_t product = 0;
+    const std::int32_t form = left.form_ + right.form_;  // Without flags, the exponents add up.
+    if (((left.form_ | right.form_) & kFlags) == 0 &&
+        std::abs(form) < kMaxResultDigits * kExponentOne &&
+        !__builtin_mul_overflow(left.low_, right.low_, &product))
+      return Narrow(product, form);
+    return left.TimesWide(right);
   }
   [[gnu::always_inline]] friend std::weak_ordering operator<=>(const Decimal& left,
                                                                const Decimal& right) {
-    if (left.exponent_ == right.exponent_ && !left.big_ && !right.big_)
-      return Int128{left.coefficient_} <=> Int128{right.coefficient_};
-    return left.CompareUnaligned(right);
+    return left.IsAlignedWith(right) ? left.low_ <=> right.low_ : left.CompareUnaligned(right);
   }
   [[gnu::always_inline]] friend bool operator==(const Decimal& left, const Decimal& right) {
     return std::is_eq(left <=> right);
@@ -117,22 +117,22 @@ class Decimal {
   Decimal WithDecimals(int decimals) const;
   Decimal Floor() const;
 
-  bool is_quotient() const { return quotient_; }
-  bool is_zero() const { return coefficient_ == 0; }
-  bool is_negative() const { return coefficient_.is_negative(); }
-  int exponent() const { return exponent_; }
+  bool is_quotient() const { return (form_ & kQuotient) != 0; }
+  bool is_zero() const { return (low_ | high_) == 0; }
+  bool is_negative() const { return high_ < 0; }
+  int exponent() const { return form_ >> kFlagBits; }
 
-  /// The coefficient at `exponent`, if that is a whole number that fits.
-  std::optional<std::int64_t> CoefficientAt(int exponent) const;
+  /// The coefficient at the `wanted` exponent, if that is a whole number that fits.
+  std::optional<std::int64_t> CoefficientAt(int wanted) const;
   std::optional<std::int64_t> ToInteger() const { return CoefficientAt(0); }
-  std::int64_t IntegerOr(std::int64_t otherwise) const {
-    return exponent_ == 0 && is_narrow() ? narrow() : ToInteger().value_or(otherwise);
+  [[gnu::always_inline]] std::int64_t IntegerOr(std::int64_t otherwise) const {
+    return form_ == 0 ? low_ : ToInteger().value_or(otherwise);
   }
   [[gnu::always_inline]] double ToDouble() const {
-    if (exponent_ == 0 && is_narrow()) return static_cast<double>(narrow());
-    if (!is_narrow() || static_cast<unsigned>(-exponent_) >= kNarrowPowersOfTen.size())
-      return WideToDouble();
-    return static_cast<double>(narrow()) / static_cast<double>(kNarrowPowersOfTen[-exponent_]);
+    if (form_ == 0) return static_cast<double>(low_);
+    const auto decimals = static_cast<unsigned>(-exponent());
+    if (!is_narrow() || decimals >= kNarrowPowers<double>.size()) return WideToDouble();
+    return static_cast<double>(low_) / kNarrowPowers<double>[decimals];
   }
 
   /// Without exponent or trailing zeros. Quotients are rounded half to even.
@@ -145,73 +145,66 @@ class Decimal {
  private:
   friend struct BigArithmetic;
 
-  /// An Int128 that is copied word by word. Compilers copy that type as a vector, which stalls the
-  /// processor where arithmetic has just stored its two halves.
-  class Coefficient {
-   public:
-    Coefficient(Int128 value)  // NOLINT(*-explicit-*)
-        : low_(static_cast<std::uint64_t>(value)), high_(static_cast<std::int64_t>(value >> 64)) {}
-    // NOLINTBEGIN(*-use-equals-default,*-unhandled-self-assignment)
-    Coefficient(const Coefficient& other) noexcept : low_(other.low_), high_(other.high_) {}
-    Coefficient& operator=(const Coefficient& other) noexcept {
-      low_ = other.low_;
-      high_ = other.high_;
-      return *this;
-    }
-    // NOLINTEND(*-use-equals-default,*-unhandled-self-assignment)
+  // The exponent shares a word with these flags, so that one comparison tells whether two numbers
+  // can be added as they are. Nearly all can.
+  static constexpr std::int32_t kQuotient = 1;
+  static constexpr std::int32_t kWide = 2;  // The coefficient does not fit `low_`.
+  static constexpr std::int32_t kBig =
+      4;  // Nor both words: `low_` points to it, `high_` is its sign.
+  static constexpr int kFlagBits = 3;
+  static constexpr std::int32_t kExponentOne = 1 << kFlagBits;
+  static constexpr std::int32_t kFlags = kExponentOne - 1;
 
-    operator Int128() const { return Int128{high_} << 64 | low_; }  // NOLINT(*-explicit-*)
-    std::int64_t narrow() const { return static_cast<std::int64_t>(low_); }
-    bool is_narrow() const { return high_ == narrow() >> 63; }
-    bool is_negative() const { return high_ < 0; }
-
-   private:
-    std::uint64_t low_;
-    std::int64_t high_;
-  };
-
-  /// The coefficient of a big number, with its sign. So one test tells that a number is narrow.
-  static constexpr Int128 kBigMark = Int128{1} << 64;
-
-  std::int64_t narrow() const { return coefficient_.narrow(); }
-  bool is_narrow() const { return coefficient_.is_narrow(); }
-
-  static constexpr std::array<std::int64_t, 19> kNarrowPowersOfTen = [] {
-    std::array<std::int64_t, 19> powers{1};
+  template <typename Number>
+  static constexpr std::array<Number, 19> kNarrowPowers = [] {
+    std::array<Number, 19> powers{1};
     for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
     return powers;
   }();
+
+  [[gnu::always_inline]] static Decimal Narrow(std::int64_t coefficient, std::int32_t form) {
+    Decimal result(coefficient);
+    result.form_ = form;
+    return result;
+  }
+  /// They count the references to a big coefficient.
+  static void Retain(std::int64_t address);
+  static void Release(std::int64_t address);
+
+  bool is_narrow() const { return (form_ & kWide) == 0; }
+  bool is_big() const { return (form_ & kBig) != 0; }
+  /// Of a big number, only its sign is right.
+  Int128 coefficient() const { return Int128{high_} << 64 | static_cast<std::uint64_t>(low_); }
+
+  [[gnu::always_inline]] bool IsAlignedWith(const Decimal& other) const {
+    return form_ == other.form_ && is_narrow();
+  }
   /// Whether one multiplication gives the coefficient at that exponent, as for nearly any number in
   /// a log.
-  [[gnu::always_inline]] bool ScalesTo(int exponent) const {
-    return is_narrow() && static_cast<unsigned>(exponent_ - exponent) < kNarrowPowersOfTen.size();
+  [[gnu::always_inline]] bool ScalesTo(int wanted) const {
+    return is_narrow() &&
+           static_cast<unsigned>(exponent() - wanted) < kNarrowPowers<std::int64_t>.size();
   }
-  [[gnu::always_inline]] Int128 ScaledTo(int exponent) const {
-    return Int128{narrow()} * kNarrowPowersOfTen[exponent_ - exponent];
+  [[gnu::always_inline]] Int128 ScaledTo(int wanted) const {
+    return Int128{low_} * kNarrowPowers<std::int64_t>[exponent() - wanted];
   }
-
-  /// Whether the two coefficients can be added as they are.
-  [[gnu::always_inline]] bool IsAlignedWith(const Decimal& other) const {
-    return exponent_ == other.exponent_ && is_narrow() && other.is_narrow();
-  }
-  /// A result of this and `other`, at this exponent.
-  [[gnu::always_inline]] Decimal Beside(const Decimal& other, Int128 coefficient) const {
-    Decimal result(coefficient, exponent_);
-    result.quotient_ = quotient_ || other.quotient_;
-    return result;
+  /// A result is a quotient if one of its operands is.
+  [[gnu::always_inline]] Decimal MarkedLike(const Decimal& left, const Decimal& right) && {
+    form_ = (form_ & ~kQuotient) | ((left.form_ | right.form_) & kQuotient);
+    return std::move(*this);
   }
 
   double WideToDouble() const;
-  Decimal MinusWide(const Decimal& other) const;
   void AddUnaligned(const Decimal& other);
+  Decimal PlusUnaligned(const Decimal& other) const;
+  Decimal MinusUnaligned(const Decimal& other) const;
   Decimal TimesWide(const Decimal& factor) const;
   std::weak_ordering CompareUnaligned(const Decimal& other) const;
   void AppendDigits(std::string& out, bool keep_zeros) const;
 
-  Coefficient coefficient_ = 0;
-  boost::intrusive_ptr<const BigCoefficient> big_;
-  std::int32_t exponent_ = 0;
-  bool quotient_ = false;
+  std::int64_t low_ = 0;
+  std::int64_t high_ = 0;
+  std::int32_t form_ = 0;
 };
 
 inline const Decimal Decimal::kZero;
