@@ -197,7 +197,7 @@ class LogReader {
     for (const Hit *next = hits.data(), *end = next + hits.size(); next != end;) {
       if (changed != nullptr && next->line_start != changed->line_start) break;
       if (next->is_plain && !watched) {
-        next = ApplyPlainHits(next, end, first_line, matches);
+        next = ApplyPlainHits(next, end, text, first_line, matches);
         continue;
       }
       const Hit& hit = *next++;
@@ -228,10 +228,11 @@ class LogReader {
   }
 
   /// Nearly all hits are plain, so they have a loop of their own. Returns where they end.
-  [[gnu::noinline]] const Hit* ApplyPlainHits(const Hit* hit, const Hit* end,
+  [[gnu::noinline]] const Hit* ApplyPlainHits(const Hit* hit, const Hit* end, std::string_view text,
                                               std::int64_t first_line, const Matches& matches) {
     for (; hit != end && hit->is_plain; ++hit) {
-      if (IsInForce(*hit)) runner_.Apply(RecordOf(*hit, first_line + hit->lines_before, matches));
+      if (IsInForce(*hit))
+        runner_.Apply(RecordOf(*hit, text, first_line + hit->lines_before, matches));
     }
     return hit;
   }
@@ -242,13 +243,14 @@ class LogReader {
            tables_.RowsOf(hit.test->parser, hit.rank) == hit.test;
   }
 
-  static Record RecordOf(const Hit& hit, std::int64_t line, const Matches& matches) {
+  [[gnu::always_inline]] static Record RecordOf(const Hit& hit, std::string_view text,
+                                                std::int64_t line, const Matches& matches) {
     return {&*hit.test->compiled,
             hit.binding,
             matches.numbers.data() + hit.first_number,
             hit.rank,
             line,
-            hit.digest};
+            hit.test->compiled->digests ? hit.DigestIn(text) : 0};
   }
 
   /// Whether a parser that starts late gets this hit of an earlier line. It does not get the lines
@@ -267,7 +269,7 @@ class LogReader {
   [[gnu::always_inline]] bool ApplyRecord(const Hit& hit, std::string_view text, std::int64_t line,
                                           const Matches& matches) {
     if (!IsInForce(hit)) return false;
-    const Record record = RecordOf(hit, line, matches);
+    const Record record = RecordOf(hit, text, line, matches);
     if (!(record.compiled->holds_rows ? tables_.AddRow(record) : runner_.Apply(record)))
       return false;
     const std::string_view whole(text.data() + hit.line_start, hit.line_size);
@@ -296,7 +298,7 @@ class LogReader {
     const LineTest* rows = tables_.RowsOf(test.parser, hit.rank);
     if (test.rule->table && (rows == nullptr || rows->rule != test.rule)) return false;
     if (test.kind == LineTest::Kind::kTableEnd) {
-      tables_.Close(test.parser, hit.rank, hit.digest);
+      tables_.Close(test.parser, hit.rank, hit.DigestIn(text));
       return true;
     }
     if (!test.rule->table) {

@@ -27,14 +27,17 @@ enum class NumeralFault : std::uint8_t {
 
 /// A number as read from text. `value` counts only without a fault.
 struct Numeral {
-  Decimal value;
+  [[no_unique_address]] Decimal value;  // The fault fits into its padding.
   NumeralFault fault = NumeralFault::kNone;
 
   Numeral() = default;
   Numeral(Decimal read, NumeralFault why_not = NumeralFault::kNone)  // NOLINT(*-explicit-*)
       : value(std::move(read)), fault(why_not) {}
-  Numeral(Decimal::Int128 digits, int exponent) : value(digits, exponent) {}
 
+  [[gnu::always_inline]] void Set(const Decimal& read) {
+    value = read;
+    fault = NumeralFault::kNone;
+  }
   bool ok() const { return fault == NumeralFault::kNone; }
   const Decimal* get() const { return ok() ? &value : nullptr; }
 };

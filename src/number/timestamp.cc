@@ -16,7 +16,6 @@ namespace {
 namespace chrono = std::chrono;
 
 constexpr int kLeapYear = 1972;
-constexpr std::size_t kDigitsOfSeconds = 11;  // Down to nanoseconds.
 /// How far into a line its timestamp may be: past a launcher's prefix, a logger's name and a level.
 constexpr std::size_t kTimestampReach = 120;
 
@@ -135,10 +134,12 @@ class TimestampReader {
     const std::size_t after = end_ + 1 + decimals;
     if (mark == ',' && (At(after) == ',' || At(after) == '.') && IsDigit(At(after + 1))) return;
     std::int64_t fraction = 0;
-    for (std::size_t i = 1; i <= 9; ++i) {
-      fraction = fraction * 10 + (i <= decimals ? text_[end_ + i] - '0' : 0);
+    std::int64_t last_digit = std::nano::den;
+    for (const char digit : text_.substr(end_ + 1, std::min<std::size_t>(decimals, 9))) {
+      fraction = fraction * 10 + (digit - '0');
+      last_digit /= 10;
     }
-    stamp_.time_of_day += ClockTime(fraction);
+    stamp_.time_of_day += ClockTime(fraction * last_digit);
     stamp_.decimals = static_cast<std::uint8_t>(decimals);
     end_ += decimals + 1;
   }
@@ -190,8 +191,9 @@ class TimestampReader {
     if (!stamp_.DateIn(stamp_.order, kLeapYear)) stamp_.date[0] = Timestamp::kNoYear;
   }
 
-  std::size_t SkipBack(std::size_t end, std::string_view skipped, int at_most) const {
-    const auto skips = [&](char c) { return Contains(skipped, c); };
+  [[gnu::always_inline]] std::size_t SkipBack(std::size_t end, std::string_view skipped,
+                                              int at_most) const {
+    const auto skips = [&](char c) { return std::ranges::count(skipped, c) > 0; };
     while (at_most-- > 0 && skips(At(end - 1))) --end;
     return end;
   }
@@ -381,15 +383,6 @@ std::optional<FoundTimestamp> FindWithoutColons(std::string_view line) {
   return found && OpensLine(line.substr(0, year)) ? found : std::nullopt;
 }
 
-/// `start`, and `digits` of which `decimals` are after the point: 0, 3, 6 or 9. The result has no
-/// more decimals than it needs, in threes.
-[[gnu::always_inline]] inline Decimal SecondsAfter(std::int64_t start, std::int64_t digits,
-                                                   int decimals = 9) {
-  static constexpr std::array<std::int64_t, 4> kPerSecond = {1, 1'000, 1'000'000, 1'000'000'000};
-  for (; decimals > 0 && digits % 1000 == 0; decimals -= 3) digits /= 1000;
-  return Decimal(Decimal::Int128{start} * kPerSecond[decimals / 3] + digits, -decimals);
-}
-
 }  // namespace
 
 std::optional<chrono::year_month_day> Timestamp::DateIn(DateOrder read_as, int year) const {
@@ -414,38 +407,9 @@ std::optional<FoundTimestamp> FindTimestamp(std::string_view line) {
   return FindUnixTime(line.substr(0, kTimestampReach));
 }
 
-Numeral ReadTimestamp(std::string_view text) {
-  Numeral read;
-  RecentMinute().Read(text, read);
-  return read;
-}
+Numeral ReadTimestamp(std::string_view text) { return ReadTimestampParts(text).value; }
 
-inline std::optional<std::int64_t> RecentMinute::SecondsIn(std::string_view text) const {
-  if (seconds_.empty() || text.size() != text_.size()) return std::nullopt;
-  const char* at = text.data() + (seconds_.data() - text_.data());
-  if (*at > '5' || !std::equal(text.data(), at, text_.data()) ||
-      !std::equal(at + seconds_.size(), text.end(), seconds_.end()))
-    return std::nullopt;
-  if (!IsDigit(at[0]) || !IsDigit(at[1]) || (seconds_.size() > 2 && at[2] != seconds_[2]))
-    return std::nullopt;
-  std::int64_t value = (at[0] - '0') * 10 + (at[1] - '0');
-  for (std::size_t i = sizeof "00." - 1; i < seconds_.size(); ++i) {
-    if (!IsDigit(at[i])) return std::nullopt;
-    value = value * 10 + (at[i] - '0');
-  }
-  return value * last_digit_;
-}
-
-void RecentMinute::Read(std::string_view text, Numeral& out) {
-  if (const std::optional<std::int64_t> seconds = SecondsIn(text)) {
-    out = SecondsAfter(start_, *seconds, decimals_);
-  } else {
-    out = ReadInFull(text);
-  }
-}
-
-[[gnu::noinline]] Numeral RecentMinute::ReadInFull(std::string_view text) {
-  seconds_ = {};
+TimestampParts ReadTimestampParts(std::string_view text) {
   std::optional<FoundTimestamp> found = FirstTimestamp(text);
   if (!found) found = FindWithoutColons(text);
   // Digits left over are a date or a zone that does not exist.
@@ -454,28 +418,26 @@ void RecentMinute::Read(std::string_view text, Numeral& out) {
   };
   if (!found || has_digit(text.data(), found->text.data()) ||
       has_digit(found->text.data() + found->text.size(), text.data() + text.size())) {
-    return {Decimal(), NumeralFault::kMalformed};
+    return {{Decimal(), NumeralFault::kMalformed}};
   }
   const Timestamp& stamp = found->stamp;
   chrono::seconds day_start = chrono::minutes(-stamp.zone.value_or(0));
   if (const auto date = stamp.DateIn(stamp.order, kLeapYear)) {
     day_start += chrono::sys_days(*date).time_since_epoch();
   }
-  // A leap second and 24:00:00 are past the end of their minute.
-  const std::size_t digits = std::ranges::count_if(found->seconds, IsDigit);
-  if (!found->seconds.starts_with('6') && stamp.time_of_day < chrono::hours(24) &&
-      digits <= kDigitsOfSeconds) {
-    decimals_ = static_cast<int>(digits / 3 * 3);  // Two of the digits are whole seconds.
-    last_digit_ = 1;
-    for (std::size_t i = digits % 3; i < 2; ++i) last_digit_ *= 10;
-    text_ = text;
-    seconds_ = found->seconds;
-    start_ = (day_start + chrono::floor<chrono::minutes>(stamp.time_of_day)).count();
+  TimestampParts parts{WithoutIdleDecimals(
+      Decimal::Int128{day_start.count()} * std::nano::den + stamp.time_of_day.count(), 9)};
+  // A leap second and 24:00:00 are past the end of their hour.
+  if (const std::string_view seconds = found->seconds;
+      !seconds.empty() && seconds[0] != '6' && stamp.time_of_day < chrono::hours(24)) {
+    parts.seconds = seconds;
+    parts.minutes = seconds.data() - (IsDigit(seconds.data()[-1]) ? 2 : 3);
+    parts.hour = (day_start + chrono::floor<chrono::hours>(stamp.time_of_day)).count();
   }
-  return {SecondsAfter(day_start.count(), stamp.time_of_day.count())};
+  return parts;
 }
 
-Decimal SecondsOf(ClockTime time) { return SecondsAfter(0, time.count()); }
+Decimal SecondsOf(ClockTime time) { return WithoutIdleDecimals(time.count(), 9); }
 
 std::string_view TimestampExpression() {
   static const std::string kExpression = [] {

@@ -53,23 +53,22 @@ std::optional<FoundTimestamp> FindTimestamp(std::string_view line);
 /// to be in 1972, a leap year, and a time without a date gives seconds since midnight.
 Numeral ReadTimestamp(std::string_view text);
 
-/// ReadTimestamp for one text after another. Of a text that differs from the last only in the
-/// digits of its seconds, only those are read. The texts must outlive it.
-class RecentMinute {
- public:
-  void Read(std::string_view text, Numeral& out);
-
- private:
-  /// Their digits, padded to `decimals_`. Nothing unless the text is of the same minute.
-  std::optional<std::int64_t> SecondsIn(std::string_view text) const;
-  Numeral ReadInFull(std::string_view text);
-
-  std::string_view text_;
-  std::string_view seconds_;     // Empty while no minute is known.
-  std::int64_t start_ = 0;       // Of that minute.
-  int decimals_ = 0;             // Those of the seconds, rounded up to threes.
-  std::int64_t last_digit_ = 1;  // What their last digit is worth then.
+/// What ReadTimestamp gives, and what it would for other digits of the minutes and seconds.
+struct TimestampParts {
+  Numeral value;
+  std::string_view seconds = {};  ///< With their decimals. Empty if it cannot be told.
+  const char* minutes = nullptr;  ///< Their two digits.
+  std::int64_t hour = 0;          ///< Its start, in seconds.
 };
+TimestampParts ReadTimestampParts(std::string_view text);
+
+/// Seconds from `digits` of which `decimals` are after the point: 0, 3, 6 or 9. The result has no
+/// more decimals than it needs, in threes.
+template <typename Integer>
+[[gnu::always_inline]] inline Decimal WithoutIdleDecimals(Integer digits, int decimals) {
+  for (; decimals > 0 && digits % 1000 == 0; decimals -= 3) digits /= 1000;
+  return Decimal(digits, -decimals);
+}
 
 /// RE2 for `%{timestamp:...}`, without captures. It treats all digits alike.
 std::string_view TimestampExpression();

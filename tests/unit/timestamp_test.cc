@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "extract/match/cache/recent_hour.h"
+#include "input/chunk_reader.h"
 #include "number/steady_clock.h"
 #include "pattern/pattern.h"
 
@@ -111,12 +113,13 @@ TEST(Timestamp, ReadsTheSameAfterAnother) {
   const auto shown = [](const Numeral& read) { return read.ok() ? read.value.ToFixed() : "fault"; };
   for (const Spelling& spelling : kTimestampSpellings) {
     std::vector<std::string> texts(400, std::string(spelling.text));
-    RecentMinute recent;
+    RecentHour recent;
     for (std::string& text : texts) {
       char& changed = text[random() % text.size()];
       if (IsDigit(changed) || random() % 8 == 0) changed = kDigits[random() % kDigits.size()];
       Numeral read;
-      recent.Read(text, read);
+      const std::string padded = text + std::string(Chunk::kPadding, '7');
+      if (!recent.Read({padded.data(), text.size()}, read)) read = recent.Learn(text);
       ASSERT_EQ(shown(read), shown(ReadTimestamp(text))) << text;
     }
   }

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <string_view>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -129,6 +130,9 @@ template <typename ShapeOf>
                    [](Bytes16 bytes, std::size_t /*offset*/) { return WithDigitsAlike(bytes); });
 }
 
+/// So many digits are read at once.
+inline constexpr unsigned kDigitsInWord = 8;
+
 inline std::uint64_t Load8(const char* bytes) {
   std::uint64_t word = 0;
   std::memcpy(&word, bytes, sizeof word);
@@ -159,6 +163,14 @@ inline std::uint64_t ValueOfDigits(std::uint64_t word, unsigned count) {
   const std::uint64_t before_point = Load8(&kOnesThenZeros[sizeof(Bytes16) - whole]);
   const std::uint64_t shifted = Load8(digits + 1);
   return ValueOfDigits(shifted ^ ((shifted ^ Load8(digits)) & before_point), count);
+}
+
+/// The seconds of `1:02:03` or `02:03`, without a branch.
+[[gnu::always_inline]] inline std::int64_t ValueOfShortClock(std::string_view text) {
+  const std::uint64_t digits = Load8(text.data()) << (64 - 8 * text.size()) & 0x0F0F'000F'0F00'0F0F;
+  const std::uint64_t pairs = digits * 10 + (digits >> 8);
+  return static_cast<std::int64_t>((pairs & 0xFF) * 3600 + (pairs >> 24 & 0xFF) * 60 +
+                                   (pairs >> 48 & 0xFF));
 }
 
 }  // namespace batchtime

@@ -16,7 +16,8 @@ struct Hit {
   const LineTest* test;
   const Binding* binding;  ///< Null unless the test has a rule.
   Symbol rank = {};
-  std::uint64_t digest = 0;  ///< Of the matched text, where repeats must be noticed.
+  std::uint32_t extent_start;  ///< Of the matched text, in the line.
+  std::uint32_t extent_size;
   std::uint32_t line_start;
   std::uint32_t line_size;
   std::uint32_t lines_before;  ///< Since the start of the Matches.
@@ -26,6 +27,11 @@ struct Hit {
   bool is_plain = false;
   bool faulty = false;       ///< One of its numbers could not be read.
   bool touches_end = false;  ///< Its last field ends where the input breaks off.
+
+  /// Of the matched text, by which repeats are noticed. `text` is that of the Matches.
+  std::uint64_t DigestIn(std::string_view text) const {
+    return HashBytes({text.data() + line_start + extent_start, extent_size});
+  }
 };
 
 /// The numbers of a chunk's hits. Old ones are written over, which is quicker than making each

@@ -31,34 +31,30 @@ Decimal::Int128 ValueOfLong(const char* digits, unsigned whole, unsigned decimal
 }
 
 /// The seconds of `1:02:03.456`, with their decimals, as one number.
-std::uint64_t ValueOfClock(std::string_view text, unsigned leading_digits, unsigned decimals) {
+std::int64_t ValueOfClock(std::string_view text, unsigned leading_digits, unsigned decimals) {
   std::uint64_t seconds = ValueOfDigits(Load8(text.data()), leading_digits);
   const char* rest = text.data() + leading_digits;
   for (; rest != text.end() && *rest == ':'; rest += sizeof ":00" - 1)
     seconds = seconds * 60 + static_cast<unsigned>((rest[1] - '0') * 10 + rest[2] - '0');
-  return AppendDigits(seconds, rest + 1, decimals);
+  return static_cast<std::int64_t>(AppendDigits(seconds, rest + 1, decimals));
 }
 
 }  // namespace
 
-void HitWriter::AddExtras(Hit& hit, const HitPlan& planned, std::string_view rank,
-                          std::string_view inner_rank, std::string_view extent) {
-  constexpr std::size_t kLongestQuickRank = 8;
-  if (planned.rank_is_number && rank.size() <= kLongestQuickRank) {
-    hit.rank = Symbol::Integer(static_cast<std::int64_t>(
-        AppendDigits(0, rank.data(), static_cast<unsigned>(rank.size()))));
-  } else if (planned.after_prefix) {
-    hit.rank = RankOf(rank, inner_rank);
-  }
-  if (planned.test->compiled->digests) hit.digest = HashBytes(extent);
+Symbol HitWriter::ReadRank(const HitPlan& planned, std::string_view rank,
+                           std::string_view inner_rank) {
+  if (!planned.rank_is_number || rank.size() > kDigitsInWord) return RankOf(rank, inner_rank);
+  return Symbol::Integer(
+      static_cast<std::int64_t>(AppendDigits(0, rank.data(), static_cast<unsigned>(rank.size()))));
 }
 
 void HitWriter::ReadLonger(Hit& hit, const NumberPlan& number, const char* line, Numeral& out) {
   const std::string_view text = number.span.In(line);
   if (number.form == NumberPlan::Form::kLong) {
-    out = {ValueOfLong(text.data(), number.whole_digits, number.decimals), number.exponent};
+    out.Set(
+        Decimal(ValueOfLong(text.data(), number.whole_digits, number.decimals), number.exponent));
   } else if (number.form == NumberPlan::Form::kClock) {
-    out = {ValueOfClock(text, number.whole_digits, number.decimals), number.exponent};
+    out.Set(Decimal(ValueOfClock(text, number.whole_digits, number.decimals), number.exponent));
   } else {
     ReadUnusual(hit, number, text, out);
   }
@@ -67,7 +63,7 @@ void HitWriter::ReadLonger(Hit& hit, const NumberPlan& number, const char* line,
 [[gnu::noinline]] void HitWriter::ReadUnusual(Hit& hit, const NumberPlan& number,
                                               std::string_view text, Numeral& out) {
   if (number.form == NumberPlan::Form::kTimestamp) {
-    timestamps_.Read(text, out);
+    out = timestamps_.Learn(text);
   } else {
     out = ReadField(*hit.test->compiled, *hit.binding, number.field, text);
   }
@@ -89,9 +85,9 @@ bool HitWriter::Write(const Resolution& resolution, std::string_view line) {
       return false;
     }
     const std::span texts = resolution.TextsOf(found);
-    Hit& hit = Begin(test, nullptr, line, false);
+    Hit& hit =
+        Begin(test, nullptr, line, found.extent.empty() ? line.substr(0, 0) : found.extent, false);
     if (found.after_prefix) hit.rank = RankOf(resolution.rank, resolution.inner_rank);
-    if (!test.compiled || test.compiled->digests) hit.digest = HashBytes(found.extent);
     if (test.kind == LineTest::Kind::kMarker) *out_.numbers.Extend(1) = ReadCount(texts[0]);
     if (test.kind == LineTest::Kind::kHeader)
       goes_on &= !stops_at_headers_ && out_.program->HasRowsOf(*test.rule);

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
+#include "extract/match/cache/recent_hour.h"
 #include "extract/match/cache/shape_cache.h"
 #include "extract/match/hit.h"
-#include "number/timestamp.h"
 
 namespace batchtime {
 
@@ -70,22 +70,25 @@ class HitWriter {
   [[gnu::always_inline]] void Write(const LinePlan& plan, const HitPlan& planned,
                                     const Binding* binding, std::string_view line,
                                     const Places& places) {
-    Hit& hit = Begin(*planned.test, binding, line, plan.is_plain);
-    if (planned.has_extras) {
-      AddExtras(hit, planned, places.Restored(plan.rank).In(line.data()),
-                places.Restored(plan.inner_rank).In(line.data()),
-                places.Restored(planned.extent).In(line.data()));
+    Hit& hit = Begin(*planned.test, binding, line, places.Restored(planned.extent).In(line.data()),
+                     plan.is_plain);
+    if (planned.after_prefix) {
+      hit.rank = ReadRank(planned, places.Restored(plan.rank).In(line.data()),
+                          places.Restored(plan.inner_rank).In(line.data()));
     }
     Numeral* out = out_.numbers.Extend(static_cast<std::uint32_t>(planned.numbers.size()));
     for (const NumberPlan& planned_number : planned.numbers) {
       const NumberPlan& number = places.Restored(planned_number);
       if (number.form == NumberPlan::Form::kShort) [[likely]] {
-        *out = {ValueWithoutPoint(&line[number.span.start], number.whole_digits,
-                                  number.whole_digits + number.decimals),
-                number.exponent};
+        const auto digits = static_cast<std::int64_t>(ValueWithoutPoint(
+            &line[number.span.start], number.whole_digits, number.whole_digits + number.decimals));
+        out->Set(Decimal(digits, number.exponent));
+      } else if (number.form == NumberPlan::Form::kShortClock) {
+        out->Set(Decimal(ValueOfShortClock(number.span.In(line.data()))));
       } else if (number.form == NumberPlan::Form::kAbsent) {
         out->fault = NumeralFault::kAbsent;
-      } else {
+      } else if (number.form != NumberPlan::Form::kTimestamp ||
+                 !timestamps_.Read(number.span.In(line.data()), *out)) {
         ReadLonger(hit, number, line.data(), *out);
       }
       ++out;
@@ -93,18 +96,20 @@ class HitWriter {
   }
 
   [[gnu::always_inline]] Hit& Begin(const LineTest& test, const Binding* binding,
-                                    std::string_view line, bool is_plain) {
+                                    std::string_view line, std::string_view extent, bool is_plain) {
     return out_.hits.Add({.test = &test,
                           .binding = binding,
+                          .extent_start = static_cast<std::uint32_t>(extent.data() - line.data()),
+                          .extent_size = static_cast<std::uint32_t>(extent.size()),
                           .line_start = static_cast<std::uint32_t>(line.data() - text_.data()),
                           .line_size = static_cast<std::uint32_t>(line.size()),
                           .lines_before = static_cast<std::uint32_t>(out_.lines),
                           .first_number = out_.numbers.size(),
                           .is_plain = is_plain});
   }
-  static void AddExtras(Hit& hit, const HitPlan& planned, std::string_view rank,
-                        std::string_view inner_rank, std::string_view extent);
-  /// Of any form but the short and the absent one.
+  static Symbol ReadRank(const HitPlan& planned, std::string_view rank,
+                         std::string_view inner_rank);
+  /// Of any form but the short ones and the absent one.
   void ReadLonger(Hit& hit, const NumberPlan& number, const char* line, Numeral& out);
   void ReadUnusual(Hit& hit, const NumberPlan& number, std::string_view text, Numeral& out);
 
@@ -112,7 +117,7 @@ class HitWriter {
   Binder& binder_;
   bool stops_at_headers_;
   Matches& out_;
-  RecentMinute timestamps_;
+  RecentHour timestamps_;
 };
 
 }  // namespace batchtime

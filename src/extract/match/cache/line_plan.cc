@@ -28,7 +28,7 @@ NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::stri
           field.type == FieldType::kDuration ? DecimalsOfClock(text) : std::nullopt) {
     return {plan.span,
             plan.field,
-            NumberPlan::Form::kClock,
+            whole <= 2 && *decimals == 0 ? NumberPlan::Form::kShortClock : NumberPlan::Form::kClock,
             static_cast<std::uint8_t>(whole),
             static_cast<std::uint8_t>(*decimals),
             -static_cast<std::int32_t>(*decimals)};
@@ -82,8 +82,6 @@ LinePlan PlanLine(const Resolution& resolution, std::string_view line) {
         Span::Of(found.extent, line),
         ranked,
         ranked && resolution.inner_rank.empty() && std::ranges::all_of(resolution.rank, IsDigit),
-
-        ranked || compiled.digests,
         {}});
     for (const std::size_t field : compiled.numbers)
       hit.numbers.push_back(PlanNumber(compiled, field, resolution.TextsOf(found)[field], line));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "extract/fields/byte_vectors.h"
 #include "extract/match/regex_matcher.h"
 
 // What RE2 found in one line, as offsets that serve for all lines like it.
@@ -17,15 +18,21 @@ struct Span {
   std::string_view In(const char* line) const { return {line + start, size}; }
 };
 
-/// So many digits are read at once.
-inline constexpr unsigned kDigitsInWord = 8;
-
 /// Where a number stands in a line, and how to read it.
 struct NumberPlan {
   Span span;
   std::uint16_t field = 0;
-  enum class Form : std::uint8_t { kShort, kLong, kClock, kTimestamp, kAbsent, kOther };
-  /// The first two are plain digits, perhaps with a point: one word of them, or more.
+  enum class Form : std::uint8_t {
+    kShort,
+    kLong,
+    kShortClock,
+    kClock,
+    kTimestamp,
+    kAbsent,
+    kOther
+  };
+  /// The first two are plain digits, perhaps with a point: one word of them, or more. A short clock
+  /// is at most `00:00:00`.
   Form form = Form::kOther;
   std::uint8_t whole_digits = 0;
   std::uint8_t decimals = 0;
@@ -55,8 +62,6 @@ struct HitPlan {
   Span extent;
   bool after_prefix;  ///< One with a rank.
   bool rank_is_number;
-
-  bool has_extras;  ///< A rank or a digest.
   boost::container::small_vector<NumberPlan, 6> numbers;
 };
 

@@ -119,6 +119,7 @@ KnownLine* ShapeCache::FindOrAddLine(const Shape& shape, std::string_view text) 
 
 void ShapeCache::Clear() {
   by_hash_.clear();
+  recent_ = {};
   variants_.clear();
   by_digest_.clear();
   bindings_.Clear();

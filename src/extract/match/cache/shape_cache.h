@@ -50,9 +50,13 @@ class ShapeCache {
 
   /// `text` is the shape of `line`.
   [[gnu::always_inline]] const Shape* FindShape(const ShapeText& text, const char* line) const {
-    const auto found = by_hash_.find(text.hash);
-    if (found == by_hash_.end()) return nullptr;
-    const Shape& shape = *found->second;
+    auto& [hash, recent] = recent_[text.hash % kRecentShapes];
+    if (hash != text.hash || recent == nullptr) [[unlikely]] {
+      const auto found = by_hash_.find(text.hash);
+      if (found == by_hash_.end()) return nullptr;
+      std::tie(hash, recent) = *found;
+    }
+    const Shape& shape = *recent;
     if (shape.size != text.size || !text.Equals(shape.text.data())) return &unplanned_;
     if (shape.telling_digits.empty()) return &shape;
     const auto variant = variants_.find(VariantOf(shape, line));
@@ -85,6 +89,8 @@ class ShapeCache {
  private:
   static constexpr std::size_t kMostBytes = std::size_t{8} << 20;
 
+  static constexpr std::size_t kRecentShapes = 2048;
+
   using Variant = std::pair<const Shape*, std::uint64_t>;
   static Variant VariantOf(const Shape& shape, const char* line) {
     std::uint64_t digits = 1;
@@ -112,6 +118,8 @@ class ShapeCache {
   // Lines lie in the order in which they first came, which is the order in which they come again.
   std::pmr::monotonic_buffer_resource lines_;
   MapByHash<Shape*> by_hash_;
+  // In front of that. A lookup here takes a third of the time.
+  mutable std::array<std::pair<std::uint64_t, const Shape*>, kRecentShapes> recent_ = {};
   Shape unplanned_;  // For a shape whose hash another has taken.
   HashMap<Variant, const Shape*> variants_;
   HashMap<std::uint64_t, KnownLine*> by_digest_;
