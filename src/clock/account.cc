@@ -1,6 +1,7 @@
 #include "clock/account.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace batchtime::clock {
@@ -86,27 +87,33 @@ void Account::AddLine(const StampedLine& line, const StepLine* step) {
 void Account::Add(std::span<const StampedLine> lines, std::int64_t first_line,
                   std::span<const StepLine> steps) {
   auto next = steps.begin();
+  std::int64_t taken = 0;  // The steps up to this line, of those that `next` stands for.
+  // Calls `take` for the steps up to the `last` line that it has not had yet.
+  const auto take_steps = [&](std::int64_t last, const auto& take) {
+    for (; next != steps.end() && std::max(next->line, taken + 1) <= last; ++next, taken = 0) {
+      take(next->Within(taken + 1, last));
+      taken = last;
+      if (next->last_line() > last) return;
+    }
+  };
+  const auto add_unstamped = [&](const StepLine& step) { marker_.AddUnstamped(step); };
   for (StampedLine line : lines) {
     line.number += first_line;
     if (!line.has_stamp) {
-      const bool is_step =
-          std::ranges::binary_search(next, steps.end(), line.number, {}, &StepLine::line);
+      const auto step =
+          std::ranges::lower_bound(next, steps.end(), line.number, {}, &StepLine::last_line);
+      const bool is_step = step != steps.end() && step->line <= line.number;
       if (!is_step && line.number - last_stamped_line_ <= kCueReach && doubtful_.empty())
         marker_.AddUnstamped(line.cues);
       continue;
     }
     last_stamped_line_ = line.number;
-    const StepLine* own = nullptr;
-    for (; next != steps.end() && next->line <= line.number; ++next) {
-      if (next->line == line.number && !line.follows_bar) {
-        own = &*next;
-      } else {
-        marker_.AddUnstamped(*next);
-      }
-    }
-    AddLine(line, own);
+    take_steps(line.follows_bar ? line.number : line.number - 1, add_unstamped);
+    std::optional<StepLine> own;
+    take_steps(line.number, [&](const StepLine& step) { own = step; });
+    AddLine(line, own ? &*own : nullptr);
   }
-  for (; next != steps.end(); ++next) marker_.AddUnstamped(*next);
+  take_steps(std::numeric_limits<std::int64_t>::max(), add_unstamped);
 }
 
 const Ledger& Account::Finish() {

@@ -95,9 +95,12 @@ void Marker::AddUnstamped(const StepLine& step) {
     return;
   }
   PreferParser();
-  if (!Follows(step)) return;
-  unstamped_fell_ |= position_ && step.batch < position_->batch;
-  unstamped_ = step;
+  const std::int64_t last = step.last_line();
+  std::int64_t first = step.line;
+  while (first <= last && !Follows(step)) ++first;
+  if (first > last) return;
+  unstamped_fell_ |= position_ && step.Within(first, first).batch < position_->batch;
+  unstamped_ = step.Within(last, last);
 }
 
 void Marker::AddUnstamped(const Cues& cues) {

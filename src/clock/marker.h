@@ -14,7 +14,7 @@ namespace batchtime::clock {
 /// Follows the step counter of one rank, and drops the marks that lie too close to tell anything.
 class Marker {
  public:
-  /// A step on a line without a timestamp. It counts at the next line that has one.
+  /// Steps on lines without a timestamp. They count at the next line that has one.
   void AddUnstamped(const StepLine& step);
   /// The words of a line without a timestamp, which follows the last mark closely.
   void AddUnstamped(const Cues& cues);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <limits>
 
 #include "base/text.h"
 #include "extract/fields/clean_text.h"
@@ -13,10 +14,12 @@ namespace {
 /// How much of a line's text is read for cues.
 constexpr std::size_t kLongestCueText = 208;
 constexpr std::size_t kMostShapes = 20'000;
-/// In a long log, most lines are steps that say nothing new. Past so many lines, only one in kHop
-/// is read while the pace stays even.
+/// In a long log, most lines are steps that say nothing new. Past so many lines, they are passed
+/// over in hops while the pace stays even.
 constexpr std::int64_t kLinesReadInFull = 20'000;
-constexpr std::int64_t kHop = 16;
+/// A hop grows from the one to the other, but stays as small a share of the log as the first is.
+constexpr std::int64_t kShortHop = 16;
+constexpr std::int64_t kLongHop = 256;
 /// After a state of a bar that tells nothing, so many bytes of its redraws are not read. A message
 /// ends its line, so it is never among them.
 constexpr std::size_t kRedrawsPassed = 2048;
@@ -55,18 +58,21 @@ std::string_view AfterBar(std::string_view line) {
   return end != std::string_view::npos ? line.substr(end + 1) : "";
 }
 
-/// Whether each of these lines is a step of training in one epoch. Drops the steps before them.
-bool TrainsThroughout(std::span<const StepLine>& steps, std::int64_t first, std::int64_t last) {
-  while (!steps.empty() && steps.front().line < first) steps = steps.subspan(1);
-  std::int64_t next = first;
+/// The line up to which, from `first` on and to `last` at most, each is a step of training in one
+/// epoch. Drops the steps before them.
+std::int64_t EndOfTraining(std::span<const StepLine>& steps, std::int64_t first,
+                           std::int64_t last) {
+  while (!steps.empty() && steps.front().last_line() < first) steps = steps.subspan(1);
+  std::int64_t end = first - 1;
+  std::int64_t batch = std::numeric_limits<std::int64_t>::min();
   for (const StepLine& step : steps) {
-    if (step.line > next || step.evaluates || step.epoch != steps.front().epoch ||
-        step.batch < steps.front().batch)
-      return false;
-    if (step.line == last) return true;
-    next = step.line + 1;
+    if (end >= last || step.line > end + 1 || step.evaluates || step.epoch != steps.front().epoch ||
+        step.batch < batch)
+      break;
+    end = step.last_line();
+    if (&step == steps.data()) batch = step.Within(end, end).batch;
   }
-  return false;
+  return std::min(end, last);
 }
 
 }  // namespace
@@ -99,50 +105,72 @@ void StampFinder::Consider(std::string_view line, std::int64_t number, bool foll
   lines.push_back({found->stamp, cues, text.substr(cues.message_start), number, follows_bar});
 }
 
-/// Takes only the last of the next kHop lines, if they took their usual time. Otherwise false.
-bool StampFinder::Hop(std::string_view& text, char newline, std::int64_t number,
+/// Takes only the last of the next `count` lines, if they took their usual time. Otherwise false.
+bool StampFinder::Hop(std::int64_t count, std::string_view& text, char newline, std::int64_t number,
                       std::vector<StampedLine>& lines) {
-  std::string_view rest = WithoutLines(text, kHop - 1, newline);
+  // However long the hop, a stall that hides in it is no longer than this.
+  const ClockTime allowed = usual_pace_ * (count + kShortHop / 4) + std::chrono::seconds(1);
+  std::string_view rest = WithoutLines(text, static_cast<int>(count - 1), newline);
   const std::string_view line = TakeLine(rest, newline);
   const std::size_t before = lines.size();
   const std::int64_t last_stamped = last_stamped_;
-  Consider(line, number + kHop - 1, false, lines);
+  Consider(line, number + count - 1, false, lines);
   if (lines.size() > before && lines.back().has_stamp) {
     const ClockTime took = lines.back().stamp.time_of_day - lines[before - 1].stamp.time_of_day;
-    const ClockTime allowed = usual_hop_ * 5 / 4 + std::chrono::seconds(1);
-    // After a stall the usual time grows no further than it is allowed to.
-    usual_hop_ = usual_hop_ == ClockTime(0) ? took : std::min(took, allowed);
-    if (took >= ClockTime(0) && took <= allowed &&
-        lines.back().stamp.date == lines[before - 1].stamp.date) {
+    const bool is_even = took >= ClockTime(0) && took <= allowed &&
+                         lines.back().stamp.date == lines[before - 1].stamp.date;
+    // After a stall the usual pace grows no further than it is allowed to.
+    if (count == kShortHop || (is_even && count > kShortHop)) {
+      const ClockTime usual = usual_pace_ == ClockTime(0) ? took : std::min(took, allowed);
+      usual_pace_ = std::max(usual, ClockTime(0)) / count;
+    }
+    if (is_even) {
       text = rest;
       return true;
     }
-    usual_hop_ = std::max(usual_hop_, ClockTime(0));
   }
   lines.resize(before);
   last_stamped_ = last_stamped;
   return false;
 }
 
+/// Passes over lines from `number` on for as long as it can, and returns the next.
+std::int64_t StampFinder::HopOn(const FollowedChunk& chunk, std::span<const StepLine>& steps,
+                                std::string_view& text, std::int64_t number,
+                                std::vector<StampedLine>& lines) {
+  for (std::int64_t wanted = kShortHop; !text.empty();) {
+    const std::int64_t last_read = chunk.first_line + number - 1;
+    const std::int64_t count = EndOfTraining(steps, last_read, last_read + wanted) - last_read;
+    if (count < kShortHop) break;
+    if (Hop(count, text, chunk.newline, number, lines)) {
+      number += count;
+      wanted = std::min({2 * count, last_read * kShortHop / kLinesReadInFull, kLongHop});
+    } else if (count > kShortHop) {
+      wanted = kShortHop;
+    } else {
+      break;
+    }
+  }
+  return number;
+}
+
 void StampFinder::Find(const FollowedChunk& chunk, std::int64_t patience,
                        std::vector<StampedLine>& lines) {
   lines.clear();
   any_stamped_ = false;
-  usual_hop_ = {};
+  usual_pace_ = {};
   last_stamped_ = chunk.first_line > 1 ? -1 : -kCueReach - 1;
   std::string_view text = chunk.text;
   std::span<const StepLine> steps = chunk.steps;
-  const bool has_returns = chunk.newline != '\r' && text.find('\r') != std::string_view::npos;
+  std::int64_t next_hop = kLinesReadInFull + 1 - chunk.first_line;
   for (std::int64_t number = 0; !text.empty() && (number < patience || any_stamped_); ++number) {
-    if (const std::int64_t at = chunk.first_line + number;
-        at > kLinesReadInFull && at % kHop == 0 && any_stamped_ && last_stamped_ == number - 1 &&
-        TrainsThroughout(steps, at - 1, at + kHop - 1) && Hop(text, chunk.newline, number, lines)) {
-      number += kHop - 1;
-      continue;
+    if (number >= next_hop && any_stamped_ && last_stamped_ == number - 1) {
+      number = HopOn(chunk, steps, text, number, lines);
+      next_hop = number + kShortHop;
     }
     std::string_view line = TakeLine(text, chunk.newline);
     bool follows_bar = false;
-    for (std::size_t end = 0; has_returns && (end = line.find('\r')) != std::string_view::npos;) {
+    for (std::size_t end = 0; (end = line.find('\r')) != std::string_view::npos;) {
       const std::size_t found = lines.size();
       Consider(line.substr(0, end), number, follows_bar, lines);
       line.remove_prefix(end + 1);

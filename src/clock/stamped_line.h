@@ -36,7 +36,9 @@ class StampFinder {
   void Find(const FollowedChunk& chunk, std::int64_t patience, std::vector<StampedLine>& lines);
 
  private:
-  bool Hop(std::string_view& text, char newline, std::int64_t number,
+  std::int64_t HopOn(const FollowedChunk& chunk, std::span<const StepLine>& steps,
+                     std::string_view& text, std::int64_t number, std::vector<StampedLine>& lines);
+  bool Hop(std::int64_t count, std::string_view& text, char newline, std::int64_t number,
            std::vector<StampedLine>& lines);
   void Consider(std::string_view line, std::int64_t number, bool follows_bar,
                 std::vector<StampedLine>& lines);
@@ -46,7 +48,7 @@ class StampFinder {
   HashMap<std::uint64_t, Cues> cues_by_shape_;  // By a hash of the text with all digits alike.
   std::int64_t last_stamped_ = 0;               // The number of a line in the current text.
   bool any_stamped_ = false;
-  ClockTime usual_hop_{0};
+  ClockTime usual_pace_{0};  // For a line.
 };
 
 }  // namespace batchtime::clock

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -12,6 +13,19 @@ struct StepLine {
   std::optional<std::int64_t> epoch = {};  ///< Only if the log prints it.
   std::uint32_t stream = 0;                ///< As in Context: one for each parser and rank.
   bool evaluates = false;
+  /// So many lines right after it are like it, each `stride` batches further.
+  std::int64_t followers = 0;
+  std::int64_t stride = 0;
+
+  std::int64_t last_line() const { return line + followers; }
+  /// Those of its lines that are among these. There is at least one.
+  StepLine Within(std::int64_t first, std::int64_t last) const {
+    StepLine part = *this;
+    part.line = std::max(first, line);
+    part.batch += (part.line - line) * stride;
+    part.followers = std::min(last, last_line()) - part.line;
+    return part;
+  }
 };
 
 }  // namespace batchtime

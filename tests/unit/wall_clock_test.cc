@@ -397,6 +397,23 @@ TEST(WallClock, ListsTheLineBeforeAStall) {
   EXPECT_EQ(job.silences[0].after.text(), " fetching shard 7");
 }
 
+TEST(WallClock, SeesAShortPauseInTheLongestHops) {
+  Job job;
+  job.Start().Train(0, 200'100, 1).Spend(kStall, 40s).Train(200'100, 201'000, 1).Accounted();
+  const auto longest = [&] {
+    return std::pair(job.silences.at(0).after.line, job.silences[0].length);
+  };
+  const std::pair<std::int64_t, ClockTime> wanted(200'102, 40s);
+  EXPECT_EQ(longest(), wanted);
+
+  // The same where the steps come as one streak.
+  job.steps.resize(1);
+  job.steps[0].followers = 201'000 - 1;
+  job.steps[0].stride = 1;
+  EXPECT_EQ(job.Accounted(300'000)[kTrain], 201'000s);
+  EXPECT_EQ(longest(), wanted);
+}
+
 /// The longest has more marks than are judged at once, and more lines than are read in full.
 TEST(WallClock, FollowsRandomJobs) {
   for (unsigned seed = 0; seed < 12; ++seed) {

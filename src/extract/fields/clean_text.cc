@@ -9,6 +9,9 @@
 namespace batchtime {
 namespace {
 
+/// Whole vectors, and few enough to count in a byte.
+constexpr std::size_t kCountedAtOnce = 224;
+
 /// Just past the escape sequence that starts at `at`. It never runs over the end of a line.
 const char* SkipEscape(const char* at, const char* end) {
   const auto skip_while = [&](char low, char high) {
@@ -88,7 +91,10 @@ Framing LineFraming() {
 void ForEachLine(std::string_view text, std::int64_t first_line, char newline,
                  const std::function<void(std::string_view, std::int64_t)>& visit) {
   for (std::int64_t number = first_line; !text.empty();) {
-    const auto size = static_cast<std::size_t>(std::ranges::find_if(text, EndsLine) - text.begin());
+    std::size_t size = 0;
+    while (size + sizeof(Bytes16) <= text.size() && !AnySet(LineEnds(Load16(&text[size]))))
+      size += sizeof(Bytes16);
+    while (size < text.size() && !EndsLine(text[size])) ++size;
     if (size > 0) visit(text.substr(0, size), number);
     number += size < text.size() && text[size] == newline ? 1 : 0;
     text.remove_prefix(std::min(size + 1, text.size()));
@@ -96,11 +102,10 @@ void ForEachLine(std::string_view text, std::int64_t first_line, char newline,
 }
 
 BATCHTIME_VECTOR_VARIANTS std::int64_t CountByte(std::string_view text, char byte) {
-  constexpr std::size_t kBlock = 224;  // Whole vectors, and few enough to count in a byte.
   std::int64_t total = 0;
-  for (; text.size() >= kBlock; text.remove_prefix(kBlock)) {
+  for (; text.size() >= kCountedAtOnce; text.remove_prefix(kCountedAtOnce)) {
     std::uint8_t count = 0;
-    for (std::size_t i = 0; i < kBlock; ++i) count += text[i] == byte ? 1 : 0;
+    for (std::size_t i = 0; i < kCountedAtOnce; ++i) count += text[i] == byte ? 1 : 0;
     total += count;
   }
   return total + std::ranges::count(text, byte);
@@ -108,6 +113,13 @@ BATCHTIME_VECTOR_VARIANTS std::int64_t CountByte(std::string_view text, char byt
 
 std::string_view WithoutLines(std::string_view text, int count, char newline) {
   constexpr std::size_t kBlock = 64;
+  // Counting line ends is quicker than finding each.
+  for (constexpr std::size_t kStretch = 4 * kCountedAtOnce; text.size() > kStretch;) {
+    const auto lines = static_cast<int>(CountByte(text.substr(0, kStretch), newline));
+    if (lines >= count) break;
+    count -= lines;
+    text.remove_prefix(kStretch);
+  }
   const Bytes16 ends = Splat(newline);
   for (std::size_t at = 0; count > 0 && at < text.size(); at += kBlock) {
     std::uint64_t bits = 0;
