@@ -7,7 +7,9 @@ namespace batchtime {
 RepeatedLines::Verdict RepeatedLines::JudgeKnownBatch(Subject subject, std::uint64_t digest,
                                                       std::int64_t line, std::int64_t now) {
   constexpr std::int64_t kLinesOfAStart = 100;
-  const std::size_t reach = std::min(newest_, most_copies_ > 1 ? kLongestLag : 1);
+  // No copies are due of the batches before the first that had any.
+  if (!has_repeats()) first_repeated_ = std::max<std::size_t>(newest_, 1);
+  const std::size_t reach = std::min(newest_ + 1 - first_repeated_, kLongestLag);
   for (std::size_t age = 0; age < reach; ++age) {
     Batch& batch = batches_[(newest_ - age) % kLongestLag];
     if (batch.subject.batch != subject.batch) continue;

@@ -38,6 +38,7 @@ class RepeatedLines {
     latest_ = &StartBatch(subject, {digest, line, now, 1}).first;
     return Verdict::kNew;
   }
+  bool has_repeats() const { return most_copies_ > 1; }
   /// The record that was last judged new has entered its batch.
   void Entered(std::int64_t now) {
     if (latest_ != nullptr) std::exchange(latest_, nullptr)->time = now;
@@ -72,6 +73,7 @@ class RepeatedLines {
 
   std::vector<Batch> batches_;  // A ring.
   std::size_t newest_ = 0;
+  std::size_t first_repeated_ = 0;
   std::int64_t highest_ = std::numeric_limits<std::int64_t>::min();
   Seen* latest_ = nullptr;
   std::int64_t most_copies_ = 1;
