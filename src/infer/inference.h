@@ -35,8 +35,10 @@ struct Inference {
   bool fills_input = false;    ///< Whether the input is that table and little else.
   std::size_t records = 0;     ///< The lines that it goes by.
   bool awaits_epochs = false;  ///< Steps are counted within an epoch whose end has not been seen.
-  bool may_train = false;      ///< It has scores, epochs, bars or steps.
-  bool has_bars = false;       ///< Bars fill megabytes before training starts.
+  /// If the end of this epoch is all that it awaits: how each of its steps names it, as `epoch 3 `.
+  std::string open_epoch = {};
+  bool may_train = false;  ///< It has scores, epochs, bars or steps.
+  bool has_bars = false;   ///< Bars fill megabytes before training starts.
 };
 
 }  // namespace batchtime

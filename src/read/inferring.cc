@@ -22,6 +22,7 @@ constexpr std::size_t kGlance = std::size_t{16} << 10;
 constexpr std::size_t kFirstSample = std::size_t{256} << 10;
 constexpr std::size_t kLongestFruitlessSample = std::size_t{1} << 20;
 constexpr std::size_t kLongestSample = std::size_t{4} << 20;
+constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kEnoughWhenLive = 5;  // Records.
 
 const Symbol kElapsedTime("elapsed_time");
@@ -33,6 +34,25 @@ Needs NeedsOfTrial(const Schema& /*schema*/) {
 
 std::uint64_t IdentityOfLine(std::string_view text, std::int64_t number) {
   return HashBytes(Trim(text)) + static_cast<std::uint64_t>(number);
+}
+
+/// How much to look at after a sample of `size` whose steps were all of one epoch: enough to see it
+/// end. Zero if it does not within reach.
+std::size_t SizePastEpoch(Input& input, std::size_t size, std::string_view name_of_epoch) {
+  constexpr std::size_t kBlock = std::size_t{32} << 10;
+  const auto names_it = [&](std::string_view text) {
+    return text.find(name_of_epoch) != text.npos;
+  };
+  for (std::size_t at = size, reach = size; reach < kLongestSample;) {
+    reach = std::min(kGrowth * reach, kLongestSample);
+    const std::string_view text = input.bytes.Peek(reach, input.control.live);
+    // Colour codes may stand within the name.
+    if (text.size() < reach || !names_it(text.substr(0, size))) return reach;
+    for (; at + kBlock <= reach; at += kBlock) {
+      if (!names_it(text.substr(at, kBlock))) return std::max(at + kBlock, size + size / 2);
+    }
+  }
+  return 0;
 }
 
 }  // namespace
@@ -169,7 +189,10 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
         size >= (!inference.toml.empty() || inference.has_bars ? kLongestSample
                                                                : kLongestFruitlessSample))
       return inference;
-    size *= 4;
+    size = inference.records >= kEnough && !inference.open_epoch.empty()
+               ? SizePastEpoch(input, size, inference.open_epoch)
+               : std::min(kGrowth * size, kLongestSample);
+    if (size == 0) return inference;
   }
 }
 

@@ -396,5 +396,20 @@ TEST(Inference, PrefersTheLinesOfStepsThatShowTheirEpoch) {
   CheckInferences({{"", log, kMeanEpoch, 460}});
 }
 
+TEST(Inference, LooksAheadToTheEndOfALongFirstEpoch) {
+  // The first takes 600 KB, and a validation of 100 s follows each.
+  constexpr int kSteps = 10'000;
+  const std::string log = ThreeEpochs([](int epoch) {
+    const double start = (epoch - 1) * (kSteps / 10.0 + 100);
+    return LinesUpTo(kSteps, 1,
+                     [&](int step) {
+                       return fmt::format("{} epoch {} step {} loss 0.5000",
+                                          StampAt(start + step / 10.0), epoch, step);
+                     }) +
+           StampAt(start + kSteps / 10.0 + 100) + " validation loss 0.4\n";
+  });
+  CheckInferences({{"steps", log, kMeanStep, 0.1}, {"epochs", log, kMeanEpoch, 1000}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -16,6 +16,15 @@ bool ShowsEndOfEpoch(const infer::StepLines& steps) {
   return epoch != nullptr && epoch->values.back() > epoch->values.front();
 }
 
+/// Empty unless all of them have the same one, behind a word.
+std::string NameOfEpoch(const infer::StepLines& steps) {
+  const infer::Column* epoch = steps.progress.epoch;
+  if (epoch == nullptr || epoch->lender != nullptr || !epoch->IsConstant() ||
+      epoch->first.key.empty() || !steps.family->headings.empty())
+    return {};
+  return {epoch->first.key.begin(), epoch->first.text.end() + 1};
+}
+
 }  // namespace
 
 Inference InferLog(infer::Survey survey, bool with_epochs) {
@@ -42,8 +51,11 @@ Inference InferLog(infer::Survey survey, bool with_epochs) {
   inference.awaits_epochs =
       with_epochs && !times_epochs && steps.family != nullptr && !ShowsEndOfEpoch(steps) &&
       (steps.family->bar || steps.numbers_epochs || steps.counter_in_epoch != nullptr);
-  inference.awaits_epochs |= with_epochs && epochs && MayBeRunningTotal(*epochs);
-  inference.awaits_epochs |= draft.goes_by_one_epoch;
+  if ((with_epochs && epochs && MayBeRunningTotal(*epochs)) || draft.goes_by_one_epoch) {
+    inference.awaits_epochs = true;
+  } else if (inference.awaits_epochs) {
+    inference.open_epoch = NameOfEpoch(steps);
+  }
   inference.has_bars = std::ranges::any_of(
       survey.families, [](const infer::Family& family) { return family.bar.has_value(); });
   inference.may_train =
