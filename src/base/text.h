@@ -14,7 +14,7 @@ inline constexpr std::string_view kDigits = "0123456789";
 constexpr bool IsDigit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool IsLower(char c) { return c >= 'a' && c <= 'z'; }
 constexpr bool IsUpper(char c) { return c >= 'A' && c <= 'Z'; }
-constexpr bool IsLetter(char c) { return IsLower(c) || IsUpper(c); }
+constexpr bool IsLetter(char c) { return IsLower(static_cast<char>(c | 0x20)); }
 constexpr bool IsAlphanumeric(char c) { return IsDigit(c) || IsLetter(c); }
 /// What `\w` matches.
 constexpr bool IsWordCharacter(char c) { return IsAlphanumeric(c) || c == '_'; }

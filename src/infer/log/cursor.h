@@ -18,7 +18,7 @@ class Cursor {
   const char* at() const { return rest_.data(); }
   std::string_view rest() const { return rest_; }
   char Peek(std::size_t ahead = 0) const { return ahead < rest_.size() ? rest_[ahead] : '\0'; }
-  std::string_view Skip(std::size_t size) {
+  [[gnu::always_inline]] std::string_view Skip(std::size_t size) {
     const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(taken.size());
     return taken;
@@ -36,13 +36,16 @@ class Cursor {
   }
   std::string_view TakeLetters() {
     std::size_t end = 0;
-    while (IsLetter(Peek(end))) ++end;  // Nearly all are ASCII.
-    if (IsAscii(Peek(end))) return Skip(end);
-    while (const std::size_t size = LetterSize(rest_.substr(end))) end += size;
-    return Skip(end);
+    while (end < rest_.size() && IsLetter(rest_[end])) ++end;  // Nearly all are ASCII.
+    return Skip(IsAscii(Peek(end)) ? end : EndOfLetters(end));
   }
 
  private:
+  [[gnu::noinline]] std::size_t EndOfLetters(std::size_t end) const {
+    while (const std::size_t size = LetterSize(rest_.substr(end))) end += size;
+    return end;
+  }
+
   std::string_view rest_;
 };
 

@@ -76,7 +76,8 @@ double LowerMedian(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
   if (values.empty()) return NAN;
   const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
+  // Counters and strides mostly are.
+  if (!std::ranges::is_sorted(values)) std::ranges::nth_element(values, middle);
   return *middle;
 }
 

@@ -181,10 +181,14 @@ Progress Follow(Progress progress) {
   progress.intervals.clear();
   progress.falls = progress.restarts = progress.repeats = 0;
   std::optional<std::size_t> from;
+  double count_before = 0;
   std::vector<double> counts;
+  counts.reserve(family.size());
+  progress.intervals.reserve(family.size());
   for (std::size_t to = 0; to < family.size(); ++to) {
-    if (std::isnan(count_at(to))) continue;
-    const double count = from ? count_at(to) - count_at(*from) : 0;
+    const double count_now = count_at(to);
+    if (std::isnan(count_now)) continue;
+    const double count = from ? count_now - count_before : 0;
     const bool new_epoch = from && progress.epoch != nullptr &&
                            progress.epoch->values[to] != progress.epoch->values[*from];
     if (from && family.records[to].run != family.records[*from].run) {
@@ -202,6 +206,7 @@ Progress Follow(Progress progress) {
       continue;
     }
     from = to;
+    count_before = count_now;
   }
   progress.stride = counts.empty() ? 1 : LowerMedian(std::move(counts));
   return progress;
