@@ -8,6 +8,10 @@ Aggregator::Aggregator(const Query& query, Retention least,
                        AggregationPlans::ParserNamed parser_named, std::size_t threads)
     : plans_(query, least, std::move(parser_named)), thread_tables_(threads) {}
 
+bool Aggregator::TakesStreaks(Symbol parser) {
+  return !table_.selector().looks_at_batches() && !plans_.Of(parser).by_batch;
+}
+
 void Aggregator::Prepare(SampleBlock& block, std::size_t thread) {
   constexpr std::size_t kMostGroupsPerThread = 20'000;
   std::unique_ptr<GroupTable>& table = thread_tables_[thread];

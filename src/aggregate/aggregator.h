@@ -22,6 +22,7 @@ class Aggregator : public SampleSink {
   Aggregator(const Query& query, Retention least, AggregationPlans::ParserNamed parser_named,
              std::size_t threads);
 
+  bool TakesStreaks(Symbol parser) override;
   void Prepare(SampleBlock& block, std::size_t thread) override;
   void Commit(const SampleBlock& block) override;
 

@@ -106,7 +106,7 @@ void BatchLedger::EnterScope(Account& account, std::uint32_t scope) {
   const bool had_scope = account.counted_in != nullptr;
   account.scope = scope;
   account.counted_in = &table_.summary().scopes[scope];
-  account.tally = account.counted_in->TallyIndex(account.series.metric);
+  account.tally_index = account.counted_in->TallyIndex(account.series.metric);
   if (!account.series.metric || !account.plan->has_group_tracks()) return;
   std::optional<Track>& track = table_.GroupOf(scope, account.series).MakeDetails().track;
   if (!track) track = Track{kGroupBuckets};
@@ -118,7 +118,7 @@ void BatchLedger::EnterScope(Account& account, std::uint32_t scope) {
   Account& account = *entry.account;
   if (account.scope != entry.scope) [[unlikely]]
     EnterScope(account, entry.scope);
-  account.counted_in->tallies[account.tally].Count(ordinal, entry.span);
+  account.tally().Count(ordinal, entry.span);
   for (Track* track : account.tracks) track->Add(ordinal, entry.span, entry.total, entry.batch);
 }
 
@@ -194,32 +194,36 @@ void BatchLedger::AddToOpenBatch(StreamState& stream, const Context& context, En
                              : table_.SetAside(cut_.emplace_back(context));
 }
 
-void BatchLedger::CountStreak(Account& account, const Context& before, const Streak& streak,
-                              std::int64_t span, const double* values) {
-  account.counted_in->tallies[account.tally].CountEach(before.ordinal + streak.stride,
-                                                       streak.stride, span, streak.length);
-  for (Track* track : account.tracks) {
-    track->AddEach(before.ordinal + streak.stride, streak.stride, span, {values, streak.length},
-                   {before.epoch, *before.batch + streak.stride});
-  }
-}
-
-[[gnu::noinline]] void BatchLedger::AddStreak(StreamState& stream, const AggregationPlan& plan,
-                                              const Context& before, const BatchTotals::Part& part,
-                                              std::span<const BatchTotals::Total> totals,
-                                              const double*& values) {
-  if (!totals.empty() && totals[0].span == 1) Settle(stream, true);
+[[gnu::noinline]] void BatchLedger::AddStreak(const BatchTotals::Strand& strand,
+                                              std::span<const BatchTotals::Column> columns,
+                                              const Track::Step*& next) {
+  const Context& before = strand.context;
+  GroupTable::Position& position = table_.MoveTo(before);
+  StreamState& stream = MoveTo(before, *position.plan);
+  const std::uint32_t scope = table_.ScopeOf(position);
+  const auto account_of = [&](const ReadySeries* series, std::size_t place) -> Account& {
+    Account& account = AccountOf(stream, *position.plan, series, place);
+    if (account.scope != scope) EnterScope(account, scope);
+    return account;
+  };
+  if (strand.ended.length > 0 || next->span == 1 || next->ordinal > stream.context.ordinal)
+    Settle(stream, true);
   std::size_t place = 0;
-  for (const BatchTotals::Total& total : totals) {
-    CountStreak(AccountOf(stream, plan, total.series, ++place), before, part.streak, total.span,
-                std::exchange(values, values + part.streak.length));
+  for (const auto& [series, count] : columns) {
+    const std::span steps(std::exchange(next, next + count), count);
+    const Account& account = account_of(series, ++place);
+    Summary::Tally tally = account.tally();
+    for (const Track::Step& step : steps) tally.Count(step.ordinal, step.span);
+    account.tally() = tally;
+    for (Track* track : account.tracks)
+      track->AddEach(steps, {before.epoch, *before.batch - before.ordinal});
   }
-  if (part.end == BatchEnd::kComplete)
-    CountStreak(AccountOf(stream, plan, nullptr, 0), before, part.streak, 1, nullptr);
+  if (strand.ended.length > 0)
+    account_of(nullptr, 0).tally().CountEach(before.ordinal, strand.ended);
 }
 
 inline void BatchLedger::AddStrand(const Context& shared, std::span<const BatchTotals::Part> parts,
-                                   const BatchTotals::Total*& next, const double*& streak_values) {
+                                   const BatchTotals::Total*& next) {
   GroupTable::Position& position = table_.MoveTo(shared);
   const AggregationPlan& plan = *position.plan;
   StreamState& stream = MoveTo(shared, plan);
@@ -231,8 +235,8 @@ inline void BatchLedger::AddStrand(const Context& shared, std::span<const BatchT
     const auto context = [&] { return shared.AtBatch(part.batch, part.ordinal); };
     // Most batches come in one part, and need no adding up.
     const bool is_whole = shared.ordered && IsWhole(parts, totals, next);
-    if (!stream.entries.empty() && !totals.empty() && totals[0].span == 1 &&
-        stream.context != context())
+    if (!stream.entries.empty() && !totals.empty() && stream.context != context() &&
+        (totals[0].span == 1 || part.ordinal > stream.context.ordinal))
       Settle(stream, true);
     if (!is_whole || !stream.entries.empty()) {
       AddPiece(stream, context(), part.end, totals);
@@ -246,18 +250,21 @@ inline void BatchLedger::AddStrand(const Context& shared, std::span<const BatchT
       }
       if (part.end == BatchEnd::kComplete) Count({&of_batches, scope, batch, 1, 0}, part.ordinal);
     }
-    if (part.streak.length > 0) AddStreak(stream, plan, context(), part, totals, streak_values);
   }
 }
 
 void BatchLedger::Add(const BatchTotals& totals) {
   const BatchTotals::Total* total = totals.totals.items().data();
-  const double* streak_values = totals.streak_values.items().data();
+  const BatchTotals::Column* column = totals.columns.items().data();
+  const Track::Step* step = totals.steps.items().data();
   std::size_t first = 0;
-  for (const auto& [context, parts_end] : totals.strands.items()) {
-    AddStrand(context,
-              totals.parts.items().first(parts_end).subspan(std::exchange(first, parts_end)), total,
-              streak_values);
+  for (const BatchTotals::Strand& strand : totals.strands.items()) {
+    const std::span parts = totals.parts.items()
+                                .first(strand.parts_end)
+                                .subspan(std::exchange(first, strand.parts_end));
+    if (!parts.empty()) AddStrand(strand.context, parts, total);
+    if (strand.columns > 0 || strand.ended.length > 0)
+      AddStreak(strand, {std::exchange(column, column + strand.columns), strand.columns}, step);
   }
 }
 

@@ -33,10 +33,12 @@ class BatchLedger {
     // For the scope in which it was last counted.
     std::uint32_t scope = UINT32_MAX;
     Summary::Scope* counted_in = nullptr;  // Null before the first.
-    std::size_t tally = 0;
+    std::size_t tally_index = 0;
     // The open batch, which may yet turn out to be cut short.
     Decimal total = {};
     bool open = false;
+
+    Summary::Tally& tally() const { return counted_in->tallies[tally_index]; }
   };
   struct Entry {
     Account* account;
@@ -64,16 +66,11 @@ class BatchLedger {
   Account& FindAccount(const StreamState& stream, const AggregationPlan& plan,
                        const ReadySeries* series);
   Track* TimelineOf(Symbol metric, const Labels& labels);
-  /// Moves `next` and `streak_values` past those of the parts.
+  /// Both move `next` past what they have used.
   void AddStrand(const Context& shared, std::span<const BatchTotals::Part> parts,
-                 const BatchTotals::Total*& next, const double*& streak_values);
-  /// That of `part`, which is at `before`, and has been added.
-  void AddStreak(StreamState& stream, const AggregationPlan& plan, const Context& before,
-                 const BatchTotals::Part& part, std::span<const BatchTotals::Total> totals,
-                 const double*& values);
-  /// The account has counted the batch `before`, and so is in the streak's scope.
-  static void CountStreak(Account& account, const Context& before, const Streak& streak,
-                          std::int64_t span, const double* values);
+                 const BatchTotals::Total*& next);
+  void AddStreak(const BatchTotals::Strand& strand, std::span<const BatchTotals::Column> columns,
+                 const Track::Step*& next);
   /// A part that may not be all of its batch.
   void AddPiece(StreamState& stream, const Context& context, BatchEnd end,
                 std::span<const BatchTotals::Total> totals);

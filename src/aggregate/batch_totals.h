@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "aggregate/streak.h"
+#include "aggregate/track.h"
 #include "base/buffer.h"
 #include "sample/sample.h"
 
@@ -22,12 +22,19 @@ struct BatchTotals {
     std::int64_t ordinal;
     std::uint32_t totals;  ///< How many. They follow those of the part before.
     BatchEnd end;
-    Streak streak = {};  ///< Each of its totals is then of another metric.
   };
-  /// Consecutive parts that differ in nothing that the query tells apart.
+  /// The totals of one metric in a streak.
+  struct Column {
+    const ReadySeries* series;
+    std::size_t steps;  ///< How many. They follow those of the column before.
+  };
+  /// Consecutive parts that differ in nothing that the query tells apart, and then perhaps a
+  /// streak.
   struct Strand {
-    Context context;  ///< With any of their batches.
+    Context context;  ///< With the batch before the streak, or else with any of theirs.
     std::size_t parts_end;
+    std::size_t columns = 0;  ///< How many. They follow those of the strand before.
+    Streak ended = {};        ///< Empty if the streak does not end its batches.
   };
 
   void Clear() {
@@ -35,15 +42,16 @@ struct BatchTotals {
     parts.Clear();
     totals.Clear();
     sums.Clear();
-    streak_values.Clear();
+    columns.Clear();
+    steps.Clear();
   }
 
   Buffer<Strand> strands;
   Buffer<Part> parts;
   Buffer<Total> totals;
   NumberStore sums;  ///< The values that are more than one sample's.
-  /// For each total of a part, its values in the batches of the part's streak.
-  Buffer<double> streak_values;
+  Buffer<Column> columns;
+  Buffer<Track::Step> steps;
 };
 
 }  // namespace batchtime

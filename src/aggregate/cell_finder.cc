@@ -62,7 +62,16 @@ void CellFinder::MakeRoom() {
   return SlotOf(digest.low, high) = {digest.low, route.cell, route.undecided, high};
 }
 
-std::span<const CellFinder::Route> CellFinder::Find(std::span<const Sample> samples) {
+CellFinder::Route CellFinder::Find(const Sample& sample) {
+  if (sample.total == nullptr) return {kNoCell, 0};
+  const Digest digest = sample.digest();
+  const Slot* slot = &SlotOf(digest.low, static_cast<std::uint16_t>(digest.high));
+  if (slot->low == 0) slot = &Learn(sample);
+  return {slot->cell, slot->undecided};
+}
+
+[[gnu::flatten]] std::span<const CellFinder::Route> CellFinder::Find(
+    std::span<const Sample> samples) {
   constexpr std::size_t kAhead = 16;
   routes_.resize(samples.size());
   const bool prefetches = slots_.size() > kSlotsInCache;
@@ -70,10 +79,7 @@ std::span<const CellFinder::Route> CellFinder::Find(std::span<const Sample> samp
   for (const Sample& sample : samples) {
     if (prefetches && &sample + kAhead < samples.data() + samples.size())
       __builtin_prefetch(&slots_[(&sample)[kAhead].digest().low & (slots_.size() - 1)]);
-    const Digest digest = sample.digest();
-    const Slot* slot = &SlotOf(digest.low, static_cast<std::uint16_t>(digest.high));
-    if (slot->low == 0 && sample.total != nullptr) slot = &Learn(sample);
-    *route++ = {sample.total != nullptr ? slot->cell : kNoCell, slot->undecided};
+    *route++ = Find(sample);
   }
   return routes_;
 }

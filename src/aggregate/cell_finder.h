@@ -32,6 +32,7 @@ class CellFinder {
 
   /// One for each sample. Valid until the next call.
   std::span<const Route> Find(std::span<const Sample> samples);
+  Route Find(const Sample& sample);
   /// The filters that the sample's context must pass.
   Selector::Filters UndecidedFilters(std::uint16_t undecided) const {
     return undecided_[undecided];

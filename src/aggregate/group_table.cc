@@ -4,6 +4,7 @@
 #include <boost/container/small_vector.hpp>
 #include <utility>
 
+#include "aggregate/find_streak.h"
 #include "query/rates.h"
 #include "sample/series_pool.h"
 #include "sample/vocabulary.h"
@@ -75,11 +76,11 @@ std::uint32_t GroupTable::AddScope(Position& position) {
   return *target.latest;
 }
 
-void GroupTable::AddDetails(const Sample& sample, std::uint32_t cell, const AggregationPlan& plan,
-                            Aggregate& aggregate) const {
-  if ((plan.keep.spread || plan.keep.values) && sample.count > 0)
-    aggregate.AddValue(*sample.total, sample.count, plan.keep);
-  if (plan.may_have_rates && holds_rate_[cell]) aggregate.AddRate(*sample.total, sample.count);
+void GroupTable::AddDetails(const Decimal& total, std::int64_t count, std::uint32_t cell,
+                            const AggregationPlan& plan, Aggregate& aggregate) const {
+  if ((plan.keep.spread || plan.keep.values) && count > 0)
+    aggregate.AddValue(total, count, plan.keep);
+  if (plan.may_have_rates && holds_rate_[cell]) aggregate.AddRate(total, count);
 }
 
 Aggregate& GroupTable::GroupOf(std::uint32_t scope, const Series& cell) {
@@ -97,8 +98,8 @@ void GroupTable::FindRates() {
   }
 }
 
-[[gnu::noinline]] GroupTable::Meter& GroupTable::MeterOf(std::uint32_t cell,
-                                                         const AggregationPlan& plan) {
+[[gnu::noinline]] GroupTable::Meter& GroupTable::FindMeter(std::uint32_t cell,
+                                                           const AggregationPlan& plan) {
   Series series = summary_.cells[cell];
   series.labels.KeepKeys([&](Symbol name) {
     return plan.has_group_tracks() || plan.IsPartition(name) ||
@@ -163,12 +164,12 @@ void GroupTable::FindRates() {
           (cells_.UndecidedFilters(route.undecided) & ~position.verdict.passed) == 0);
 }
 
-[[gnu::always_inline]] inline void GroupTable::AddToGroup(const Sample& sample, std::uint32_t cell,
+[[gnu::always_inline]] inline void GroupTable::AddToGroup(const Decimal& total, std::int64_t count,
+                                                          std::uint32_t cell,
                                                           const Position& position,
                                                           Aggregate& aggregate) const {
-  aggregate.Add(*sample.total, sample.count);
-  if (position.has_details) AddDetails(sample, cell, *position.plan, aggregate);
-  aggregate.estimated |= sample.estimated;
+  aggregate.Add(total, count);
+  if (position.has_details) AddDetails(total, count, cell, *position.plan, aggregate);
 }
 
 template <bool CountsBatches>
@@ -181,7 +182,8 @@ template <bool CountsBatches>
   const AggregationPlan& plan = *position.plan;
   Target& target = TargetOf(ScopeOf(position), cell);
   Aggregate& aggregate = target.group->aggregate;
-  AddToGroup(sample, cell, position, aggregate);
+  AddToGroup(*sample.total, sample.count, cell, position, aggregate);
+  aggregate.estimated |= sample.estimated;
   if constexpr (!CountsBatches) return false;
   const Context& context = segment.context;
   if (!context.batch) {
@@ -190,8 +192,7 @@ template <bool CountsBatches>
   }
   if (segment.end != BatchEnd::kComplete && context.ordered && !plan.by_batch && sample.span == 1)
     LatestBatchOf(target).Add(sample, context.ordinal);
-  Meter* meter = meter_of_cell_[cell];
-  return CountInBatch(sample, meter != nullptr ? *meter : MeterOf(cell, plan), totals);
+  return CountInBatch(sample, MeterOf(cell, plan), totals);
 }
 
 /// The ledger follows a metric batch by batch, so it cannot take two cells of one in turn.
@@ -207,37 +208,84 @@ bool GroupTable::HasEachMetricOnce(std::span<const CellFinder::Route> routes,
   return true;
 }
 
-template <bool CountsBatches>
-[[gnu::noinline]] void GroupTable::AddStreak(const Sample* samples,
-                                             std::span<const CellFinder::Route> routes,
-                                             std::size_t length, Position& position,
-                                             BatchTotals& totals) {
-  const std::size_t width = routes.size();
-  for (std::size_t column = 0; column < width; ++column) {
+template <typename EntryAt>
+[[gnu::always_inline]] inline Aggregate& GroupTable::AddColumn(std::uint32_t cell, std::size_t size,
+                                                               const EntryAt& entry_at,
+                                                               Position& position,
+                                                               BatchTotals& totals) {
+  const AggregationPlan& plan = *position.plan;
+  Aggregate& aggregate = TargetOf(ScopeOf(position), cell).group->aggregate;
+  Track::Step* step = nullptr;
+  if (plan.keep.batches) {
+    totals.columns.Add({&MeterOf(cell, plan).series, size});
+    ++totals.strands.back().columns;
+    step = totals.steps.Extend(size).data();
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    const SampleColumn::Entry entry = entry_at(i);
+    AddToGroup(*entry.total, entry.count, cell, position, aggregate);
+    if (step != nullptr) *step++ = {entry.ordinal, entry.span, entry.total->ToDouble()};
+  }
+  return aggregate;
+}
+
+[[gnu::noinline]] void GroupTable::AddFoundStreak(const SampleBlock::Segment& before, Streak streak,
+                                                  const Sample* samples,
+                                                  std::span<const CellFinder::Route> routes,
+                                                  Position& position, BatchTotals& totals) {
+  if (position.plan->keep.batches) {
+    const bool ends = before.end == BatchEnd::kComplete && !position.verdict.contradicts;
+    totals.strands.Add({before.context, totals.parts.size(), 0, ends ? streak : Streak()});
+  }
+  for (std::size_t column = 0; column < routes.size(); ++column) {
     if (!Counts(routes[column], position)) continue;
-    const std::uint32_t cell = routes[column].cell;
-    Aggregate& aggregate = TargetOf(ScopeOf(position), cell).group->aggregate;
-    const std::span values = totals.streak_values.Extend(CountsBatches ? length : 0);
-    for (std::size_t i = 0; i < length; ++i) {
-      const Sample& sample = samples[i * width + column];
-      AddToGroup(sample, cell, position, aggregate);
-      if constexpr (CountsBatches) values[i] = sample.total->ToDouble();
-    }
+    bool estimated = false;
+    std::int64_t ordinal = before.context.ordinal;
+    const auto entry_at = [&](std::size_t i) {
+      const Sample& sample = samples[i * routes.size() + column];
+      estimated |= sample.estimated;
+      return SampleColumn::Entry{sample.total, ordinal += streak.stride, sample.count, sample.span};
+    };
+    Aggregate& aggregate =
+        AddColumn(routes[column].cell, streak.length, entry_at, position, totals);
+    aggregate.estimated |= estimated;
+  }
+}
+
+[[gnu::noinline]] void GroupTable::AddGivenStreak(const StreakList::Item& streak,
+                                                  std::span<const SampleColumn> columns,
+                                                  BatchTotals& totals) {
+  Position& position = MoveTo(streak.before);
+  if (position.plan->keep.batches) {
+    totals.strands.Add({streak.before, totals.parts.size(), 0,
+                        position.verdict.contradicts ? Streak() : streak.batches});
+  }
+  for (const SampleColumn& column : columns) {
+    const std::span entries = column.entries.items();
+    if (entries.empty()) continue;
+    const CellFinder::Route route =
+        cells_.Find({.source = column.source, .total = entries[0].total, .index = column.index});
+    if (!Counts(route, position)) continue;
+    FitCells(*position.plan);
+    const auto entry_at = [entries](std::size_t i) { return entries[i]; };
+    AddColumn(route.cell, entries.size(), entry_at, position, totals).estimated |= column.estimated;
   }
 }
 
 template <bool CountsBatches>
 [[gnu::noinline]] const SampleBlock::Segment* GroupTable::AddStrand(
-    const SampleBlock& block, const SampleBlock::Segment* segment, Position& position,
+    const SampleBlock& block, std::span<const SampleBlock::Segment> segments, Position& position,
     std::span<const CellFinder::Route> routes, BatchTotals& totals) {
+  const SampleBlock::Segment* segment = segments.data();
   const Context& shared = segment->context;
-  const SampleBlock::Segment* const last = &block.segments().back();
+  const SampleBlock::Segment* const last = &segments.back();
   const std::size_t parts_before = totals.parts.size();
   const Sample* const samples = block.samples().data();
+  const Sample* const last_end = std::to_address(block.SamplesOf(*last).end());
   const Sample* sample = samples + segment->first;
   const CellFinder::Route* route = routes.data() + segment->first;
   for (const SampleBlock::Segment* next_search = segment;; ++segment) {
-    const Sample* const end = samples + (segment == last ? routes.size() : segment[1].first);
+    const Sample* const end = segment == last ? last_end : samples + segment[1].first;
     if (sample != end) position.open = end[-1].span == 1;
     position.open &= segment->end == BatchEnd::kNone;
     std::uint32_t its_totals = 0;
@@ -251,47 +299,54 @@ template <bool CountsBatches>
     const BatchEnd batch_end = position.verdict.contradicts ? BatchEnd::kNone : segment->end;
     const bool is_for_ledger = its_totals > 0 || batch_end == BatchEnd::kCutShort ||
                                (CountsBatches && batch_end == BatchEnd::kComplete);
-    const bool is_last =
-        segment == last || position.follows_batch || !segment[1].context.SharesAllButBatch(shared);
-    Streak streak;
-    if (!is_last && segment >= next_search) {
-      const std::span own(routes.data() + segment->first, route);
-      streak = StreakAfter({segment, last + 1}, block.samples(), routes);
-      if (CountsBatches && streak.length > 0 && !HasEachMetricOnce(own, position)) {
-        next_search = segment + std::exchange(streak, {}).length;
-      } else if (streak.length > 0) {
-        AddStreak<CountsBatches>(sample, own, streak.length, position, totals);
-        segment += streak.length;
-        sample += streak.length * own.size();
-        route += streak.length * own.size();
-        if (prefetch_at_ != nullptr) prefetch_at_ = route;
-      }
-    }
     if (context.batch && is_for_ledger)
-      totals.parts.Add({*context.batch, context.ordinal, its_totals, batch_end, streak});
-    if (is_last) break;
+      totals.parts.Add({*context.batch, context.ordinal, its_totals, batch_end});
+    if (segment == last || position.follows_batch || !segment[1].context.SharesAllButBatch(shared))
+      break;
+    if (segment < next_search) continue;
+    const std::span own(routes.data() + segment->first, route);
+    const Streak streak = StreakAfter({segment, last + 1}, block.samples(), routes);
+    if (streak.length == 0) continue;
+    if (CountsBatches && !HasEachMetricOnce(own, position)) {
+      next_search = segment + streak.length;
+      continue;
+    }
+    AddFoundStreak(*segment, streak, sample, own, position, totals);
+    segment += streak.length;
+    sample += streak.length * own.size();
+    route += streak.length * own.size();
+    if (prefetch_at_ != nullptr) prefetch_at_ = route;
   }
   if (totals.parts.size() > parts_before) totals.strands.Add({shared, totals.parts.size()});
   return segment + 1;
 }
 
+inline void GroupTable::FitCells(const AggregationPlan& plan) {
+  const std::size_t cells = summary_.cells.size();
+  if (targets_.size() < cells) targets_.resize(cells);
+  if (plan.may_have_rates && holds_rate_.size() < cells) FindRates();
+  if (plan.keep.batches && meter_of_cell_.size() < cells) meter_of_cell_.resize(cells);
+}
+
 void GroupTable::Add(const SampleBlock& block, BatchTotals& totals) {
   constexpr std::size_t kCellsInCache = 1 << 14;
   const std::span routes = cells_.Find(block.samples());
-  targets_.resize(summary_.cells.size());
-  prefetch_at_ = targets_.size() > kCellsInCache ? routes.data() : nullptr;
-  const std::span segments = block.segments();
-  for (const SampleBlock::Segment* next = segments.data();
-       next != segments.data() + segments.size();) {
-    Position& position = MoveTo(next->context);
-    if (position.plan->may_have_rates && holds_rate_.size() < targets_.size()) FindRates();
-    if (position.plan->keep.batches) {
-      if (meter_of_cell_.size() < targets_.size()) meter_of_cell_.resize(targets_.size());
-      next = AddStrand<true>(block, next, position, routes, totals);
-    } else {
-      next = AddStrand<false>(block, next, position, routes, totals);
+  prefetch_at_ = summary_.cells.size() > kCellsInCache ? routes.data() : nullptr;
+  const SampleBlock::Segment* next = block.segments().data();
+  const auto add_segments = [&](std::size_t count) {
+    for (const SampleBlock::Segment* end = block.segments().data() + count; next != end;) {
+      Position& position = MoveTo(next->context);
+      FitCells(*position.plan);
+      next = position.plan->keep.batches
+                 ? AddStrand<true>(block, {next, end}, position, routes, totals)
+                 : AddStrand<false>(block, {next, end}, position, routes, totals);
     }
+  };
+  for (const StreakList::Item& streak : block.streaks().items()) {
+    add_segments(streak.segments_before);
+    AddGivenStreak(streak, block.streaks().ColumnsOf(streak), totals);
   }
+  add_segments(block.segments().size());
 }
 
 void GroupTable::SetAside(const Context& context) {

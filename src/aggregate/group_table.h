@@ -90,34 +90,46 @@ class GroupTable {
   void Reposition(Position& position, const Context& context);
   std::uint32_t AddScope(Position& position);
   bool Counts(CellFinder::Route route, const Position& position) const;
-  void AddToGroup(const Sample& sample, std::uint32_t cell, const Position& position,
-                  Aggregate& aggregate) const;
+  void AddToGroup(const Decimal& total, std::int64_t count, std::uint32_t cell,
+                  const Position& position, Aggregate& aggregate) const;
   bool HasEachMetricOnce(std::span<const CellFinder::Route> routes, const Position& position) const;
-  /// Of `length` batches, each of whose samples take these routes.
-  template <bool CountsBatches>
-  void AddStreak(const Sample* samples, std::span<const CellFinder::Route> routes,
-                 std::size_t length, Position& position, BatchTotals& totals);
+  /// The samples of one cell in the streak of the last strand. `entry_at(i)` gives each in turn.
+  template <typename EntryAt>
+  Aggregate& AddColumn(std::uint32_t cell, std::size_t size, const EntryAt& entry_at,
+                       Position& position, BatchTotals& totals);
+  /// The samples of each of its batches take these routes.
+  void AddFoundStreak(const SampleBlock::Segment& before, Streak streak, const Sample* samples,
+                      std::span<const CellFinder::Route> routes, Position& position,
+                      BatchTotals& totals);
+  void AddGivenStreak(const StreakList::Item& streak, std::span<const SampleColumn> columns,
+                      BatchTotals& totals);
   /// Whether that made a new one of the `totals`.
   template <bool CountsBatches>
   bool AddSample(const Sample& sample, CellFinder::Route route, const SampleBlock::Segment& segment,
                  Position& position, BatchTotals& totals);
-  /// Adds the `segment`, and those after it that leave the position as it is. Returns the next.
+  /// Adds the first segment, and those after it that leave the position as it is. Returns the next.
   template <bool CountsBatches>
   const SampleBlock::Segment* AddStrand(const SampleBlock& block,
-                                        const SampleBlock::Segment* segment, Position& position,
+                                        std::span<const SampleBlock::Segment> segments,
+                                        Position& position,
                                         std::span<const CellFinder::Route> routes,
                                         BatchTotals& totals);
   /// Returns where the next call is due.
   const CellFinder::Route* Prefetch(std::span<const CellFinder::Route> routes) const;
   Target& TargetOf(std::uint32_t scope, std::uint32_t cell);
   LatestBatch& LatestBatchOf(Target& target);
-  void AddDetails(const Sample& sample, std::uint32_t cell, const AggregationPlan& plan,
-                  Aggregate& aggregate) const;
+  void AddDetails(const Decimal& total, std::int64_t count, std::uint32_t cell,
+                  const AggregationPlan& plan, Aggregate& aggregate) const;
   void Retarget(Target& target, std::uint32_t scope, std::uint32_t cell);
   void ForgetIndex();
   void SettleCutBatches();
   void FindRates();
-  Meter& MeterOf(std::uint32_t cell, const AggregationPlan& plan);
+  /// After new cells have been found.
+  void FitCells(const AggregationPlan& plan);
+  [[gnu::always_inline]] Meter& MeterOf(std::uint32_t cell, const AggregationPlan& plan) {
+    return meter_of_cell_[cell] != nullptr ? *meter_of_cell_[cell] : FindMeter(cell, plan);
+  }
+  Meter& FindMeter(std::uint32_t cell, const AggregationPlan& plan);
   /// Whether that made a new total.
   bool CountInBatch(const Sample& sample, Meter& meter, BatchTotals& totals) const;
 

@@ -35,6 +35,7 @@ class Selector {
   bool has_filters() const { return !filters_.empty(); }
   /// Whether a verdict holds for one batch only.
   bool judges_batch() const { return judges_batch_; }
+  bool looks_at_batches() const { return judges_batch_ || clips_; }
 
   /// The block, cut down to the selected batches. Valid until the next call.
   const SampleBlock& Clip(const SampleBlock& block);

@@ -18,16 +18,15 @@ void MoveAll(std::deque<Item>& from, std::deque<Item>& to, const Adjust& adjust)
 
 }  // namespace
 
-void Summary::Tally::CountEach(std::int64_t ordinal, std::int64_t stride, std::int64_t span,
-                               std::int64_t times) {
-  const std::int64_t last = ordinal + (times - 1) * stride;
-  for (; ordinal < last && (highest < 0 || highest != ordinal - stride); ordinal += stride)
-    Count(ordinal, span);
-  if (ordinal < last) {  // From here on, each adds as much as the one before.
-    batches += (last - ordinal) / stride * std::min(span, stride);
-    highest = last - stride;
+void Summary::Tally::CountEach(std::int64_t before, Streak streak) {
+  const std::int64_t last = before + streak.length * streak.stride;
+  std::int64_t ordinal = before + streak.stride;
+  for (; ordinal < last && ordinal <= highest; ordinal += streak.stride) Count(ordinal, 1);
+  if (ordinal < last) {  // From here on, each is new.
+    batches += (last - ordinal) / streak.stride;
+    highest = last - streak.stride;
   }
-  Count(last, span);
+  Count(last, 1);
 }
 
 std::size_t Summary::Scope::TallyIndex(Symbol metric) {

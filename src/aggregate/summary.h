@@ -14,6 +14,7 @@
 #include "sample/diagnostics.h"
 #include "sample/series.h"
 #include "sample/series_pool.h"
+#include "sample/streak.h"
 #include "trace/rank_collectives.h"
 
 namespace batchtime {
@@ -45,9 +46,8 @@ struct Summary {
         skipped.first = ordinal + 1;
       }
     }
-    /// Count for `times` ordinals, which rise by `stride`.
-    void CountEach(std::int64_t ordinal, std::int64_t stride, std::int64_t span,
-                   std::int64_t times);
+    /// Count for each single batch of the streak after the ordinal `before`.
+    void CountEach(std::int64_t before, Streak streak);
   };
   struct Scope {
     Labels labels;

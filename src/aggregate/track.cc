@@ -1,6 +1,7 @@
 #include "aggregate/track.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace batchtime {
 
@@ -40,29 +41,27 @@ void Track::CoarsenTo(int new_shift) {
   shift = new_shift;
 }
 
-void Track::AddEach(std::int64_t ordinal, std::int64_t stride, std::int64_t span,
-                    std::span<const double> totals, BatchId batch_id) {
-  while (!totals.empty()) {
-    Add(ordinal, span, totals.front(), batch_id);
+void Track::AddEach(std::span<const Step> steps, BatchId at_zero) {
+  const auto id_of = [&](const Step& step) {
+    return BatchId{at_zero.epoch, at_zero.batch + step.ordinal};
+  };
+  for (auto step = steps.begin(); step != steps.end();) {
+    Add(step->ordinal, step->span, step->total, id_of(*step));
+    if (step++->ordinal != latest) continue;
     // Those that follow in the same bucket are new too, and need no room.
-    const std::int64_t room = ordinal == latest ? (((ordinal >> shift) + 1) << shift) - ordinal : 1;
-    const std::span rest = totals.subspan(1).first(
-        std::min(totals.size() - 1, static_cast<std::size_t>((room - 1) / stride)));
-    if (!rest.empty()) {
-      Bucket bucket = buckets[(ordinal >> shift) - base];
-      for (const double total : rest) {
-        bucket.sum += total;
-        batch_id.batch += stride;
-        bucket.NotePeak(total, span, batch_id);
-      }
-      bucket.batches += std::ssize(rest) * span;
-      buckets[(ordinal >> shift) - base] = bucket;
-      latest = ordinal += std::ssize(rest) * stride;
-      latest_total = rest.back();
+    const std::int64_t width = std::int64_t{1} << shift;
+    const std::int64_t end = ((latest >> shift) + 1) * width;
+    Bucket& kept = buckets[(latest >> shift) - base];
+    Bucket bucket = kept;
+    for (; step != steps.end() && step->ordinal > step[-1].ordinal && step->ordinal < end &&
+           step->span <= width;
+         ++step) {
+      bucket.sum += step->total;
+      bucket.batches += step->span;
+      bucket.NotePeak(step->total, step->span, id_of(*step));
     }
-    totals = totals.subspan(rest.size() + 1);
-    ordinal += stride;
-    batch_id.batch += stride;
+    kept = bucket;
+    if (std::exchange(latest, step[-1].ordinal) != step[-1].ordinal) latest_total = step[-1].total;
   }
 }
 

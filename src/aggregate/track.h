@@ -33,6 +33,13 @@ struct Track {
     }
   };
 
+  /// A `total` that is spread over the `span` batches that end at `ordinal`.
+  struct Step {
+    std::int64_t ordinal;
+    std::int64_t span;
+    double total;
+  };
+
   std::size_t capacity = 0;
   int shift = 0;          ///< Each bucket covers 2^shift batches.
   std::int64_t base = 0;  ///< buckets[0] starts at ordinal base << shift.
@@ -56,9 +63,8 @@ struct Track {
     if (is_new || bucket.batches == 0) bucket.batches += span;
     bucket.NotePeak(shift == 0 ? bucket.sum : latest_total, span, batch_id);
   }
-  /// Add for each of `totals`, from `ordinal` and `batch_id` on, which both rise by `stride`.
-  void AddEach(std::int64_t ordinal, std::int64_t stride, std::int64_t span,
-               std::span<const double> totals, BatchId batch_id);
+  /// Add for each step. Batch numbers rise with the ordinals, from `at_zero` on.
+  void AddEach(std::span<const Step> steps, BatchId at_zero);
   /// Adds another part of the same batches.
   void Merge(Track other);
   void CoarsenTo(int new_shift);

@@ -39,6 +39,7 @@ class Buffer {
     while (static_cast<std::size_t>(limit_ - end_) < count) Grow();
     return {std::exchange(end_, end_ + count), count};
   }
+  void DropFirst(std::size_t count) { end_ = std::shift_left(begin_, end_, count); }
   void Clear() { end_ = begin_; }
 
   bool empty() const { return end_ == begin_; }

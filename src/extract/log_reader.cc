@@ -230,11 +230,34 @@ class LogReader {
   /// Nearly all hits are plain, so they have a loop of their own. Returns where they end.
   [[gnu::noinline]] const Hit* ApplyPlainHits(const Hit* hit, const Hit* end, std::string_view text,
                                               std::int64_t first_line, const Matches& matches) {
+    const Hit* alike_end = hit;
     for (; hit != end && hit->is_plain; ++hit) {
-      if (IsInForce(*hit))
-        runner_.Apply(RecordOf(*hit, text, first_line + hit->lines_before, matches));
+      if (!IsInForce(*hit)) continue;
+      const Record record = RecordOf(*hit, text, first_line + hit->lines_before, matches);
+      if (runner_.Apply(record) && record.compiled->streaks)
+        hit += ApplyStreak(record, {hit, end}, alike_end);
     }
     return hit;
+  }
+
+  /// After the first of `hits`, whose record is `head`. Returns how many it has applied.
+  /// `alike_end` keeps where the hits like it end, so that each is looked at once.
+  [[gnu::noinline]] std::uint32_t ApplyStreak(const Record& head, std::span<const Hit> hits,
+                                              const Hit*& alike_end) {
+    if (hits.size() <= RuleRunner::kShortestStreak || !book_.options().short_cuts) return 0;
+    const std::uint32_t line_stride = hits[1].lines_before - hits[0].lines_before;
+    const auto differs = [&](const Hit& before, const Hit& hit) {
+      return hit.binding != head.binding || !hit.is_plain || hit.rank != head.rank ||
+             hit.lines_before - before.lines_before != line_stride;
+    };
+    if (alike_end <= &hits[1]) {
+      const auto last = std::ranges::adjacent_find(hits, differs);
+      alike_end = std::to_address(last == hits.end() ? last : last + 1);
+    }
+    const auto followers = static_cast<std::uint32_t>(alike_end - &hits[1]);
+    const std::uint32_t applied = runner_.ApplyStreak({head, followers, line_stride});
+    if (ShortCutCounts* counts = book_.options().counts) counts->in_streaks += applied;
+    return applied;
   }
 
   /// A row counts only under its own header.

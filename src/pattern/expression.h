@@ -39,7 +39,7 @@ struct Value {
 class Variable {
  public:
   Value Get() const { return {has_number_ ? &number_ : nullptr, text_}; }
-  void Set(Value value) {
+  [[gnu::always_inline]] void Set(Value value) {
     has_number_ = value.number != nullptr;
     if (has_number_) number_ = *value.number;
     text_ = value.text;

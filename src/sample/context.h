@@ -60,6 +60,10 @@ struct Context {
   Context AtBatch(std::int64_t number, std::int64_t its_ordinal) const {
     return {labels, epoch, number, its_ordinal, stream, ordered};
   }
+  void MoveOn(std::int64_t batches) {
+    batch = *batch + batches;
+    ordinal += batches;
+  }
   Labels LabelsWithEpoch() const {
     Labels all = *labels;
     all.Set(key::kEpoch, epoch);

@@ -14,6 +14,7 @@ void SampleBlock::Clear() {
   ++serial_;
   segments_.Clear();
   samples_.Clear();
+  streaks_.Clear();
   owners_.clear();
   numbers_.Clear();
   is_prepared_ = false;

@@ -10,6 +10,7 @@
 #include "sample/context.h"
 #include "sample/number_store.h"
 #include "sample/series.h"
+#include "sample/streak.h"
 
 // The one model between readers and reports. A sample is a Measure of a Series in a Context.
 // Readers hand them on in blocks, in which neighbours share their context.
@@ -65,9 +66,26 @@ class SampleBlock {
   /// `series` must outlive the block.
   [[gnu::always_inline]] void Add(const Context& context, const ReadySeries& series,
                                   const Measure& measure) {
-    Enter(context);
-    Add({&series, Keep(measure.total), measure.line, measure.count, measure.span, 0,
+    Add(ColumnFor(context, series), context,
+        {&series, Keep(measure.total), measure.line, measure.count, measure.span, 0,
          measure.estimated});
+  }
+  /// Null unless a streak is open that takes samples of that context, and so of those moved on
+  /// from it. Valid until another column is asked for.
+  [[gnu::always_inline]] SampleColumn* ColumnFor(const Context& context,
+                                                 const ReadySeries& series) {
+    return streaks_.Takes(context) ? &streaks_.ColumnOf(series, 0) : nullptr;
+  }
+  /// For many samples that have the same ColumnFor.
+  [[gnu::always_inline]] void Add(SampleColumn* column, const Context& context, Sample sample) {
+    if (column != nullptr) return AddTo(*column, context.ordinal, sample);
+    Enter(context);
+    Add(sample);
+  }
+  [[gnu::always_inline]] static void AddTo(SampleColumn& column, std::int64_t ordinal,
+                                           Sample sample) {
+    column.entries.Add({sample.total, ordinal, sample.count, sample.span});
+    column.estimated |= sample.estimated;
   }
   /// For each batch that measured something.
   [[gnu::always_inline]] void EndBatch(const Context& context, BatchEnd end) {
@@ -75,6 +93,16 @@ class SampleBlock {
     segments_.back().end = end;
     ++serial_;
   }
+
+  /// Only for a sink that TakesStreaks. It ends the streak's batches, and until CloseStreak the
+  /// samples that are added with a context go to its columns if they can.
+  void OpenStreak(const Context& before, Streak batches) { streaks_.Open(before, batches); }
+  void CloseStreak() {
+    streaks_.Close(segments_.size());
+    ++serial_;
+  }
+  StreakList& streaks() { return streaks_; }
+  const StreakList& streaks() const { return streaks_; }
 
   /// These last until the block is cleared.
   [[gnu::always_inline]] const Decimal* Keep(const Decimal& number) {
@@ -115,6 +143,7 @@ class SampleBlock {
   std::uint64_t serial_ = FirstSerial();
   Buffer<Segment> segments_;
   Buffer<Sample> samples_;
+  StreakList streaks_;
   NumberStore numbers_;
   std::vector<std::shared_ptr<const void>> owners_;
   std::shared_ptr<void> prepared_;

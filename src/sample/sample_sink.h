@@ -16,6 +16,9 @@ class SampleSink {
   SampleSink(SampleSink&&) = default;
   virtual ~SampleSink() = default;
 
+  /// Whether the parser's blocks may have streaks. Their samples have no lines, and no order among
+  /// the series. On any thread.
+  virtual bool TakesStreaks(Symbol /*parser*/) { return false; }
   /// Does what it can of Commit's work, on any thread and in any order. It need not be called.
   virtual void Prepare(SampleBlock& /*block*/, std::size_t /*thread*/) {}
   /// One block at a time, in the order of the input.

@@ -43,6 +43,8 @@ Answer Ask(const Question& question, const Engine& engine) {
   if (!question.parser.empty())
     checked.catalogue = {{LoadParser(question.parser, "test.toml")}, false};
   checked.extract.chunk_size = engine.chunk_size;
+  checked.extract.short_cuts = !engine.plain;
+  checked.extract.counts = engine.counts;
   checked.threads = engine.threads;
   const Scan scan = ScanInputs(checked);
 

@@ -1,12 +1,12 @@
 // Batches that are added up as a streak give what they give one by one.
 
-#include "aggregate/streak.h"
-
 #include <fmt/format.h>
 
 #include <random>
 
+#include "aggregate/find_streak.h"
 #include "aggregate/summary.h"
+#include "extract/compile/rule_book.h"
 #include "unit/engine.h"
 
 namespace batchtime::engine_test::streak {
@@ -48,46 +48,110 @@ TEST(Streak, CountsAndTracksAsSingleBatchesDo) {
     std::array<Summary::Tally, 2> tallies;
     std::array<Track, 2> tracks = {Track{16}, Track{16}};
     for (std::int64_t ordinal = up_to(3) - 1; ordinal < 2000;) {
-      const std::int64_t stride = up_to(4);
-      const std::int64_t span = up_to(4);
-      std::vector<double> totals(up_to(100));
-      for (double& total : totals) total = static_cast<double>(up_to(50)) / 10;
-      tallies[0].CountEach(ordinal, stride, span, std::ssize(totals));
-      tracks[0].AddEach(ordinal, stride, span, totals, {{}, ordinal});
-      for (const double total : totals) {
-        tallies[1].Count(ordinal, span);
-        tracks[1].Add(ordinal, span, total, {{}, ordinal});
-        ordinal += stride;
+      const Streak streak{static_cast<std::uint32_t>(up_to(100)), up_to(4)};
+      tallies[0].CountEach(ordinal - streak.stride, streak);
+      std::vector<Track::Step> steps;
+      for (std::uint32_t i = 0; i < streak.length; ++i, ordinal += streak.stride) {
+        tallies[1].Count(ordinal, 1);
+        // Some come again, or late.
+        const std::int64_t at =
+            std::max<std::int64_t>(0, ordinal - (up_to(10) == 1 ? up_to(6) : 0));
+        steps.push_back({at, up_to(4), static_cast<double>(up_to(50)) / 10});
+        tracks[1].Add(at, steps.back().span, steps.back().total, {{}, at + 7});
       }
+      tracks[0].AddEach(steps, {{}, 7});
       ASSERT_EQ(shown(tallies[0], tracks[0]), shown(tallies[1], tracks[1]));
       ordinal = std::max<std::int64_t>(0, ordinal + up_to(20) - 10);
     }
   }
 }
 
+/// Steady for some dozens of lines at a time. Then one of the things happens that end a streak.
+std::string RestlessLog(std::mt19937& random) {
+  const auto one_in = [&](unsigned times) { return random() % times == 0; };
+  std::string log;
+  unsigned epoch = 0;
+  unsigned step = 0;
+  unsigned stride = 1;
+  unsigned total = 900;
+  unsigned milliseconds = 0;
+  bool has_gaps = false;
+  const bool has_whole_seconds = one_in(3);
+  const unsigned bias = one_in(2) ? 0 : 15;
+  for (unsigned line = 0; line < 700; ++line) {
+    if (one_in(90)) stride = 1 + random() % 3 * 2;
+    if (one_in(150)) has_gaps = !has_gaps;
+    if (one_in(300)) total += 100;
+    if (one_in(120)) {
+      ++epoch;
+      step = one_in(2) ? 0 : step;
+    }
+    if (one_in(400)) step /= 2;
+    if (one_in(400)) milliseconds /= 2;
+    if (one_in(100)) log += one_in(2) ? "validating\n" : fmt::format("total {} s\n", step / 4);
+    if (has_gaps) log += "other output\n";
+    const unsigned each = one_in(200) ? 1 : 200 + random() % 100;
+    step += one_in(700) ? 0 : stride * (one_in(200) ? 20 : 1);
+    milliseconds += (each + bias) * stride + (one_in(150) ? 400'000 : 0);
+    log += fmt::format("at {} epoch {} step {}/{} took {}{}\n",
+                       has_whole_seconds ? milliseconds / 1000 : milliseconds / 1000.0, epoch, step,
+                       total, one_in(300) ? -1 : each / 1000.0, one_in(60) ? "" : " wait 0.025");
+  }
+  return log;
+}
+
 TEST(Streak, ChangesNoSummary) {
-  const std::string parser = R"(
+  constexpr std::string_view kParser = R"(
 name = "loop"
 [[rule]]
-match = 'epoch %{int:epoch} step %{int:batch} took %{s:step_time}(?: wait %{s:data_time})?'
+match = '^validating'
+set = {{ _pauses = "(_pauses or 0) + 1" }}
+[[rule]]
+match = '^total %{{s:_stated}}'
+check = {{ seconds = "_stated", batches = "batch", within = "1" }}
+[[rule]]
+match = 'at %{{s:_now}} epoch %{{int:epoch}} step %{{int:batch}}/%{{int:_all}} took %{{s:_step}}(?: wait %{{s:_wait}})?'
+samples = [{}]
+{}
 )";
+  const std::string both =
+      R"({ metric = "step_time", value = "_step" }, { metric = "data_time", value = "_wait" })";
+  const std::string steps = R"({ metric = "step_time", clock = "_now", counter = "batch")";
+  const std::string epochs = R"({ metric = "epoch_time", clock = "_now", counter = )";
+  const std::vector<std::pair<std::string, std::string>> rules = {
+      {both, ""},
+      {both, R"(when = "_step < 0.298")"},
+      {R"({ metric = "step_time", value = "_step * 3", batches = "3", estimated = "_step > 0.29" })",
+       ""},
+      {both, R"(mean = { over = "interval" })"},
+      {both, R"(mean = { over = "start", pauses = "_pauses" })"},
+      {both, R"(mean = { over = "window" })"},
+      {both, "mean = { over = 3 }\ncheck = { clock = \"_now\", within = \"1\" }"},
+      {both, "mean = { over = \"window\" }\ncheck = { clock = \"_now\", within = \"0.1\" }"},
+      {both, "mean = { over = 1 }\ncheck = { seconds = \"_all / 4\", batches = \"_all\" }"},
+      {steps + "}, " + epochs + R"("epoch", opens = true })", ""},
+      {steps + R"(, pauses = "_pauses", opens = true })", ""},
+      {steps + R"(, from_zero = true, length = "_all", pace = "_step" }, )" + epochs +
+           R"("batch", total = "_all", from_zero = true })",
+       ""}};
   std::mt19937 random(2);
-  for (int round = 0; round < 12; ++round) {
-    std::string log;
-    for (unsigned line = 0, step = 0, stride = 1; line < 300; ++line) {
-      if (random() % 40 == 0) stride = 1 + random() % 3;
-      step = random() % 200 == 0 ? step / 2 : step + (random() % 50 == 0 ? 0 : stride);
-      log += fmt::format("epoch {} step {} took {}.5{}\n", line / 100, step, random() % 9,
-                         random() % 30 == 0 ? "" : " wait 0.25");
+  for (const auto& [samples, keys] : rules) {
+    SCOPED_TRACE(samples + " " + keys);
+    ShortCutCounts counts;
+    for (int round = 0; round < 2; ++round) {
+      const std::string log = RestlessLog(random);
+      for (const char* options : {"--save -", "-m step_time --by epoch --stats per_batch,max,p50",
+                                  "--where epoch=1", "--skip 7"}) {
+        const Question question{log, options, fmt::format(kParser, samples, keys)};
+        const Answer line_by_line = Ask(question, {1, 1, false});
+        for (const Engine& engine : {Engine{1 << 18, 1, false, &counts}, Engine{3000, 1, false}}) {
+          const Answer in_streaks = Ask(question, engine);
+          ASSERT_EQ(in_streaks.table, line_by_line.table) << options;
+          ASSERT_EQ(in_streaks.summary, line_by_line.summary) << options;
+        }
+      }
     }
-    const std::string mean = round % 2 == 0 ? "" : R"(mean = { over = "window", size = "4" })";
-    for (const char* options : {"--save -", "--by epoch --stats per_batch,max", "--skip 7"}) {
-      const Question question{log, options, parser + mean};
-      const Answer in_streaks = Ask(question);
-      const Answer line_by_line = Ask(question, {1, 1, false});
-      ASSERT_EQ(in_streaks.table, line_by_line.table) << options;
-      ASSERT_EQ(in_streaks.summary, line_by_line.summary) << options;
-    }
+    EXPECT_GT(counts.in_streaks, 200);
   }
 }
 

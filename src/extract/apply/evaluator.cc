@@ -26,12 +26,6 @@ bool Evaluator::Holds(const BoundExpression& condition, const Environment& names
   return Evaluate(condition, names).is_true();
 }
 
-[[gnu::noinline]] Value Evaluator::Compute(const BoundExpression& bound, const Environment& names) {
-  if (scratch_.size() < bound.expression->scratch_size())
-    scratch_.resize(bound.expression->scratch_size());
-  return bound.expression->Evaluate(LookUp{bound.operands.data(), names}, scratch_.data());
-}
-
 const Decimal* Evaluator::UnlessTime(const Decimal& negative, const RuleOutput& output,
                                      const Binding& binding, std::int64_t line) {
   if (binding.DimensionOf(output) != dimension::kTime) return &negative;

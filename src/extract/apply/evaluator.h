@@ -32,7 +32,9 @@ class Evaluator {
   [[gnu::always_inline]] Value Evaluate(const BoundExpression& bound, const Environment& names) {
     if (bound.expression->is_name()) return LookUp{bound.operands.data(), names}(0, label_);
     if (bound.constant) return *bound.constant;
-    return Compute(bound, names);
+    if (scratch_size_ < bound.scratch_size) [[unlikely]]
+      scratch_.resize(scratch_size_ = bound.scratch_size);
+    return bound.expression->Evaluate(LookUp{bound.operands.data(), names}, scratch_.data());
   }
   bool Holds(const BoundExpression& condition, const Environment& names);
   /// `otherwise` without an expression, or where it gives no whole number from zero up.
@@ -73,13 +75,13 @@ class Evaluator {
     }
   };
 
-  Value Compute(const BoundExpression& bound, const Environment& names);
   const Decimal* UnlessTime(const Decimal& negative, const RuleOutput& output,
                             const Binding& binding, std::int64_t line);
 
   Symbol source_;
   Diagnostics& diagnostics_;
   std::vector<Expression::Slot> scratch_;
+  std::size_t scratch_size_ = 0;
   Decimal label_;  // A label that reads as a number.
 };
 

@@ -27,45 +27,75 @@ Decimal InMicroseconds(double seconds) {
 
 }  // namespace
 
-void MeanCheck::Add(const std::optional<Evidence>& evidence) {
-  const MeanPiece& piece = held_.back().piece;
-  const std::span totals = NewTotals();
-  const double seconds = !totals.empty() && totals[0].is_checked ? totals[0].seconds.ToDouble() : 0;
-  (piece.basis == MeanPiece::Basis::kExact ? held_exact_ : held_estimated_) += seconds;
-  holds_samples_ |= piece.basis == MeanPiece::Basis::kSampled;
-  rounding_ += piece.rounding;
-  last_seconds_ = seconds;
-  last_span_ = piece.span;
-  batches_ += piece.span;
+inline void MeanCheck::Hold(const MeanLine& line, MeanPiece piece) {
+  Held& held = held_.Add();
+  held.piece = last_piece_ = piece;
+  held.context.CopyFrom(line.context);
+  held.line = line.number;
+  held.pieces = held.means = 0;
+  held.is_checked = line.means[0].mean != nullptr;
+  for (const PrintedMean& printed : line.means) {
+    if (printed.mean == nullptr) continue;
+    series_.Add(printed.series);
+    ++held.means;
+  }
+  held.estimated = piece.basis != MeanPiece::Basis::kExact;
   longest_span_ = std::max(longest_span_, piece.span);
-  held_.back().seconds = seconds;
-  held_.back().totals_end = totals_.size();
+}
+
+void MeanCheck::Add(const MeanLine& line, MeanPiece piece) {
+  Hold(line, piece);
+  Check(line);
+  EmitSettled();
+}
+
+void MeanCheck::AddAlike(const MeanLine& line) {
+  if (held_.empty()) Hold(line, last_piece_);
+  Check(line);
+}
+
+[[gnu::always_inline]] inline void MeanCheck::Check(const MeanLine& line) {
+  const std::optional<Evidence>& evidence = line.evidence;
+  Held& held = held_.back();
+  const auto [span, basis] = held.piece;
+  ++held.pieces;
+  last_seconds_ = 0;
+  if (held.is_checked) {
+    last_seconds_ = totals_[totals_.size() - held.means].ToDouble();
+    // The most that the printed digits leave open of it.
+    rounding_ += Decimal(span, line.means[0].mean->exponent()).ToDouble() / 2;
+  }
+  (basis == MeanPiece::Basis::kExact ? held_exact_ : held_estimated_) += last_seconds_;
+  holds_samples_ |= basis == MeanPiece::Basis::kSampled;
+  batches_ += span;
+  ++unsettled_;
   target_.reset();
 
   if (!evidence) {
     anchor_.reset();
     Settle();
   } else if (evidence->batches == 0) {
-    FollowClock(*evidence);
+    FollowClock(*evidence, line.relabellings);
   } else {
     // If this is of no use, the pieces wait for a stated total.
     const double share = static_cast<double>(batches_) / static_cast<double>(evidence->batches);
     Weigh({evidence->seconds * share - released_, evidence->within * share + rounding_});
   }
-  if (held_.size() == kMostHeld) Settle();
+  if (unsettled_ == kMostHeld) Settle();
 }
 
-void MeanCheck::FollowClock(const Evidence& clock) {
+[[gnu::always_inline]] inline void MeanCheck::FollowClock(const Evidence& clock,
+                                                          std::int64_t relabellings) {
   // Other labels mean that something else ran in between, such as a validation.
-  if (anchor_ && anchor_->relabellings == clock.relabellings &&
+  if (anchor_ && anchor_->relabellings == relabellings &&
       Weigh({anchor_->total + clock.seconds - anchor_->clock - released_, clock.within}))
     return;
   Settle();
-  anchor_ = {clock.seconds, released_, clock.relabellings};
+  anchor_ = {clock.seconds, released_, relabellings};
   on_trial_ = true;
 }
 
-bool MeanCheck::Weigh(const Target& target) {
+[[gnu::always_inline]] inline bool MeanCheck::Weigh(const Target& target) {
   const double held = held_exact_ + held_estimated_;
   const double off = std::abs(held - target.seconds);
   if (std::exchange(on_trial_, false))
@@ -83,60 +113,98 @@ void MeanCheck::AddStated(const Evidence& total) {
   // The last batches may have had no line. If more are missing, the total is of other batches.
   const std::int64_t unprinted = total.batches - batches_;
   if (unprinted < 0 || unprinted > longest_span_) return;
-  const double last_mean = last_seconds_ / static_cast<double>(last_span_);
+  const double last_mean = last_seconds_ / static_cast<double>(last_piece_.span);
   const double estimated = held_estimated_ + last_mean * static_cast<double>(unprinted);
   const double rest = total.seconds - released_;
   const double off = std::abs(held_exact_ + estimated - rest) - total.within - rounding_;
   const bool contradicts = off > kContradiction * total.seconds;
   if (off <= kUsualOverhead * total.seconds) {
-    Release(1, false);
+    Settle(1, false);
   } else if (estimated > 0 && rest > held_exact_) {
-    Release((rest - held_exact_) / estimated, false);
+    Settle((rest - held_exact_) / estimated, false);
   } else if (contradicts && held_exact_ > 0 && rest > 0) {
-    Release(rest / (held_exact_ + estimated), true);
+    Settle(rest / (held_exact_ + estimated), true);
   } else if (contradicts && rest < 0) {
     outlet_.Warn(kAboveStated,
                  fmt::format("the steps add up to {:.1f} s, but the log states {:.1f} s",
                              released_ + held_exact_ + held_estimated_, total.seconds));
   }
+  EmitSettled();
 }
 
-void MeanCheck::Settle() {
+inline void MeanCheck::Settle() {
   const double off = target_ ? target_->seconds - held_exact_ - held_estimated_ : 0;
-  if (!target_ || std::abs(off) <= target_->within) return Release(1, false);
+  if (!target_ || std::abs(off) <= target_->within) return Settle(1, false);
   // Vague evidence moves the pieces no further than it must.
   const bool precise = target_->within <= kPreciseEnough * (held_exact_ + held_estimated_);
-  Release(1 + (precise ? off : off - std::copysign(target_->within, off)) / held_estimated_, false);
+  Settle(1 + (precise ? off : off - std::copysign(target_->within, off)) / held_estimated_, false);
 }
 
-void MeanCheck::Release(double factor, bool all) {
+void MeanCheck::Scale(double factor, bool all) {
+  EmitSettled();
   // Rounding their sum, and not each of them, makes the scaled pieces add up to the target.
   double scaled = 0;
-  std::size_t next = 0;
-  SampleBlock& block = outlet_.block();
-  for (const auto& [piece, piece_seconds, totals_end] : held_.items()) {
-    const bool scales = factor != 1 && (all || piece.basis != MeanPiece::Basis::kExact);
-    if (!scales) released_ += piece_seconds;
-    bool has_entered = false;
-    for (; next < totals_end; ++next) {
-      auto& [series, seconds, is_checked] = totals_[next];
-      if (scales && is_checked) {
-        const double before = std::exchange(scaled, scaled + piece_seconds * factor);
-        seconds = InMicroseconds(scaled) - InMicroseconds(before);
-        released_ += seconds.ToDouble();
+  Decimal* seconds = totals_.data();
+  for (Held& held : held_.items()) {
+    const bool scales = all || held.piece.basis != MeanPiece::Basis::kExact;
+    held.estimated |= scales;
+    for (std::size_t i = 0; i < held.pieces * held.means; ++i, ++seconds) {
+      if (held.is_checked && i % held.means == 0) {
+        if (scales) {
+          const double before = std::exchange(scaled, scaled + seconds->ToDouble() * factor);
+          *seconds = InMicroseconds(scaled) - InMicroseconds(before);
+        }
+        released_ += seconds->ToDouble();
       } else if (scales && factor < 1) {
         // The others are parts of the first: they shrink with it, but need not be what it missed.
-        seconds = InMicroseconds(seconds.ToDouble() * factor);
+        *seconds = InMicroseconds(seconds->ToDouble() * factor);
       }
-      if (series == nullptr) continue;
-      // Adding a Measure would copy each total, and compare the context again for each.
-      if (!std::exchange(has_entered, true)) block.Enter(piece.context);
-      block.Add({series, block.Keep(seconds), piece.line, piece.span, piece.span, 0,
-                 scales || piece.basis != MeanPiece::Basis::kExact});
     }
   }
-  held_.Clear();
-  totals_.clear();
+}
+
+inline void MeanCheck::Emit(const Held& held, std::size_t pieces, const Decimal* totals,
+                            const ReadySeries* const* series) const {
+  SampleBlock& block = outlet_.block();
+  const std::int64_t span = held.piece.span;
+  const std::size_t means = held.means;
+  for (std::size_t mean = 0; mean < means; ++mean) {
+    if (series[mean] == nullptr) continue;
+    SampleColumn* const column = block.ColumnFor(held.context, *series[mean]);
+    Sample sample{series[mean], nullptr, held.line, span, span, 0, held.estimated};
+    Context context = held.context;
+    for (std::size_t i = 0; i < pieces; ++i, context.MoveOn(span)) {
+      sample.total = block.Keep(totals[i * means + mean]);
+      block.Add(column, context, sample);
+    }
+  }
+}
+
+void MeanCheck::EmitSettled() {
+  if (settled_ == 0) return;
+  Held* held = held_.items().data();
+  std::size_t totals = 0;
+  std::size_t series = 0;
+  while (settled_ > 0) {
+    const std::size_t pieces = std::min(settled_, held->pieces);
+    Emit(*held, pieces, totals_.data() + totals, series_.items().data() + series);
+    settled_ -= pieces;
+    totals += pieces * held->means;
+    held->context.MoveOn(static_cast<std::int64_t>(pieces) * held->piece.span);
+    if ((held->pieces -= pieces) == 0) series += held++->means;
+  }
+  held_.DropFirst(held - held_.items().data());
+  series_.DropFirst(series);
+  totals_.erase(totals_.begin(), totals_.begin() + static_cast<std::ptrdiff_t>(totals));
+}
+
+inline void MeanCheck::Settle(double factor, bool all) {
+  if (factor != 1) {
+    Scale(factor, all);
+  } else {
+    released_ += held_exact_ + held_estimated_;
+  }
+  settled_ += std::exchange(unsettled_, 0);
   held_exact_ = held_estimated_ = 0;
   holds_samples_ = false;
   target_.reset();
@@ -144,6 +212,7 @@ void MeanCheck::Release(double factor, bool all) {
 
 void MeanCheck::Flush() {
   Settle();
+  EmitSettled();
   anchor_.reset();
   on_trial_ = true;
   released_ = rounding_ = 0;

@@ -25,20 +25,8 @@ struct MeanPiece {
     kSampled,  ///< Some batches are in no mean.
   };
 
-  Context context;
-  std::int64_t line = 0;
   std::int64_t span = 0;
   Basis basis = Basis::kExact;
-  double rounding = 0;  ///< The most that the printed digits leave open of the first total.
-};
-
-/// What one mean adds up to over a piece.
-struct MeanTotal {
-  MeanTotal(const ReadySeries* of, bool checked) : series(of), is_checked(checked) {}
-
-  const ReadySeries* series;  ///< Null if it is not wanted.
-  Decimal seconds;
-  bool is_checked;  ///< The evidence is of this one, the line's first mean.
 };
 
 /// For one series in one phase of a stream.
@@ -46,17 +34,16 @@ class MeanCheck {
  public:
   explicit MeanCheck(const RuleOutlet& outlet) : outlet_(outlet) {}
 
-  /// A piece and then its totals are filled in for Add. They stay in place, since copying them
-  /// costs more than using them.
-  MeanPiece& NewPiece() { return held_.Add().piece; }
-  Decimal& AddTotal(const ReadySeries* series, bool is_checked) {
-    return totals_.emplace_back(series, is_checked).seconds;
+  /// What one mean adds up to over the next piece. There is one for each that its line has.
+  [[gnu::always_inline]] const Decimal& AddTotal(const Decimal& seconds) {
+    return totals_.emplace_back(seconds);
   }
-  std::span<const MeanTotal> NewTotals() const {
-    return std::span(totals_).subspan(held_.size() > 1 ? held_.items().end()[-2].totals_end : 0);
-  }
-  /// `evidence` is that of the piece's line.
-  void Add(const std::optional<Evidence>& evidence);
+  /// After its totals. The line's evidence is of its first mean.
+  void Add(const MeanLine& line, MeanPiece piece);
+  /// The same for a line that follows the last by that one's span, and has the same means. Such
+  /// pieces are quicker to emit together, so settled ones wait for EmitSettled or the next Add.
+  void AddAlike(const MeanLine& line);
+  void EmitSettled();
   /// The log states the time of the whole stretch.
   void AddStated(const Evidence& total);
   /// At the end of a stretch.
@@ -75,23 +62,36 @@ class MeanCheck {
     std::int64_t relabellings;
   };
 
+  /// Pieces in a row that differ only in their totals, which follow those of the ones before.
   struct Held {
     MeanPiece piece;
-    double seconds = 0;          // Its checked total.
-    std::size_t totals_end = 0;  // Its totals follow those of the piece before.
+    Context context;  // Of the first, like the line.
+    std::int64_t line;
+    std::size_t pieces;
+    std::size_t means;
+    bool is_checked;  // Whether the first of them is that of the evidence.
+    bool estimated;
   };
 
-  void FollowClock(const Evidence& clock);
+  void Hold(const MeanLine& line, MeanPiece piece);
+  void Check(const MeanLine& line);
+  void FollowClock(const Evidence& clock, std::int64_t relabellings);
   /// False if the evidence is of no use.
   bool Weigh(const Target& target);
-  /// Emits the held pieces, corrected by the latest target.
+  /// Settles the held pieces, corrected by the latest target.
   void Settle();
-  /// Emits them with the estimates among them, or with `all`, scaled by `factor`.
-  void Release(double factor, bool all);
+  /// The same with the estimates among them, or with `all`, scaled by `factor`.
+  void Settle(double factor, bool all);
+  void Scale(double factor, bool all);
+  void Emit(const Held& held, std::size_t pieces, const Decimal* totals,
+            const ReadySeries* const* series) const;
 
   const RuleOutlet& outlet_;
   Buffer<Held> held_;
-  std::vector<MeanTotal> totals_;
+  Buffer<const ReadySeries*> series_;  // For each of their means; null if it is not wanted.
+  std::vector<Decimal> totals_;
+  std::size_t settled_ = 0;  // So many of the pieces only wait to be emitted.
+  std::size_t unsettled_ = 0;
   double held_exact_ = 0;
   double held_estimated_ = 0;
   bool holds_samples_ = false;
@@ -104,7 +104,7 @@ class MeanCheck {
   double released_ = 0;
   double rounding_ = 0;
   double last_seconds_ = 0;
-  std::int64_t last_span_ = 1;
+  MeanPiece last_piece_ = {1};
   std::int64_t batches_ = 0;
   std::int64_t longest_span_ = 0;
 };

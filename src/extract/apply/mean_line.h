@@ -26,7 +26,6 @@ struct Evidence {
   double within;
   /// So many take `seconds`, at the mean of the stretch so far. Zero where `seconds` is a clock.
   std::int64_t batches;
-  std::int64_t relabellings = 0;  ///< Those of the Scopes when the clock was read.
 };
 
 struct MeanLine {
@@ -34,6 +33,7 @@ struct MeanLine {
   std::int64_t number = 0;
   std::int64_t window = 0;  ///< Its size in batches; zero if there is none or it is not known.
   std::int64_t pauses = 0;  ///< The interruptions so far.
+  std::int64_t relabellings = 0;          ///< Those of the Scopes.
   std::optional<Evidence> evidence = {};  ///< Of the first of `means`.
   std::span<const PrintedMean> means = {};
 };

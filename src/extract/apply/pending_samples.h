@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "extract/apply/evaluator.h"
+#include "extract/apply/record_streak.h"
 
 // Samples whose expressions are left for later, so that they need not be evaluated in file order.
 
@@ -17,9 +17,14 @@ class PendingSamples {
   /// Copies the variables that the rule's outputs read, for the samples that are added next.
   [[gnu::always_inline]] const Variable* Capture(const CompiledRule& compiled,
                                                  const Variable* variables) {
-    first_variable_ = static_cast<std::uint32_t>(variables_.size());
-    for (const std::size_t index : compiled.captured) variables_.push_back(variables[index]);
-    return variables_.data() + first_variable_;
+    first_variable_ = variables_used_;
+    if (compiled.captured.empty()) return nullptr;
+    variables_used_ += compiled.captured.size();
+    if (variables_.size() < variables_used_) [[unlikely]]
+      variables_.resize(2 * std::size_t{variables_used_});
+    Variable* copy = &variables_[first_variable_];
+    for (const std::size_t index : compiled.captured) *copy++ = variables[index];
+    return &variables_[first_variable_];
   }
 
   /// Adds the sample of the rule's `index`th output, in the block's current context.
@@ -37,6 +42,9 @@ class PendingSamples {
     block.Add({record.binding, nullptr, record.line, 1, 1, index});
   }
 
+  /// The same for the records of the block's open streak.
+  void AddColumn(const AlikeRecords& records, std::uint32_t index);
+
   /// Gives each sample its value, if it has one. On any thread.
   void Evaluate(Evaluator& evaluator);
   void Clear();
@@ -52,11 +60,24 @@ class PendingSamples {
     std::uint32_t first_variable;
   };
 
-  void Evaluate(const Pending& pending, Evaluator& evaluator);
+  struct PendingColumn {
+    const RuleOutput* output;
+    Record head;
+    std::int64_t line_stride;
+    std::size_t streak;
+    std::size_t column;  // Among the streak's.
+    std::uint32_t first_variable;
+  };
+
+  void Evaluate(const RuleOutput& output, const Environment& names, Evaluator& evaluator,
+                Sample& sample);
+  void Evaluate(const PendingColumn& pending, Evaluator& evaluator);
 
   // In several lists, so that samples with the same expressions are mostly evaluated in a row.
   std::array<Buffer<Pending>, 32> pending_;
-  std::vector<Variable> variables_;
+  Buffer<PendingColumn> columns_;
+  std::vector<Variable> variables_;  // Old ones are written over.
+  std::uint32_t variables_used_ = 0;
   std::uint32_t first_variable_ = 0;
 };
 

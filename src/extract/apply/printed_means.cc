@@ -105,8 +105,8 @@ void PrintedMeans::ReleaseAfterGap(std::int64_t next_gap) {
   for (const Waiting& waiting : waiting_) Emit(*waiting.spec, waiting.line, gap_, lost);
 }
 
-inline void PrintedMeans::Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t span,
-                               bool guessed) {
+void PrintedMeans::Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t span,
+                        bool guessed) {
   if (spec.over == MeanSpec::Over::kStart)
     return running_.Add(line, *line.context.batch - first_ + 1);
   if (spec.over == MeanSpec::Over::kWindow) {

@@ -29,6 +29,21 @@ class PrintedMeans {
   /// A line of the scopes' current batch. It gets its context here, since settling the one before
   /// may renumber the batches.
   void Add(const MeanSpec& spec, MeanLine& line);
+  /// Whether each further line that is `stride` batches on covers just those. AddSteady may then
+  /// take the place of Add, for a line that has its context.
+  bool IsSteadyAt(std::int64_t stride) const {
+    return steady_ && !is_first_ && interval_ == stride && gap_ == stride && waiting_.empty() &&
+           scopes_.context().batch == batch_;
+  }
+  /// `is_alike` says that the line before was added in this way, and had the same of the means.
+  [[gnu::always_inline]] void AddSteady(const MeanSpec& spec, const MeanLine& line, bool is_alike) {
+    batch_ += gap_;
+    is_alike&& spec.over == MeanSpec::Over::kWindow&& line.window <= gap_ && !line.means.empty()
+        ? SlidingWindow::CutAlike(line, gap_, check_)
+        : Emit(spec, line, gap_, false);
+  }
+  /// After the last of those lines.
+  void EndSteady() { check_.EmitSettled(); }
   /// The log states the time of the stretch that these means are of.
   void AddStated(const Evidence& total);
 

@@ -136,6 +136,19 @@ inline void RuleRunner::NoteStep(const Record& record, const LogStream& stream) 
   step.evaluates = stream.scopes.evaluates();
 }
 
+void RuleRunner::NoteSteps(Streak streak, std::int64_t line_stride) {
+  if (line_stride == 1) {
+    steps_->back().followers = streak.length;
+    steps_->back().stride = streak.stride;
+    return;
+  }
+  for (std::uint32_t i = 0; i < streak.length; ++i) {
+    StepLine& step = steps_->emplace_back(steps_->back());
+    step.line += line_stride;
+    step.batch += streak.stride;
+  }
+}
+
 void RuleRunner::Check(const Record& record, const Environment& names) {
   const CompiledRule& compiled = *record.compiled;
   for (std::size_t i = 0; i < compiled.warnings.size(); ++i) {
@@ -207,6 +220,45 @@ void RuleRunner::MoveOn(const Record& record) {
   outlet_.place.line = record.line;
   EnterItsBatch(record, *stream_);
   Arrive(record, *stream_);
+}
+
+bool RuleRunner::MayBeginStreak(const Record& head, std::int64_t stride) {
+  LogStream& stream = *stream_;
+  const CompiledRule& compiled = *head.compiled;
+  if (!stream.has_streaks)
+    stream.has_streaks = destination_.sink.TakesStreaks(compiled.owner->parser->schema->parser);
+  const RuleLabels& labels = head.binding->labels();
+  // A metric that the record names is that of all its outputs.
+  if (!*stream.has_streaks || stride <= 0 || (labels.metric && compiled.outputs.size() > 1) ||
+      !stream.scopes.Holds(labels) || !stream.scopes.IsFurthestAt(*BatchOf(head)))
+    return false;
+  return !compiled.has_means ||
+         (!stream.repeated_means.has_repeats() && stream.last_means->second.IsSteadyAt(stride));
+}
+
+std::uint32_t RuleRunner::ApplyStreak(const AlikeRecords& records) {
+  if (records.followers <= kShortestStreak) return 0;
+  const Record& head = records.head;
+  const CompiledRule& compiled = *head.compiled;
+  const std::int64_t stride = StrideOf(records);
+  if (!MayBeginStreak(head, stride)) return 0;
+  const Streak streak = FindStreak(records, stride, NamesOf(head), evaluator_);
+  if (streak.length < kShortestStreak) return 0;
+
+  // The record after the streak sets the variables, and is the one that a repeat is held against.
+  const Context before = stream_->scopes.context();
+  if (steps_ != nullptr) NoteSteps(streak, records.line_stride);
+  stream_->scopes.PassThrough(streak);
+  block().OpenStreak(before, streak);
+  const Environment names{head.numbers, head.binding, variables_, &before};
+  if (compiled.has_means || compiled.has_clocks) spanning_.Add(records, streak, *stream_, names);
+  if (head.binding->labels().wanted) {
+    outlet_.samples->Capture(compiled, variables_);
+    for (const std::uint32_t output : compiled.direct_outputs)
+      outlet_.samples->AddColumn(records, output);
+  }
+  block().CloseStreak();
+  return streak.length;
 }
 
 void RuleRunner::SetLabel(Symbol name, Symbol value, std::int64_t line) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "extract/apply/record_streak.h"
 #include "extract/apply/spanning_samples.h"
 #include "extract/apply/stated_totals.h"
 #include "extract/apply/streams.h"
@@ -44,6 +45,12 @@ class RuleRunner {
     if (record.compiled->has_consequences) Conclude(record);
     return true;
   }
+  /// Right after the head has been applied: the same for as many of its followers as form a Streak,
+  /// which may be none. Returns how many. The record after them must be applied next.
+  std::uint32_t ApplyStreak(const AlikeRecords& records);
+  /// Shorter ones are not worth setting up.
+  static constexpr std::uint32_t kShortestStreak = 4;
+
   /// The one that the record's rank is in at present.
   [[gnu::always_inline]] LogStream& StreamOf(const Record& record) {
     const Symbol named = record.binding->labels().rank;
@@ -118,6 +125,9 @@ class RuleRunner {
   void EnterItsBatch(const Record& record, LogStream& stream);
   void Arrive(const Record& record, LogStream& stream);
   void NoteStep(const Record& record, const LogStream& stream);
+  bool MayBeginStreak(const Record& head, std::int64_t stride);
+  /// Those of the streak after the step that was noted last.
+  void NoteSteps(Streak streak, std::int64_t line_stride);
   void FollowMarks(LogStream& stream);
   void Examine(const Record& record, LogStream& stream);
   void Check(const Record& record, const Environment& names);

@@ -198,6 +198,20 @@ void Scopes::EnterBatch(std::int64_t batch, bool opens) {
   ++phase_->prints;
 }
 
+bool Scopes::IsFurthestAt(std::int64_t batch) const {
+  return context_.ordered && context_.batch == batch && records_ > 0 && phase_->in_stretch &&
+         phase_->printed == batch && phase_->numbering.highest() == batch;
+}
+
+void Scopes::PassThrough(Streak streak) {
+  EndBatch(false);
+  fewest_records_ = 1;
+  ended_batches_ += streak.length;
+  phase_->prints += streak.length;
+  phase_->printed += streak.length * streak.stride;
+  phase_->gap = streak.stride;
+}
+
 void Scopes::EnterNextBatch() {
   OpenBatch(phase_->in_stretch ? phase_->numbering.highest() + 1 : 0);
 }

@@ -43,6 +43,10 @@ class Scopes {
   void EnterBatch(std::int64_t batch, bool opens);
   /// For a batch that has no number of its own.
   void EnterNextBatch();
+  /// Whether that batch is open and has measured something, and its stretch has none higher.
+  bool IsFurthestAt(std::int64_t batch) const;
+  /// For a streak after such a batch, with one record in each. No batch is open afterwards.
+  void PassThrough(Streak streak);
   /// Any label but the batch, for all samples from here on.
   void Set(Symbol name, Symbol value);
   /// Sets the labels that are given. Those in `resets`, a bit for each, go back to the stream's own

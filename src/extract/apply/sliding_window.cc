@@ -45,18 +45,6 @@ void SlidingWindow::DropBefore(std::int64_t batches) {
                 points_.begin() + static_cast<std::ptrdiff_t>(std::exchange(oldest_, 0)));
 }
 
-void SlidingWindow::AddPoint(std::int64_t batches, std::span<const PrintedMean> means,
-                             const MeanCheck& check) {
-  Point& point = points_.emplace_back();
-  const Point& before = points_.end()[-2];
-  point.batches = batches;
-  const MeanTotal* total = check.NewTotals().data();
-  for (std::size_t i = 0; i < means.size(); ++i) {
-    Decimal& sum = point.totals.emplace_back(before.TotalAt(i));
-    if (means[i].mean != nullptr) sum += total++->seconds;
-  }
-}
-
 void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check) {
   if (after_gap) {
     Restart();
@@ -67,35 +55,32 @@ void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap,
   const bool holds_all = from_start_ && before_window <= 0;
   const bool overlaps = span < line.window && before_window >= points_[oldest_].batches;
 
-  MeanPiece& piece = check.NewPiece();
-  piece.context.CopyFrom(line.context);
-  piece.line = line.number;
-  piece.span = span;
-  piece.basis = MeanPiece::Basis::kSampled;
+  MeanPiece piece{span, MeanPiece::Basis::kSampled};
   if (holds_all || (span == line.window && !after_gap)) {
     piece.basis = MeanPiece::Basis::kExact;
   } else if (overlaps && fits_) {
     piece.basis = MeanPiece::Basis::kCovered;
   }
+  Point point{batches};
+  const Point& before = points_.back();
   for (std::size_t i = 0; i < line.means.size(); ++i) {
+    if (line.window > 0) point.totals.push_back(before.TotalAt(i));
     const Decimal* mean = line.means[i].mean;
     if (mean == nullptr) continue;
-    Decimal& total = check.AddTotal(line.means[i].series, i == 0);
-    if (holds_all) {
-      total = std::max(*mean * Decimal(batches) - points_.back().TotalAt(i), Decimal());
-    } else {
-      total = overlaps ? WithoutOverlap(*mean, i, line.window, span) : *mean * Decimal(span);
-    }
-    if (i == 0) piece.rounding = Decimal(span, mean->exponent()).ToDouble() / 2;
+    const Decimal& total =
+        check.AddTotal(holds_all ? std::max(*mean * Decimal(batches) - before.TotalAt(i), Decimal())
+                       : overlaps ? WithoutOverlap(*mean, i, line.window, span)
+                                  : *mean * Decimal(span));
+    if (line.window > 0) point.totals.back() += total;
   }
   if (line.window > 0) {
-    AddPoint(batches, line.means, check);
+    points_.push_back(std::move(point));
     DropBefore(before_window);
   } else {  // Nothing overlaps a window of unknown size.
     if (points_.size() > 1) points_.resize(1);
     points_[oldest_ = 0].batches = batches;
   }
-  check.Add(line.evidence);
+  check.Add(line, piece);
 }
 
 }  // namespace batchtime

@@ -16,6 +16,15 @@ class SlidingWindow {
   /// Gives `check` the `span` batches up to the line's. With `after_gap`, unknown batches came
   /// before them.
   void Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check);
+  /// The same for a line like the last, where windows are no longer than the `span`. They do not
+  /// overlap, so the one after the last of these needs no memory of them.
+  [[gnu::always_inline]] static void CutAlike(const MeanLine& line, std::int64_t span,
+                                              MeanCheck& check) {
+    for (const PrintedMean& printed : line.means) {
+      if (printed.mean != nullptr) check.AddTotal(*printed.mean * Decimal(span));
+    }
+    check.AddAlike(line);
+  }
   /// The next line's window holds no batch from before now.
   void Restart();
 
@@ -30,8 +39,6 @@ class SlidingWindow {
     }
   };
 
-  /// With the totals that `check` has just been given for those means.
-  void AddPoint(std::int64_t batches, std::span<const PrintedMean> means, const MeanCheck& check);
   /// Forgets the points that no window after `batches` reaches back to.
   void DropBefore(std::int64_t batches);
   /// Between two lines, the batches are taken to be alike.

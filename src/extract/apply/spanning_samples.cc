@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "extract/compile/streak_plan.h"
+
 namespace batchtime {
 
 /// A sample may wait for a later chunk, so its series cannot be left to the record's binding.
@@ -20,8 +22,8 @@ inline std::span<const ReadySeries* const> SpanningSamples::SeriesOf(const Recor
 }
 
 /// In place, since copying it at once would stall the processor.
-inline void SpanningSamples::ReadEvidence(const CompiledRule& compiled, const Environment& names,
-                                          std::optional<Evidence>& evidence) {
+[[gnu::always_inline]] inline void SpanningSamples::ReadEvidence(
+    const CompiledRule& compiled, const Environment& names, std::optional<Evidence>& evidence) {
   evidence.reset();
   if (!compiled.check) return;
   const auto seconds_of = [&](const BoundExpression& bound) __attribute__((always_inline)) {
@@ -47,25 +49,38 @@ void SpanningSamples::CoverBatches(const CompiledRule& compiled, Scopes& scopes,
   scopes.Renumber();
 }
 
+[[gnu::always_inline]] inline bool SpanningSamples::ReadMeans(const CompiledRule& compiled,
+                                                              std::int64_t line,
+                                                              const Environment& names,
+                                                              const Environment& captured) {
+  line_.number = line;
+  ReadEvidence(compiled, names, line_.evidence);
+  PrintedMean* printed = means_.items().data();
+  bool has_same = true;
+  for (const RuleOutput& output : compiled.outputs) {
+    if (!output.is_mean) continue;
+    const Decimal* mean = evaluator_.ValueOf(output, captured, line);
+    has_same &= (mean == nullptr) == (printed->mean == nullptr);
+    printed->mean = mean != nullptr && output.value ? outlet_.block().Keep(*mean) : mean;
+    printed++->last = output.last ? names.numbers[*output.last].get() : nullptr;
+  }
+  return has_same;
+}
+
 void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const Environment& names,
                                const Environment& captured) {
   const CompiledRule& compiled = *record.compiled;
   const MeanSpec& spec = *compiled.rule->mean;
-  line_.number = record.line;
   line_.window = evaluator_.Count(compiled.window, spec.window, names);
   line_.pauses = evaluator_.Count(compiled.pauses, 0, names);
-  ReadEvidence(compiled, names, line_.evidence);
-  if (line_.evidence) line_.evidence->relabellings = stream.scopes.relabellings();
+  line_.relabellings = stream.scopes.relabellings();
   const std::span<const ReadySeries* const> series = SeriesOf(record);
   means_.Clear();
   for (std::size_t i = 0; i < series.size(); ++i) {
-    const RuleOutput& output = compiled.outputs[i];
-    if (!output.is_mean) continue;
-    const Decimal* mean = evaluator_.ValueOf(output, captured, record.line);
-    if (mean != nullptr && output.value) mean = outlet_.block().Keep(*mean);
-    means_.Add({series[i], mean, output.last ? record.numbers[*output.last].get() : nullptr});
+    if (compiled.outputs[i].is_mean) means_.Add({series[i]});
   }
   line_.means = means_.items();
+  ReadMeans(compiled, record.line, names, captured);
 
   // A mean of an interval without a batch number of its own shares that of the last line with one.
   const LogStream::MeansKey key(record.binding->labels().series_identity, stream.scopes.phase());
@@ -80,6 +95,22 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
   means->second.Add(spec, line_);
 }
 
+/// The head has left in `line_` all that the lines share.
+void SpanningSamples::AddMeans(const AlikeRecords& records, Streak streak, LogStream& stream,
+                               Environment names, Environment captured) {
+  const CompiledRule& compiled = *records.head.compiled;
+  const MeanSpec& spec = *compiled.rule->mean;
+  PrintedMeans& means = stream.last_means->second;
+  line_.context = *names.context;
+  for (std::uint32_t i = 1; i <= streak.length; ++i) {
+    names.numbers = captured.numbers = records.NumbersAt(i);
+    line_.context.MoveOn(streak.stride);
+    const bool has_same = ReadMeans(compiled, records.LineAt(i), names, captured);
+    means.AddSteady(spec, line_, has_same && i > 1);
+  }
+  means.EndSteady();
+}
+
 inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const Record& record,
                                                                          LogStream& stream) {
   const decltype(clocks_key_) key(&stream,
@@ -90,40 +121,54 @@ inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const R
   for (std::uint32_t i = 0; i < record.compiled->outputs.size(); ++i) {
     const RuleOutput& output = record.compiled->outputs[i];
     if (const ReadySeries* series = output.clock ? SeriesOf(record)[i] : nullptr)
-      clocks_.push_back({&output, &stream.StopwatchOf(*output.clock->spec, *series, outlet_)});
+      clocks_.push_back({&output, &stream.StopwatchOf(*output.clock->spec, *series, outlet_),
+                         record.compiled->batch.has_value()});
   }
   return clocks_;
 }
 
-[[gnu::always_inline]] inline void SpanningSamples::ReadClocks(const Record& record,
-                                                               LogStream& stream,
-                                                               const Environment& captured) {
-  for (const auto [output, stopwatch] : ClocksOf(record, stream)) {
-    const BoundClock& clock = *output->clock;
-    const std::int64_t count =
-        clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch->NextCount();
-    const Decimal* value = evaluator_.ValueOf(*output, captured, record.line);
-    if (value == nullptr || count < 0 ||
-        stopwatch->PassOver(count, stream.scopes.context(), record.line))
-      continue;
-    Stopwatch::Reading& reading = stopwatch->next();
-    reading.seconds = *value;
-    reading.line = record.line;
-    reading.count = count;
-    reading.pauses = evaluator_.Count(clock.pauses, 0, captured);
-    reading.total = evaluator_.Count(clock.total, 0, captured);
-    if (clock.pace) {
-      const Decimal* pace = evaluator_.Evaluate(*clock.pace, captured).number;
-      reading.pace = pace != nullptr ? *pace : Decimal::kZero;
+[[gnu::always_inline]] inline void SpanningSamples::ReadClock(Clock followed, std::int64_t line,
+                                                              Scopes& scopes,
+                                                              const Environment& captured) {
+  const auto [output, stopwatch, has_batch] = followed;
+  const BoundClock& clock = *output->clock;
+  const std::int64_t count =
+      clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch->NextCount();
+  const Decimal* value = evaluator_.ValueOf(*output, captured, line);
+  if (value == nullptr || count < 0 || stopwatch->PassOver(count, *captured.context, line)) return;
+  Stopwatch::Reading& reading = stopwatch->next();
+  reading.seconds = *value;
+  reading.line = line;
+  reading.count = count;
+  reading.pauses = evaluator_.Count(clock.pauses, 0, captured);
+  reading.total = evaluator_.Count(clock.total, 0, captured);
+  if (clock.pace) {
+    const Decimal* pace = evaluator_.Evaluate(*clock.pace, captured).number;
+    reading.pace = pace != nullptr ? *pace : Decimal::kZero;
+  }
+  // The first state of a bar stands for all batches before it.
+  if (clock.spec->from_zero && scopes.numbering() != nullptr && has_batch) {
+    scopes.numbering()->Cover(*scopes.context().batch, reading.count);
+    scopes.Renumber();
+  }
+  reading.context.CopyFrom(*captured.context);
+  stopwatch->Add();
+}
+
+void SpanningSamples::ReadClocks(const AlikeRecords& records, Streak streak, LogStream& stream,
+                                 Environment captured) {
+  const Context& before = *captured.context;
+  for (const Clock clock : ClocksOf(records.head, stream)) {
+    // The others stand still, and for them only the record after the streak matters.
+    if (!CountsBatches(*clock.output->clock, *records.head.compiled)) continue;
+    Context context = before;
+    captured.context = &context;
+    for (std::uint32_t i = 1; i <= Stopwatch::kReadingsBeforeAlike; ++i) {
+      context.MoveOn(streak.stride);
+      captured.numbers = records.NumbersAt(i);
+      ReadClock(clock, records.LineAt(i), stream.scopes, captured);
     }
-    // The first state of a bar stands for all batches before it.
-    if (BatchNumbering* numbering = stream.scopes.numbering();
-        clock.spec->from_zero && numbering != nullptr && record.compiled->batch) {
-      numbering->Cover(*stream.scopes.context().batch, reading.count);
-      stream.scopes.Renumber();
-    }
-    reading.context.CopyFrom(stream.scopes.context());
-    stopwatch->Add();
+    clock.stopwatch->AddAlike(records, clock.output->number, streak);
   }
 }
 
@@ -150,7 +195,18 @@ void SpanningSamples::Add(const Record& record, LogStream& stream, const Environ
     if (total) stream.last_means->second.AddStated(*total);
   }
   if (compiled.covers_batches && in_batch) CoverBatches(compiled, stream.scopes, captured);
-  if (compiled.has_clocks) ReadClocks(record, stream, captured);
+  if (!compiled.has_clocks) return;
+  for (const Clock clock : ClocksOf(record, stream))
+    ReadClock(clock, record.line, stream.scopes, captured);
+}
+
+void SpanningSamples::Add(const AlikeRecords& records, Streak streak, LogStream& stream,
+                          const Environment& names) {
+  const CompiledRule& compiled = *records.head.compiled;
+  const Environment captured{names.numbers, names.binding,
+                             outlet_.samples->Capture(compiled, names.variables), names.context};
+  if (compiled.has_means) AddMeans(records, streak, stream, names, captured);
+  if (compiled.has_clocks) ReadClocks(records, streak, stream, captured);
 }
 
 }  // namespace batchtime

@@ -19,17 +19,27 @@ class SpanningSamples {
 
   /// The record has entered its scopes.
   void Add(const Record& record, LogStream& stream, const Environment& names);
+  /// For the streak that the block has open. `names` are those of the head, which has been added.
+  void Add(const AlikeRecords& records, Streak streak, LogStream& stream, const Environment& names);
 
  private:
   struct Clock {
     const RuleOutput* output;
     Stopwatch* stopwatch;
+    bool has_batch;  // Whether its rule reads a batch number.
   };
 
   void AddMeans(const Record& record, LogStream& stream, const Environment& names,
                 const Environment& captured);
+  void AddMeans(const AlikeRecords& records, Streak streak, LogStream& stream, Environment names,
+                Environment captured);
+  /// Fills in what each line has of its own. Returns whether it has the means that `line_` had.
+  bool ReadMeans(const CompiledRule& compiled, std::int64_t line, const Environment& names,
+                 const Environment& captured);
   void AddMeansAsTheyAre(const Record& record, const LogStream& stream);
-  void ReadClocks(const Record& record, LogStream& stream, const Environment& captured);
+  void ReadClock(Clock followed, std::int64_t line, Scopes& scopes, const Environment& captured);
+  void ReadClocks(const AlikeRecords& records, Streak streak, LogStream& stream,
+                  Environment captured);
   /// Those that are wanted.
   std::span<const Clock> ClocksOf(const Record& record, LogStream& stream);
   void CoverBatches(const CompiledRule& compiled, Scopes& scopes, const Environment& captured);

@@ -16,6 +16,13 @@ constexpr std::size_t kLapsToCompare = 7;
 constexpr double kStallFactor = 20;
 constexpr std::int64_t kSecondsPerDay = 86'400;
 
+/// A lap of this length has enough digits, where it ends between these readings.
+Decimal LongEnough(const Decimal& from, const Decimal& to) {
+  return Decimal(10, std::min(from.exponent(), to.exponent()));
+}
+
+bool IsCoarse(const Decimal& long_enough) { return long_enough.exponent() >= 0; }
+
 }  // namespace
 
 Stopwatch::Stopwatch(const ClockSpec& spec, const ReadySeries& series, const RuleOutlet& outlet)
@@ -65,6 +72,57 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
   last_ = &reading;
 }
 
+[[gnu::noinline]] const Numeral* Stopwatch::AddPlainLaps(const Numeral* clock, const Numeral* last,
+                                                         const AlikeRecords& records,
+                                                         Streak streak) {
+  if (open_.count > 0 || laps_ < kLapsToCompare || of_epochs_ || IsInterrupted(open_) ||
+      MayHideOtherWork(open_))
+    return clock;
+  SampleBlock& block = outlet_.block();
+  SampleColumn* const column = block.ColumnFor(open_.context, series_);
+  if (column == nullptr) return clock;
+  const std::size_t width = records.width;
+  std::int64_t laps = 0;
+  for (std::int64_t ordinal = open_.context.ordinal; clock != last; clock += width, ++laps) {
+    const Decimal seconds = clock[width].value - clock->value;
+    const Decimal long_enough = LongEnough(clock->value, clock[width].value);
+    if (seconds < long_enough || IsCoarse(long_enough) || IsLongSilence(seconds)) break;
+    column->entries.Add(
+        {block.Keep(seconds), ordinal += streak.stride, streak.stride, streak.stride});
+  }
+  for (const SampleColumn::Entry& lap :
+       column->entries.items().last(std::min<std::size_t>(laps, kLapsToCompare)))
+    usual_paces_.push_back(PaceOf(*lap.total, lap.count));
+  laps_ += laps;
+  open_.context.MoveOn(laps * streak.stride);
+  open_.line += laps * records.line_stride;
+  return clock;
+}
+
+[[gnu::flatten]] void Stopwatch::AddAlike(const AlikeRecords& records, std::size_t number,
+                                          Streak streak) {
+  const std::size_t width = records.width;
+  const Numeral* clock = records.NumbersAt(kReadingsBeforeAlike) + number;
+  const std::int64_t rest = streak.length - kReadingsBeforeAlike;
+  for (const Numeral* const last = clock + rest * width; clock != last; clock += width) {
+    open_.most_lines = std::max(open_.most_lines, records.line_stride);
+    if (held_.empty() && !spec_.total &&
+        (clock = AddPlainLaps(clock, last, records, streak)) == last)
+      break;
+    const Decimal& from = clock->value;
+    const Decimal& to = clock[width].value;
+    open_.context.MoveOn(streak.stride);
+    open_.line += records.line_stride;
+    Extend(to - from, streak.stride, LongEnough(from, to));
+  }
+  if (open_.count == 0) open_.most_lines = 0;
+  last_->seconds = clock->value;
+  last_->line += rest * records.line_stride;
+  last_->count += rest * streak.stride;
+  last_->context.MoveOn(rest * streak.stride);
+  readings_in_pass_ += rest;
+}
+
 void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epoch) {
   Decimal seconds = to.seconds - from.seconds;
   if (seconds.is_negative()) {
@@ -77,15 +135,13 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
     if (seconds.is_negative()) return;
   }
 
-  const Decimal long_enough(10, std::min(to.seconds.exponent(), from.seconds.exponent()));
+  const Decimal long_enough = LongEnough(from.seconds, to.seconds);
   const bool paused = to.pauses != from.pauses;
   // It has too few digits to show whether it was slow, and would hide among the others of a lap.
   if (!std::exchange(had_pause_, paused) && paused && !of_epochs_ && !spec_.from_zero &&
       seconds < long_enough)
     return;
 
-  open_.seconds = open_.count == 0 ? seconds : open_.seconds + seconds;
-  open_.count += to.count - from.count;
   open_.context.CopyFrom(spec_.opens ? from.context : to.context);
   open_.line = to.line;
   open_.most_lines = std::max(open_.most_lines, to.line - from.line);
@@ -97,8 +153,14 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
   }
   stays_in_epoch_ |= !new_epoch;
   fewest_lines_ = std::min(fewest_lines_, to.line - from.line);
+  Extend(seconds, to.count - from.count, long_enough);
+}
+
+void Stopwatch::Extend(const Decimal& seconds, std::int64_t count, const Decimal& long_enough) {
+  open_.count == 0 ? open_.seconds = seconds : open_.seconds += seconds;
+  open_.count += count;
   if (spec_.total) {
-    if (!IsInterrupted(open_) && !(uninterrupted_.count > 0 && IsLongSilence(open_) &&
+    if (!IsInterrupted(open_) && !(uninterrupted_.count > 0 && IsLongSilence(open_.seconds) &&
                                    open_.pace() > kStallFactor * uninterrupted_.pace())) {
       uninterrupted_.seconds += open_.seconds;
       uninterrupted_.count += open_.count;
@@ -107,7 +169,7 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
     return open_.Clear();
   }
   // One lap is held so that a short rest can join it, which only a coarse clock leaves.
-  if (open_.seconds >= long_enough) CloseLap(long_enough.exponent() >= 0);
+  if (open_.seconds >= long_enough) CloseLap(IsCoarse(long_enough));
 }
 
 void Stopwatch::CloseLap(bool is_held) {
@@ -200,15 +262,15 @@ bool Stopwatch::MayHideOtherWork(const Lap& lap) const {
          (lap.has_lost_lines || (lap.has_repeat && 2 * laps_with_repeat_ < laps_));
 }
 
-bool Stopwatch::IsLongSilence(const Lap& lap) const {
+inline bool Stopwatch::IsLongSilence(const Decimal& seconds) const {
   constexpr double kLongSilence = 300;  // Seconds.
-  return !spec_.from_zero && lap.seconds.ToDouble() >= kLongSilence;
+  return !spec_.from_zero && seconds.ToDouble() >= kLongSilence;
 }
 
 /// Validation and checkpoints print lines of their own. A job that stood still for long need not.
 bool Stopwatch::IsPause(const Lap& lap) const {
   const bool interrupted = IsInterrupted(lap) || MayHideOtherWork(lap);
-  if (usual_paces_.empty() || !(interrupted || IsLongSilence(lap))) return false;
+  if (usual_paces_.empty() || !(interrupted || IsLongSilence(lap.seconds))) return false;
   if (!interrupted) return lap.pace() > (of_epochs_ ? 5 : kStallFactor) * UsualPace();
   // Where other laps are even, less shows a pause.
   constexpr std::size_t kEnoughLaps = 4;

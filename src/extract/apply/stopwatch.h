@@ -44,10 +44,18 @@ class Stopwatch {
   /// To be filled in for Add. Readings stay in place, since copying one costs more than using it.
   Reading& next() { return readings_[last_ == readings_.data() ? 1 : 0]; }
   void Add();
+  /// The same for the rest of a streak, once its first kReadingsBeforeAlike have been added. They
+  /// have shown all that its intervals share. The clock is the records' `number`.
+  static constexpr std::uint32_t kReadingsBeforeAlike = 2;
+  void AddAlike(const AlikeRecords& records, std::size_t number, Streak streak);
   /// Emits what is held back.
   void Flush();
 
  private:
+  static double PaceOf(const Decimal& seconds, std::int64_t count) {
+    return seconds.ToDouble() / static_cast<double>(count);
+  }
+
   /// Consecutive intervals that together are long enough for the clock's last digit not to matter.
   struct Lap {
     Decimal seconds;
@@ -60,7 +68,7 @@ class Stopwatch {
     bool has_repeat = false;
     bool has_lost_lines = false;
 
-    double pace() const { return seconds.ToDouble() / static_cast<double>(count); }
+    double pace() const { return PaceOf(seconds, count); }
     void Clear() {
       seconds = Decimal();
       count = most_lines = 0;
@@ -71,6 +79,12 @@ class Stopwatch {
   bool StartsOver(const Reading& reading, bool new_run, bool new_epoch) const;
   void EndPass(bool another_follows);
   void AddInterval(const Reading& from, const Reading& to, bool new_epoch);
+  /// Adds to the open lap, and closes that once it is `long_enough`.
+  void Extend(const Decimal& seconds, std::int64_t count, const Decimal& long_enough);
+  /// Emits the intervals after `clock` for as long as each is a lap, and cannot be a pause. Returns
+  /// the reading at which they end.
+  const Numeral* AddPlainLaps(const Numeral* clock, const Numeral* last,
+                              const AlikeRecords& records, Streak streak);
   void EmitTotal(const Lap& seen, bool another_follows) const;
   /// For a counter without a total that starts again with each epoch.
   void EndEpochAtLast(bool next_has_begun);
@@ -79,7 +93,7 @@ class Stopwatch {
   void CloseLap(bool is_held);
   bool IsInterrupted(const Lap& lap) const;
   bool MayHideOtherWork(const Lap& lap) const;
-  bool IsLongSilence(const Lap& lap) const;
+  bool IsLongSilence(const Decimal& seconds) const;
   bool IsPause(const Lap& lap) const;
   double UsualPace() const;
   void EmitUnlessPause(const Lap& lap) const;

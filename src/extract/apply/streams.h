@@ -47,6 +47,7 @@ struct LogStream {
   std::int64_t closes_after = 0;
   std::int64_t marks_followed = 0;
   bool used = false;
+  std::optional<bool> has_streaks = {};  ///< Whether the sink takes them; asked when it matters.
 };
 
 /// The streams of one source.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "extract/compile/streak_plan.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -344,6 +345,7 @@ CompiledRule CompileRule(const PlannedParser& owner, const Rule& rule, std::vect
   static std::atomic<std::uint64_t> rules_compiled = 0;
   compiled.seed = Digest{++rules_compiled}.Then("seed");
   RuleCompiler(compiled).Build();
+  compiled.streaks = PlanStreaks(compiled);
   return compiled;
 }
 

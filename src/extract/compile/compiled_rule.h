@@ -33,6 +33,7 @@ struct BoundExpression {
   const Expression* expression;
   std::vector<Operand> operands;
   std::optional<Value> constant = {};
+  std::size_t scratch_size = expression->scratch_size();
 };
 
 struct BoundClock {
@@ -84,6 +85,13 @@ struct Assignment {
   BoundExpression value;
 };
 
+/// What records must have in common to form a Streak, beside their labels. Both lists are among the
+/// rule's `numbers`.
+struct StreakPlan {
+  std::vector<std::size_t> fixed_numbers;  ///< These do not change.
+  std::vector<std::size_t> clocks;         ///< These do not fall.
+};
+
 /// A parser, and the part of its work that a query depends on.
 struct PlannedParser {
   const Parser* parser;
@@ -130,6 +138,7 @@ struct CompiledRule {
   std::vector<Assignment> assignments = {};
   std::vector<BoundExpression> warnings = {};
   std::vector<BoundSum> sums = {};
+  std::optional<StreakPlan> streaks = {};
   bool meets_totals = false;  ///< Whether any output has `totals`.
   std::uint64_t meets = 0;  ///< A bit for each of the parser's expectations whose metric it yields.
   bool holds_rows = false;  ///< Whether they wait for the end of their table, or may be repeats.

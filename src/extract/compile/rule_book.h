@@ -74,6 +74,7 @@ struct ShortCutCounts {
   std::atomic<std::int64_t> with_ids_blanked = 0;
   std::atomic<std::int64_t> with_fractions_cut = 0;
   std::atomic<std::int64_t> predicted = 0;
+  std::atomic<std::int64_t> in_streaks = 0;
 };
 
 struct ExtractOptions {

@@ -1,4 +1,4 @@
-#include "aggregate/streak.h"
+#include "aggregate/find_streak.h"
 
 #include <algorithm>
 

@@ -1,0 +1,77 @@
+#include "extract/compile/streak_plan.h"
+
+#include <algorithm>
+
+namespace batchtime {
+namespace {
+
+bool OnlyMovesBatchOn(const CompiledRule& compiled) {
+  const bool keeps_scopes = compiled.scope != ScopeAction::kOpenRun &&
+                            compiled.scope != ScopeAction::kOpenEpoch &&
+                            compiled.scope != ScopeAction::kLeaveBatch;
+  const auto sets_label = [](const Assignment& one) { return static_cast<bool>(one.label); };
+  return compiled.batch && compiled.measures && keeps_scopes && !compiled.closes_after &&
+         std::ranges::none_of(compiled.assignments, sets_label);
+}
+
+bool ReadsWhatItSets(const Rule& rule) {
+  return std::ranges::any_of(rule.Expressions(), [&](const Expression* expression) {
+    return std::ranges::any_of(rule.set, [&](const auto& assignment) {
+      return Contains(expression->names(), assignment.first);
+    });
+  });
+}
+
+/// Two series of one metric are added up batch by batch, so they cannot come one after the other.
+bool YieldsMetricTwice(const CompiledRule& compiled) {
+  return std::ranges::any_of(compiled.outputs, [&](const RuleOutput& output) {
+    return std::ranges::count(compiled.outputs, output.metric, &RuleOutput::metric) > 1;
+  });
+}
+
+void AddNumbers(const std::optional<BoundExpression>& bound, std::vector<std::size_t>& numbers) {
+  if (!bound) return;
+  for (const Operand& operand : bound->operands) {
+    if (operand.from == Operand::From::kNumber) AddUnique(numbers, operand.index);
+  }
+}
+
+/// False unless the clock is a field, beside a counter of the batches or one that stands still.
+bool PlanClock(const RuleOutput& output, const CompiledRule& compiled, StreakPlan& plan) {
+  const BoundClock& clock = *output.clock;
+  if (output.value || !clock.counter) return false;
+  AddUnique(plan.clocks, output.number);
+  AddNumbers(clock.total, plan.fixed_numbers);
+  AddNumbers(clock.pauses, plan.fixed_numbers);
+  if (CountsBatches(clock, compiled)) return true;
+  AddNumbers(clock.counter, plan.fixed_numbers);
+  return !clock.spec->from_zero && !clock.pace;
+}
+
+}  // namespace
+
+bool CountsBatches(const BoundClock& clock, const CompiledRule& compiled) {
+  if (!clock.counter || !clock.counter->expression->is_name()) return false;
+  const Operand& counter = clock.counter->operands[0];
+  return counter.from == Operand::From::kNumber && counter.index == compiled.batch;
+}
+
+std::optional<StreakPlan> PlanStreaks(const CompiledRule& compiled) {
+  const Rule& rule = *compiled.rule;
+  const bool is_examined = rule.once || !rule.per.empty() || !compiled.warnings.empty() ||
+                           compiled.meets_totals || (compiled.check && !compiled.has_means);
+  if (is_examined || !OnlyMovesBatchOn(compiled) || ReadsWhatItSets(rule) ||
+      YieldsMetricTwice(compiled))
+    return std::nullopt;
+  StreakPlan plan;
+  AddNumbers(compiled.window, plan.fixed_numbers);
+  AddNumbers(compiled.pauses, plan.fixed_numbers);
+  for (const RuleOutput& output : compiled.outputs) {
+    AddNumbers(output.batches, plan.fixed_numbers);
+    if (output.clock && !PlanClock(output, compiled, plan)) return std::nullopt;
+  }
+  if (Contains(plan.fixed_numbers, *compiled.batch)) return std::nullopt;
+  return plan;
+}
+
+}  // namespace batchtime
