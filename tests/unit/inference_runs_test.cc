@@ -283,5 +283,28 @@ TEST(Inference, ReadsAnotherStageThatCountsItsStepsOtherwise) {
                    {"but no closing test", second + "Testing\n" + first, kMeanStepOfRuns, 0.5}});
 }
 
+TEST(Inference, LeavesOutTheValidationOfALaterStage) {
+  const auto steps = [](std::string_view title, int total, int milliseconds) {
+    return LinesUpTo(total, 1, [&](int step) {
+      return fmt::format("{} {}/{} | loss: 0.3 | dt: {}.00ms", title, step, total, milliseconds);
+    });
+  };
+  const std::string tuning =
+      ThreeEpochs([&](int) { return steps("tune step", 20, 100) + steps("tune step", 5, 10); });
+  CheckInferences({{"steps", steps("step", 200, 100) + tuning, kMeanStepOfRuns, 0.1}});
+}
+
+TEST(Inference, TakesTheShorterEpochsOfAnEarlierRunForTraining) {
+  const auto epoch = [](int number, int total, bool has_title = true) {
+    return (has_title ? fmt::format("Epoch {} started\n", number) : "") +
+           LinesUpTo(total, 20,
+                     [&](int step) { return fmt::format("step={}/{} loss=0.5", step, total); }) +
+           fmt::format("Epoch finished, avg_loss=0.5, time={}.0s\n", total == 100 ? 10 : 100);
+  };
+  const std::string log = LinesUpTo(10, 1, [&](int number) { return epoch(number, 100); }) +
+                          epoch(1, 200, false) + epoch(2, 200);
+  CheckInferences({{"steps", log, kMeanStepOfRuns, 300.0 / 1400}});
+}
+
 }  // namespace
 }  // namespace batchtime

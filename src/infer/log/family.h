@@ -85,6 +85,8 @@ struct Family {
   /// Set if several workers print the same steps, and some lag. Only the lines that take this
   /// counter further have been kept.
   const Column* leading_steps = nullptr;
+  /// The totals of its counter on lines of validation, which have been dropped.
+  std::vector<double> other_totals;
   std::vector<std::string_view> headings;  ///< One for each column, if its lines are bare rows.
   std::string_view loose_headings;  ///< The line above such rows, if it does not name each column.
 

@@ -44,8 +44,8 @@ bool ShowsTraining(const Progress& progress, const Survey& survey) {
 }
 
 /// Validation may print lines just like those of training, but for their total. Drops them.
-std::vector<double> DropOtherTotals(Family& family, const Column& counter, const Survey& survey) {
-  if (HasAny(family.head_senses, sense::kTrain)) return {};
+bool DropOtherTotals(Family& family, const Column& counter, const Survey& survey) {
+  if (HasAny(family.head_senses, sense::kTrain)) return false;
   std::map<double, std::size_t> returns;  // How often the lines come back to each total.
   for (std::size_t i = 0; i < family.size(); ++i) {
     if (i == 0 || counter.totals[i] != counter.totals[i - 1]) ++returns[counter.totals[i]];
@@ -55,7 +55,7 @@ std::vector<double> DropOtherTotals(Family& family, const Column& counter, const
   const Column* epoch = FindEpochColumn(family, &counter);
   const auto change =
       std::ranges::adjacent_find(counter.totals, std::not_equal_to()) - counter.totals.begin();
-  if (returns.size() < 2 || returns.size() > 3) return {};
+  if (returns.size() < 2 || returns.size() > 3) return false;
   const auto epoch_at = [&](std::size_t record) {
     return epoch != nullptr ? epoch->values[record]
                             : survey.EpochBefore(family.records[record].order);
@@ -63,13 +63,13 @@ std::vector<double> DropOtherTotals(Family& family, const Column& counter, const
   const bool same_epoch = epoch_at(change) == epoch_at(change + 1) &&
                           (epoch != nullptr || epoch_at(change) > 1) &&
                           counter.values[change] > 0.8 * counter.totals[change];
-  if (!same_epoch && times < 3) return {};
-  std::vector<double> others;
+  const bool follows_training = times > 1 || counter.totals.back() != largest;
+  if (!follows_training || (!same_epoch && times < 3)) return false;
   for (const auto& [total, count] : returns) {
-    if (total != largest) others.push_back(total);
+    if (total != largest) family.other_totals.push_back(total);
   }
   family.Keep([&, kept = largest](std::size_t record) { return counter.totals[record] == kept; });
-  return others;
+  return true;
 }
 
 /// Workers that share a log and drift apart make its counter go back a little, again and again.
@@ -185,8 +185,8 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   std::optional<Progress> progress = FindSteps(family, survey.settings.batch_size);
   if (!progress) return WithoutCounter(family, survey);
   if (!ShowsTraining(*progress, survey)) return std::nullopt;
-  std::vector<double> others = DropOtherTotals(family, *progress->counter, survey);
-  if (!others.empty() || DropLaggingLines(family, *progress)) progress = Follow(*progress);
+  if (DropOtherTotals(family, *progress->counter, survey) || DropLaggingLines(family, *progress))
+    progress = Follow(*progress);
   if (progress->intervals.empty() && (family.size() > 1 || !family.Has(sense::kScore)))
     return WithoutCounter(family, survey);
 
@@ -200,7 +200,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
   if (progress->per_step != 1) {  // A stated time may prove that it counts steps after all.
     const Progress of_steps = Follow({&family, &counter, progress->epoch});
     const std::optional<Timing> stated = JudgeSteps(of_steps, hints);
-    if (stated && stated->confirmed) return Candidate{of_steps, stated, std::move(others)};
+    if (stated && stated->confirmed) return Candidate{of_steps, stated};
   }
   std::optional<Timing> timing = JudgeSteps(*progress, hints);
   // Such as the last step of each of many runs.
@@ -221,7 +221,7 @@ std::optional<Candidate> Consider(Family& family, const Survey& survey, Hints hi
       timing->kind = kRunningMean;
     if (timing->kind == kRunningMean) progress = in_epoch;
   }
-  return Candidate{*progress, timing, std::move(others), interrupted};
+  return Candidate{*progress, timing, interrupted};
 }
 
 /// Whether a record of `follower` mostly comes after each of `steps`.

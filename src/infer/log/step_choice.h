@@ -11,7 +11,6 @@ namespace batchtime::infer {
 struct Candidate {
   Progress progress;
   std::optional<Timing> timing;
-  std::vector<double> other_totals = {};
   std::size_t interrupted = 0;  ///< The intervals that hold validation or a new epoch.
 
   const Family& family() const { return *progress.family; }

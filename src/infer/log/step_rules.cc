@@ -169,7 +169,8 @@ class StepWriter {
   RuleText& WithCounters(RuleText& rule) const {
     if (progress_.epoch != nullptr) rule.Integer(*progress_.epoch, "epoch");
     if (numbered_) rule.Integer(*progress_.counter, "batch");
-    if (progress_.counter != nullptr) rule.ExcludeTotals(*progress_.counter, chosen_.other_totals);
+    if (progress_.counter != nullptr)
+      rule.ExcludeTotals(*progress_.counter, chosen_.family().other_totals);
     return rule;
   }
 
