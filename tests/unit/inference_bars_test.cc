@@ -348,5 +348,18 @@ TEST(Inference, TellsBarsApartByTheRowsOfATable) {
   CheckInferences({{"", log, kMeanStep, 1}});
 }
 
+TEST(Inference, PassesOverPiecesOfABarBehindALaunchersLabel) {
+  std::string log = "0: 3/5 [00:34<00:22, 11.11s/it]\n0: start training\n0: ";
+  for (int step = 1; step <= 300; ++step) {
+    const std::string state = BarAt("", step, 300, 3 * step);
+    // A write that ends within the count leaves a lower one behind the next label.
+    const std::size_t cut = state.find('/') - 2;
+    log +=
+        step % 25 == 1 && step > 100 ? state.substr(0, cut) + "\n0: " + state.substr(cut) : state;
+    if (step % 25 == 1) log += "\n0: {'loss': 0.5}\n0: ";
+  }
+  CheckInferences({{"steps", log + "\n", kMeanStep, 3}});
+}
+
 }  // namespace
 }  // namespace batchtime

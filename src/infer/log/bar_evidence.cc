@@ -90,6 +90,19 @@ bool IsRemains(const Family& family) {
   });
 }
 
+/// A launcher puts its label wherever a write begins, also in the middle of a state.
+bool IsCutOffByLabel(const BarSeries& series, const Survey& survey) {
+  const auto is_labelled = [](const Family& family) {
+    return !family.records[0].line.rank.empty();
+  };
+  const auto is_whole = [&](const Family& other) {
+    return other.bar && other.size() > series.family->size() && !is_labelled(other) &&
+           Contains(other.columns[other.head].totals, series.total);
+  };
+  return is_labelled(*series.family) && series.total > 0 &&
+         std::ranges::any_of(survey.families, is_whole);
+}
+
 bool IsScore(const Column& column) { return column.name().Has(sense::kScore); }
 
 /// The bar of validation may be of the same family, but for the loss behind it.
@@ -142,7 +155,8 @@ int Confidence(BarSeries& series, const Survey& survey) {
   const Senses unit = family.bar->unit;
   const bool odd_unit = unit != 0 && !HasAny(unit, sense::kCounter);
   const bool chore = HasAny(title, sense::kChore | sense::kData);
-  if (IsRemains(family) || IsSearch(family)) return 0;
+  series.is_other_work = IsCutOffByLabel(series, survey);
+  if (series.is_other_work || IsRemains(family) || IsSearch(family)) return 0;
   if (family.evaluates || (!scores && (chore || (odd_unit && !HasAny(title, sense::kEpoch)))))
     return 0;
   const Surroundings around = LookAround(series, survey.lines);

@@ -151,7 +151,7 @@ void Survey::Add(const LinePart& part) {
 void Survey::AddRecord(const LinePart& part) {
   const LogLine& line = part.line;
   const Line& cut = part.cut;
-  Family* family = cut.numbers.empty() ? nullptr : FamilyOf(cut);
+  Family* family = cut.numbers.empty() ? nullptr : FamilyOf(part);
   NoteSigns(cut, family);
   settings.is_batch_whole &= line.rank.empty();
   if (family == nullptr || (family->size() > 0 && family->records[0].line.rank != line.rank))
@@ -190,8 +190,10 @@ std::string_view Survey::RecentHeadingsOfTraining() {
   return headings_.latest >= first ? lines[*headings_.latest].text : "";
 }
 
-Family* Survey::FamilyOf(const Line& cut) {
-  key_.assign(cut.bar ? "|" : "");
+Family* Survey::FamilyOf(const LinePart& part) {
+  const Line& cut = part.cut;
+  // A launcher labels a bar only where a write happens to begin, and most states have no rank.
+  key_.assign(!cut.bar ? "" : part.line.rank.empty() ? "|" : "||");
   for (std::size_t i = 0; i < cut.head; ++i) {
     const Number& number = cut.numbers[i];
     if (i > 0 || number.form != Form::kTimestamp) AppendSkeleton(number.before, key_);

@@ -89,7 +89,7 @@ class Survey {
   /// One of the last lines, if it heads columns of training; otherwise empty. Those need not match
   /// a row's one by one.
   std::string_view RecentHeadingsOfTraining();
-  Family* FamilyOf(const Line& cut);
+  Family* FamilyOf(const LinePart& part);
   static void AddNumbers(const Line& cut, Family& family);
   /// Rows under headings get their signs only once their columns have names.
   void NoteSignsOfRows(const Family& family);
