@@ -361,5 +361,12 @@ TEST(Inference, PassesOverPiecesOfABarBehindALaunchersLabel) {
   CheckInferences({{"steps", log + "\n", kMeanStep, 3}});
 }
 
+TEST(Inference, TakesNoBarForResumedBecauseItStalledLater) {
+  std::string log;
+  for (int step = 1; step <= 20; ++step)
+    log += BarAt("Training: ", step, 500, step < 20 ? 2 * step : 800, ", loss=0.5");
+  CheckInferences({{"steps", log + "\n", kMeanStep, 40}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -67,7 +67,7 @@ bool IsResumed(const BarSeries& series, const BarSeries::Round& pass) {
   const std::vector<double>& elapsed = series.elapsed().values;
   const double seen = elapsed[pass.last] - elapsed[pass.first];
   const double later_pace = seen / (counts[pass.last] - counts[pass.first]);
-  if (seen >= kLongEnough &&
+  if (seen >= kLongEnough && counts[pass.first] > 1 &&
       later_pace * counts[pass.first] > 3 * (elapsed[pass.first] + kLongEnough))
     return true;
   const double by_rate = series.family->records[pass.last].printed_pace * counts[pass.last];
