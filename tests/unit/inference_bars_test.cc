@@ -368,5 +368,18 @@ TEST(Inference, TakesNoBarForResumedBecauseItStalledLater) {
   CheckInferences({{"steps", log + "\n", kMeanStep, 40}});
 }
 
+TEST(Inference, ReadsQuickBarsThatAreOnlyEmptyOrFull) {
+  const std::string log = LinesUpTo(8, 1, [](int epoch) {
+    const auto state = [&](int count, std::string_view rest) {
+      return fmt::format("\rEpoch {}/8: {}%|# | {}/4 [00:00<{}]", epoch, 25 * count, count, rest);
+    };
+    return state(0, "?, ?it/s") +
+           (epoch == 1 ? state(1, "00:00, 50.00it/s, loss=0.6") + "\nWarning: validate this\n"
+                       : "") +
+           state(4, "00:00, 50.00it/s, loss=0.5") + "\nValidation AUROC: 0.7";
+  });
+  CheckInferences({{"steps", log, kMeanStep, 0.02}, {"epochs", log, kMeanEpoch, 0.08}});
+}
+
 }  // namespace
 }  // namespace batchtime

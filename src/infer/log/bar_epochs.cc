@@ -118,10 +118,9 @@ bool ValidatesAfterEachItem(const BarSeries& series, const Survey& survey) {
 bool IsOverEpochs(const BarSeries& series, std::span<const BarSeries> all, const Survey& survey) {
   const Family& family = *series.family;
   const Column* epoch = FindEpochColumn(family, &series.count());
-  if (HasAny(family.bar->unit, sense::kEpoch) || KeepsUpWithEpochs(series, survey) ||
-      ValidatesAfterEachItem(series, survey))
-    return true;
+  if (HasAny(family.bar->unit, sense::kEpoch) || KeepsUpWithEpochs(series, survey)) return true;
   if (epoch != nullptr && epoch->in_head) return false;
+  if (ValidatesAfterEachItem(series, survey)) return true;
   if (HasAny(family.head_senses, sense::kEpoch) && family.head == 0)
     return !IsWithinNamedEpochs(series, survey);
   const auto trains_in_each = [&](const BarSeries& inner) {

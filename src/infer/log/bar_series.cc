@@ -99,7 +99,11 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
                             count.values[i] == count.values[last] &&
                             2 * count.values[i] > count.totals[i] &&
                             epoch->values[i] > epoch->values[last];
-    if (passes.empty() || next_epoch || count.values[i] < count.values[last] ||
+    // A quick bar is drawn only when it is empty and when it is full.
+    const auto emptied = empty_at.find(count.totals[i]);
+    const bool refills = count.values[last] == count.totals[last] && emptied != empty_at.end() &&
+                         emptied->second > last;
+    if (passes.empty() || next_epoch || refills || count.values[i] < count.values[last] ||
         elapsed.values[i] < elapsed.values[last] || finished_earlier) {
       const auto empty = empty_at.extract(count.totals[i]);
       passes.push_back({i, i, empty ? empty.mapped() : i});
