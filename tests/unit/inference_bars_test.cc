@@ -348,19 +348,6 @@ TEST(Inference, TellsBarsApartByTheRowsOfATable) {
   CheckInferences({{"", log, kMeanStep, 1}});
 }
 
-TEST(Inference, PassesOverPiecesOfABarBehindALaunchersLabel) {
-  std::string log = "0: 3/5 [00:34<00:22, 11.11s/it]\n0: start training\n0: ";
-  for (int step = 1; step <= 300; ++step) {
-    const std::string state = BarAt("", step, 300, 3 * step);
-    // A write that ends within the count leaves a lower one behind the next label.
-    const std::size_t cut = state.find('/') - 2;
-    log +=
-        step % 25 == 1 && step > 100 ? state.substr(0, cut) + "\n0: " + state.substr(cut) : state;
-    if (step % 25 == 1) log += "\n0: {'loss': 0.5}\n0: ";
-  }
-  CheckInferences({{"steps", log + "\n", kMeanStep, 3}});
-}
-
 TEST(Inference, TakesNoBarForResumedBecauseItStalledLater) {
   std::string log;
   for (int step = 1; step <= 20; ++step)
@@ -379,6 +366,29 @@ TEST(Inference, ReadsQuickBarsThatAreOnlyEmptyOrFull) {
            state(4, "00:00, 50.00it/s, loss=0.5") + "\nValidation AUROC: 0.7";
   });
   CheckInferences({{"steps", log, kMeanStep, 0.02}, {"epochs", log, kMeanEpoch, 0.08}});
+}
+
+TEST(Inference, PassesOverPiecesOfABarBehindALaunchersLabel) {
+  std::string log = "0: 3/5 [00:34<00:22, 11.11s/it]\n0: start training\n0: ";
+  for (int step = 1; step <= 300; ++step) {
+    const std::string state = BarAt("", step, 300, 3 * step);
+    // A write that ends within the count leaves a lower one behind the next label.
+    const std::size_t cut = state.find('/') - 2;
+    log +=
+        step % 25 == 1 && step > 100 ? state.substr(0, cut) + "\n0: " + state.substr(cut) : state;
+    if (step % 25 == 1) log += "\n0: {'loss': 0.5}\n0: ";
+  }
+  CheckInferences({{"steps", log + "\n", kMeanStep, 3}});
+}
+
+TEST(Inference, AddsHalfASecondToABarWithoutAClosingRate) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    return fmt::format(
+        "\rTraining epoch {0}:  50%|# | 25/50 [00:03<00:02, 12.50it/s]"
+        "\rTraining epoch {0}: 100%|##| 50/50 [00:05<00:00, 12.50it/s]\n",
+        epoch);
+  });
+  CheckInferences({{"epochs", log, kMeanEpoch, 5.5}});
 }
 
 }  // namespace

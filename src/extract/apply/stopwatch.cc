@@ -21,6 +21,17 @@ Decimal LongEnough(const Decimal& from, const Decimal& to) {
   return Decimal(10, std::min(from.exponent(), to.exponent()));
 }
 
+/// A bar cuts its time to whole seconds. Its closing rate is that of the whole, and has more
+/// digits. A bar that is wiped has only the rate of its last steps, and half a second is then the
+/// best guess.
+Decimal CutOffFraction(const Stopwatch::Reading& last) {
+  if (last.pace.is_zero()) return {};
+  const Decimal by_rate = (last.pace * Decimal(last.count)).WithDecimals(3) - last.seconds;
+  const Decimal fraction = std::clamp(by_rate, Decimal(), Decimal(1));
+  const double rounding = 0.1 + last.seconds.ToDouble() / 100;
+  return std::abs((by_rate - fraction).ToDouble()) <= rounding ? fraction : Decimal(5, -1);
+}
+
 bool IsCoarse(const Decimal& long_enough) { return long_enough.exponent() >= 0; }
 
 }  // namespace
@@ -223,10 +234,7 @@ void Stopwatch::EmitScaled(const Lap& seen, std::int64_t total) const {
 
 [[gnu::noinline]] void Stopwatch::EndPass(bool another_follows) {
   if (last_ == nullptr) return;
-  // A bar cuts its time to whole seconds. Its last rate is that of the whole, and has more digits.
-  const Decimal fraction =
-      std::clamp((last_->pace * Decimal(last_->count)).WithDecimals(3) - last_->seconds, Decimal(),
-                 Decimal(1));
+  const Decimal fraction = CutOffFraction(*last_);
   if (spec_.total) {
     uninterrupted_.seconds += fraction;
     if (last_->total > 0) EmitTotal(uninterrupted_, another_follows);
