@@ -411,5 +411,13 @@ TEST(Inference, LooksAheadToTheEndOfALongFirstEpoch) {
   CheckInferences({{"steps", log, kMeanStep, 0.1}, {"epochs", log, kMeanEpoch, 1000}});
 }
 
+TEST(Inference, FindsUnnamedEpochsWithoutALoss) {
+  const std::string log = LinesUpTo(10, 1, [](int epoch) {
+    return fmt::format("{}/10 | accuracy: 0.9{} | val_accuracy: 0.8 | time: {}.5 s.", epoch, epoch,
+                       80 + epoch % 2);
+  });
+  CheckInferences({{"epochs", log, kMeanEpoch, 81}});
+}
+
 }  // namespace
 }  // namespace batchtime

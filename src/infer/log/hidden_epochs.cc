@@ -70,7 +70,10 @@ void NameHiddenEpochs(Survey& survey) {
   };
   if (std::ranges::any_of(survey.families, counts_epochs)) return;
   for (Family& family : survey.families) {
-    if (!family.TrainsWith(sense::kLoss) || family.Has(sense::kReward)) continue;
+    // Without a loss, only figures of both phases show that it trains.
+    const bool trains = family.TrainsWith(sense::kLoss) ||
+                        (family.TrainsWith(sense::kScore) && family.Has(sense::kEvaluation));
+    if (!trains || family.Has(sense::kReward)) continue;
     const Column* counter = FindSlowIterations(family, survey);
     if (counter == nullptr) counter = FindUnnamedEpochs(family, survey);
     if (counter == nullptr) continue;
