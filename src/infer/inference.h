@@ -39,6 +39,9 @@ struct Inference {
   std::string open_epoch = {};
   bool may_train = false;  ///< It has scores, epochs, bars or steps.
   bool has_bars = false;   ///< Bars fill megabytes before training starts.
+
+  /// Whether its parser yields that metric.
+  bool Gives(std::string_view metric) const { return toml.find(metric) != std::string::npos; }
 };
 
 }  // namespace batchtime

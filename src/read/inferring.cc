@@ -170,7 +170,10 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
       const std::size_t beside_known = 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0);
       const std::size_t rival_rows = std::max(beside_known, 3 * inference.records);
       Inference table = InferTable(sample, whole, trial_book_.prefix(), rival_rows);
-      if (table.records > (table.fills_input ? beside_known : rival_rows))
+      // Rows of training that only the reading as a log has understood are no table of timings.
+      const bool is_misread = 2 * inference.records >= table.records && !table.Gives("step_time") &&
+                              !table.Gives("epoch_time");
+      if (table.records > (table.fills_input && !is_misread ? beside_known : rival_rows))
         return Named(std::move(table), input);
     }
     if (paused) {

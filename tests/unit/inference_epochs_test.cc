@@ -419,5 +419,14 @@ TEST(Inference, FindsUnnamedEpochsWithoutALoss) {
   CheckInferences({{"epochs", log, kMeanEpoch, 81}});
 }
 
+TEST(Inference, ReadsEpochsWithADecimalPointBesideAClock) {
+  const std::string log =
+      "lr       iter   epoch  | loss   top-1  | time\n" + LinesUpTo(20, 1, [](int epoch) {
+        return fmt::format("0.0001   {0}.0    {0}.0    | 0.521  80.365 | {1} hr {2:02} min", epoch,
+                           epoch * 7 / 60, epoch * 7 % 60);
+      });
+  CheckInferences({{"epochs", log, kMeanEpoch, 420}});
+}
+
 }  // namespace
 }  // namespace batchtime

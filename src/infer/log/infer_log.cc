@@ -43,11 +43,12 @@ Inference InferLog(infer::Survey survey, bool with_epochs) {
   }
 
   Inference inference = draft.Finish();
-  if (!inference.toml.empty())
+  if (!inference.toml.empty()) {
     inference.records = std::max(steps.records, epochs ? epochs->progress.intervals.size() : 0);
+    if (inference.records == 0) inference.records = draft.rules.front().family().size();
+  }
   // Epochs that were timed before any of these steps' has ended may be those of aborted starts.
-  const bool times_epochs =
-      inference.toml.find("epoch_time") != std::string::npos && steps.progress.epoch == nullptr;
+  const bool times_epochs = inference.Gives("epoch_time") && steps.progress.epoch == nullptr;
   inference.awaits_epochs =
       with_epochs && !times_epochs && steps.family != nullptr && !ShowsEndOfEpoch(steps) &&
       (steps.family->bar || steps.numbers_epochs || steps.counter_in_epoch != nullptr);
