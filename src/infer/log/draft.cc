@@ -61,7 +61,7 @@ match = '%{int:epoch} %{int:batch} %{int:rank} (?P<phase>.) (?P<name>.) %{s:step
 }  // namespace
 
 std::string IsWithinRun(std::string_view seconds, std::string_view before) {
-  return fmt::format("{0} < max(300, 5 * ({1} or {0}))", seconds, before);
+  return fmt::format("{} < max(300, 5 * ({}))", seconds, before);
 }
 
 RuleText& Draft::RuleFor(const Family& family) {

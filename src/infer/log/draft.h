@@ -26,7 +26,7 @@ inline constexpr std::array<Rate, 2> kRates = {{
 }};
 
 /// A condition that an epoch of so many `seconds` cannot hold the pause between two runs. `before`
-/// is the variable with the time of the epoch before it.
+/// is an expression for the time of the epoch before it.
 std::string IsWithinRun(std::string_view seconds, std::string_view before);
 
 struct Draft {

@@ -103,7 +103,7 @@ bool StepSharing::ShareTime(RuleText& rule, const std::string& seconds, const st
 
 void StepSharing::ShareClock(RuleText& rule, const std::string& clock, const std::string& epoch) {
   const std::string seconds = fmt::format("({} - _read_at)", clock);
-  std::string follows = IsWithinRun(seconds, "_lasted");
+  std::string follows = IsWithinRun(seconds, "_lasted or " + seconds);
   if (!epoch.empty()) follows += fmt::format(" and {} == _read_epoch + 1", epoch);
   if (!ShareTime(rule, fmt::format("if({}, {}, 0)", follows, seconds))) return;
 
