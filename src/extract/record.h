@@ -28,9 +28,10 @@ struct RuleLabels {
   bool wrong_unit = false;
   bool wanted = true;  ///< False if the query has no use for the metric that it names.
   ScopeLabels scope = {};
-  Labels all;        ///< With the local names.
-  Symbol metric;     ///< Where the record names its metric.
-  Symbol dimension;  ///< Where it names its unit, like the next.
+  Labels all;                ///< With the local names.
+  std::vector<Symbol> read;  ///< Its values for the rule's `names_read`.
+  Symbol metric;             ///< Where the record names its metric.
+  Symbol dimension;          ///< Where it names its unit, like the next.
   std::optional<Decimal> unit_scale;
   // Hashes of the rule and the labels: of all, and of those that are no scope and not local.
   std::size_t identity = 0;

@@ -15,7 +15,7 @@ Symbol Evaluator::LabelOf(const Operand& operand, const Environment& names) {
   switch (operand.from) {
     case Operand::From::kNumber: return Value{names.numbers[operand.index].get()}.ToLabel();
     case Operand::From::kVariable: return names.variables[operand.index].Get().ToLabel();
-    case Operand::From::kLabel: return names.binding->labels().all.Get(operand.name);
+    case Operand::From::kLabel: return names.binding->labels().read[operand.index];
     case Operand::From::kScope: break;
     case Operand::From::kNowhere: return {};
   }

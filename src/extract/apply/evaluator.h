@@ -71,7 +71,10 @@ class Evaluator {
       const Operand& operand = operands[name];
       if (operand.from == Operand::From::kNumber) return {names.numbers[operand.index].get()};
       if (operand.from == Operand::From::kVariable) return names.variables[operand.index].Get();
-      return Value::Of(LabelOf(operand, names), room);
+      return Value::Of(operand.from == Operand::From::kLabel
+                           ? names.binding->labels().read[operand.index]
+                           : LabelOf(operand, names),
+                       room);
     }
   };
 

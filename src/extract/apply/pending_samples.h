@@ -23,7 +23,7 @@ class PendingSamples {
     if (variables_.size() < variables_used_) [[unlikely]]
       variables_.resize(2 * std::size_t{variables_used_});
     Variable* copy = &variables_[first_variable_];
-    for (const std::size_t index : compiled.captured) *copy++ = variables[index];
+    for (const std::size_t index : compiled.captured) copy++->Set(variables[index].Get());
     return &variables_[first_variable_];
   }
 

@@ -209,8 +209,7 @@ class RuleCompiler {
     }
     if (field != compiled_.fields.end() || rule_.labels.Get(name) ||
         std::ranges::count(parser_.classifiers, name, &Classifier::to) > 0) {
-      AddUnique(compiled_.names_read, name);
-      return {Operand::From::kLabel, 0, name};
+      return {Operand::From::kLabel, AddUnique(compiled_.names_read, name), name};
     }
     if (HasField(rule_.Fields(), name)) return {};  // A column that this table lacks.
     if (const auto variable = VariableIndex(name))

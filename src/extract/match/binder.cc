@@ -12,6 +12,7 @@ const RuleLabels& Binder::Learn(const CompiledRule& compiled, const std::string_
   const Schema& schema = *compiled.owner->parser->schema;
   RuleLabels labels;
   const Labels& all = labels.all = ReadLabels(compiled, texts, &compiled.names_read);
+  for (const Symbol name : compiled.names_read) labels.read.push_back(all.Get(name));
   labels.run = all.Get(key::kRun);
   labels.rank = all.Get(key::kRank);
   std::ranges::transform(kScopeKeys, labels.scope.begin(),
