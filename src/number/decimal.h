@@ -103,7 +103,8 @@ class Decimal {
   }
   [[gnu::always_inline]] friend std::weak_ordering operator<=>(const Decimal& left,
                                                                const Decimal& right) {
-    return left.IsAlignedWith(right) ? left.low_ <=> right.low_ : left.CompareUnaligned(right);
+    if (left.IsAlignedWith(right)) return left.low_ <=> right.low_;
+    return right.is_zero() ? left.coefficient() <=> 0 : left.CompareUnaligned(right);
   }
   [[gnu::always_inline]] friend bool operator==(const Decimal& left, const Decimal& right) {
     return std::is_eq(left <=> right);

@@ -49,8 +49,8 @@ void MeanCheck::Add(const MeanLine& line, MeanPiece piece) {
   EmitSettled();
 }
 
-void MeanCheck::AddAlike(const MeanLine& line) {
-  if (held_.empty()) Hold(line, last_piece_);
+void MeanCheck::AddAlike(const MeanLine& line, MeanPiece piece) {
+  if (held_.empty() || piece.basis != last_piece_.basis) Hold(line, piece);
   Check(line);
 }
 

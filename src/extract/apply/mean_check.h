@@ -40,10 +40,12 @@ class MeanCheck {
   }
   /// After its totals. The line's evidence is of its first mean.
   void Add(const MeanLine& line, MeanPiece piece);
-  /// The same for a line that follows the last by that one's span, and has the same means. Such
-  /// pieces are quicker to emit together, so settled ones wait for EmitSettled or the next Add.
-  void AddAlike(const MeanLine& line);
+  /// The same for a line that has the span and the means of the last, and follows it by that span.
+  /// Such pieces are quicker to emit together, so settled ones wait for EmitSettled or the next
+  /// Add.
+  void AddAlike(const MeanLine& line, MeanPiece piece);
   void EmitSettled();
+  MeanPiece last_piece() const { return last_piece_; }
   /// The log states the time of the whole stretch.
   void AddStated(const Evidence& total);
   /// At the end of a stretch.

@@ -113,7 +113,7 @@ void PrintedMeans::Emit(const MeanSpec& spec, const MeanLine& line, std::int64_t
     if (line.means.empty()) return;
     // The evidence is also of the batches that do not count.
     if (guessed) check_.Flush();
-    return window_.Cut(line, span, guessed, check_);
+    return check_.Add(line, window_.Cut(line, span, guessed, check_));
   }
   for (const PrintedMean& printed : line.means) {
     if (printed.series != nullptr && printed.mean != nullptr)

@@ -38,9 +38,11 @@ class PrintedMeans {
   /// `is_alike` says that the line before was added in this way, and had the same of the means.
   [[gnu::always_inline]] void AddSteady(const MeanSpec& spec, const MeanLine& line, bool is_alike) {
     batch_ += gap_;
-    is_alike&& spec.over == MeanSpec::Over::kWindow&& line.window <= gap_ && !line.means.empty()
-        ? SlidingWindow::CutAlike(line, gap_, check_)
-        : Emit(spec, line, gap_, false);
+    if (!is_alike || spec.over != MeanSpec::Over::kWindow || line.means.empty())
+      return Emit(spec, line, gap_, false);
+    if (line.window > gap_) return check_.AddAlike(line, window_.Cut(line, gap_, false, check_));
+    SlidingWindow::CutAlike(line, gap_, check_);
+    check_.AddAlike(line, check_.last_piece());
   }
   /// After the last of those lines.
   void EndSteady() { check_.EmitSettled(); }

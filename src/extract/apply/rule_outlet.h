@@ -8,6 +8,9 @@
 
 namespace batchtime {
 
+/// Steps around a pause that are so much slower than usual are taken to hold it.
+inline constexpr double kSlowAfterPause = 1.25;
+
 /// Where the samples and warnings of the record that is being applied go.
 struct RuleOutlet {
   PendingSamples* samples;

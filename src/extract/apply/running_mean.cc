@@ -11,7 +11,11 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
                                    std::ranges::all_of(means, [](const PrintedMean& printed) {
                                      return printed.last != nullptr || printed.mean == nullptr;
                                    });
-  Point point{line.context, batches, line.number, {}};
+  Point& point = next_;
+  point.context.CopyFrom(line.context);
+  point.batches = batches;
+  point.line = line.number;
+  point.totals.clear();
   series_.resize(means.size());
   for (std::size_t i = 0; i < means.size(); ++i) {
     series_[i] = means[i].series;
@@ -20,7 +24,7 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
     total = every_batch_printed ? emitted_.TotalAt(i) + *means[i].last
                                 : *means[i].mean * Decimal(batches);
   }
-  if (every_batch_printed) return EmitUpTo(std::move(point), false);
+  if (every_batch_printed) return EmitUpTo(point, false);
   if (means.empty() || means[0].mean == nullptr) return;
   if (std::exchange(pauses_, line.pauses) != line.pauses &&
       LeaveOutIfSlow(point, Decimal(batches, means[0].mean->exponent()).ToDouble()))
@@ -37,8 +41,8 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
       point.totals[i] = LikelyTotal(means[i], i, base, batches);
   }
   if (!Rises(base, point)) return;
-  if (held_) EmitUpTo(*std::move(held_), true);
-  held_ = std::move(point);
+  held_ ? EmitUpTo(*held_, true) : void(held_.emplace());
+  std::swap(*held_, point);
 }
 
 /// A total that was rounded up cannot be taken back. So where a rise is mostly rounding, it goes by
@@ -66,7 +70,8 @@ bool RunningMean::LeaveOutIfSlow(const Point& point, double rounding) {
                             static_cast<double>(latest_->batches - left_out_.batches);
   const double seconds = (point.TotalAt(0) - latest_->TotalAt(0)).ToDouble();
   const std::int64_t batches = point.batches - latest_->batches;
-  if (seconds - rounding <= 1.25 * usual_pace * static_cast<double>(batches)) return false;
+  if (seconds - rounding <= kSlowAfterPause * usual_pace * static_cast<double>(batches))
+    return false;
   left_out_.seconds += seconds;
   left_out_.batches += batches;
   EmitUpTo(*latest_, true);
@@ -75,17 +80,20 @@ bool RunningMean::LeaveOutIfSlow(const Point& point, double rounding) {
   return true;
 }
 
-void RunningMean::EmitUpTo(Point point, bool estimated) {
+void RunningMean::EmitUpTo(Point& point, bool estimated) {
   const std::int64_t span = point.batches - emitted_.batches;
   for (std::size_t i = 0; i < point.totals.size(); ++i) {
     const Decimal& before = emitted_.TotalAt(i);
-    if (series_[i] != nullptr && point.totals[i] && span > 0) {
-      const Decimal piece = std::max(*point.totals[i] - before, Decimal());
-      outlet_.block().Add(point.context, *series_[i], {piece, span, span, point.line, estimated});
+    std::optional<Decimal>& total = point.totals[i];
+    const bool is_printed = total.has_value();
+    const bool falls = !is_printed || *total < before;
+    if (falls) total = before;
+    if (series_[i] != nullptr && is_printed && span > 0) {
+      outlet_.block().Add(point.context, *series_[i],
+                          {falls ? Decimal() : *total - before, span, span, point.line, estimated});
     }
-    point.totals[i] = std::max(point.totals[i].value_or(before), before);
   }
-  emitted_ = std::move(point);
+  std::swap(emitted_, point);
 }
 
 void RunningMean::Flush() {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "extract/apply/mean_line.h"
 #include "extract/apply/rule_outlet.h"
@@ -28,7 +28,7 @@ class RunningMean {
     Context context;
     std::int64_t batches = 0;
     std::int64_t line = 0;
-    boost::container::small_vector<std::optional<Decimal>, 2> totals;
+    std::vector<std::optional<Decimal>> totals;
 
     const Decimal& TotalAt(std::size_t index) const {
       return index < totals.size() && totals[index] ? *totals[index] : Decimal::kZero;
@@ -41,10 +41,12 @@ class RunningMean {
   /// Passes over the batches since the last line if they took much longer than those before, beyond
   /// the `rounding` of the first total. Returns whether it did.
   bool LeaveOutIfSlow(const Point& point, double rounding);
-  void EmitUpTo(Point point, bool estimated);
+  /// Leaves any value in `point`.
+  void EmitUpTo(Point& point, bool estimated);
 
   const RuleOutlet& outlet_;
   std::vector<const ReadySeries*> series_;
+  Point next_;  // Points change places, so that a line allocates nothing.
   Point emitted_;
   std::optional<Point> held_;    // The end of a piece that a short rest may still join.
   std::optional<Point> latest_;  // Of the last line, as printed.

@@ -27,13 +27,14 @@ Decimal SlidingWindow::WithoutOverlap(const Decimal& mean, std::size_t index, st
                                       std::int64_t span) {
   const Point& last = points_.back();
   const Decimal overlap = last.TotalAt(index) - TotalOfFirst(last.batches + span - window, index);
-  const Decimal total = mean * Decimal(window) - overlap;
+  Decimal total = mean * Decimal(window) - overlap;
   Decimal plain = mean * Decimal(span);
   // The mean's last digit is worth a whole window here, and would pass from line to line for ever.
   const Decimal noise(2 * Decimal::Int128{window}, mean.exponent());
-  if (index == 0 && total < -noise) fits_ = false;
-  if (!fits_ || (total - plain <= noise && plain - total <= noise)) return plain;
-  return std::max(total, Decimal());
+  if (index == 0 && total.is_negative() && total < -noise) fits_ = false;
+  if (!fits_ || (total < plain ? plain - total : total - plain) <= noise) return plain;
+  if (total.is_negative()) return {};
+  return total;
 }
 
 void SlidingWindow::DropBefore(std::int64_t batches) {
@@ -45,7 +46,8 @@ void SlidingWindow::DropBefore(std::int64_t batches) {
                 points_.begin() + static_cast<std::ptrdiff_t>(std::exchange(oldest_, 0)));
 }
 
-void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check) {
+[[gnu::flatten]] MeanPiece SlidingWindow::Cut(const MeanLine& line, std::int64_t span,
+                                              bool after_gap, MeanCheck& check) {
   if (after_gap) {
     Restart();
     from_start_ = false;
@@ -80,7 +82,7 @@ void SlidingWindow::Cut(const MeanLine& line, std::int64_t span, bool after_gap,
     if (points_.size() > 1) points_.resize(1);
     points_[oldest_ = 0].batches = batches;
   }
-  check.Add(line, piece);
+  return piece;
 }
 
 }  // namespace batchtime

@@ -13,9 +13,9 @@ namespace batchtime {
 /// earlier lines have not, so a slow batch counts once however many windows hold it.
 class SlidingWindow {
  public:
-  /// Gives `check` the `span` batches up to the line's. With `after_gap`, unknown batches came
-  /// before them.
-  void Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check);
+  /// Gives `check` the totals of the `span` batches up to the line's. With `after_gap`, unknown
+  /// batches came before them.
+  MeanPiece Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check);
   /// The same for a line like the last, where windows are no longer than the `span`. They do not
   /// overlap, so the one after the last of these needs no memory of them.
   [[gnu::always_inline]] static void CutAlike(const MeanLine& line, std::int64_t span,
@@ -23,7 +23,6 @@ class SlidingWindow {
     for (const PrintedMean& printed : line.means) {
       if (printed.mean != nullptr) check.AddTotal(*printed.mean * Decimal(span));
     }
-    check.AddAlike(line);
   }
   /// The next line's window holds no batch from before now.
   void Restart();

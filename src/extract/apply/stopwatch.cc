@@ -282,7 +282,7 @@ bool Stopwatch::IsPause(const Lap& lap) const {
   if (!interrupted) return lap.pace() > (of_epochs_ ? 5 : kStallFactor) * UsualPace();
   // Where other laps are even, less shows a pause.
   constexpr std::size_t kEnoughLaps = 4;
-  return lap.pace() > 1.25 * UsualPace() ||
+  return lap.pace() > kSlowAfterPause * UsualPace() ||
          (usual_paces_.size() >= kEnoughLaps && lap.pace() > 1.08 * std::ranges::max(usual_paces_));
 }
 
