@@ -391,5 +391,12 @@ TEST(Inference, AddsHalfASecondToABarWithoutAClosingRate) {
   CheckInferences({{"epochs", log, kMeanEpoch, 5.5}});
 }
 
+TEST(Inference, TellsFullBarsApartThatTookEquallyLong) {
+  std::string log;
+  for (const int seconds : {500, 480, 480, 490, 490, 510})
+    log += BarAt("Training: ", 1000, 1000, seconds) + "\nloss: 0.5\naccuracy: 0.9\n";
+  CheckInferences({{"steps", log, kMeanStep, 2.95 / 6}});
+}
+
 }  // namespace
 }  // namespace batchtime

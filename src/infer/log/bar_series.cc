@@ -90,8 +90,7 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
                        .first->second.passes;
     const std::size_t last = passes.empty() ? 0 : passes.back().last;
     const bool finished_earlier =
-        count.values[last] == count.totals[last] && !passes.empty() &&
-        passes.back().first == last &&
+        !passes.empty() && count.values[passes.back().first] == count.totals[last] &&
         family.records[i].line.number > family.records[last].line.number + 1 &&
         family.records[i].text != family.records[last].text;
     // Some logs keep only the last state of each epoch, and two may take equally long.
