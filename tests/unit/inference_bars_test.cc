@@ -398,5 +398,16 @@ TEST(Inference, TellsFullBarsApartThatTookEquallyLong) {
   CheckInferences({{"steps", log, kMeanStep, 2.95 / 6}});
 }
 
+TEST(Inference, HoldsAStatedEpochAgainstTheUsualBar) {
+  const std::string log = LinesUpTo(5, 1, [](int epoch) {
+    const int seconds = epoch == 1 ? 200 : 100;
+    return BarAt(fmt::format("Epoch {}/5: ", epoch), 150, 300, seconds / 2, ", loss=0.5") +
+           BarAt(fmt::format("Epoch {}/5: ", epoch), 300, 300, seconds, ", loss=0.5") +
+           fmt::format("\nEpoch {}: Train Loss=0.7, Val Loss=0.6, Time={}.00s", epoch,
+                       seconds + 15);
+  });
+  CheckInferences({{"epochs", log, kMeanEpoch, 120}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -137,6 +137,13 @@ double BarSeries::Pace() const {
   return timed / items;
 }
 
+double BarSeries::UsualPace() const {
+  std::vector<double> paces;
+  paces.reserve(passes.size());
+  for (const Round& pass : passes) paces.push_back(SecondsOf(pass) / count().values[pass.last]);
+  return LowerMedian(std::move(paces));
+}
+
 double BarSeries::LongestPass() const {
   double longest = 0;
   for (const Round& pass : passes) longest = std::max(longest, SecondsOf(pass));

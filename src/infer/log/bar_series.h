@@ -60,6 +60,8 @@ struct BarSeries {
   }
   void SetPasses(std::vector<Round> sorted);
   double SecondsOf(const Round& pass) const;
+  /// That of the median pass, where each StartsAtZero.
+  double UsualPace() const;
   double LongestPass() const;
   /// How far all its passes have counted.
   double Items() const;

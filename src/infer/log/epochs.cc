@@ -75,7 +75,7 @@ bool StateTraining(const EpochLines& lines, const BarSeries* bar,
     return !IsContradicted(lines, span ? span->seconds : by_steps, span || steps.validates, steps,
                            survey);
   return !MayBeRunningTotal(lines) &&
-         !IsContradicted(lines, bar->Pace() * bar->Length(), true, steps, survey);
+         !IsContradicted(lines, bar->UsualPace() * bar->Length(), true, steps, survey);
 }
 
 /// For a bare time on the line of every few epochs.
