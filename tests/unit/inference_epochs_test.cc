@@ -428,5 +428,19 @@ TEST(Inference, ReadsEpochsWithADecimalPointBesideAClock) {
   CheckInferences({{"epochs", log, kMeanEpoch, 420}});
 }
 
+TEST(Inference, FindsUnnamedEpochsUnderHeadingsInSeveralRuns) {
+  const std::string log = ThreeEpochs([](int run) {
+    return StampAt(run * 1000) + " main: Namespace(batch_size=50, epochs=200)\n" +
+           StampAt(run * 1000) +
+           " main: Epoch | Train loss | Train accuracy | Test loss | Test accuracy\n" +
+           LinesUpTo(12, 1, [&](int epoch) {
+             return fmt::format("{} train: {} / 200 | 1.86 | 0.29 | 1.58 | 0.42",
+                                StampAt(run * 1000 + epoch * 5), epoch);
+           });
+  });
+  CheckInferences(
+      {{"epochs", log, kMeanEpochOfRuns, 5}, {"steps", log, kMeanStepOfRuns, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -66,12 +66,14 @@ const Column* FindUnnamedEpochs(const Family& family, const Survey& survey) {
 
 void NameHiddenEpochs(Survey& survey) {
   const auto counts_epochs = [](const Family& family) {
-    return family.size() > 1 && FindEpochColumn(family, nullptr) != nullptr;
+    const Column* epoch = family.size() > 1 ? FindEpochColumn(family, nullptr) : nullptr;
+    // Each run repeats its settings.
+    return epoch != nullptr && (family.Has(sense::kLoss) || !epoch->IsConstant());
   };
   if (std::ranges::any_of(survey.families, counts_epochs)) return;
   for (Family& family : survey.families) {
-    // Without a loss, only figures of both phases show that it trains.
-    const bool trains = family.TrainsWith(sense::kLoss) ||
+    // Without a loss, only figures of both phases or headings show that it trains.
+    const bool trains = family.TrainsWith(sense::kLoss) || !family.loose_headings.empty() ||
                         (family.TrainsWith(sense::kScore) && family.Has(sense::kEvaluation));
     if (!trains || family.Has(sense::kReward)) continue;
     const Column* counter = FindSlowIterations(family, survey);
@@ -79,6 +81,7 @@ void NameHiddenEpochs(Survey& survey) {
     if (counter == nullptr) continue;
     Name& name = family.columns[counter - family.columns.data()].first.name;
     name.senses = name.last = sense::kEpoch;
+    survey.has_scores = true;
   }
 }
 
