@@ -9,8 +9,8 @@ namespace {
 
 bool CanCount(const Family& family, const Column& column) {
   if (!column.whole || !family.IsUsual(column)) return false;
-  const Words key = WordsOf(column.first.key);
-  const bool is_what_is_left = !key.empty() && HasAny(key.back().senses, sense::kForecast);
+  const bool is_what_is_left = HasAny(SensesOf(column.first.key), sense::kForecast) &&
+                               HasAny(WordsOf(column.first.key).back().senses, sense::kForecast);
   return &column != family.rank && column.first.after != "%" && !is_what_is_left &&
          !(column.name().Has(sense::kExtreme) && column.first.total == 0 && !column.in_head);
 }
@@ -214,7 +214,7 @@ Progress Follow(Progress progress) {
 
 const Column* FindEpochColumn(const Family& family, const Column* inner) {
   for (const Column& column : family.columns) {
-    if (&column != inner && CanCount(family, column) && IsNamed(column, sense::kEpoch))
+    if (&column != inner && IsNamed(column, sense::kEpoch) && CanCount(family, column))
       return &column;
   }
   if (inner == nullptr) return nullptr;
