@@ -14,8 +14,8 @@ constexpr std::size_t kFewestColumns = 3;
 /// The bytes of the blanks and borders that `text` starts with.
 std::size_t GapSize(std::string_view text) {
   Cursor cursor(text);
-  while (!cursor.TakeAny(" \t|").empty() || cursor.Take("│") || cursor.Take("┃") ||
-         cursor.Take("║")) {
+  const auto take = [&](std::string_view border) { return cursor.Take(border); };
+  while (!cursor.TakeAny(" \t").empty() || std::ranges::any_of(kCellBorders, take)) {
   }
   return text.size() - cursor.rest().size();
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "infer/log/headings.h"
 #include "infer/log/pattern_text.h"
 #include "infer/log/rule_text.h"
 #include "pattern/pattern.h"
@@ -117,12 +118,15 @@ std::string RuleText::PatternOfRow(const Line& line, const Identities& identitie
   const bool stamped = line.numbers[0].form == Form::kTimestamp;
   std::string opening = stamped ? Spell(line.numbers[0], identities[0]) : "^";
   if (stamped) AppendLiteral(opening, line.numbers[1].before);
+  const std::string borders = fmt::to_string(fmt::join(kCellBorders, ""));
+  const std::string gap = R"([\s)" + borders + "]";
   std::vector<std::string> cells;
   for (std::size_t i = stamped ? 1 : 0; i < identities.size(); ++i) {
     const bool spelled = Find(identities[i]) != nullptr || line.numbers[i].form == Form::kDuration;
-    cells.push_back(spelled ? Spell(line.numbers[i], identities[i]) : R"([-+]?[\dn][^\s|│┃║]*)");
+    cells.push_back(spelled ? Spell(line.numbers[i], identities[i])
+                            : fmt::format(R"([-+]?[\dn][^\s{}]*)", borders));
   }
-  return fmt::format(R"({}[\s|│┃║]*{}\D*$)", opening, fmt::join(cells, R"([\s|│┃║]+)"));
+  return fmt::format(R"({}{}*{}\D*$)", opening, gap, fmt::join(cells, gap + "+"));
 }
 
 std::string RuleText::PatternText() const {
