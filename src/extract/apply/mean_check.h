@@ -9,25 +9,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
-#include <vector>
+#include <utility>
 
-#include "extract/apply/mean_line.h"
-#include "extract/apply/rule_outlet.h"
+#include "extract/apply/held_pieces.h"
 
 namespace batchtime {
-
-/// The batches between two lines.
-struct MeanPiece {
-  enum class Basis : std::uint8_t {
-    kExact,
-    kCovered,  ///< Every batch is in some mean, but not in this line's alone.
-    kSampled,  ///< Some batches are in no mean.
-  };
-
-  std::int64_t span = 0;
-  Basis basis = Basis::kExact;
-};
 
 /// For one series in one phase of a stream.
 class MeanCheck {
@@ -36,7 +22,7 @@ class MeanCheck {
 
   /// What one mean adds up to over the next piece. There is one for each that its line has.
   [[gnu::always_inline]] const Decimal& AddTotal(const Decimal& seconds) {
-    return totals_.emplace_back(seconds);
+    return held_.AddTotal(seconds);
   }
   /// After its totals. The line's evidence is of its first mean.
   void Add(const MeanLine& line, MeanPiece piece);
@@ -44,7 +30,9 @@ class MeanCheck {
   /// Such pieces are quicker to emit together, so settled ones wait for EmitSettled or the next
   /// Add.
   void AddAlike(const MeanLine& line, MeanPiece piece);
-  void EmitSettled();
+  void EmitSettled() {
+    if (settled_ > 0) held_.Emit(std::exchange(settled_, 0), outlet_.block());
+  }
   MeanPiece last_piece() const { return last_piece_; }
   /// The log states the time of the whole stretch.
   void AddStated(const Evidence& total);
@@ -64,19 +52,7 @@ class MeanCheck {
     std::int64_t relabellings;
   };
 
-  /// Pieces in a row that differ only in their totals, which follow those of the ones before.
-  struct Held {
-    MeanPiece piece;
-    Context context;  // Of the first, like the line.
-    std::int64_t line;
-    std::size_t pieces;
-    std::size_t means;
-    bool is_checked;  // Whether the first of them is that of the evidence.
-    bool estimated;
-  };
-
-  void Hold(const MeanLine& line, MeanPiece piece);
-  void Check(const MeanLine& line);
+  void Check(const MeanLine& line, MeanPiece piece, bool is_alike);
   void FollowClock(const Evidence& clock, std::int64_t relabellings);
   /// False if the evidence is of no use.
   bool Weigh(const Target& target);
@@ -84,15 +60,11 @@ class MeanCheck {
   void Settle();
   /// The same with the estimates among them, or with `all`, scaled by `factor`.
   void Settle(double factor, bool all);
-  void Scale(double factor, bool all);
-  void Emit(const Held& held, std::size_t pieces, const Decimal* totals,
-            const ReadySeries* const* series) const;
 
   const RuleOutlet& outlet_;
-  Buffer<Held> held_;
-  Buffer<const ReadySeries*> series_;  // For each of their means; null if it is not wanted.
-  std::vector<Decimal> totals_;
+  HeldPieces held_;
   std::size_t settled_ = 0;  // So many of the pieces only wait to be emitted.
+  // Of the others.
   std::size_t unsettled_ = 0;
   double held_exact_ = 0;
   double held_estimated_ = 0;
@@ -103,7 +75,7 @@ class MeanCheck {
   std::optional<Anchor> anchor_;
 
   // Of the stretch so far.
-  double released_ = 0;
+  double settled_seconds_ = 0;
   double rounding_ = 0;
   double last_seconds_ = 0;
   MeanPiece last_piece_ = {1};

@@ -22,8 +22,7 @@ Decimal LongEnough(const Decimal& from, const Decimal& to) {
 }
 
 /// A bar cuts its time to whole seconds. Its closing rate is that of the whole, and has more
-/// digits. A bar that is wiped has only the rate of its last steps, and half a second is then the
-/// best guess.
+/// digits. With only the rate of its last steps, half a second is the best guess.
 Decimal CutOffFraction(const Stopwatch::Reading& last) {
   if (last.pace.is_zero()) return {};
   const Decimal by_rate = (last.pace * Decimal(last.count)).WithDecimals(3) - last.seconds;
@@ -32,6 +31,7 @@ Decimal CutOffFraction(const Stopwatch::Reading& last) {
   return std::abs((by_rate - fraction).ToDouble()) <= rounding ? fraction : Decimal(5, -1);
 }
 
+/// A clock of whole seconds may leave a rest that is too short for a lap.
 bool IsCoarse(const Decimal& long_enough) { return long_enough.exponent() >= 0; }
 
 }  // namespace
@@ -179,7 +179,7 @@ void Stopwatch::Extend(const Decimal& seconds, std::int64_t count, const Decimal
     }
     return open_.Clear();
   }
-  // One lap is held so that a short rest can join it, which only a coarse clock leaves.
+  // One lap is held so that a short rest can join it.
   if (open_.seconds >= long_enough) CloseLap(IsCoarse(long_enough));
 }
 
