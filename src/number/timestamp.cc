@@ -431,7 +431,7 @@ TimestampParts ReadTimestampParts(std::string_view text) {
   if (const std::string_view seconds = found->seconds;
       !seconds.empty() && seconds[0] != '6' && stamp.time_of_day < chrono::hours(24)) {
     parts.seconds = seconds;
-    parts.minutes = seconds.data() - (IsDigit(seconds.data()[-1]) ? 2 : 3);
+    parts.minutes = seconds.data() - (IsDigit(*std::prev(seconds.data())) ? 2 : 3);
     parts.hour = (day_start + chrono::floor<chrono::hours>(stamp.time_of_day)).count();
   }
   return parts;

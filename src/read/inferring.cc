@@ -41,7 +41,7 @@ std::uint64_t IdentityOfLine(std::string_view text, std::int64_t number) {
 std::size_t SizePastEpoch(Input& input, std::size_t size, std::string_view name_of_epoch) {
   constexpr std::size_t kBlock = std::size_t{32} << 10;
   const auto names_it = [&](std::string_view text) {
-    return text.find(name_of_epoch) != text.npos;
+    return text.find(name_of_epoch) != std::string_view::npos;
   };
   for (std::size_t at = size, reach = size; reach < kLongestSample;) {
     reach = std::min(kGrowth * reach, kLongestSample);
@@ -53,6 +53,24 @@ std::size_t SizePastEpoch(Input& input, std::size_t size, std::string_view name_
     }
   }
   return 0;
+}
+
+/// How much to look at after a sample of `size` has given that inference; zero if it will do.
+std::size_t NextSize(Input& input, std::size_t size, const Inference& inference) {
+  constexpr std::size_t kEnough = 100;  // Records.
+  const bool is_fruitless = inference.toml.empty() && !inference.has_bars;
+  if (size >= (is_fruitless ? kLongestFruitlessSample : kLongestSample)) return 0;
+  if (inference.records >= kEnough) {
+    if (!inference.awaits_epochs) return 0;
+    if (!inference.open_epoch.empty()) return SizePastEpoch(input, size, inference.open_epoch);
+  }
+  return std::min(kGrowth * size, kLongestSample);
+}
+
+/// Rows of training that only the reading as a `log` has understood are no table of timings.
+bool FillsInput(const Inference& table, const Inference& log) {
+  return table.fills_input &&
+         (2 * log.records < table.records || table.Gives("step_time") || table.Gives("epoch_time"));
 }
 
 }  // namespace
@@ -170,10 +188,7 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
       const std::size_t beside_known = 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0);
       const std::size_t rival_rows = std::max(beside_known, 3 * inference.records);
       Inference table = InferTable(sample, whole, trial_book_.prefix(), rival_rows);
-      // Rows of training that only the reading as a log has understood are no table of timings.
-      const bool is_misread = 2 * inference.records >= table.records && !table.Gives("step_time") &&
-                              !table.Gives("epoch_time");
-      if (table.records > (table.fills_input && !is_misread ? beside_known : rival_rows))
+      if (table.records > (FillsInput(table, inference) ? beside_known : rival_rows))
         return Named(std::move(table), input);
     }
     if (paused) {
@@ -183,19 +198,11 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
       ended = input.bytes.Peek(std::min(more, size), false).size() == arrived;
       continue;
     }
-    constexpr std::size_t kEnough = 100;
     is_log = inference.may_train;
     // A known parser is at work, and nothing beside it looks like training.
     constexpr std::size_t kAtWork = 20;
     const bool is_theirs = trial.rows_read >= kAtWork && !inference.may_train;
-    if (whole || is_theirs || (inference.records >= kEnough && !inference.awaits_epochs) ||
-        size >= (!inference.toml.empty() || inference.has_bars ? kLongestSample
-                                                               : kLongestFruitlessSample))
-      return inference;
-    size = inference.records >= kEnough && !inference.open_epoch.empty()
-               ? SizePastEpoch(input, size, inference.open_epoch)
-               : std::min(kGrowth * size, kLongestSample);
-    if (size == 0) return inference;
+    if (whole || is_theirs || (size = NextSize(input, size, inference)) == 0) return inference;
   }
 }
 

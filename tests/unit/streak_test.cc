@@ -94,7 +94,7 @@ std::string RestlessLog(std::mt19937& random) {
     step += one_in(700) ? 0 : stride * (one_in(200) ? 20 : 1);
     milliseconds += (each + bias) * stride + (one_in(150) ? 400'000 : 0);
     log += fmt::format("at {} epoch {} step {}/{} took {}{}\n",
-                       has_whole_seconds ? milliseconds / 1000 : milliseconds / 1000.0, epoch, step,
+                       (milliseconds - (has_whole_seconds ? milliseconds % 1000 : 0)) / 1000.0, epoch, step,
                        total, one_in(300) ? -1 : each / 1000.0, one_in(60) ? "" : " wait 0.025");
   }
   return log;
@@ -136,7 +136,7 @@ samples = [{}]
        ""}};
   std::mt19937 random(2);
   for (const auto& [samples, keys] : rules) {
-    SCOPED_TRACE(samples + " " + keys);
+    SCOPED_TRACE(fmt::format("{} {}", samples, keys));
     ShortCutCounts counts;
     for (int round = 0; round < 2; ++round) {
       const std::string log = RestlessLog(random);

@@ -41,7 +41,11 @@ void RunningMean::Add(const MeanLine& line, std::int64_t batches) {
       point.totals[i] = LikelyTotal(means[i], i, base, batches);
   }
   if (!Rises(base, point)) return;
-  held_ ? EmitUpTo(*held_, true) : void(held_.emplace());
+  if (held_) {
+    EmitUpTo(*held_, true);
+  } else {
+    held_ = Point();
+  }
   std::swap(*held_, point);
 }
 
