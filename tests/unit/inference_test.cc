@@ -653,5 +653,12 @@ TEST(Inference, CountsStepsBesideAShareOfTheWholeRun) {
   CheckInferences({{"", log, kMeanStep, 0.75}});
 }
 
+TEST(Inference, TakesNoClockThatHardlyMovesForTheTimeOfAStep) {
+  const std::string log = LinesUpTo(14, 1, [](int step) {
+    return fmt::format("Elapsed [0:00:0{}], Iter [{}/1000], loss: 0.02", 2 + (step + 5) / 8, step);
+  });
+  CheckInferences({{"steps", log, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -225,7 +225,10 @@ bool IsRunningTotal(const Progress& progress, const Column& column) {
   constexpr std::ptrdiff_t kManyRises = 10;
   const bool only_rises =
       std::cmp_greater_equal(rises, kManyRises * (falls + 1)) && rise >= 0.6 * highest;
-  if (ticks || only_rises || (only_rises_past_an_hour && paces.size() >= 8)) return true;
+  // A clock of whole seconds may move only once or twice beside quick steps.
+  const bool lingers = named && falls == 0 && usual_pace == 0 && paces.size() >= 8 &&
+                       column.name().quantity == Quantity::kTime;
+  if (ticks || only_rises || lingers || (only_rises_past_an_hour && paces.size() >= 8)) return true;
   return keeps_rising && rise >= (named ? 0.02 : 0.3) * highest;
 }
 
