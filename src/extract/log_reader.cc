@@ -94,6 +94,7 @@ class LogReader {
     chunk.newline = newline_;
     chunk.first_line = line_;
     chunk.steps.clear();
+    chunk.matched_size = 0;
     runner_.NoteStepsIn(with_steps ? &chunk.steps : nullptr);
     Apply(slot, matcher);
     runner_.NoteStepsIn(nullptr);
@@ -191,6 +192,8 @@ class LogReader {
   const Hit* ApplyHits(std::string_view text, std::int64_t first_line, const Matches& matches,
                        std::optional<std::size_t> only) {
     const std::span hits = matches.hits.items();
+    if (!only && !hits.empty())
+      slot_->followed.matched_size = hits.back().line_start + hits.back().line_size;
     const Hit* taken = nullptr;  // The last one. A line belongs to the first parser that takes it.
     const Hit* changed = nullptr;
     const bool watched = only || observer_ != nullptr;

@@ -31,7 +31,8 @@ struct FollowedChunk {
   char newline = '\n';
   std::int64_t first_line = 1;
   std::int64_t end_line = 1;
-  std::vector<StepLine> steps;  ///< In the order of their lines.
+  std::vector<StepLine> steps;   ///< In the order of their lines.
+  std::size_t matched_size = 0;  ///< Up to the end of the last line that a rule has matched.
 };
 
 /// Goes through a log beside its parsers, at their speed. Each chunk is scanned, then followed.

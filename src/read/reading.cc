@@ -13,6 +13,7 @@
 #include "read/input_list.h"
 #include "read/marker_check.h"
 #include "read/recognition.h"
+#include "read/unread_end.h"
 #include "sample/vocabulary.h"
 
 namespace batchtime {
@@ -100,8 +101,13 @@ std::vector<const Parser*> Reading::ReadLogWithInference(Input& input, Workers& 
     return ReadLog(input, workers, destination, observer_, follower);
   Workers own(inferrer_.BookWith(*inference), workers.matchers.size());
   const Catalogue& catalogue = own.book.catalogue();
+  const bool is_table = !inference->family.empty();
   const auto read_log = [&](Input& log) {
-    return ReadLog(log, own, destination, observer_, follower);
+    if (is_table) return ReadLog(log, own, destination, observer_, follower);
+    UnreadEnd unread(follower);
+    std::vector<const Parser*> parsers = ReadLog(log, own, destination, observer_, &unread);
+    unread.Check(own.book.prefix(), destination);
+    return parsers;
   };
   std::vector<const Parser*> used =
       catalogue.inferred->signature().reads == Reads::kJson

@@ -306,5 +306,24 @@ TEST(Inference, TakesTheShorterEpochsOfAnEarlierRunForTraining) {
   CheckInferences({{"steps", log, kMeanStepOfRuns, 300.0 / 1400}});
 }
 
+TEST(Inference, WarnsOfALaterRunThatItsParserDoesNotRead) {
+  const std::string first = LinesUpTo(
+      20'000, 1, [](int step) { return fmt::format("step {} loss 0.5 step_ms 100", step); });
+  const auto warnings = [&](std::string_view title) {
+    Request request;
+    request.text =
+        first + LinesUpTo(50, 1, [&](int step) {
+          return fmt::format("{} {} | loss: 0.5 | batch_time: 0.2{}s", title, step, step % 7);
+        });
+    const Report report = Summarize(request);
+    std::vector<std::string> found;
+    for (const result::Diagnostic& warning : report.Diagnostics())
+      found.push_back(fmt::format("{} {}", warning.kind, warning.line.value_or(0)));
+    return found;
+  };
+  EXPECT_EQ(warnings("iter"), std::vector<std::string>{"unread_training 20001"});
+  EXPECT_EQ(warnings("test iter"), std::vector<std::string>());
+}
+
 }  // namespace
 }  // namespace batchtime
