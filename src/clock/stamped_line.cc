@@ -20,6 +20,8 @@ constexpr std::int64_t kLinesReadInFull = 20'000;
 /// A hop grows from the one to the other, but stays as small a share of the log as the first is.
 constexpr std::int64_t kShortHop = 16;
 constexpr std::int64_t kLongHop = 256;
+/// So many lines give the first idea of the pace.
+constexpr std::int64_t kFirstHop = 4;
 /// After a state of a bar that tells nothing, so many bytes of its redraws are not read. A message
 /// ends its line, so it is never among them.
 constexpr std::size_t kRedrawsPassed = 2048;
@@ -120,7 +122,7 @@ bool StampFinder::Hop(std::int64_t count, std::string_view& text, char newline, 
     const bool is_even = took >= ClockTime(0) && took <= allowed &&
                          lines.back().stamp.date == lines[before - 1].stamp.date;
     // After a stall the usual pace grows no further than it is allowed to.
-    if (count == kShortHop || (is_even && count > kShortHop)) {
+    if (count >= kFirstHop && (is_even || count <= kShortHop)) {
       const ClockTime usual = usual_pace_ == ClockTime(0) ? took : std::min(took, allowed);
       usual_pace_ = std::max(usual, ClockTime(0)) / count;
     }
@@ -134,24 +136,25 @@ bool StampFinder::Hop(std::int64_t count, std::string_view& text, char newline, 
   return false;
 }
 
-/// Passes over lines from `number` on for as long as it can, and returns the next.
+/// Passes over lines from `number` on for as long as it can. Returns how many of the next are then
+/// to be read in full.
 std::int64_t StampFinder::HopOn(const FollowedChunk& chunk, std::span<const StepLine>& steps,
-                                std::string_view& text, std::int64_t number,
+                                std::string_view& text, std::int64_t& number,
                                 std::vector<StampedLine>& lines) {
-  for (std::int64_t wanted = kShortHop; !text.empty();) {
+  for (std::int64_t wanted = usual_pace_ == ClockTime(0) ? kFirstHop : kShortHop;;) {
     const std::int64_t last_read = chunk.first_line + number - 1;
     const std::int64_t count = EndOfTraining(steps, last_read, last_read + wanted) - last_read;
-    if (count < kShortHop) break;
+    if (count < kFirstHop || text.empty()) return kFirstHop;
     if (Hop(count, text, chunk.newline, number, lines)) {
       number += count;
-      wanted = std::min({2 * count, last_read * kShortHop / kLinesReadInFull, kLongHop});
+      wanted = std::clamp(std::min(2 * count, last_read * kShortHop / kLinesReadInFull), kShortHop,
+                          kLongHop);
     } else if (count > kShortHop) {
       wanted = kShortHop;
     } else {
-      break;
+      return count;
     }
   }
-  return number;
 }
 
 void StampFinder::Find(const FollowedChunk& chunk, std::int64_t patience,
@@ -165,8 +168,8 @@ void StampFinder::Find(const FollowedChunk& chunk, std::int64_t patience,
   std::int64_t next_hop = kLinesReadInFull + 1 - chunk.first_line;
   for (std::int64_t number = 0; !text.empty() && (number < patience || any_stamped_); ++number) {
     if (number >= next_hop && any_stamped_ && last_stamped_ == number - 1) {
-      number = HopOn(chunk, steps, text, number, lines);
-      next_hop = number + kShortHop;
+      const std::int64_t in_full = HopOn(chunk, steps, text, number, lines);
+      next_hop = number + in_full;
     }
     std::string_view line = TakeLine(text, chunk.newline);
     bool follows_bar = false;

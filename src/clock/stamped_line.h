@@ -37,7 +37,7 @@ class StampFinder {
 
  private:
   std::int64_t HopOn(const FollowedChunk& chunk, std::span<const StepLine>& steps,
-                     std::string_view& text, std::int64_t number, std::vector<StampedLine>& lines);
+                     std::string_view& text, std::int64_t& number, std::vector<StampedLine>& lines);
   bool Hop(std::int64_t count, std::string_view& text, char newline, std::int64_t number,
            std::vector<StampedLine>& lines);
   void Consider(std::string_view line, std::int64_t number, bool follows_bar,
