@@ -93,9 +93,10 @@ std::string RestlessLog(std::mt19937& random) {
     const unsigned each = one_in(200) ? 1 : 200 + random() % 100;
     step += one_in(700) ? 0 : stride * (one_in(200) ? 20 : 1);
     milliseconds += (each + bias) * stride + (one_in(150) ? 400'000 : 0);
-    log += fmt::format("at {} epoch {} step {}/{} took {}{}\n",
-                       (milliseconds - (has_whole_seconds ? milliseconds % 1000 : 0)) / 1000.0, epoch, step,
-                       total, one_in(300) ? -1 : each / 1000.0, one_in(60) ? "" : " wait 0.025");
+    log +=
+        fmt::format("at {} epoch {} step {}/{} took {}{}\n",
+                    (milliseconds - (has_whole_seconds ? milliseconds % 1000 : 0)) / 1000.0, epoch,
+                    step, total, one_in(300) ? -1 : each / 1000.0, one_in(60) ? "" : " wait 0.025");
   }
   return log;
 }
