@@ -325,5 +325,15 @@ TEST(Inference, WarnsOfALaterRunThatItsParserDoesNotRead) {
   EXPECT_EQ(warnings("test iter"), std::vector<std::string>());
 }
 
+TEST(Inference, CountsNoStepTwiceWhereRunsDifferInTheirEncoding) {
+  const auto run = [](std::string_view title, int steps) {
+    return LinesUpTo(steps, 1, [&](int step) {
+      return fmt::format("{} step {} loss 0.5 step_ms 100", title, step);
+    });
+  };
+  const std::string log = run("\xA1\xBEtrain\xA1\xBF", 60) + run("【train】", 40);
+  CheckInferences({{"steps", log, "-m step_time --across run=sum --stats count", 100}});
+}
+
 }  // namespace
 }  // namespace batchtime
