@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "batchtime/error.h"
 #include "extract/fields/clean_text.h"
 #include "infer/log/infer_log.h"
@@ -41,7 +42,7 @@ std::uint64_t IdentityOfLine(std::string_view text, std::int64_t number) {
 std::size_t SizePastEpoch(Input& input, std::size_t size, std::string_view name_of_epoch) {
   constexpr std::size_t kBlock = std::size_t{32} << 10;
   const auto names_it = [&](std::string_view text) {
-    return text.find(name_of_epoch) != std::string_view::npos;
+    return FindText(text, name_of_epoch) != std::string_view::npos;
   };
   for (std::size_t at = size, reach = size; reach < kLongestSample;) {
     reach = std::min(kGrowth * reach, kLongestSample);
