@@ -122,7 +122,7 @@ bool StampFinder::Hop(std::int64_t count, std::string_view& text, char newline, 
     const bool is_even = took >= ClockTime(0) && took <= allowed &&
                          lines.back().stamp.date == lines[before - 1].stamp.date;
     // After a stall the usual pace grows no further than it is allowed to.
-    if (count >= kFirstHop && (is_even || count <= kShortHop)) {
+    if (is_even || count <= kShortHop) {
       const ClockTime usual = usual_pace_ == ClockTime(0) ? took : std::min(took, allowed);
       usual_pace_ = std::max(usual, ClockTime(0)) / count;
     }
