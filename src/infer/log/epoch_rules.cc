@@ -97,7 +97,7 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
   const std::string total = steps.counter_in_epoch != nullptr
                                 ? rule.Total(*progress.counter)
                                 : fmt::format("{}", steps.epoch_length);
-  rule.ExcludeTotals(*progress.counter, steps.other_totals);
+  rule.ExcludeTotals(*progress.counter, steps.family->other_totals);
   const std::string each = TimeOfOneStep(*steps.stated, progress, rule);
   const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
   const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);

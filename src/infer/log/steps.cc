@@ -64,7 +64,6 @@ StepLines Describe(const Candidate& chosen, const Survey& survey) {
   const Family& family = chosen.family();
   StepLines lines{&family, progress.epoch != nullptr, chosen.IsTimed(), family.size()};
   lines.progress = progress;
-  lines.other_totals = family.other_totals;
   if (progress.counter == nullptr) {
     if (lines.timed && chosen.timing->finished != nullptr) lines.stated = chosen.timing;
     return lines;

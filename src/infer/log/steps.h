@@ -31,7 +31,6 @@ struct StepLines {
   /// A time that they state for one step, if each epoch's steps add up to its time.
   std::optional<Timing> stated = {};
   Progress progress = {};
-  std::vector<double> other_totals = {};  ///< Lines with one of these are of validation.
 };
 
 /// `epoch_pace` is the usual time of an epoch, or zero. May drop records of the chosen family, and
