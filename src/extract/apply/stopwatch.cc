@@ -168,7 +168,11 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
 }
 
 void Stopwatch::Extend(const Decimal& seconds, std::int64_t count, const Decimal& long_enough) {
-  open_.count == 0 ? open_.seconds = seconds : open_.seconds += seconds;
+  if (open_.count == 0) {
+    open_.seconds = seconds;
+  } else {
+    open_.seconds += seconds;
+  }
   open_.count += count;
   if (spec_.total) {
     if (!IsInterrupted(open_) && !(uninterrupted_.count > 0 && IsLongSilence(open_.seconds) &&
