@@ -150,8 +150,8 @@ class Decimal {
   // can be added as they are. Nearly all can.
   static constexpr std::int32_t kQuotient = 1;
   static constexpr std::int32_t kWide = 2;  // The coefficient does not fit `low_`.
-  static constexpr std::int32_t kBig =
-      4;  // Nor both words: `low_` points to it, `high_` is its sign.
+  // It does not fit both words either: `low_` points to it, `high_` is its sign.
+  static constexpr std::int32_t kBig = 4;
   static constexpr int kFlagBits = 3;
   static constexpr std::int32_t kExponentOne = 1 << kFlagBits;
   static constexpr std::int32_t kFlags = kExponentOne - 1;

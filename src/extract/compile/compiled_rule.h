@@ -25,8 +25,8 @@ bool IsSeriesKey(Symbol name);
 struct Operand {
   enum class From : std::uint8_t { kNowhere, kNumber, kLabel, kVariable, kScope };
   From from = From::kNowhere;
-  std::size_t index =
-      0;  ///< Among the record's numbers, the rule's `names_read`, or the variables.
+  /// Among the record's numbers, the rule's `names_read`, or the variables.
+  std::size_t index = 0;
   Symbol name;
 };
 

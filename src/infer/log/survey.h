@@ -61,7 +61,8 @@ class Survey {
   /// Whether a line between the two has anything of evaluation, or is a progress bar.
   bool MayValidateBetween(std::size_t from, std::size_t to) const;
 
-  /// Whether its first line does. A closing test may print its steps much as training did.
+  /// Whether the family's first line comes right after the title of an evaluation. A closing test
+  /// may print its steps much as training did.
   bool FollowsTitleOfEvaluation(const Family& family) const;
 
   /// The epoch that a line before this one has last named; NaN if none has.
