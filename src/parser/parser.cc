@@ -85,6 +85,10 @@ std::vector<const Expression*> Rule::Expressions() const {
     add(sample.count);
     add(sample.batches);
     add(sample.estimated);
+    if (sample.sum) {
+      all.push_back(&sample.sum->total);
+      add(sample.sum->first);
+    }
     if (!sample.clock) continue;
     add(sample.clock->counter);
     add(sample.clock->total);

@@ -61,6 +61,13 @@ struct ClockSpec {
   bool opens = false;                 ///< Whether a line comes before what it counts.
 };
 
+/// Says that a sample's value is the time of one step, and that the sum over an epoch counts.
+struct SumSpec {
+  Expression total;                 ///< The steps of an epoch.
+  std::optional<Expression> first;  ///< The number of its first.
+  bool is_mean_so_far = false;      ///< Otherwise the value is of each step since the line before.
+};
+
 struct ComputedSample {
   Symbol metric;
   Expression value;
@@ -71,6 +78,7 @@ struct ComputedSample {
   Labels labels;
   bool is_total = false;  ///< From `totals`: no sample, but what the samples should add up to.
   std::optional<ClockSpec> clock = {};
+  std::optional<SumSpec> sum = {};
 };
 
 /// Says that a rule's values are printed means.

@@ -112,16 +112,29 @@ CheckSpec ReadCheck(const TomlTable& table, const Rule& rule, const ExpressionRe
           expressions.Optional(table, "within")};
 }
 
+ComputedSample ReadCommonKeys(const TomlTable& table, std::string_view value_key,
+                              const ExpressionReader& expressions) {
+  return {Symbol(table.Text("metric")),
+          expressions.Required(table, value_key),
+          expressions.Optional(table, "when"),
+          expressions.Optional(table, "count"),
+          expressions.Optional(table, "batches"),
+          expressions.Optional(table, "estimated"),
+          table.LabelsAt("labels")};
+}
+
+ComputedSample ReadSumSample(const TomlTable& table, const ExpressionReader& expressions) {
+  table.Allow({"metric", "each", "so_far", "total", "first", "when", "labels"});
+  ComputedSample sample = ReadCommonKeys(table, "each", expressions);
+  sample.sum = {expressions.Required(table, "total"), expressions.Optional(table, "first"),
+                table.Flag("so_far")};
+  return sample;
+}
+
 ComputedSample ReadClockSample(const TomlTable& table, const ExpressionReader& expressions) {
   table.Allow({"metric", "clock", "counter", "total", "length", "pace", "pauses", "from_zero",
                "opens", "when", "labels"});
-  ComputedSample sample{Symbol(table.Text("metric")),
-                        expressions.Required(table, "clock"),
-                        expressions.Optional(table, "when"),
-                        {},
-                        {},
-                        {},
-                        table.LabelsAt("labels")};
+  ComputedSample sample = ReadCommonKeys(table, "clock", expressions);
   sample.clock = {expressions.Optional(table, "counter"),
                   expressions.Optional(table, "total"),
                   expressions.Optional(table, "length"),
@@ -137,14 +150,9 @@ ComputedSample ReadClockSample(const TomlTable& table, const ExpressionReader& e
 
 ComputedSample ReadSample(const TomlTable& table, const ExpressionReader& expressions) {
   if (table.Has("clock")) return ReadClockSample(table, expressions);
+  if (table.Has("each")) return ReadSumSample(table, expressions);
   table.Allow({"metric", "value", "when", "count", "batches", "estimated", "labels"});
-  return {Symbol(table.Text("metric")),
-          expressions.Required(table, "value"),
-          expressions.Optional(table, "when"),
-          expressions.Optional(table, "count"),
-          expressions.Optional(table, "batches"),
-          expressions.Optional(table, "estimated"),
-          table.LabelsAt("labels")};
+  return ReadCommonKeys(table, "value", expressions);
 }
 
 std::vector<Symbol> ReadRowKey(const TomlTable& table, const Rule& rule) {

@@ -165,8 +165,7 @@ void RuleRunner::Check(const Record& record, const Environment& names) {
   const CompiledRule& compiled = *record.compiled;
   const Environment names = NamesOf(record);
   if (compiled.has_means) stream.repeated_means.Entered(stream.scopes.changes());
-  if (compiled.has_means || compiled.has_clocks || compiled.covers_batches || compiled.check)
-    spanning_.Add(record, stream, names);
+  if (compiled.spans_batches) spanning_.Add(record, stream, names);
   if (compiled.meets_totals && record.binding->labels().wanted)
     totals_.Add(record, {names.numbers, names.binding,
                          outlet_.samples->Capture(compiled, variables_), names.context});
@@ -251,7 +250,7 @@ std::uint32_t RuleRunner::ApplyStreak(const AlikeRecords& records) {
   stream_->scopes.PassThrough(streak);
   block().OpenStreak(before, streak);
   const Environment names{head.numbers, head.binding, variables_, &before};
-  if (compiled.has_means || compiled.has_clocks) spanning_.Add(records, streak, *stream_, names);
+  if (compiled.spans_batches) spanning_.Add(records, streak, *stream_, names);
   if (head.binding->labels().wanted) {
     outlet_.samples->Capture(compiled, variables_);
     for (const std::uint32_t output : compiled.direct_outputs)
@@ -297,7 +296,8 @@ std::vector<const Parser*> RuleRunner::Finish() {
   outlet_.samples = &own_samples_;
   std::vector<const Parser*> parsers;
   for (const auto& stream : streams_.all()) {
-    for (auto& [spec, series, stopwatch] : stream->stopwatches) stopwatch->Flush();
+    stream->stopwatches.Flush();
+    stream->epoch_sums.Flush();
     stream->scopes.Finish();
     if (stream->used) AddUnique(parsers, stream->owner->parser);
   }

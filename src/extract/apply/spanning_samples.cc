@@ -121,16 +121,16 @@ inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const R
   for (std::uint32_t i = 0; i < record.compiled->outputs.size(); ++i) {
     const RuleOutput& output = record.compiled->outputs[i];
     if (const ReadySeries* series = output.clock ? SeriesOf(record)[i] : nullptr)
-      clocks_.push_back({&output, &stream.StopwatchOf(*output.clock->spec, *series, outlet_),
-                         record.compiled->batch.has_value()});
+      clocks_.push_back({&output, &stream.stopwatches.Of(*output.clock->spec, *series, outlet_)});
   }
   return clocks_;
 }
 
-[[gnu::always_inline]] inline void SpanningSamples::ReadClock(Clock followed, std::int64_t line,
-                                                              Scopes& scopes,
+[[gnu::always_inline]] inline void SpanningSamples::ReadClock(Clock followed,
+                                                              const CompiledRule& compiled,
+                                                              std::int64_t line, Scopes& scopes,
                                                               const Environment& captured) {
-  const auto [output, stopwatch, has_batch] = followed;
+  const auto [output, stopwatch] = followed;
   const BoundClock& clock = *output->clock;
   const std::int64_t count =
       clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch->NextCount();
@@ -147,7 +147,7 @@ inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const R
     reading.pace = pace != nullptr ? *pace : Decimal::kZero;
   }
   // The first state of a bar stands for all batches before it.
-  if (clock.spec->from_zero && scopes.numbering() != nullptr && has_batch) {
+  if (clock.spec->from_zero && scopes.numbering() != nullptr && compiled.batch) {
     scopes.numbering()->Cover(*scopes.context().batch, reading.count);
     scopes.Renumber();
   }
@@ -166,9 +166,48 @@ void SpanningSamples::ReadClocks(const AlikeRecords& records, Streak streak, Log
     for (std::uint32_t i = 1; i <= Stopwatch::kReadingsBeforeAlike; ++i) {
       context.MoveOn(streak.stride);
       captured.numbers = records.NumbersAt(i);
-      ReadClock(clock, records.LineAt(i), stream.scopes, captured);
+      ReadClock(clock, *records.head.compiled, records.LineAt(i), stream.scopes, captured);
     }
     clock.stopwatch->AddAlike(records, clock.output->number, streak);
+  }
+}
+
+EpochSum* SpanningSamples::EnterEpochSum(const Record& record, std::size_t index, LogStream& stream,
+                                         const Environment& captured) {
+  const std::optional<BoundEpochSum>& bound = record.compiled->outputs[index].epoch_sum;
+  const ReadySeries* series =
+      bound && !stream.scopes.evaluates() ? SeriesOf(record)[index] : nullptr;
+  if (series == nullptr) return nullptr;
+  EpochSum& sum = stream.epoch_sums.Of(*bound->spec, *series, outlet_);
+  sum.Enter(*captured.context, evaluator_.Count(bound->first, 1, captured),
+            evaluator_.Count(bound->total, 0, captured));
+  return &sum;
+}
+
+void SpanningSamples::AddToEpochs(const Record& record, LogStream& stream,
+                                  const Environment& captured) {
+  for (std::size_t i = 0; i < record.compiled->outputs.size(); ++i) {
+    EpochSum* sum = EnterEpochSum(record, i, stream, captured);
+    if (sum == nullptr) continue;
+    if (const Decimal* each =
+            evaluator_.ValueOf(record.compiled->outputs[i], captured, record.line))
+      sum->Add(*each, *captured.context->batch, record.line);
+  }
+}
+
+void SpanningSamples::AddToEpochs(const AlikeRecords& records, Streak streak, LogStream& stream,
+                                  Environment captured) {
+  for (std::size_t index = 0; index < records.head.compiled->outputs.size(); ++index) {
+    EpochSum* sum = EnterEpochSum(records.head, index, stream, captured);
+    if (sum == nullptr) continue;
+    const RuleOutput& output = records.head.compiled->outputs[index];
+    std::int64_t batch = *captured.context->batch;
+    for (std::uint32_t i = 1; i <= streak.length; ++i) {
+      captured.numbers = records.NumbersAt(i);
+      batch += streak.stride;
+      if (const Decimal* each = evaluator_.ValueOf(output, captured, records.LineAt(i)))
+        sum->Add(*each, batch, records.LineAt(i));
+    }
   }
 }
 
@@ -195,9 +234,10 @@ void SpanningSamples::Add(const Record& record, LogStream& stream, const Environ
     if (total) stream.last_means->second.AddStated(*total);
   }
   if (compiled.covers_batches && in_batch) CoverBatches(compiled, stream.scopes, captured);
+  if (compiled.has_epoch_sums && in_batch) AddToEpochs(record, stream, captured);
   if (!compiled.has_clocks) return;
   for (const Clock clock : ClocksOf(record, stream))
-    ReadClock(clock, record.line, stream.scopes, captured);
+    ReadClock(clock, compiled, record.line, stream.scopes, captured);
 }
 
 void SpanningSamples::Add(const AlikeRecords& records, Streak streak, LogStream& stream,
@@ -206,6 +246,7 @@ void SpanningSamples::Add(const AlikeRecords& records, Streak streak, LogStream&
   const Environment captured{names.numbers, names.binding,
                              outlet_.samples->Capture(compiled, names.variables), names.context};
   if (compiled.has_means) AddMeans(records, streak, stream, names, captured);
+  if (compiled.has_epoch_sums) AddToEpochs(records, streak, stream, captured);
   if (compiled.has_clocks) ReadClocks(records, streak, stream, captured);
 }
 

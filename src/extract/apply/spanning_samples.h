@@ -7,8 +7,9 @@
 
 #include "extract/apply/streams.h"
 
-// Samples that cover several batches: printed means, clocks, and totals with `batches`. What they
-// cover depends on the lines around them, so they are worked out in file order.
+// Samples that cover several batches: printed means, clocks, sums over epochs, and totals with
+// `batches`. What they cover depends on the lines around them, so they are worked out in file
+// order.
 
 namespace batchtime {
 
@@ -26,7 +27,6 @@ class SpanningSamples {
   struct Clock {
     const RuleOutput* output;
     Stopwatch* stopwatch;
-    bool has_batch;  // Whether its rule reads a batch number.
   };
 
   void AddMeans(const Record& record, LogStream& stream, const Environment& names,
@@ -37,9 +37,16 @@ class SpanningSamples {
   bool ReadMeans(const CompiledRule& compiled, std::int64_t line, const Environment& names,
                  const Environment& captured);
   void AddMeansAsTheyAre(const Record& record, const LogStream& stream);
-  void ReadClock(Clock followed, std::int64_t line, Scopes& scopes, const Environment& captured);
+  void ReadClock(Clock followed, const CompiledRule& compiled, std::int64_t line, Scopes& scopes,
+                 const Environment& captured);
   void ReadClocks(const AlikeRecords& records, Streak streak, LogStream& stream,
                   Environment captured);
+  void AddToEpochs(const Record& record, LogStream& stream, const Environment& captured);
+  void AddToEpochs(const AlikeRecords& records, Streak streak, LogStream& stream,
+                   Environment captured);
+  /// Null unless the record's output at `index` is a wanted sum, and the record is of training.
+  EpochSum* EnterEpochSum(const Record& record, std::size_t index, LogStream& stream,
+                          const Environment& captured);
   /// Those that are wanted.
   std::span<const Clock> ClocksOf(const Record& record, LogStream& stream);
   void CoverBatches(const CompiledRule& compiled, Scopes& scopes, const Environment& captured);

@@ -41,15 +41,6 @@ LogStream::LogStream(const PlannedParser& parser, Symbol own_rank, Labels labels
   };
 }
 
-Stopwatch& LogStream::StopwatchOf(const ClockSpec& spec, const ReadySeries& series,
-                                  const RuleOutlet& outlet) {
-  for (const auto& [its_spec, its_series, stopwatch] : stopwatches) {
-    if (its_spec == &spec && its_series == &series) return *stopwatch;
-  }
-  return *std::get<2>(
-      stopwatches.emplace_back(&spec, &series, std::make_unique<Stopwatch>(spec, series, outlet)));
-}
-
 void LogStream::ClearVariables() {
   std::ranges::fill(variables, Variable());
   for (auto& [label, own] : variables_per) std::ranges::fill(own, Variable());

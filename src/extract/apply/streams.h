@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "extract/apply/epoch_sum.h"
 #include "extract/apply/printed_means.h"
 #include "extract/apply/repeats.h"
 #include "extract/apply/scopes.h"
@@ -15,6 +16,25 @@
 
 namespace batchtime {
 
+/// One `State` for each of a parser's samples and each series that it yields.
+template <typename Spec, typename State>
+class PerSample {
+ public:
+  State& Of(const Spec& spec, const ReadySeries& series, const RuleOutlet& outlet) {
+    for (const auto& [its_spec, its_series, state] : states_) {
+      if (its_spec == &spec && its_series == &series) return *state;
+    }
+    return *std::get<2>(
+        states_.emplace_back(&spec, &series, std::make_unique<State>(spec, series, outlet)));
+  }
+  void Flush() {
+    for (const auto& [spec, series, state] : states_) state->Flush();
+  }
+
+ private:
+  std::vector<std::tuple<const Spec*, const ReadySeries*, std::unique_ptr<State>>> states_;
+};
+
 /// All that a parser remembers from one line of a stream to the next.
 struct LogStream {
   LogStream(const PlannedParser& parser, Symbol own_rank, Labels labels, std::uint32_t number,
@@ -24,8 +44,6 @@ struct LogStream {
     return variables_per.try_emplace(label, variables.size()).first->second;
   }
   void ClearVariables();
-  Stopwatch& StopwatchOf(const ClockSpec& spec, const ReadySeries& series,
-                         const RuleOutlet& outlet);
 
   const PlannedParser* owner;
   Symbol rank;
@@ -38,8 +56,8 @@ struct LogStream {
   std::map<MeansKey, PrintedMeans> means;
   std::pair<const MeansKey, PrintedMeans>* last_means = nullptr;
   RepeatedLines repeated_means;
-  std::vector<std::tuple<const ClockSpec*, const ReadySeries*, std::unique_ptr<Stopwatch>>>
-      stopwatches;
+  PerSample<ClockSpec, Stopwatch> stopwatches;
+  PerSample<SumSpec, EpochSum> epoch_sums;
   HashMap<std::size_t, std::pair<std::uint64_t, std::int64_t>>
       last_once;  ///< Digest and line, by rule.
 

@@ -155,16 +155,19 @@ class RuleCompiler {
   void ChooseDirectOutputs() {
     for (std::uint32_t i = 0; i < compiled_.outputs.size(); ++i) {
       const RuleOutput& output = compiled_.outputs[i];
-      if (output.wanted && !output.is_mean && !output.clock) compiled_.direct_outputs.push_back(i);
+      if (output.wanted && !output.is_mean && !output.clock && !output.epoch_sum)
+        compiled_.direct_outputs.push_back(i);
     }
     const bool leaves_scopes_be =
         compiled_.scope == ScopeAction::kNone ||
         (compiled_.scope == ScopeAction::kContinueBatch && !compiled_.batch);
     compiled_.is_judged_singly =
         !leaves_scopes_be || !compiled_.per.empty() || compiled_.when || compiled_.digests;
-    compiled_.needs_order = compiled_.has_means || compiled_.has_clocks || compiled_.check ||
-                            compiled_.covers_batches || compiled_.meets_totals ||
-                            !compiled_.warnings.empty();
+    compiled_.spans_batches = compiled_.has_means || compiled_.has_clocks ||
+                              compiled_.has_epoch_sums || compiled_.check ||
+                              compiled_.covers_batches;
+    compiled_.needs_order =
+        compiled_.spans_batches || compiled_.meets_totals || !compiled_.warnings.empty();
   }
 
   void ChooseLabelsToRead() {
@@ -299,6 +302,12 @@ class RuleCompiler {
                        BindCaptured(clock.pace), BindCaptured(clock.pauses)};
       output->is_mean = false;
       compiled_.has_clocks = true;
+    }
+    if (sample.sum) {
+      output->epoch_sum = {&*sample.sum, BindCaptured(sample.sum->total),
+                           BindCaptured(sample.sum->first)};
+      output->is_mean = false;
+      compiled_.has_epoch_sums = true;
     }
     if (sample.value.is_name() && !sample.when &&
         output->value->operands[0].from == Operand::From::kNumber) {

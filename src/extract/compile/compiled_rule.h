@@ -45,6 +45,12 @@ struct BoundClock {
   std::optional<BoundExpression> pauses;
 };
 
+struct BoundEpochSum {
+  const SumSpec* spec;
+  std::optional<BoundExpression> total;
+  std::optional<BoundExpression> first;
+};
+
 /// One sample that a record can yield. Its expressions read the rule's `captured` variables.
 struct RuleOutput {
   Symbol metric;
@@ -58,7 +64,8 @@ struct RuleOutput {
   std::optional<BoundExpression> batches = {};
   std::optional<BoundExpression> estimated = {};
   Labels labels = {};
-  std::optional<BoundClock> clock = {};  ///< Set where the value is the reading of a clock.
+  std::optional<BoundClock> clock = {};         ///< Set where the value is the reading of a clock.
+  std::optional<BoundEpochSum> epoch_sum = {};  ///< Set where it is added up over each epoch.
   bool wanted = true;  ///< A mean is read in any case, since those of a line are cut alike.
   bool is_mean = false;
   std::optional<std::size_t> last = {};  ///< The number that holds the latest batch's own value.
@@ -145,6 +152,8 @@ struct CompiledRule {
   bool holds_rows = false;  ///< Whether they wait for the end of their table, or may be repeats.
   bool reads_unit = false;
   bool has_clocks = false;
+  bool has_epoch_sums = false;
+  bool spans_batches = false;  ///< Whether it has work for SpanningSamples.
   /// Whether a record's numbers or text have a say in whether or where it counts, apart from its
   /// `batch`. Otherwise all records with the same RuleLabels are admitted alike, as those of
   /// frequent lines mostly are.

@@ -68,6 +68,7 @@ std::optional<StreakPlan> PlanStreaks(const CompiledRule& compiled) {
   AddNumbers(compiled.pauses, plan.fixed_numbers);
   for (const RuleOutput& output : compiled.outputs) {
     AddNumbers(output.batches, plan.fixed_numbers);
+    if (output.epoch_sum) AddNumbers(output.epoch_sum->total, plan.fixed_numbers);
     if (output.clock && !PlanClock(output, compiled, plan)) return std::nullopt;
   }
   if (Contains(plan.fixed_numbers, *compiled.batch)) return std::nullopt;

@@ -90,28 +90,13 @@ void WriteSumOfSteps(const StepLines& steps, Draft& draft) {
   const Progress& progress = steps.progress;
   draft.account.emplace_back("epoch_time is the sum of its steps");
   if (RunsOn(progress)) return WriteSumAsClock(steps, draft);
-  RuleText& rule = draft.rules.emplace_back(*steps.family, "train");
-  rule.mean = "";
-  if (progress.epoch != nullptr) rule.Integer(*progress.epoch, "epoch");
-  rule.Integer(*progress.counter, "_step");
-  const std::string total = steps.counter_in_epoch != nullptr
-                                ? rule.Total(*progress.counter)
-                                : fmt::format("{}", steps.epoch_length);
-  rule.ExcludeTotals(*progress.counter, steps.family->other_totals);
-  const std::string each = TimeOfOneStep(*steps.stated, progress, rule);
-  const std::string done = progress.FirstNumber() == 0 ? "(_step + 1)" : "_step";
-  const std::string before = fmt::format("if({} >= (_counted or 0), _counted or 0, 0)", done);
-  std::string seconds = each + " * " + total;
-  if (!steps.stated->IsMeanSoFar()) {
-    const std::string sum =
-        fmt::format("if({0} > 0, _added, 0) + {1} * ({2} - {0})", before, each, done);
-    rule.Set("_added", sum);
-    seconds = fmt::format("({}) * {} / {}", sum, total, done);
-  }
-  rule.Set("_counted", done);
-  rule.AddSample(fmt::format(
-      R"(metric = "epoch_time", value = "{0}", when = "{1} + {2} > {4} and {3} + {2} <= {4}", estimated = "1")",
-      seconds, done, progress.stride, before, total));
+  RuleText& rule = RuleForSteps(progress, draft).first;
+  const std::string total = steps.counter_in_epoch != nullptr ? rule.Total(*progress.counter)
+                                                              : fmt::to_string(steps.epoch_length);
+  rule.AddSample(fmt::format(R"(metric = "epoch_time", each = "{}"{}, total = "{}", first = "{}")",
+                             TimeOfOneStep(*steps.stated, progress, rule),
+                             steps.stated->IsMeanSoFar() ? ", so_far = true" : "", total,
+                             progress.FirstNumber()));
 }
 
 void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLines& steps,

@@ -13,7 +13,7 @@ namespace batchtime::infer {
 bool IsOfStepsAlone(const EpochLines& lines, const StepLines& steps, const Survey& survey);
 /// The pace of an epoch's steps by their clock, times their number.
 void WriteClockOfSteps(const StepLines& steps, Draft& draft);
-/// Adds up the stated times, at the first line of an epoch that is within a stride of its end.
+/// Adds up the stated times of each epoch.
 void WriteSumOfSteps(const StepLines& steps, Draft& draft);
 /// The time between the two timestamps around the training.
 void WriteSpan(const TrainingSpan& span, const EpochLines& lines, const StepLines& steps,

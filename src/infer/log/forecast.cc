@@ -125,7 +125,6 @@ std::string WritePaceByForecast(const Timing& timing, const Progress& progress, 
   };
   std::string pace =
       add_up("_forecast_time", time_left) + " / " + add_up("_forecast_steps", steps_left);
-  rule.Set(std::string(kForecastPace), "_forecast_time / _forecast_steps");
   rule.Set("_last_batch", step);
   return pace;
 }

@@ -16,8 +16,4 @@ std::optional<Timing> JudgeByForecast(const Progress& progress);
 /// Returns an expression for the mean time of a step in the epoch so far.
 std::string WritePaceByForecast(const Timing& timing, const Progress& progress, RuleText& rule);
 
-/// The variable in which that rule leaves it. Variables are set in the order of their names, and
-/// this comes after those of the two sums.
-inline constexpr std::string_view kForecastPace = "_mean_pace";
-
 }  // namespace batchtime::infer

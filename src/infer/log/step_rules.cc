@@ -49,8 +49,7 @@ class StepWriter {
       RuleText& rule = Rule(timing.IsMeanSoFar() ? MeanSinceStart(false) : IntervalMean());
       AddSample(rule,
                 fmt::format(R"(metric = "step_time", value = "{}")",
-                            timing.IsForecast() ? WritePaceByForecast(timing, progress_, rule)
-                                                : TimeOfOneStep(timing, progress_, rule)),
+                            TimeOfOneStep(timing, progress_, rule)),
                 alone_);
       meaning = timing.IsForecast() ? "the time that is left, over the steps that are left"
                 : timing.column->name().quantity == Quantity::kStepRate
@@ -363,7 +362,7 @@ class StepWriter {
 }  // namespace
 
 std::string TimeOfOneStep(const Timing& timing, const Progress& progress, RuleText& rule) {
-  if (timing.IsForecast()) return std::string(kForecastPace);
+  if (timing.IsForecast()) return WritePaceByForecast(timing, progress, rule);
   if (timing.IsRate())
     return fmt::format("{} / {}", timing.scale, rule.Plain(*timing.column, "_rate"));
   const std::string seconds = rule.Seconds(*timing.column, timing.scale, "_each");
