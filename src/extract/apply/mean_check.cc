@@ -32,7 +32,9 @@ void MeanCheck::AddAlike(const MeanLine& line, MeanPiece piece) { Check(line, pi
 [[gnu::always_inline]] inline void MeanCheck::Check(const MeanLine& line, MeanPiece piece,
                                                     bool is_alike) {
   const std::optional<Evidence>& evidence = line.evidence;
-  const auto [span, basis] = last_piece_ = piece;
+  // Field by field: reading a whole piece that was just stored in parts stalls the processor.
+  const std::int64_t span = last_piece_.span = piece.span;
+  const MeanPiece::Basis basis = last_piece_.basis = piece.basis;
   last_seconds_ = held_.Add(line, piece, is_alike);
   // The most that the printed digits leave open of it.
   if (const Decimal* mean = line.means[0].mean)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "extract/apply/mean_line.h"
@@ -16,6 +16,8 @@ namespace batchtime {
 class RunningMean {
  public:
   explicit RunningMean(const RuleOutlet& outlet) : outlet_(outlet) {}
+  RunningMean(const RunningMean&) = delete;
+  RunningMean& operator=(const RunningMean&) = delete;
 
   /// The line's means are of the `batches` up to its own.
   void Add(const MeanLine& line, std::int64_t batches);
@@ -23,15 +25,22 @@ class RunningMean {
   void Flush();
 
  private:
+  struct Total {
+    Decimal seconds;
+    const ReadySeries* series = nullptr;
+    bool is_printed = false;
+  };
   /// The totals since the start of the stretch.
   struct Point {
     Context context;
     std::int64_t batches = 0;
     std::int64_t line = 0;
-    std::vector<std::optional<Decimal>> totals;
+    std::vector<Total> totals;
+
+    void Read(const MeanLine& mean_line, std::int64_t its_batches);
 
     const Decimal& TotalAt(std::size_t index) const {
-      return index < totals.size() && totals[index] ? *totals[index] : Decimal::kZero;
+      return index < totals.size() ? totals[index].seconds : Decimal::kZero;
     }
   };
 
@@ -39,18 +48,20 @@ class RunningMean {
                              std::int64_t batches);
   static bool Rises(const Point& from, const Point& to);
   /// Passes over the batches since the last line if they took much longer than those before, beyond
-  /// the `rounding` of the first total. Returns whether it did.
-  bool LeaveOutIfSlow(const Point& point, double rounding);
+  /// the rounding of the first mean. Returns whether it did.
+  bool LeaveOutIfSlow(const MeanLine& line, std::int64_t batches);
   /// Leaves any value in `point`.
-  void EmitUpTo(Point& point, bool estimated);
+  void EmitUpTo(Point*& point, bool estimated);
 
   const RuleOutlet& outlet_;
-  std::vector<const ReadySeries*> series_;
-  Point next_;  // Points change places, so that a line allocates nothing.
-  Point emitted_;
-  std::optional<Point> held_;    // The end of a piece that a short rest may still join.
-  std::optional<Point> latest_;  // Of the last line, as printed.
+  std::array<Point, 4> points_;  // They change roles, so that a line allocates and copies nothing.
+  Point* next_ = points_.data();
+  Point* emitted_ = &points_[1];
+  Point* held_ = &points_[2];    // The end of a piece that a short rest may still join.
+  Point* latest_ = &points_[3];  // Of the last line, as printed.
   std::int64_t pauses_ = 0;      // At that line.
+  bool has_held_ = false;
+  bool has_latest_ = false;
   struct {
     double seconds = 0;
     std::int64_t batches = 0;
