@@ -1,7 +1,6 @@
 // Means of the last so many batches, turned into totals of the batches between two lines.
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <vector>
 
@@ -28,24 +27,20 @@ class SlidingWindow {
   void Restart();
 
  private:
-  /// The totals of the first `batches`.
-  struct Point {
-    std::int64_t batches = 0;
-    boost::container::small_vector<Decimal, 2> totals = {};
-
-    const Decimal& TotalAt(std::size_t index) const {
-      return index < totals.size() ? totals[index] : Decimal::kZero;
-    }
-  };
-
+  /// Makes room for the totals of so many means at each point.
+  void Widen(std::size_t means);
+  const Decimal* TotalsAt(std::size_t point) const { return totals_.data() + point * width_; }
   /// Forgets the points that no window after `batches` reaches back to.
   void DropBefore(std::int64_t batches);
-  /// Between two lines, the batches are taken to be alike.
+  /// Of the first `batches`, which end between the oldest point and the next. Between two lines,
+  /// the batches are taken to be alike.
   Decimal TotalOfFirst(std::int64_t batches, std::size_t index) const;
-  Decimal WithoutOverlap(const Decimal& mean, std::size_t index, std::int64_t window,
-                         std::int64_t span);
+  Decimal WithoutOverlap(const Decimal& mean, const Decimal& overlap, bool is_first,
+                         std::int64_t window, std::int64_t span);
 
-  std::vector<Point> points_ = {{}};
+  std::vector<std::int64_t> points_ = {0};  // The batches up to each line.
+  std::vector<Decimal> totals_;  // Their time by each mean, for one point after the other.
+  std::size_t width_ = 0;
   std::size_t oldest_ = 0;  // The last point that is not inside the latest window.
   bool from_start_ = true;  // No batch came before the first.
   bool fits_ = true;        // The means can be those of a window of the given size.
