@@ -118,7 +118,7 @@ class ShapeCache {
   // Lines lie in the order in which they first came, which is the order in which they come again.
   std::pmr::monotonic_buffer_resource lines_;
   MapByHash<Shape*> by_hash_;
-  // In front of that. A lookup here takes a third of the time.
+  // In front of that, since a lookup here needs no probing.
   mutable std::array<std::pair<std::uint64_t, const Shape*>, kRecentShapes> recent_ = {};
   Shape unplanned_;  // For a shape whose hash another has taken.
   HashMap<Variant, const Shape*> variants_;
