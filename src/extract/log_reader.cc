@@ -12,6 +12,7 @@
 #include "extract/document_finder.h"
 #include "extract/document_reader.h"
 #include "extract/fields/clean_text.h"
+#include "extract/match/alike_lines.h"
 #include "extract/table/row_joiner.h"
 
 namespace batchtime {
@@ -233,34 +234,36 @@ class LogReader {
   /// Nearly all hits are plain, so they have a loop of their own. Returns where they end.
   [[gnu::noinline]] const Hit* ApplyPlainHits(const Hit* hit, const Hit* end, std::string_view text,
                                               std::int64_t first_line, const Matches& matches) {
-    const Hit* alike_end = hit;
+    AlikeLines alike(matches.hits.items());
     for (; hit != end && hit->is_plain; ++hit) {
       if (!IsInForce(*hit)) continue;
       const Record record = RecordOf(*hit, text, first_line + hit->lines_before, matches);
       if (runner_.Apply(record) && record.compiled->streaks)
-        hit += ApplyStreak(record, {hit, end}, alike_end);
+        hit += ApplyStreak(record, *hit, alike, matches);
     }
     return hit;
   }
 
-  /// After the first of `hits`, whose record is `head`. Returns how many it has applied.
-  /// `alike_end` keeps where the hits like it end, so that each is looked at once.
-  [[gnu::noinline]] std::uint32_t ApplyStreak(const Record& head, std::span<const Hit> hits,
-                                              const Hit*& alike_end) {
-    if (hits.size() <= RuleRunner::kShortestStreak || !book_.options().short_cuts) return 0;
-    const std::uint32_t line_stride = hits[1].lines_before - hits[0].lines_before;
-    const auto differs = [&](const Hit& before, const Hit& hit) {
-      return hit.binding != head.binding || !hit.is_plain || hit.rank != head.rank ||
-             hit.lines_before - before.lines_before != line_stride;
-    };
-    if (alike_end <= &hits[1]) {
-      const auto last = std::ranges::adjacent_find(hits, differs);
-      alike_end = std::to_address(last == hits.end() ? last : last + 1);
+  /// After `hit`, whose record is `head`. Returns how many hits that has dealt with.
+  [[gnu::noinline]] std::size_t ApplyStreak(const Record& head, const Hit& hit, AlikeLines& alike,
+                                            const Matches& matches) {
+    if (!book_.options().short_cuts) return 0;
+    const std::span line = alike.LineOf(hit);
+    const std::uint32_t followers = alike.CountAfter(line);
+    if (followers <= RuleRunner::kShortestStreak) return 0;
+    rivals_.Clear();
+    for (const Hit& other : line) {
+      if (&other == &hit) continue;
+      if (!other.test->compiled->when) return 0;
+      rivals_.Add({&*other.test->compiled, other.binding,
+                   matches.numbers.data() + other.first_number, other.rank, head.line, 0});
     }
-    const auto followers = static_cast<std::uint32_t>(alike_end - &hits[1]);
-    const std::uint32_t applied = runner_.ApplyStreak({head, followers, line_stride});
+    const Hit& next = (&hit)[line.size()];
+    const std::uint32_t applied =
+        runner_.ApplyStreak({head, followers, next.lines_before - hit.lines_before,
+                             next.first_number - hit.first_number, rivals_.items()});
     if (ShortCutCounts* counts = book_.options().counts) counts->in_streaks += applied;
-    return applied;
+    return applied * line.size();
   }
 
   /// A row counts only under its own header.
@@ -387,6 +390,7 @@ class LogReader {
   DocumentFinder documents_;
   bool marked_ = false;
   Workers::Slot* slot_ = nullptr;  // The one that is being applied.
+  Buffer<Record> rivals_;          // Of the head of a streak.
   ProgramKey key_;
   std::atomic<const Program*> program_;
   std::int64_t line_ = 1;

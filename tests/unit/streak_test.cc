@@ -125,6 +125,18 @@ samples = [{}]
       {R"({ metric = "step_time", value = "_step * 3", batches = "3", estimated = "_step > 0.29" })",
        ""},
       {both, R"(mean = { over = "interval" })"},
+      {both + R"(, { metric = "epoch_time", each = "_step", total = "_all / 10" })",
+       R"(mean = { over = "interval" })"},
+      {both + R"(, { metric = "epoch_time", each = "_step", total = "_all / 10", so_far = true })",
+       ""},
+      {both, R"x(when = "_all != _declined or missing(_declined)"
+set = { _declined = "if(_all > _usual, _all + 100, _declined)", _usual = "min(_all, (_usual or 0) + 300)" })x"},
+      {both, R"(when = "epoch % 3 != 1 or _all == _last_all"
+set = { _last_all = "_all" }
+[[rule]]
+match = 'step %{int:batch}/%{int:_total} took %{s:other_time}'
+when = "_total != _last_all or epoch == 2"
+)"},
       {both, R"(mean = { over = "start", pauses = "_pauses" })"},
       {both, R"(mean = { over = "window" })"},
       {both, "mean = { over = 3 }\ncheck = { clock = \"_now\", within = \"1\" }"},

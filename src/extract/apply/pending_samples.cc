@@ -8,7 +8,8 @@ void PendingSamples::AddColumn(const AlikeRecords& records, std::uint32_t index)
   StreakList& streaks = block.streaks();
   streaks.ColumnOf(*records.head.binding, index);
   columns_.Add({&records.head.compiled->outputs[index], records.head, records.line_stride,
-                streaks.items().size() - 1, streaks.items().back().columns - 1, first_variable_});
+                records.width, streaks.items().size() - 1, streaks.items().back().columns - 1,
+                first_variable_});
 }
 
 [[gnu::always_inline]] inline void PendingSamples::Evaluate(const RuleOutput& output,
@@ -27,7 +28,7 @@ void PendingSamples::Evaluate(const PendingColumn& pending, Evaluator& evaluator
   const StreakList::Item& streak = block.streaks().items()[pending.streak];
   SampleColumn& column = block.streaks().ColumnsOf(streak)[pending.column];
   const auto [length, stride] = streak.batches;
-  const AlikeRecords records{pending.head, length, pending.line_stride};
+  const AlikeRecords records{pending.head, length, pending.line_stride, pending.width};
   Environment names{nullptr, pending.head.binding, variables_.data() + pending.first_variable,
                     &streak.before};
   std::int64_t ordinal = streak.before.ordinal;

@@ -64,6 +64,7 @@ class PendingSamples {
     const RuleOutput* output;
     Record head;
     std::int64_t line_stride;
+    std::size_t width;
     std::size_t streak;
     std::size_t column;  // Among the streak's.
     std::uint32_t first_variable;

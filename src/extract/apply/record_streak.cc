@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/containers.h"
+#include "sample/vocabulary.h"
+
 namespace batchtime {
 namespace {
 
@@ -11,7 +14,47 @@ namespace {
   return batch <= kLargestCount ? batch : -1;
 }
 
+bool IsSame(const Value& a, const Value& b) {
+  return a.number != nullptr && b.number != nullptr ? *a.number == *b.number
+                                                    : a.number == b.number && a.text == b.text;
+}
+
+/// Whether only its own numbers could make the rival's condition come out otherwise in a streak.
+bool HasSteadyCondition(const Record& rival, const Record& head) {
+  const CompiledRule& compiled = *head.compiled;
+  const auto changes = [&](const Operand& operand) {
+    if (operand.from == Operand::From::kScope) return operand.name == key::kBatch;
+    const auto set = std::ranges::find(compiled.assignments, operand.index, &Assignment::variable);
+    return operand.from == Operand::From::kVariable && set != compiled.assignments.end() &&
+           !Contains(compiled.streaks->settling,
+                     static_cast<std::size_t>(set - compiled.assignments.begin()));
+  };
+  const RuleLabels& its = rival.binding->labels();
+  const RuleLabels& own = head.binding->labels();
+  const bool shares_variables = rival.compiled->per.empty() && rival.rank == head.rank &&
+                                its.rank == own.rank && its.run == own.run;
+  return shares_variables && rival.compiled->when &&
+         std::ranges::none_of(rival.compiled->when->operands, changes);
+}
+
 }  // namespace
+
+bool HasSettled(const AlikeRecords& records, const Environment& names, Evaluator& evaluator) {
+  const CompiledRule& compiled = *records.head.compiled;
+  const auto changes_nothing = [&](std::size_t index) {
+    const Assignment& assignment = compiled.assignments[index];
+    return IsSame(evaluator.Evaluate(assignment.value, names),
+                  names.variables[assignment.variable].Get());
+  };
+  const auto declines = [&](const Record& rival) {
+    return HasSteadyCondition(rival, records.head) &&
+           !evaluator.Holds(*rival.compiled->when,
+                            {rival.numbers, rival.binding, names.variables, names.context});
+  };
+  return std::ranges::all_of(records.rivals, declines) &&
+         std::ranges::all_of(compiled.streaks->settling, changes_nothing) &&
+         (!compiled.when || evaluator.Holds(*compiled.when, names));
+}
 
 std::int64_t StrideOf(const AlikeRecords& records) {
   const std::size_t number = *records.head.compiled->batch;
@@ -22,7 +65,8 @@ std::int64_t StrideOf(const AlikeRecords& records) {
 
 Streak FindStreak(const AlikeRecords& records, std::int64_t stride, Environment names,
                   Evaluator& evaluator) {
-  const CompiledRule& compiled = *records.head.compiled;
+  const Record& head = records.head;
+  const CompiledRule& compiled = *head.compiled;
   const std::size_t width = records.width;
   // Records go in doubling groups, so that one which ends a short streak spares the rest.
   std::uint32_t alike = 0;
@@ -31,28 +75,32 @@ Streak FindStreak(const AlikeRecords& records, std::int64_t stride, Environment 
     const std::uint32_t known = alike;
     alike = wanted = std::min(records.followers, std::max(kFirstGroup, 2 * known));
     // `follows(now, before)` compares one number of a record with that of the record before.
-    const auto require = [&](std::size_t number, const auto& follows) {
-      const Numeral* before = records.NumbersAt(known) + number;
+    const auto require = [&](const Record& first, std::size_t number, const auto& follows) {
+      const Numeral* before = first.numbers + known * width + number;
       std::uint32_t count = known;
       for (; count < alike && follows(before[width], *before); before += width) ++count;
       alike = count;
     };
+    const auto stays = [](const Numeral& now, const Numeral& before) {
+      return now.fault == before.fault && (!now.ok() || now.value == before.value);
+    };
     std::int64_t batch = BatchIn(records.NumbersAt(known)[*compiled.batch]);
-    require(*compiled.batch, [&](const Numeral& now, const Numeral& /*before*/) {
+    require(head, *compiled.batch, [&](const Numeral& now, const Numeral& /*before*/) {
       return BatchIn(now) == (batch += stride);
     });
-    for (const std::size_t number : compiled.streaks->fixed_numbers) {
-      require(number, [](const Numeral& now, const Numeral& before) {
-        return now.fault == before.fault && (!now.ok() || now.value == before.value);
-      });
+    for (const std::size_t number : compiled.streaks->fixed_numbers) require(head, number, stays);
+    for (const Record& rival : records.rivals) {
+      for (const Operand& operand : rival.compiled->when->operands) {
+        if (operand.from == Operand::From::kNumber) require(rival, operand.index, stays);
+      }
     }
     for (const std::size_t number : compiled.streaks->clocks) {
-      require(number, [](const Numeral& now, const Numeral& before) {
+      require(head, number, [](const Numeral& now, const Numeral& before) {
         return now.ok() && before.ok() && !before.value.is_negative() && now.value >= before.value;
       });
     }
-    if (!compiled.when) continue;
-    require(0, [&](const Numeral& first_number, const Numeral& /*before*/) {
+    if (!compiled.streaks->has_varying_condition) continue;
+    require(head, 0, [&](const Numeral& first_number, const Numeral& /*before*/) {
       names.numbers = &first_number;
       return evaluator.Holds(*compiled.when, names);
     });

@@ -240,7 +240,7 @@ std::uint32_t RuleRunner::ApplyStreak(const AlikeRecords& records) {
   const Record& head = records.head;
   const CompiledRule& compiled = *head.compiled;
   const std::int64_t stride = StrideOf(records);
-  if (!MayBeginStreak(head, stride)) return 0;
+  if (!MayBeginStreak(head, stride) || !HasSettled(records, NamesOf(head), evaluator_)) return 0;
   const Streak streak = FindStreak(records, stride, NamesOf(head), evaluator_);
   if (streak.length < kShortestStreak) return 0;
 

@@ -93,11 +93,13 @@ struct Assignment {
   BoundExpression value;
 };
 
-/// What records must have in common to form a Streak, beside their labels. Both lists are among the
-/// rule's `numbers`.
+/// What records must have in common to form a Streak, beside their labels.
 struct StreakPlan {
-  std::vector<std::size_t> fixed_numbers;  ///< These do not change.
-  std::vector<std::size_t> clocks;         ///< These do not fall.
+  std::vector<std::size_t> fixed_numbers;  ///< Among the rule's `numbers`. These do not change.
+  std::vector<std::size_t> clocks;         ///< Likewise. These do not fall.
+  /// The assignments to variables that the rule also reads. They must have ceased to change those.
+  std::vector<std::size_t> settling;
+  bool has_varying_condition = false;  ///< Whether its `when` reads a number that is not fixed.
 };
 
 /// A parser, and the part of its work that a query depends on.

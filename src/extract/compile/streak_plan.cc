@@ -14,14 +14,6 @@ bool OnlyMovesBatchOn(const CompiledRule& compiled) {
          std::ranges::none_of(compiled.assignments, sets_label);
 }
 
-bool ReadsWhatItSets(const Rule& rule) {
-  return std::ranges::any_of(rule.Expressions(), [&](const Expression* expression) {
-    return std::ranges::any_of(rule.set, [&](const auto& assignment) {
-      return Contains(expression->names(), assignment.first);
-    });
-  });
-}
-
 /// Two series of one metric are added up batch by batch, so they cannot come one after the other.
 bool YieldsMetricTwice(const CompiledRule& compiled) {
   return std::ranges::any_of(compiled.outputs, [&](const RuleOutput& output) {
@@ -33,6 +25,17 @@ void AddNumbers(const std::optional<BoundExpression>& bound, std::vector<std::si
   if (!bound) return;
   for (const Operand& operand : bound->operands) {
     if (operand.from == Operand::From::kNumber) AddUnique(numbers, operand.index);
+  }
+}
+
+void PlanSettling(const CompiledRule& compiled, StreakPlan& plan) {
+  const std::vector<const Expression*> expressions = compiled.rule->Expressions();
+  for (std::size_t i = 0; i < compiled.assignments.size(); ++i) {
+    const Symbol name = compiled.owner->parser->variables[compiled.assignments[i].variable];
+    const auto reads_it = [&](const Expression* one) { return Contains(one->names(), name); };
+    if (std::ranges::none_of(expressions, reads_it)) continue;
+    plan.settling.push_back(i);
+    AddNumbers(compiled.assignments[i].value, plan.fixed_numbers);
   }
 }
 
@@ -60,10 +63,10 @@ std::optional<StreakPlan> PlanStreaks(const CompiledRule& compiled) {
   const Rule& rule = *compiled.rule;
   const bool is_examined = rule.once || !rule.per.empty() || !compiled.warnings.empty() ||
                            compiled.meets_totals || (compiled.check && !compiled.has_means);
-  if (is_examined || !OnlyMovesBatchOn(compiled) || ReadsWhatItSets(rule) ||
-      YieldsMetricTwice(compiled))
+  if (is_examined || !OnlyMovesBatchOn(compiled) || YieldsMetricTwice(compiled))
     return std::nullopt;
   StreakPlan plan;
+  PlanSettling(compiled, plan);
   AddNumbers(compiled.window, plan.fixed_numbers);
   AddNumbers(compiled.pauses, plan.fixed_numbers);
   for (const RuleOutput& output : compiled.outputs) {
@@ -72,6 +75,9 @@ std::optional<StreakPlan> PlanStreaks(const CompiledRule& compiled) {
     if (output.clock && !PlanClock(output, compiled, plan)) return std::nullopt;
   }
   if (Contains(plan.fixed_numbers, *compiled.batch)) return std::nullopt;
+  std::vector<std::size_t> with_condition = plan.fixed_numbers;
+  AddNumbers(compiled.when, with_condition);
+  plan.has_varying_condition = with_condition.size() > plan.fixed_numbers.size();
   return plan;
 }
 

@@ -7,7 +7,8 @@
 namespace batchtime {
 
 /// Nothing unless the rule's records can be applied a Streak at a time: each has a batch number,
-/// and none leaves anything to the next but its means and the readings of its clocks.
+/// and none leaves anything to the next but its means, its sums, the readings of its clocks, and
+/// variables that may settle.
 std::optional<StreakPlan> PlanStreaks(const CompiledRule& compiled);
 
 /// Whether the clock's counter is the record's batch number.

@@ -23,7 +23,7 @@ struct Hit {
   std::uint32_t lines_before;  ///< Since the start of the Matches.
   std::uint32_t first_number;
 
-  /// It is a record that is applied at once, alone in its line and without a fault.
+  /// It is a record that is applied at once, without a fault, in a line that no other parser reads.
   bool is_plain = false;
   bool faulty = false;       ///< One of its numbers could not be read.
   bool touches_end = false;  ///< Its last field ends where the input breaks off.

@@ -60,7 +60,7 @@ class HitWriter {
   template <typename Places, typename BindingOf>
   [[gnu::always_inline]] void Write(const LinePlan& plan, std::string_view line,
                                     const Places& places, const BindingOf& binding_of) {
-    if (plan.is_plain) [[likely]]
+    if (plan.hits.size() == 1) [[likely]]
       return Write(plan, plan.hits[0], binding_of(0), line, places);
     for (std::size_t hit = 0; hit < plan.hits.size(); ++hit)
       Write(plan, plan.hits[hit], binding_of(hit), line, places);

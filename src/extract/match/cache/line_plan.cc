@@ -69,10 +69,14 @@ Span Span::Of(std::string_view text, std::string_view line) {
 }
 
 LinePlan PlanLine(const Resolution& resolution, std::string_view line) {
+  const auto is_plain = [&](const Resolution::Found& found) {
+    return found.test->parser == resolution.found[0].test->parser &&
+           !found.test->compiled->holds_rows;
+  };
   LinePlan plan{Span::Of(resolution.rank, line),
                 Span::Of(resolution.inner_rank, line),
                 resolution.candidate,
-                resolution.found.size() == 1 && !resolution.found[0].test->compiled->holds_rows,
+                std::ranges::all_of(resolution.found, is_plain),
                 {}};
   for (const Resolution::Found& found : resolution.found) {
     const CompiledRule& compiled = *found.test->compiled;
