@@ -409,5 +409,17 @@ TEST(Inference, HoldsAStatedEpochAgainstTheUsualBar) {
   CheckInferences({{"epochs", log, kMeanEpoch, 120}});
 }
 
+TEST(Inference, KeepsTheRateThatAShortBarHadBeforeItsValidation) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    const auto state = [&](int count, double rate) {
+      return fmt::format("\rEpoch {}: {:3}%|###| {}/10 [00:00<00:00, {:.2f}it/s, loss=0.5]", epoch,
+                         10 * count, count, rate);
+    };
+    return state(5, 25) + state(10, 25) + "\nValidation: 100%|###| 1/1 [00:00<00:00, 2.50it/s]\n" +
+           state(10, 12.5) + state(10, 12.5);
+  });
+  CheckInferences({{"steps", log, kMeanStep, 0.04}, {"epochs", log, kMeanEpoch, 0.4}});
+}
+
 }  // namespace
 }  // namespace batchtime

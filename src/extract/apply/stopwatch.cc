@@ -21,14 +21,19 @@ Decimal LongEnough(const Decimal& from, const Decimal& to) {
   return Decimal(10, std::min(from.exponent(), to.exponent()));
 }
 
-/// A bar cuts its time to whole seconds. Its closing rate is that of the whole, and has more
-/// digits. With only the rate of its last steps, half a second is the best guess.
-Decimal CutOffFraction(const Stopwatch::Reading& last) {
-  if (last.pace.is_zero()) return {};
+/// A bar cuts its time to whole seconds. A rate that is of the whole has more digits, and gives the
+/// rest. Nothing if it does not fit, as that of only the last steps mostly does not.
+std::optional<Decimal> FractionByRate(const Stopwatch::Reading& last) {
+  if (last.pace.is_zero()) return std::nullopt;
   const Decimal by_rate = (last.pace * Decimal(last.count)).WithDecimals(3) - last.seconds;
   const Decimal fraction = std::clamp(by_rate, Decimal(), Decimal(1));
   const double rounding = 0.1 + last.seconds.ToDouble() / 100;
-  return std::abs((by_rate - fraction).ToDouble()) <= rounding ? fraction : Decimal(5, -1);
+  return std::abs((by_rate - fraction).ToDouble()) <= rounding ? std::optional(fraction)
+                                                               : std::nullopt;
+}
+
+Decimal CutOffFraction(const Stopwatch::Reading& last) {
+  return last.pace.is_zero() ? Decimal() : FractionByRate(last).value_or(Decimal(5, -1));
 }
 
 /// A clock of whole seconds may leave a rest that is too short for a lap.
@@ -71,8 +76,11 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
     if (spec_.from_zero && reading.count > 0)
       AddInterval({.seconds = {}, .line = reading.line, .pauses = reading.pauses}, reading, false);
   } else if (reading.count == last_->count) {
+    // A bar that is drawn again after other output may have a validation in its rate.
+    has_waited_ |= reading.line > last_->line + 1;
     last_->line = reading.line;
-    if (reading.seconds == last_->seconds) last_->pace = reading.pace;
+    if (reading.seconds == last_->seconds && !(has_waited_ && FractionByRate(*last_)))
+      last_->pace = reading.pace;
     return;
   } else if (new_epoch && spec_.total && reading.total == 0) {
     EndEpochBefore(reading.count);
@@ -80,6 +88,7 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
     AddInterval(*last_, reading, new_epoch);
   }
   ++readings_in_pass_;
+  has_waited_ = false;
   last_ = &reading;
 }
 

@@ -108,6 +108,7 @@ class Stopwatch {
   std::array<Reading, 2> readings_;
   Reading* last_ = nullptr;
   std::int64_t readings_in_pass_ = 0;
+  bool has_waited_ = false;  // Whether other lines have come since the counter last moved.
   Lap open_;
   bool had_pause_ = true;        // In the last interval.
   bool stays_in_epoch_ = false;  // Whether any interval has. If none does, a new epoch is no break.
