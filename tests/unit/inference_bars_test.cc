@@ -421,5 +421,14 @@ TEST(Inference, KeepsTheRateThatAShortBarHadBeforeItsValidation) {
   CheckInferences({{"steps", log, kMeanStep, 0.04}, {"epochs", log, kMeanEpoch, 0.4}});
 }
 
+TEST(Inference, CountsTheFirstItemOnceWhereItsStateComesOnTwoLines) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    const std::string title = fmt::format("Epoch {}: ", epoch);
+    return BarAt(title, 1, 20, 9, ", loss=0.5") + "\n" + BarAt(title, 1, 20, 10, ", loss=0.4") +
+           "\n" + BarAt(title, 20, 20, 100, ", loss=0.3") + "\n";
+  });
+  CheckInferences({{"steps", log, "-m step_time --stats count", 60}});
+}
+
 }  // namespace
 }  // namespace batchtime

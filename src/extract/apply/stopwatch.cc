@@ -59,7 +59,9 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
   // state of each.
   if (new_epoch && readings_in_pass_ == 1) return true;
   const bool redrawn = reading.seconds == last_->seconds && reading.line <= last_->line + 1;
-  return !redrawn && (new_epoch || (readings_in_pass_ == 1 && reading.line > last_->line));
+  const bool may_be_last = 10 * reading.count >= 9 * reading.total;
+  return !redrawn &&
+         (new_epoch || (may_be_last && readings_in_pass_ == 1 && reading.line > last_->line));
 }
 
 [[gnu::flatten]] void Stopwatch::Add() {

@@ -49,8 +49,7 @@ std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_c
 }
 
 std::string LengthKeyOf(const BarSeries& bar, RuleText& rule) {
-  const bool has_others = bar.totals.size() > 1 || bar.other_totals;
-  return bar.total > 0 && has_others && bar.StartsAtZero()
+  return bar.total > 0 && bar.StartsAtZero()
              ? fmt::format(R"(, length = "{}")", rule.Total(bar.count()))
              : "";
 }

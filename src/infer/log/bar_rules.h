@@ -19,7 +19,7 @@ std::string PauseKeysOf(const BarSeries& bar, RuleText& rule);
 /// A condition that a state in `rule` is of this series.
 std::string HasTotalOf(const BarSeries& bar, RuleText& rule);
 
-/// Where bars of several sizes follow each other, the key that tells the end of one.
+/// The key that tells the end of a bar from a state that is drawn again.
 std::string LengthKeyOf(const BarSeries& bar, RuleText& rule);
 
 }  // namespace batchtime::infer

@@ -24,7 +24,7 @@ void WriteBarOfValidation(const BarSeries& bar, Draft& draft) {
   rule.Seconds(bar.elapsed(), 1, "_elapsed");
   rule.AddCondition("batch > 0");
   rule.AddSample(R"(metric = "step_time", clock = "_elapsed", counter = "batch")" +
-                 ClockKeysOf(bar, rule));
+                 ClockKeysOf(bar, rule) + LengthKeyOf(bar, rule));
 }
 
 /// False unless the lines count steps within each validation, and leave no doubt about their time.
