@@ -25,6 +25,7 @@ constexpr std::size_t kLongestFruitlessSample = std::size_t{1} << 20;
 constexpr std::size_t kLongestSample = std::size_t{4} << 20;
 constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kEnoughWhenLive = 5;  // Records.
+constexpr std::size_t kRowsForRecord = 3;   // So many of a table outweigh one of training.
 
 const Symbol kElapsedTime("elapsed_time");
 const Symbol kTimerTime("timer_time");
@@ -168,6 +169,7 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
   const bool live = input.control.live;
   bool ended = false;
   bool is_log = false;  // A shorter sample was of training, and had no table that outweighs that.
+  Inference early_table;
   for (std::size_t size = kGlance;;) {
     const std::string_view sample = input.bytes.Peek(size, live);
     const std::size_t arrived = sample.size();
@@ -187,10 +189,14 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
     if (!is_log && (!paused || input.control.follow)) {
       // Beside a known profile, a table is another view of the same time.
       const std::size_t beside_known = 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0);
-      const std::size_t rival_rows = std::max(beside_known, 3 * inference.records);
+      const std::size_t rival_rows = std::max(beside_known, kRowsForRecord * inference.records);
       Inference table = InferTable(sample, whole, trial_book_.prefix(), rival_rows);
-      if (table.records > (FillsInput(table, inference) ? beside_known : rival_rows))
-        return Named(std::move(table), input);
+      if (table.records > (FillsInput(table, inference) ? beside_known : rival_rows)) {
+        // Behind long bars of other work, training may still be to come.
+        if (table.fills_input || whole || paused || !inference.has_bars)
+          return Named(std::move(table), input);
+        early_table = std::move(table);
+      }
     }
     if (paused) {
       // Whoever watches a live log should not wait for long, least of all for a known parser.
@@ -203,7 +209,10 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
     // A known parser is at work, and nothing beside it looks like training.
     constexpr std::size_t kAtWork = 20;
     const bool is_theirs = trial.rows_read >= kAtWork && !inference.may_train;
-    if (whole || is_theirs || (size = NextSize(input, size, inference)) == 0) return inference;
+    if (whole || is_theirs || (size = NextSize(input, size, inference)) == 0)
+      return early_table.records > kRowsForRecord * inference.records
+                 ? Named(std::move(early_table), input)
+                 : inference;
   }
 }
 

@@ -430,5 +430,16 @@ TEST(Inference, CountsTheFirstItemOnceWhereItsStateComesOnTwoLines) {
   CheckInferences({{"steps", log, "-m step_time --stats count", 60}});
 }
 
+TEST(Inference, LooksPastASmallTableAndLongBarsForTraining) {
+  std::string log =
+      "name     time_ms\nsetup       12.5\nimport      40.5\ncompile     80.5\nlink        "
+      "10.5\n\n";
+  for (int file = 1; file <= 8000; ++file) log += BarAt("Downloading: ", file, 8000, file / 10 + 1);
+  log += "\n" + LinesUpTo(200, 1, [](int step) {
+           return fmt::format("step {} loss 0.5 step_ms 100", step);
+         });
+  CheckInferences({{"steps", log, kMeanStep, 0.1}});
+}
+
 }  // namespace
 }  // namespace batchtime
