@@ -335,5 +335,16 @@ TEST(Inference, CountsNoStepTwiceWhereRunsDifferInTheirEncoding) {
   CheckInferences({{"steps", log, "-m step_time --across run=sum --stats count", 100}});
 }
 
+TEST(Inference, CountsNoStepTwiceWhereRunsDifferInTheirModel) {
+  const auto run = [](std::string_view model, int steps, int start) {
+    return LinesUpTo(steps, 1, [&](int step) {
+      return fmt::format("{} INFO {} epoch: 0 batch:{} loss:0.5", StampAt(start + step), model,
+                         step);
+    });
+  };
+  CheckInferences({{"steps", run("Small", 41, 0) + run("Large", 61, 100),
+                    "-m step_time --across run=sum --stats count", 100}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -133,6 +133,21 @@ void Draft::KeepToLeadingSteps() {
     reasons.emplace_back("Several workers print each step. Only the first line of each counts.");
 }
 
+void Draft::DropStagesReadTwice() {
+  for (std::size_t later = stages.size(); later-- > 1;) {
+    const auto is_of = [&](std::size_t stage) {
+      return [&, stage](const RuleText& rule) { return &rule.family() == stages[stage]; };
+    };
+    const auto reads = [&](std::size_t stage, std::size_t other) {
+      const auto rule = std::ranges::find_if(rules, is_of(stage));
+      return rule != rules.end() && rule->Reads(*stages[other]);
+    };
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      if (reads(earlier, later) || reads(later, earlier)) std::erase_if(rules, is_of(later));
+    }
+  }
+}
+
 Inference Draft::Finish() {
   ReadBorrowedCounters();
   KeepToLeadingSteps();
@@ -147,6 +162,7 @@ Inference Draft::Finish() {
     return inference;
   }
   if (rules.empty()) return inference;
+  DropStagesReadTwice();
   inference.how = account.empty() ? "The log shows no time for a whole step."
                                   : fmt::format("{}.", fmt::join(account, ". "));
   inference.toml = Preamble();

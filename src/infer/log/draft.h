@@ -48,6 +48,8 @@ struct Draft {
 
   std::optional<RunStart> run_start;
   std::deque<RuleText> rules;
+  /// Where runs time their steps in different words, the kinds of line. The main one is the first.
+  std::vector<const Family*> stages;
   std::vector<const Rate*> rates;
   std::vector<std::string> computed_times;  ///< Metrics whose unit must be declared.
   bool counts_pauses = false;  ///< Whether `_pauses` must count the lines of validation and saving.
@@ -65,6 +67,8 @@ struct Draft {
  private:
   void ReadBorrowedCounters();
   void KeepToLeadingSteps();
+  /// A wildcard in the pattern of one stage may take in the lines of another.
+  void DropStagesReadTwice();
 };
 
 }  // namespace batchtime::infer

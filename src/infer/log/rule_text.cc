@@ -156,6 +156,11 @@ bool RuleText::Works() const {
   }
 }
 
+bool RuleText::Reads(const Family& other) const {
+  std::vector<std::string_view> texts;
+  return other.size() > 0 && Pattern(PatternText()).Read(other.records[0].text, 0, texts);
+}
+
 std::string RuleText::Toml() const {
   std::string text = fmt::format("[[rule]]\nmatch = {}\n", QuoteToml(PatternText()));
   if (family_->is_doubled) text += "once = true\n";

@@ -64,6 +64,8 @@ class RuleText {
   std::string Toml() const;
   /// Whether the pattern reads from a line of its family what the survey did.
   bool Works() const;
+  /// Whether the pattern finds the first line of that family too.
+  bool Reads(const Family& other) const;
   /// A few lines that show what the rule does.
   std::vector<LogLine> Examples() const;
   void AddExample(std::size_t record) { examples_.push_back(record); }

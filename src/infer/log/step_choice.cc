@@ -349,14 +349,11 @@ std::vector<Candidate> FindOtherStages(const Candidate& chosen, Survey& survey) 
   constexpr std::size_t kMostStages = 6;
   constexpr std::size_t kFewestIntervals = 10;
   std::vector<Candidate> stages;
-  // A pattern has a wildcard for bytes of another encoding, and would read a second stage twice.
-  const auto is_spelled_out = [](const Family& family) { return IsUtf8(family.key); };
-  if (!chosen.IsTimed() || !chosen.family().Has(sense::kLoss) || !is_spelled_out(chosen.family()))
-    return stages;
+  if (!chosen.IsTimed() || !chosen.family().Has(sense::kLoss)) return stages;
   for (Family& family : survey.families) {
     if (stages.size() == kMostStages) break;
     if (family.size() <= kFewestIntervals || !family.TrainsWith(sense::kLoss) ||
-        !is_spelled_out(family) || survey.FollowsTitleOfEvaluation(family))
+        survey.FollowsTitleOfEvaluation(family))
       continue;
     const auto overlaps = [&](const Candidate& stage) {
       const std::vector<Record>& other = stage.family().records;

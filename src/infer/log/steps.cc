@@ -197,7 +197,9 @@ StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draf
       epoch_pace > 0 &&
       (lines.numbers_epochs || lines.counter_in_epoch != nullptr || lines.shows_last_step);
   const std::size_t said = draft.account.size();
-  for (const Candidate& stage : FindOtherStages(*best, survey))
+  draft.stages = {&best->family()};
+  for (const Candidate& stage : FindOtherStages(*best, survey)) {
+    draft.stages.push_back(&stage.family());
     WriteStepRules(stage, false, survey, draft);
   draft.account.resize(said);
   WriteStepRules(*best, tells_epochs_apart, survey, draft);
