@@ -346,5 +346,27 @@ TEST(Inference, CountsNoStepTwiceWhereRunsDifferInTheirModel) {
                     "-m step_time --across run=sum --stats count", 100}});
 }
 
+TEST(Inference, TakesRunsOfTwoSizesInTurnForNoValidation) {
+  const auto run = [](int steps) {
+    return LinesUpTo(8, 1, [&](int epoch) {
+      return fmt::format("Epoch {}/8 started\n", epoch) + LinesUpTo(steps, 10, [&](int step) {
+               return fmt::format("step={}/{} loss=0.5 step_ms={}", step, steps, steps);
+             });
+    });
+  };
+  const std::string both = run(100) + run(200);
+  CheckInferences(
+      {{"steps", both + both + both, "-m step_time --across run=sum --stats count", 7200}});
+}
+
+TEST(Inference, TimesNoStepsByASettingThatChangesBetweenRuns) {
+  std::string log;
+  int run = 0;
+  for (const int setting : {64, 64, 4, 64, 64, 64})
+    log += fmt::format("{} INFO accumulation_steps: {}\nfinal loss 0.5\n", StampAt(100 * ++run),
+                       setting);
+  CheckInferences({{"steps", log, kMeanStepOfRuns, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -23,6 +23,11 @@ bool ShowsTraining(const Progress& progress, const Survey& survey) {
   if (HasAny(family.head_senses, sense::kChore)) return false;
   if (progress.counter == nullptr) return false;
   const bool named = progress.counter->first.IsNamedCounter();
+  // A setting such as `warmup_steps` is the same in most runs.
+  if (progress.counter->name().Has(sense::kSeveral) &&
+      progress.repeats > progress.intervals.size() &&
+      progress.intervals.size() <= progress.falls + 1)
+    return false;
   if (HasAny(family.head_senses, sense::kTrain) ||
       (progress.epoch != nullptr && progress.epoch->first.IsNamedCounter()))
     return true;
@@ -67,6 +72,16 @@ bool DropOtherTotals(Family& family, const Column& counter, const Survey& survey
                           counter.values[change] > 0.8 * counter.totals[change];
   const bool follows_training = times > 1 || counter.totals.back() != largest;
   if (!follows_training || (!same_epoch && times < 3)) return false;
+  // Validation fills its counter once each time. The epochs of another run follow each other.
+  std::size_t refills = 0;
+  for (std::size_t i = 1; i < family.size(); ++i) {
+    refills += counter.totals[i] != largest && counter.totals[i] == counter.totals[i - 1] &&
+                       counter.values[i] < counter.values[i - 1]
+                   ? 1
+                   : 0;
+  }
+  constexpr std::size_t kMostSets = 3;  // Of data, in one validation.
+  if (refills > kMostSets * times) return false;
   for (const auto& [total, count] : returns) {
     if (total != largest) family.other_totals.push_back(total);
   }
