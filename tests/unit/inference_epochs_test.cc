@@ -442,5 +442,17 @@ TEST(Inference, FindsUnnamedEpochsUnderHeadingsInSeveralRuns) {
       {{"epochs", log, kMeanEpochOfRuns, 5}, {"steps", log, kMeanStepOfRuns, std::nullopt}});
 }
 
+TEST(Inference, ReadsMessagesBehindTheNameOfTheirModule) {
+  const std::string log = LinesUpTo(5, 1, [](int epoch) {
+    const auto line = [&](double seconds, const std::string& message) {
+      return fmt::format("{} - INFO - lab.training.trainer - {}\n", StampAt(100 * epoch + seconds),
+                         message);
+    };
+    return line(0, fmt::format("Epoch {}/5", epoch)) + line(0.1, "Training") +
+           line(70.1, "Validating") + line(99, "loss | 0.5 | 0.6");
+  });
+  CheckInferences({{"epochs", log, kMeanEpoch, 70}});
+}
+
 }  // namespace
 }  // namespace batchtime

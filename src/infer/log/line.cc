@@ -180,6 +180,18 @@ void CutBar(const BarText& bar, Cutter& cutter, Line& line) {
   }
 }
 
+/// The ` - package.module` that a logger may print between its level and its message.
+void SkipModuleName(Cursor& cursor) {
+  Cursor ahead = cursor;
+  ahead.TakeAny(" -|:[]");
+  const std::string_view name = ahead.Skip(
+      std::ranges::find_if(ahead.rest(), [](char c) { return !IsWordCharacter(c) && c != '.'; }) -
+      ahead.rest().begin());
+  ahead.TakeAny(" ");
+  const bool is_dotted = Contains(name, '.') && !name.ends_with('.');
+  if (is_dotted && !ahead.TakeAny("-|:]").empty()) cursor = ahead;
+}
+
 /// The head ends before the first measurement, but not before the first counter.
 void FindHead(Line& line) {
   constexpr std::size_t kLongestHead = 10;
@@ -215,6 +227,8 @@ void FindHead(Line& line) {
     }
     if (++words <= kLongestLogger && HasAny(SensesOf(word), sense::kLogger))
       last = words + kClosingWords;
+      SkipModuleName(rest);
+    }
     if (words <= last) line.after_head = {start, rest.at()};
   }
   line.ends_with_head = words < last;
