@@ -454,5 +454,21 @@ TEST(Inference, ReadsMessagesBehindTheNameOfTheirModule) {
   CheckInferences({{"epochs", log, kMeanEpoch, 70}});
 }
 
+TEST(Inference, EndsNoEpochAtItsFirstStep) {
+  const std::string log = LinesUpTo(6, 1, [](int epoch) {
+    return fmt::format("{} Epoch {}/6\n{} Batch: 0, Loss: 0.5", StampAt(10 * epoch), epoch,
+                       StampAt(10 * epoch + 3));
+  });
+  CheckInferences({{"epochs", log + StampAt(70) + " Saving the model\n", kMeanEpoch, 10}});
+}
+
+TEST(Inference, FindsTrainingThatIsFarShorterThanItsValidation) {
+  const std::string log = LinesUpTo(6, 1, [](int epoch) {
+    return fmt::format("{} net[{}/6] train loss:0.5\n{} net epoch:{}, MAP:0.7, Acc: 0.8",
+                       StampAt(40 * epoch + 4), epoch, StampAt(40 * epoch + 40), epoch);
+  });
+  CheckInferences({{"epochs", log, kMeanEpoch, 4}});
+}
+
 }  // namespace
 }  // namespace batchtime

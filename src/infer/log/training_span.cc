@@ -25,11 +25,15 @@ struct Gap {
 /// For each line, whether it is of steps, or stands between two steps of one epoch.
 std::vector<bool> MarkSteps(const Progress& epochs, const Progress& steps, const Survey& survey) {
   const std::size_t count = epochs.intervals.size() + epochs.falls + 1;
+  const auto is_first_step = [](const Column& column) {
+    return column.first.IsNamedCounter() && HasAny(column.name().last, sense::kStep) &&
+           column.usual == 0 && column.IsConstant();
+  };
   const auto is_of_steps = [&](const Family& family) {
     if (&family == steps.family && 2 * family.size() > 3 * count) return true;
     return !family.evaluates && family.Has(sense::kScore) &&
            ((family.size() > 5 * count && family.Has(sense::kLoss | sense::kCounter)) ||
-            HasStepWithTotal(family));
+            HasStepWithTotal(family) || std::ranges::any_of(family.columns, is_first_step));
   };
   HashSet<const Family*> families;
   for (const Family& family : survey.families) {
@@ -125,7 +129,11 @@ const Gap* ChooseGap(std::span<const Gap> epoch, const Survey& survey) {
     const bool sums_up = (end.has_score || (SensesOf(end.text) & (sense::kTrain | sense::kStart)) ==
                                                sense::kTrain) &&
                          !follows_announcement;
-    if (share(gap) > (steps > 0 || sums_up ? 0.2 : 0.5)) return &gap;
+    const bool has_training_loss = sums_up && end.Trains() &&
+                                   HasAny(SensesOf(end.text), sense::kTrain) &&
+                                   HasAny(SensesOf(end.text), sense::kLoss);
+    if (share(gap) > (has_training_loss && steps == 0 ? 0.05 : steps > 0 || sums_up ? 0.2 : 0.5))
+      return &gap;
   }
   return nullptr;
 }
