@@ -470,5 +470,17 @@ TEST(Inference, FindsTrainingThatIsFarShorterThanItsValidation) {
   CheckInferences({{"epochs", log, kMeanEpoch, 4}});
 }
 
+TEST(Inference, TimesRunsOfOneEpoch) {
+  const auto run = [](double start, double seconds,
+                      std::string_view opening = "Starting training") {
+    return fmt::format("{} INFO {}\n{} INFO Epoch 1/1 - Loss: 0.5\n", StampAt(start), opening,
+                       StampAt(start + seconds));
+  };
+  CheckInferences(
+      {{"one", run(0, 90), kMeanEpochOfRuns, 90},
+       {"two", run(0, 90) + run(200, 110), kMeanEpochOfRuns, 100},
+       {"after other work", run(0, 90, "Reading the corpus"), kMeanEpochOfRuns, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

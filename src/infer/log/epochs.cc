@@ -5,6 +5,7 @@
 
 #include "infer/log/bar_epochs.h"
 #include "infer/log/epoch_rules.h"
+#include "infer/log/first_epochs.h"
 #include "infer/log/run_totals.h"
 
 namespace batchtime::infer {
@@ -140,7 +141,8 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
     WriteFinishedCount(steps, draft);
   } else if (!lines && !WriteFractionsOfEpochs(survey, draft)) {
     DraftFromTotalOfRun(survey, steps, draft);
-    if (draft.rules.empty() && !draft.doubt) OfferReadingsOfEpochs(survey, draft);
+    if (draft.rules.empty() && !draft.doubt && !WriteOnlyEpochs(survey, draft))
+      OfferReadingsOfEpochs(survey, draft);
   }
 }
 

@@ -7,6 +7,31 @@
 namespace batchtime::infer {
 namespace {
 
+const Survey::Sign* StampedBefore(const Record& record, const Survey& survey) {
+  const std::span before = std::span(survey.lines).first(record.order);
+  const auto found = std::find_if(before.rbegin(), before.rend(),
+                                  [](const Survey::Sign& sign) { return !std::isnan(sign.stamp); });
+  return found == before.rend() ? nullptr : &*found;
+}
+
+/// The kind of line that says, well before each of the family's, that training starts. Else null.
+const Family* FindAnnouncement(const Family& family, const Survey& survey) {
+  constexpr double kShortestEpoch = 5;  // Seconds.
+  const Family* kind = nullptr;
+  for (const Record& record : family.records) {
+    const Survey::Sign* start = StampedBefore(record, survey);
+    if (start == nullptr || start->has_score || start->IsOtherWork() ||
+        (kind != nullptr && kind != start->family) ||
+        !(survey.lines[record.order].stamp - start->stamp >= kShortestEpoch))
+      return nullptr;
+    const Senses senses = SensesOf(start->text);
+    if (!HasAny(senses, sense::kStart) || !HasAny(senses, sense::kTrain | sense::kEpoch))
+      return nullptr;
+    kind = start->family;
+  }
+  return kind;
+}
+
 /// The kinds of line after which first epochs begin. Empty unless most of them have one.
 std::vector<const Family*> FindBeginnings(const Progress& epochs, const Survey& survey) {
   constexpr std::size_t kMostKinds = 4;
@@ -17,11 +42,8 @@ std::vector<const Family*> FindBeginnings(const Progress& epochs, const Survey& 
   std::size_t fits = 0;
   for (const Interval& second : epochs.intervals) {
     if (epochs.counter->values[second.from] != FirstEpoch(*epochs.counter)) continue;
-    const std::span before = std::span(survey.lines).first(family.records[second.from].order);
-    const auto start = std::find_if(before.rbegin(), before.rend(), [](const Survey::Sign& sign) {
-      return !std::isnan(sign.stamp);
-    });
-    const bool fit = start != before.rend() && start->family != &family && !start->is_bar &&
+    const Survey::Sign* start = StampedBefore(family.records[second.from], survey);
+    const bool fit = start != nullptr && start->family != &family && !start->is_bar &&
                      start->family->rank == nullptr &&
                      WithinFactor(stamps[second.from] - start->stamp,
                                   stamps[second.to] - stamps[second.from], 1.5);
@@ -51,6 +73,31 @@ void WriteFirstEpochs(const EpochLines& lines, const Survey& survey, RuleText& r
       rule.Seconds(*stamps, 1, "_now"), epoch, FirstEpoch(*epochs.counter)));
   rule.Set("_begun", "none");
   draft.reasons.push_back(fmt::format("A first epoch begins at {}.", beginnings[0]->Describe()));
+}
+
+bool WriteOnlyEpochs(const Survey& survey, Draft& draft) {
+  for (const Family& family : survey.families) {
+    const Column* epoch =
+        family.TrainsWith(sense::kLoss) ? FindEpochColumn(family, nullptr) : nullptr;
+    if (epoch == nullptr || epoch->usual != 1 || !epoch->IsConstant() || HasStepWithTotal(family) ||
+        FindSteps(family, 0))
+      continue;
+    const Family* announcement = FindAnnouncement(family, survey);
+    if (announcement == nullptr) continue;
+    RuleText& start = draft.RuleFor(*announcement);
+    start.Set("_begun", start.Seconds(*announcement->Stamps(), 1, "_now"));
+    RuleText& end = draft.RuleFor(family);
+    end.AddSample(fmt::format(R"(metric = "epoch_time", value = "{} - _begun")",
+                              end.Seconds(*family.Stamps(), 1, "_now")));
+    end.Set("_begun", "none");
+    draft.goes_by_one_epoch = true;
+    draft.account.emplace_back(
+        "epoch_time is from the timestamps, with any validation before its loss");
+    draft.reasons.push_back(
+        fmt::format("An epoch trains from {} to {}.", announcement->Describe(), family.Describe()));
+    return true;
+  }
+  return false;
 }
 
 }  // namespace batchtime::infer

@@ -11,4 +11,8 @@ namespace batchtime::infer {
 void WriteFirstEpochs(const EpochLines& lines, const Survey& survey, RuleText& rule,
                       const std::string& epoch, Draft& draft);
 
+/// For runs that get no further than one epoch, between an announcement and a loss with timestamps.
+/// False if there are none.
+bool WriteOnlyEpochs(const Survey& survey, Draft& draft);
+
 }  // namespace batchtime::infer
