@@ -138,7 +138,8 @@ std::optional<ValidationLines> FindValidationAfterEach(const Progress& progress,
   // With a result for each line of steps, one counter triggers both.
   const bool follows_steps =
       opening == &family &&
-      (result->size() + 1 == family.size() ||
+      (result->size() + progress.falls + 1 == family.size() ||
+       result->size() + 1 == family.size() ||
        WithinFactor(static_cast<double>(result->size()), static_cast<double>(family.size()), 1.05));
   return follows_steps ||
                  (opening != nullptr && is_frequent(*opening) && !opening->Has(sense::kChore))
