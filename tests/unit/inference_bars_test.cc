@@ -409,6 +409,15 @@ TEST(Inference, HoldsAStatedEpochAgainstTheUsualBar) {
   CheckInferences({{"epochs", log, kMeanEpoch, 120}});
 }
 
+TEST(Inference, CountsTheFirstItemOnceWhereItsStateComesOnTwoLines) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    const std::string title = fmt::format("Epoch {}: ", epoch);
+    return BarAt(title, 1, 20, 9, ", loss=0.5") + "\n" + BarAt(title, 1, 20, 10, ", loss=0.4") +
+           "\n" + BarAt(title, 20, 20, 100, ", loss=0.3") + "\n";
+  });
+  CheckInferences({{"steps", log, "-m step_time --stats count", 60}});
+}
+
 TEST(Inference, KeepsTheRateThatAShortBarHadBeforeItsValidation) {
   const std::string log = ThreeEpochs([](int epoch) {
     const auto state = [&](int count, double rate) {
@@ -421,13 +430,46 @@ TEST(Inference, KeepsTheRateThatAShortBarHadBeforeItsValidation) {
   CheckInferences({{"steps", log, kMeanStep, 0.04}, {"epochs", log, kMeanEpoch, 0.4}});
 }
 
-TEST(Inference, CountsTheFirstItemOnceWhereItsStateComesOnTwoLines) {
-  const std::string log = ThreeEpochs([](int epoch) {
-    const std::string title = fmt::format("Epoch {}: ", epoch);
-    return BarAt(title, 1, 20, 9, ", loss=0.5") + "\n" + BarAt(title, 1, 20, 10, ", loss=0.4") +
-           "\n" + BarAt(title, 20, 20, 100, ", loss=0.3") + "\n";
+/// A loss for every 20 of so many steps, in epochs of 200, and a validation of 30 s after each
+/// epoch.
+std::string LossesInDicts(int steps) {
+  return LinesUpTo(steps, 20, [&](int step) {
+    const std::string epoch = fmt::format("'epoch': '{:g}'}}", step / 200.0);
+    return "{'loss': '0.5', 'learning_rate': '1e-05', " + epoch +
+           (step % 200 > 0 ? ""
+                           : fmt::format("\n{{'eval_loss': '0.{}', 'eval_runtime': '30.0', {}",
+                                         step + 1, epoch));
   });
-  CheckInferences({{"steps", log, "-m step_time --stats count", 60}});
+}
+
+TEST(Inference, TakesStatedValidationsOffABarThatATerminalHasKeptOnce) {
+  const std::string log = LossesInDicts(700) + BarAt("", 710, 1000, 800);
+  const std::string twice =
+      LossesInDicts(200) + "{'eval_loss': '0.201', 'eval_runtime': '30.0', 'epoch': '1'}\n";
+  CheckInferences(
+      {{"a lone state", log, kMeanStep, 1},
+       {"a result that is printed twice",
+        "  0%|   | 0/1000 [00:00<?, ?it/s]\n" + twice + BarAt("", 240, 1000, 270), kMeanStep, 1},
+       {"a bar that the losses do not fit", LossesInDicts(700) + BarAt("", 77, 77, 710), kMeanStep,
+        std::nullopt}});
+}
+
+TEST(Inference, TimesEpochsByTheBarWhereTheSummaryAlsoHoldsCheckpoints) {
+  std::string log;
+  for (int step = 1; step <= 600; ++step) {
+    const int seconds = step + 50 * ((step - 1) / 200);
+    log += BarAt("", step, 600, seconds);
+    if (step % 200 == 0) log += "\n" + LossesInDicts(200) + BarAt("", step, 600, seconds + 50);
+  }
+  log +=
+      "\n{'train_runtime': 750.0, 'train_steps_per_second': 0.8, 'train_loss': 0.5, 'epoch': "
+      "3.0}\n";
+  CheckInferences({{"epochs", log, kMeanEpoch, 200}});
+}
+
+TEST(Inference, TakesNoLoneBarOfStepsForOneOverEpochs) {
+  const std::string log = BarAt("Epoch 25: ", 28, 28, 140, ", val_loss=0.5") + "\n";
+  CheckInferences({{"steps", log, kMeanStep, 5}});
 }
 
 TEST(Inference, LooksPastASmallTableAndLongBarsForTraining) {

@@ -482,5 +482,10 @@ TEST(Inference, TimesRunsOfOneEpoch) {
        {"after other work", run(0, 90, "Reading the corpus"), kMeanEpochOfRuns, std::nullopt}});
 }
 
+TEST(Inference, SharesAStatedTimeAmongEpochsWithoutAnyLoss) {
+  CheckInferences({{"epochs", "100 epochs completed in 0.500 hours.\n", kMeanEpoch, 18},
+                   {"passes", "100 cycles completed in 0.500 hours.\n", kMeanEpoch, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

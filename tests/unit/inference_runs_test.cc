@@ -346,6 +346,14 @@ TEST(Inference, CountsNoStepTwiceWhereRunsDifferInTheirModel) {
                     "-m step_time --across run=sum --stats count", 100}});
 }
 
+TEST(Inference, CountsASummaryOnceThatIsPrintedTwice) {
+  const std::string summary =
+      "{'train_runtime': 100.0, 'train_steps_per_second': 2.000, 'train_loss': 0.5";
+  const std::string log =
+      "{'loss': 0.5, 'epoch': 0.1}\n" + summary + ", 'flos': 1.5}\n" + summary + "}\n";
+  CheckInferences({{"steps", log, "-m step_time --stats count", 200}});
+}
+
 TEST(Inference, TakesRunsOfTwoSizesInTurnForNoValidation) {
   const auto run = [](int steps) {
     return LinesUpTo(8, 1, [&](int epoch) {
@@ -366,6 +374,16 @@ TEST(Inference, TimesNoStepsByASettingThatChangesBetweenRuns) {
     log += fmt::format("{} INFO accumulation_steps: {}\nfinal loss 0.5\n", StampAt(100 * ++run),
                        setting);
   CheckInferences({{"steps", log, kMeanStepOfRuns, std::nullopt}});
+}
+
+TEST(Inference, TakesTheSummaryOfARunForNoEpoch) {
+  const auto summary = [](int epochs) {
+    return fmt::format(
+        "{{'train_runtime': '{}', 'train_steps_per_second': '2.000', 'train_loss': '0.5', 'epoch': "
+        "'{}'}}\n",
+        100 * epochs, epochs);
+  };
+  CheckInferences({{"epochs", summary(2) + summary(3) + summary(4), kMeanEpochOfRuns, 100}});
 }
 
 }  // namespace

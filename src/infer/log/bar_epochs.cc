@@ -68,7 +68,7 @@ bool KeepsUpWithEpochs(const BarSeries& series, const Survey& survey) {
     const double count = series.count().values[record];
     if (!std::isnan(epoch))
       return count >= 2 && epoch >= 2 && (epoch != first_epoch || count <= first_count + 1) &&
-             std::abs(epoch - count) <= 1 + 0.1 * count;
+             std::abs(epoch - count) <= 1 + (pass.last > pass.first ? 0.1 * count : 0);
   }
   return false;
 }
@@ -151,6 +151,22 @@ EpochLengths StepsOfPrintedEpochs(const BarSeries& bar, const Survey& survey) {
       lengths[total] = length;
   }
   return lengths.contains(bar.total) ? lengths : EpochLengths();
+}
+
+EpochLengths StepsOfSummedUpEpochs(const BarSeries& bar, const Survey& survey) {
+  constexpr double kFewestStates = 20;  // In an epoch.
+  if (bar.passes.size() > 1 || bar.total == 0 || !bar.StartsAtZero() || !bar.holds_validation)
+    return {};
+  for (const Family& family : survey.families) {
+    const Column* epochs = FindFractionOfEpochs(family);
+    if (epochs == nullptr || family.size() > 1 || !SumsUpRun(family)) continue;
+    const BarSeries::Round pass = bar.passes[0];
+    const double steps = bar.count().values[pass.last] / epochs->usual;
+    if (epochs->usual >= 1 && steps == std::floor(steps) &&
+        static_cast<double>(pass.last - pass.first) >= kFewestStates * epochs->usual)
+      return {{bar.total, steps}};
+  }
+  return {};
 }
 
 EpochLengths StepsOfStatedEpochs(const BarSeries& bar, const Survey& survey) {

@@ -21,6 +21,9 @@ bool HasFractionsOfEpochs(const BarRole& role);
 /// By the epochs, or fractions of them, that are printed while it runs, where those agree.
 EpochLengths StepsOfPrintedEpochs(const BarSeries& bar, const Survey& survey);
 
+/// By the epochs in the summary of its run, if it was drawn often enough to show each of them.
+EpochLengths StepsOfSummedUpEpochs(const BarSeries& bar, const Survey& survey);
+
 /// By the log's settings, if those fit the bar and an epoch has ended.
 EpochLengths StepsOfStatedEpochs(const BarSeries& bar, const Survey& survey);
 

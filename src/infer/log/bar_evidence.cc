@@ -73,7 +73,9 @@ Surroundings LookAround(const BarSeries& series, const std::vector<Survey::Sign>
     if (opening != lines.begin() && opening[-1].evaluates && !opening[-1].has_score &&
         !opening[-1].is_bar)
       ++found.announced_as_evaluation;
-    if (std::any_of(opening, closing, trains)) ++found.scored_within;
+    // A terminal keeps only some states, which may be just the empty one and the last.
+    const auto emptied = lines.begin() + static_cast<std::ptrdiff_t>(series.OrderOf(pass.start));
+    if (std::any_of(std::min(opening, emptied), closing, trains)) ++found.scored_within;
     const bool announced = CannotCountEpochs(series) && is_announced(opening);
     if (announced) ++found.announced_as_training;
     if (announced || std::any_of(before, after, names_epoch) || std::any_of(closing, after, trains))
@@ -121,6 +123,32 @@ bool IsSearch(const Family& family) {
   };
   return family.head_senses == 0 && family.Has(sense::kScore) &&
          std::ranges::none_of(family.columns, is_own_score);
+}
+
+/// Whether its first state follows a loss for every so many of its items. A terminal leaves that of
+/// a bar which moves down below each such line.
+bool FollowsItsLosses(const BarSeries& series, const Survey& survey) {
+  constexpr std::size_t kFewestLosses = 5;
+  const BarSeries::Round pass = series.passes.front();
+  const std::size_t order = series.OrderOf(pass.first);
+  const auto before = std::span(survey.lines).first(order);
+  const auto last =
+      std::find_if(before.rbegin(), before.rend(), std::mem_fn(&Survey::Sign::Trains));
+  if (last == before.rend() || last->family == nullptr ||
+      FindFractionOfEpochs(*last->family) == nullptr)
+    return false;
+  const std::size_t losses = last->family->RecordsUpTo(order);
+  const double count = series.count().values[pass.first];
+  if (losses < kFewestLosses) return false;
+  // The first step may have a line too.
+  const auto lines = static_cast<double>(losses);
+  for (double scale = 1; scale * (lines - 1) <= count; scale *= 10) {
+    for (const double stride : {1.0, 2.0, 2.5, 5.0}) {
+      const double strides = std::floor(count / std::floor(stride * scale));
+      if (strides == lines || strides == lines - 1) return true;
+    }
+  }
+  return false;
 }
 
 /// Losses may have gone to another stream. What is left is a long bar without a title, in a log
@@ -191,6 +219,8 @@ int Confidence(BarSeries& series, const Survey& survey) {
   if (!survey.has_losses && !survey.has_epochs && passes == 1 && around.announced_as_training == 0)
     return otherwise();
   if (around.scored_within > 0 && passes == 1) return with(2, "losses are printed while it runs");
+  if (passes == 1 && FollowsItsLosses(series, survey))
+    return with(2, "it stands below the losses of its items");
   if (2 * std::max(around.beside_training, around.scored_within) < passes) return otherwise();
   return with(passes > 1 ? 2 : 1, "losses or epochs are printed next to it");
 }

@@ -33,6 +33,19 @@ std::string WorkDoneBy(const BarSeries& bar, RuleText& rule) {
   return fmt::format("if({}, none, {} - {})", skips, count, skipped);
 }
 
+std::string ClockOf(const BarSeries& bar, RuleText& rule, Draft& draft) {
+  if (bar.hidden_validations.empty()) return "_elapsed";
+  const std::string count = rule.Integer(bar.count(), "batch");
+  const std::string goes_on = fmt::format("{} >= _last_count and _elapsed >= _last_elapsed", count);
+  std::string clock =
+      fmt::format("if({0}, _clock, 0) + max(_elapsed - if({0}, _last_elapsed, 0) - {1}, 0)",
+                  goes_on, AddUpValidations(bar.hidden_validations, rule, draft));
+  rule.Set("_clock", clock);
+  rule.Set("_last_count", count);
+  rule.Set("_last_elapsed", "_elapsed");
+  return clock;
+}
+
 std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_count) {
   constexpr double kLongEnough = 60;  // For a fraction of a second not to matter.
   const std::string count = rule.Integer(bar.count(), "batch");

@@ -12,6 +12,9 @@ namespace batchtime::infer {
 RuleText& RuleForBar(const BarSeries& bar, Draft& draft);
 /// An expression for how many items it has worked on in this filling; none while it skips them.
 std::string WorkDoneBy(const BarSeries& bar, RuleText& rule);
+/// An expression for its elapsed time, less its `hidden_validations`.
+std::string ClockOf(const BarSeries& bar, RuleText& rule, Draft& draft);
+
 /// The further keys of a sample in `rule` that has the bar as its clock.
 std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_count = 1);
 /// Only those of them that leave validation out.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "infer/log/family.h"
+#include "infer/log/stated_validations.h"
 
 namespace batchtime::infer {
 
@@ -46,6 +47,8 @@ struct BarSeries {
   bool is_named = false;  ///< Its own text shows that it trains, and not only the lines around it.
   bool is_other_work = false;  ///< Its role shows that another bar is the one that trains.
   bool holds_validation = false;
+  /// Those that state their time, if it is drawn too seldom to be seen standing still for them.
+  std::vector<StatedValidation> hidden_validations = {};
   double validation_steps = 0;  ///< How many of its last items are those of a validation.
   /// Bars with this title but one of these totals are something else. Absent if all others are.
   std::optional<std::vector<double>> other_totals = {};

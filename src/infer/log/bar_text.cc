@@ -31,7 +31,9 @@ std::optional<BarText> FindBracketedBar(std::string_view text) {
     if (TakeClock(inside).empty()) continue;
     if (inside.Peek() != '<' && !inside.rest().starts_with(", ")) continue;
     const std::size_t count = text.substr(0, open).find_last_of(" |") + 1;
-    const std::size_t close = std::min(text.find(']', open), text.size() - 1);
+    // A dict of results may have been written over the end of the bar.
+    const std::size_t close =
+        std::min({text.find(']', open), text.find("{'", open + 1) - 1, text.size() - 1});
     const std::string_view within = text.substr(open + 2, close - open - 1);
     if (!IsDigit(text[count])) {
       const std::string_view early = CountBeforeDrawing(text.substr(0, open));

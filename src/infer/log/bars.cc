@@ -1,6 +1,7 @@
 #include "infer/log/bars.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "infer/log/bar_evidence.h"
 #include "infer/log/bar_nesting.h"
 #include "infer/log/bar_roles.h"
+#include "infer/log/time_columns.h"
 
 namespace batchtime::infer {
 namespace {
@@ -25,6 +27,26 @@ bool HoldsValidation(const BarSeries& series, const Survey& survey) {
     }
   }
   return false;
+}
+
+std::vector<StatedValidation> FindHiddenValidations(const BarSeries& series, const Survey& survey) {
+  constexpr std::size_t kFewStates = 4;  // For each validation.
+  const std::size_t end = series.OrderOf(series.passes.back().last);
+  std::vector validations =
+      FindStatedValidations(survey, end).value_or(std::vector<StatedValidation>());
+  std::size_t count = 0;
+  double seconds = 0;
+  for (const auto& [family, time] : validations) {
+    const auto before = std::span(time->values).first(family->RecordsUpTo(end));
+    count += before.size();
+    seconds += ScaleOf(*time) * std::accumulate(before.begin(), before.end(), 0.0);
+  }
+  std::size_t states = 0;
+  for (std::size_t i = 0; i < series.family->size(); ++i) states += series.Has(i) ? 1 : 0;
+  const bool are_hidden = series.MaySpanRuns() && series.StartsAtZero() &&
+                          states <= kFewStates * count && seconds < series.seconds;
+  if (!are_hidden) validations.clear();
+  return validations;
 }
 
 /// Some bars go on to count the steps of the validation, which has a bar of its own as well.
@@ -140,7 +162,9 @@ TrainingBars FindTrainingBars(const Survey& survey) {
   if (bars.over_epochs && bars.over_epochs->Pace() < 2 * bars.within_epoch->Pace())
     bars.over_epochs.reset();
   NoteOtherTotals(*bars.within_epoch, all);
-  bars.within_epoch->holds_validation = HoldsValidation(*bars.within_epoch, survey);
+  bars.within_epoch->hidden_validations = FindHiddenValidations(*bars.within_epoch, survey);
+  bars.within_epoch->holds_validation =
+      bars.within_epoch->hidden_validations.empty() && HoldsValidation(*bars.within_epoch, survey);
   bars.within_epoch->validation_steps = CountValidationSteps(*bars.within_epoch, all);
   return bars;
 }

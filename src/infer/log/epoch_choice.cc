@@ -63,12 +63,10 @@ bool IsOfEarlyStep(const Family& family, const Column& epoch) {
          });
 }
 
-/// Other programs, and prose, have passes, rounds and cycles too.
-bool SaysEpoch(std::string_view text) { return ToLower(text).find("epoch") != std::string::npos; }
-
 std::optional<EpochLines> WithCounter(const Family& family, const Column& counter,
                                       const Survey& survey) {
   if (!survey.has_scores && !SaysEpoch(counter.first.key)) return std::nullopt;
+  if (!counter.in_head && SumsUpRun(family)) return std::nullopt;
   const Progress progress = Follow({&family, &counter});
   // A lone line sums up the run if it counts `epochs`, or names a later one only after its time.
   const auto time = std::ranges::find_if(family.columns, IsSpentTime);

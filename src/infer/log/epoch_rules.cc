@@ -217,8 +217,8 @@ void WriteFullBar(const BarSeries& bar, Draft& draft) {
                                 ? fmt::format("_total - {}", bar.validation_steps)
                                 : "_total";
   rule.AddSample(
-      fmt::format(R"(metric = "epoch_time", clock = "_elapsed", counter = "{}", total = "{}"{})",
-                  WorkDoneBy(bar, rule), total, ClockKeysOf(bar, rule)));
+      fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "{}"{})",
+                  ClockOf(bar, rule, draft), WorkDoneBy(bar, rule), total, ClockKeysOf(bar, rule)));
   draft.account.emplace_back("epoch_time is the time of a full bar");
 }
 

@@ -112,12 +112,15 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
       lines ? FindCredibleSpan(*lines, steps, by_steps, survey) : std::nullopt;
   constexpr double kFewestSteps = 20;
   const bool is_bar_of_steps = bars.within_epoch && steps.family == bars.within_epoch->family &&
-                               bars.within_epoch->CountsSteps();
+                               bars.within_epoch->CountsSteps() &&
+                               bars.within_epoch->hidden_validations.empty();
   EpochLengths lengths;
   if (is_bar_of_steps) lengths = StepsOfPrintedEpochs(*bars.within_epoch, survey);
   const double total = is_bar_of_steps ? bars.within_epoch->total : 0;
   const bool is_bar_of_run = !lengths.empty() && lengths[total] < 0.9 * total;
   if (is_bar_of_steps && lengths.empty()) lengths = StepsOfStatedEpochs(*bars.within_epoch, survey);
+  if (is_bar_of_steps && lengths.empty())
+    lengths = StepsOfSummedUpEpochs(*bars.within_epoch, survey);
   const bool has_bar = !is_bar_of_run && HasBarForEachEpoch(bars, steps, survey);
 
   if (lines &&

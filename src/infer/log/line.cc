@@ -196,7 +196,12 @@ void SkipModuleName(Cursor& cursor) {
 void FindHead(Line& line) {
   constexpr std::size_t kLongestHead = 10;
   const std::vector<Number>& numbers = line.numbers;
-  const auto counter = std::ranges::find_if(numbers, &Number::IsNamedCounter);
+  // In a dict of quoted figures, the epoch is a fraction that is whole only now and then.
+  const auto counter = std::ranges::find_if(numbers, [&](const Number& number) {
+    return number.IsNamedCounter() &&
+           !(&number != numbers.data() && number.before.ends_with(": '") &&
+             number.name.Has(sense::kEpoch));
+  });
   const auto measures = [](const Number& number) {
     if (number.form == Form::kTimestamp) return false;
     return number.form != Form::kInteger || number.name.quantity == Quantity::kTime ||
@@ -225,7 +230,7 @@ void FindHead(Line& line) {
       rest.Skip(1);
       continue;
     }
-    if (++words <= kLongestLogger && HasAny(SensesOf(word), sense::kLogger))
+    if (++words <= kLongestLogger && HasAny(SensesOf(word), sense::kLogger)) {
       last = words + kClosingWords;
       SkipModuleName(rest);
     }

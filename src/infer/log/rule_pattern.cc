@@ -140,7 +140,9 @@ std::string RuleText::PatternText() const {
   const bool glued = std::ranges::any_of(family_->records, &Record::glued);
 
   const std::string_view model = allows_other_models_ ? ModelNameIn(line) : "";
-  std::string pattern = stamped ? "" : glued ? R"((?:^|\]\s*))" : "^";
+  // A dict may have been written over any part of a bar.
+  const bool is_anywhere = stamped || (glued && line.text.starts_with("{'"));
+  std::string pattern = is_anywhere ? "" : glued ? R"((?:^|\]\s*))" : "^";
   for (std::size_t i = 0; i < line.head; ++i) {
     std::string_view lead = numbers[i].before;
     if (Overlap(lead, model)) {

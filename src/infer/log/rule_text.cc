@@ -163,7 +163,7 @@ bool RuleText::Reads(const Family& other) const {
 
 std::string RuleText::Toml() const {
   std::string text = fmt::format("[[rule]]\nmatch = {}\n", QuoteToml(PatternText()));
-  if (family_->is_doubled) text += "once = true\n";
+  if (once || family_->is_doubled) text += "once = true\n";
   if (!conditions_.empty())
     text += fmt::format("when = {}\n", QuoteToml(fmt::to_string(fmt::join(conditions_, " and "))));
   if (!phase_.empty()) text += fmt::format("labels = {{ phase = \"{}\" }}\n", phase_);

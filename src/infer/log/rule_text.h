@@ -70,6 +70,7 @@ class RuleText {
   std::vector<LogLine> Examples() const;
   void AddExample(std::size_t record) { examples_.push_back(record); }
 
+  bool once = false;                ///< Whether a line just like the last is a copy of it.
   std::optional<std::string> mean;  ///< In TOML. Absent while the rule has no values.
 
  private:

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "infer/log/shared_steps.h"
+#include "infer/log/stated_validations.h"
 #include "infer/log/time_columns.h"
 
 namespace batchtime::infer {
@@ -30,13 +31,14 @@ const Column* FindTotalTime(const Family& family) {
 }
 
 /// For `100 epochs completed in 2.5 hours`.
-bool DraftFromCountInLine(const Family& family, const Column& time, Draft& draft) {
+bool DraftFromCountInLine(const Family& family, const Column& time, const Survey& survey,
+                          Draft& draft) {
   const auto count = std::ranges::find_if(family.columns, [&](const Column& column) {
     return column.first.IsNamedCounter() && column.name().Has(sense::kSeveral) &&
            HasAny(SensesOf(column.first.after), sense::kEpoch) && column.first.total == 0;
   });
   if (count == family.columns.end() || &*count + 1 != &time || time.first.form != Form::kDuration ||
-      family.size() > 3)
+      family.size() > 3 || !(survey.has_scores || SaysEpoch(count->first.after)))
     return false;
   RuleText& rule = draft.RuleFor(family);
   const std::string epochs = rule.Integer(*count, "_epochs");
@@ -127,28 +129,16 @@ bool IsResumed(const Survey& survey) {
 /// An expression for the `time` of a run less its validations; empty if those state no time.
 std::string WithoutValidation(const Family& summary, const Column& time, const Survey& survey,
                               Draft& draft) {
-  const auto times_validation = [](const Column& column) {
-    return IsSpentTime(column) && column.name().quantity == Quantity::kTime &&
-           column.name().Has(sense::kEvaluation);
-  };
-  std::vector<const Family*> validations;
-  for (const Family& family : survey.families) {
-    if (!family.evaluates || !family.Has(sense::kScore) || family.size() == 0 ||
-        family.records[0].order > summary.records[0].order)
-      continue;
-    if (std::ranges::none_of(family.columns, times_validation)) return "";
-    validations.push_back(&family);
-  }
+  const auto validations = FindStatedValidations(survey, summary.records[0].order);
+  if (!validations) return "";
   RuleText& rule = draft.RuleFor(summary);
   const std::string seconds = rule.Seconds(time, ScaleOf(time), "_seconds");
-  for (const Family* family : validations) {
-    const Column& column = *std::ranges::find_if(family->columns, times_validation);
-    RuleText& validating = draft.RuleFor(*family);
-    validating.Set("_validated", "(_validated or 0) + " +
-                                     validating.Seconds(column, ScaleOf(column), "_validation"));
-    rule.Set("_validated", "0");
-  }
-  return validations.empty() ? seconds : fmt::format("({} - (_validated or 0))", seconds);
+  // A callback may print the summary once more, with other fields.
+  rule.AddCondition(fmt::format("(missing(_last_total) or {} != _last_total)", seconds));
+  rule.Set("_last_total", seconds);
+  return validations->empty()
+             ? seconds
+             : fmt::format("({} - {})", seconds, AddUpValidations(*validations, rule, draft));
 }
 
 std::string Rounded(const std::string& expression) {
@@ -192,19 +182,18 @@ bool DraftFromRateOfRun(const Family& family, const Column& time, const StepLine
 }  // namespace
 
 void DraftFromTotalOfRun(const Survey& survey, const StepLines& steps, Draft& draft) {
-  if (!survey.has_scores) return;
   const std::optional<Progress> epochs = CountEpochs(survey);
   const std::optional<Progress> counted = epochs ? epochs : CountSteps(steps);
   for (const Family& family : survey.families) {
     const Column* time = family.size() > 0 ? FindTotalTime(family) : nullptr;
     if (time == nullptr) continue;
-    if (DraftFromRateOfRun(family, *time, steps, survey, draft) ||
-        DraftFromCountInLine(family, *time, draft))
+    if ((survey.has_scores && DraftFromRateOfRun(family, *time, steps, survey, draft)) ||
+        DraftFromCountInLine(family, *time, survey, draft))
       return;
     const bool of_run =
         time->name().Has(sense::kTrain | sense::kRunning) && !time->name().Has(sense::kCounter);
     const bool is_beside_steps = steps.timed && steps.validates && steps.numbers_epochs;
-    if (counted && of_run && !is_beside_steps && &family != counted->family &&
+    if (survey.has_scores && counted && of_run && !is_beside_steps && &family != counted->family &&
         EndsEachRun(family, *counted)) {
       WriteShare(*counted, family, *time, epochs.has_value(), draft);
       if (!epochs || steps.counter_in_epoch == nullptr) return;

@@ -158,8 +158,11 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
       size == 1 ? WorkDoneBy(bar, rule) : fmt::format("floor((_items + {}) / {})", size - 1, size);
   std::string keys = ClockKeysOf(bar, rule, size);
   if (size == 1) keys += LengthKeyOf(bar, rule);
-  rule.AddSample(
-      fmt::format(R"(metric = "step_time", clock = "_elapsed", counter = "{}"{})", steps, keys));
+  rule.AddSample(fmt::format(R"(metric = "step_time", clock = "{}", counter = "{}"{})",
+                             ClockOf(bar, rule, draft), steps, keys));
+  if (!bar.hidden_validations.empty())
+    draft.reasons.emplace_back(
+        "Validation runs under the bar, so the time that it states is taken off.");
   if (size > 1) draft.reasons.push_back(fmt::format("The bar counts samples, {} at a time.", size));
   if (bar.holds_validation)
     draft.reasons.emplace_back(
@@ -201,6 +204,7 @@ StepLines DraftSteps(Survey& survey, TrainingBars& bars, double epoch_pace, Draf
   for (const Candidate& stage : FindOtherStages(*best, survey)) {
     draft.stages.push_back(&stage.family());
     WriteStepRules(stage, false, survey, draft);
+  }
   draft.account.resize(said);
   WriteStepRules(*best, tells_epochs_apart, survey, draft);
   draft.restart_is_epoch &= !lines.passes_epochs;

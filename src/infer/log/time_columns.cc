@@ -178,6 +178,12 @@ bool SumsUpRun(const Family& family, const Column& rate) {
          family.size() <= 20;
 }
 
+bool SumsUpRun(const Family& family) {
+  return std::ranges::any_of(family.columns, [&](const Column& column) {
+    return IsStepRate(column) && SumsUpRun(family, column);
+  });
+}
+
 bool IsRunningTotal(const Progress& progress, const Column& column) {
   if (column.usual > kUnixSeconds) return true;
   std::vector<double> paces = progress.RisesOf(column);

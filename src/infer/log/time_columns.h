@@ -37,6 +37,8 @@ bool IsAllSaidOfEpoch(const Progress& epochs, const Column& time);
 bool IsStepRate(const Column& column);
 /// Whether a rate of steps is that of a whole run, whose time stands beside it.
 bool SumsUpRun(const Family& family, const Column& rate);
+/// Whether the family has such a rate.
+bool SumsUpRun(const Family& family);
 bool IsRunningTotal(const Progress& progress, const Column& column);
 bool IsRunningMean(const Progress& progress, const Column& column);
 /// The same for all steps so far over all their time.

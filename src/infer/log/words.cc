@@ -268,6 +268,8 @@ double SecondsIn(std::string_view word) {
   return recent.Get(HashBytes(word), [&] { return TheWordLists().SecondsIn(word); });
 }
 
+bool SaysEpoch(std::string_view text) { return ToLower(text).find("epoch") != std::string::npos; }
+
 std::string_view PausePattern() {
   static const std::string kPattern = SharedPart("training-words").Text("pause");
   return kPattern;

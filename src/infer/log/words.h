@@ -73,6 +73,8 @@ inline std::size_t LetterSize(std::string_view text) {
 /// Abbreviations are spelled out, and `/` is the word "per".
 Words WordsOf(std::string_view text);
 Senses SensesOf(std::string_view text);
+/// That very word. Other programs, and prose, have passes, rounds and cycles too.
+bool SaysEpoch(std::string_view text);
 /// Zero unless the word is a unit of time.
 double SecondsIn(std::string_view word);
 
