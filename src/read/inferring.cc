@@ -192,9 +192,8 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
       const std::size_t rival_rows = std::max(beside_known, kRowsForRecord * inference.records);
       Inference table = InferTable(sample, whole, trial_book_.prefix(), rival_rows);
       if (table.records > (FillsInput(table, inference) ? beside_known : rival_rows)) {
-        // Behind long bars of other work, training may still be to come.
-        if (table.fills_input || whole || paused || !inference.has_bars)
-          return Named(std::move(table), input);
+        // Behind a long start, training may still be to come.
+        if (table.fills_input || whole || paused) return Named(std::move(table), input);
         early_table = std::move(table);
       }
     }
