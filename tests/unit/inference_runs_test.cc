@@ -386,5 +386,15 @@ TEST(Inference, TakesTheSummaryOfARunForNoEpoch) {
   CheckInferences({{"epochs", summary(2) + summary(3) + summary(4), kMeanEpochOfRuns, 100}});
 }
 
+TEST(Inference, BeginsNoRunAtAWarningAmongTheLinesOfOneStep) {
+  const std::string warning = "UserWarning: this function is deprecated\n";
+  const std::string log = warning + LinesUpTo(600, 10, [&](int step) {
+                            const std::string line =
+                                fmt::format("Epoch[0] Batch [{}] step_ms=100 loss=0.", step);
+                            return line + "5\n" + (step % 50 == 0 ? warning : "") + line + "6";
+                          });
+  CheckInferences({{"steps", log, "-m step_time --where run=1 --stats count", 600}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -43,6 +43,9 @@ std::vector<bool> FindSetbacks(const Progress& progress, const Survey& survey) {
   const std::vector<Record>& records = progress.family->records;
   const std::vector<double>& counts = progress.counter->values;
   const double highest = std::ranges::max(counts);
+  // A step may have a line for each of its scores, or from each rank.
+  const bool repeats_often =
+      progress.repeats > progress.intervals.size() / 2 && progress.intervals.size() > 20;
   std::vector<bool> setbacks(records.size());
   double named = NAN;  // The epoch that a line has last named.
   std::size_t order = 0;
@@ -57,7 +60,8 @@ std::vector<bool> FindSetbacks(const Progress& progress, const Survey& survey) {
         survey.lines.end(), [](const Survey::Sign& sign) { return !std::isnan(sign.epoch); });
     if (named < before) {
       setbacks[i] = true;
-    } else if (i > 0 && counts[i] <= counts[i - 1]) {
+    } else if (i > 0 &&
+               (counts[i] < counts[i - 1] || (counts[i] == counts[i - 1] && !repeats_often))) {
       const bool was_cut_short = counts[i - 1] + 2 * progress.stride <= highest;
       // Lines may name an epoch only when it has ended.
       const bool ends_earlier_one = naming != survey.lines.end() && naming->epoch <= before;
