@@ -25,7 +25,6 @@ constexpr std::size_t kLongestFruitlessSample = std::size_t{1} << 20;
 constexpr std::size_t kLongestSample = std::size_t{4} << 20;
 constexpr std::size_t kGrowth = 4;
 constexpr std::size_t kEnoughWhenLive = 5;  // Records.
-constexpr std::size_t kRowsForRecord = 3;   // So many of a table outweigh one of training.
 
 const Symbol kElapsedTime("elapsed_time");
 const Symbol kTimerTime("timer_time");
@@ -67,6 +66,13 @@ std::size_t NextSize(Input& input, std::size_t size, const Inference& inference)
     if (!inference.open_epoch.empty()) return SizePastEpoch(input, size, inference.open_epoch);
   }
   return std::min(kGrowth * size, kLongestSample);
+}
+
+/// For a table that is only a part of the log. None outweighs training that is timed throughout.
+std::size_t RowsToOutweigh(const Inference& log) {
+  constexpr std::size_t kSure = 10;  // Records.
+  const bool is_sure = log.records >= kSure && (log.Gives("step_time") || log.Gives("epoch_time"));
+  return is_sure ? kLongestSample : 3 * log.records;
 }
 
 /// Rows of training that only the reading as a `log` has understood are no table of timings.
@@ -189,7 +195,7 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
     if (!is_log && (!paused || input.control.follow)) {
       // Beside a known profile, a table is another view of the same time.
       const std::size_t beside_known = 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0);
-      const std::size_t rival_rows = std::max(beside_known, kRowsForRecord * inference.records);
+      const std::size_t rival_rows = std::max(beside_known, RowsToOutweigh(inference));
       Inference table = InferTable(sample, whole, trial_book_.prefix(), rival_rows);
       if (table.records > (FillsInput(table, inference) ? beside_known : rival_rows)) {
         // Behind a long start, training may still be to come.
@@ -209,9 +215,8 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
     constexpr std::size_t kAtWork = 20;
     const bool is_theirs = trial.rows_read >= kAtWork && !inference.may_train;
     if (whole || is_theirs || (size = NextSize(input, size, inference)) == 0)
-      return early_table.records > kRowsForRecord * inference.records
-                 ? Named(std::move(early_table), input)
-                 : inference;
+      return early_table.records > RowsToOutweigh(inference) ? Named(std::move(early_table), input)
+                                                             : inference;
   }
 }
 

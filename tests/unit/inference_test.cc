@@ -660,5 +660,14 @@ TEST(Inference, TakesNoClockThatHardlyMovesForTheTimeOfAStep) {
   CheckInferences({{"steps", log, kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, GivesUpNoTimedTrainingForALongerTableAmongIt) {
+  const std::string table = "layer      time_ms\n" + LinesUpTo(90, 1, [](int layer) {
+                              return fmt::format("conv{:<2}     {}.5", layer, 10 + layer % 7);
+                            });
+  const std::string steps =
+      LinesUpTo(12, 1, [](int step) { return fmt::format("step {} loss 0.5 step_ms 100", step); });
+  CheckInferences({{"steps", table + "\nTraining begins\n" + steps, kMeanStep, 0.1}});
+}
+
 }  // namespace
 }  // namespace batchtime

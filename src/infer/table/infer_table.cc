@@ -200,9 +200,11 @@ Inference InferTable(std::string_view sample, bool is_whole, const Prefix& prefi
   if (const JsonTables json(sample); !json.tables().empty()) return Describe(json.tables());
   if (!is_whole) sample = sample.substr(0, sample.find_last_of("\r\n") + 1);
   if (std::cmp_less(CountByte(sample, '\n'), rival_rows)) {
-    // The first lines show whether a table opens the input.
-    const std::string_view start = sample.substr(0, std::size_t{16} << 10);
-    if (TextTables(start, prefix, kMostTitleLines, true).tables().empty()) return {};
+    // Only a table that fills the input can count, and the first lines show whether one may.
+    constexpr std::size_t kStart = std::size_t{16} << 10;
+    const TextTables start(sample.substr(0, sample.find_first_of("\r\n", kStart)), prefix,
+                           kMostTitleLines, true);
+    if (start.tables().empty() || !start.tables().back().next.empty()) return {};
   }
   const TextTables text(sample, prefix, SIZE_MAX, rival_rows > 0);
   Inference inference = Describe(text.tables());
