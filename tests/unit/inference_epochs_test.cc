@@ -487,5 +487,10 @@ TEST(Inference, SharesAStatedTimeAmongEpochsWithoutAnyLoss) {
                    {"passes", "100 cycles completed in 0.500 hours.\n", kMeanEpoch, std::nullopt}});
 }
 
+TEST(Inference, TakesNoTimeOfDayForADuration) {
+  CheckInferences({{"a start", "Epoch 1 started at 10:31:01\nEpoch 1 loss 0.5\n", kMeanEpoch, {}},
+                   {"a length", "Epoch 1 took 10:31:01\nEpoch 1 loss 0.5\n", kMeanEpoch, 37861}});
+}
+
 }  // namespace
 }  // namespace batchtime

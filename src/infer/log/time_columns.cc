@@ -23,6 +23,14 @@ bool CountsDown(const Progress& progress, const Column& column) {
          WithinFactor(values[values.size() / 2], straight, 1.3);
 }
 
+/// As in `started at 10:31:01`.
+bool IsTimeOfDay(const Column& column) {
+  const std::string_view key = column.first.key;
+  return std::ranges::count(column.first.text, ':') == 2 && !column.name().Has(sense::kRunning) &&
+         (HasAny(column.name().last, sense::kStart) ||
+          Trim(key.substr(0, key.rfind(':'))).ends_with(" at"));
+}
+
 /// A mean that began with a slow step falls from line to line. Other times rise just as often.
 bool KeepsSettling(const Progress& progress, const Column& column) {
   std::size_t falls = 0;
@@ -145,9 +153,10 @@ bool IsSpentTime(const Column& column) {
                              !name.Has(sense::kTime | sense::kRunning | sense::kCounter |
                                        sense::kPhase | sense::kLogger) &&
                              Contains(column.first.text, '.');
-  return (name.quantity == Quantity::kTime || maybe) && !may_be_metres && column.first.total == 0 &&
-         !name.Has(sense::kForecast | sense::kExtreme) && column.first.form != Form::kTimestamp &&
-         !column.first.IsNamedCounter() && column.first.after != "%" && column.usual >= 0;
+  return (name.quantity == Quantity::kTime || maybe) && !may_be_metres && !IsTimeOfDay(column) &&
+         column.first.total == 0 && !name.Has(sense::kForecast | sense::kExtreme) &&
+         column.first.form != Form::kTimestamp && !column.first.IsNamedCounter() &&
+         column.first.after != "%" && column.usual >= 0;
 }
 
 bool NamesOneStep(const Column& column) {
