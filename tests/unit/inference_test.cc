@@ -669,5 +669,16 @@ TEST(Inference, GivesUpNoTimedTrainingForALongerTableAmongIt) {
   CheckInferences({{"steps", table + "\nTraining begins\n" + steps, kMeanStep, 0.1}});
 }
 
+TEST(Inference, KeepsAShortIntervalApartFromThePauseAfterIt) {
+  const std::string log = LinesUpTo(12, 1, [](int epoch) {
+    const auto line = [&](double seconds, int step) {
+      return fmt::format("{} Epoch: {} [{}/100000], loss: 0.5\n", StampAt(30 * epoch + seconds),
+                         epoch, 150 * epoch + step);
+    };
+    return line(0, 1) + line(8, 101) + StampAt(30 * epoch + 25) + " Validation loss: 0.6";
+  });
+  CheckInferences({{"steps", log, kMeanStep, 0.08}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -164,6 +164,9 @@ void Stopwatch::AddInterval(const Reading& from, const Reading& to, bool new_epo
       seconds < long_enough)
     return;
 
+  // Where most laps would hold a pause, none would be left to show the usual pace.
+  if (paused && !of_epochs_ && !spec_.from_zero && !open_.has_pause && open_.count > 0)
+    CloseLap(true);
   open_.context.CopyFrom(spec_.opens ? from.context : to.context);
   open_.line = to.line;
   open_.most_lines = std::max(open_.most_lines, to.line - from.line);
