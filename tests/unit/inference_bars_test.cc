@@ -483,5 +483,13 @@ TEST(Inference, LooksPastASmallTableAndLongBarsForTraining) {
   CheckInferences({{"steps", log, kMeanStep, 0.1}});
 }
 
+TEST(Inference, ReadsABarThatLearnsItsTotalAfterItsFirstState) {
+  std::string log = "\rValidating: 0it [00:00, ?it/s]" + BarAt("Validating: ", 1, 2, 4) +
+                    BarAt("Validating: ", 2, 2, 8) + "\n";
+  for (int i = 1; i <= 40; ++i) log += BarAt("Epoch 0: ", i, 40, 2 * i, ", loss=0.5");
+  CheckInferences({{"training", log, kMeanStep, 2},
+                   {"validation", log, "-m step_time --where phase=val --stats mean", 4}});
+}
+
 }  // namespace
 }  // namespace batchtime

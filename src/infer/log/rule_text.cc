@@ -121,10 +121,16 @@ std::size_t RuleText::Model() const {
   if (!examples_.empty()) return examples_.front();
   std::size_t best = 0;
   std::ptrdiff_t most = -1;
-  for (std::size_t record = 0; record < family_->size() && most < std::ssize(captures_); ++record) {
-    const std::ptrdiff_t present = std::ranges::count_if(captures_, [&](const Capture& capture) {
+  const std::ptrdiff_t all = std::ssize(captures_) + std::ssize(totals_);
+  for (std::size_t record = 0; record < family_->size() && most < all; ++record) {
+    const auto has_value = [&](const Capture& capture) {
       return !std::isnan(capture.column->values[record]);
-    });
+    };
+    const auto has_total = [&](const Column& column) {
+      return totals_.contains(column.identity) && column.totals[record] > 0;
+    };
+    const std::ptrdiff_t present = std::ranges::count_if(captures_, has_value) +
+                                   std::ranges::count_if(family_->columns, has_total);
     if (present > most) best = record;
     most = std::max(most, present);
   }
