@@ -59,7 +59,7 @@ class TimestampReader {
     const bool padded = colon - begin_ == 2;
     if (!ReadDate()) {
       stamp_.date = {};
-      if (!has_seconds || (!padded && !stamp_.has_am_pm)) return std::nullopt;
+      if (!stamp_.has_am_pm && !(has_seconds && padded)) return std::nullopt;
     }
     ReadZone();
     if (stamp_.names_month) ReadWeekdayAndLateYear();
@@ -331,6 +331,12 @@ bool OpensLine(std::string_view before) {
          before.find("ETA") == std::string_view::npos;
 }
 
+/// As `Epoch 3 ended at ` does, and `will end at ` does not.
+bool SaysWhen(std::string_view before) {
+  return (before.ends_with(" at ") || before.ends_with(" at: ") || before.ends_with(" @ ")) &&
+         before.find("will ") == std::string_view::npos;
+}
+
 /// Ten digits of seconds with any decimals, or 13 of milliseconds, between 2001 and 2039.
 std::optional<FoundTimestamp> ReadUnixTime(std::string_view text) {
   const auto digits_from = [&](std::size_t from) {
@@ -400,8 +406,9 @@ std::optional<chrono::year_month_day> Timestamp::DateIn(DateOrder read_as, int y
 
 std::optional<FoundTimestamp> FindTimestamp(std::string_view line) {
   const std::optional<FoundTimestamp> found = FirstTimestamp(line);
-  if (found && (found->stamp.has_date() || OpensLine({line.data(), found->text.data()}))) {
-    return found;
+  if (found) {
+    const std::string_view before(line.data(), found->text.data());
+    if (found->stamp.has_date() || OpensLine(before) || SaysWhen(before)) return found;
   }
   if (auto without_colons = FindWithoutColons(line)) return without_colons;
   return FindUnixTime(line.substr(0, kTimestampReach));
@@ -453,7 +460,7 @@ std::string_view TimestampExpression() {
         R"(|{weekday}(?:\d\d?[-/ ]{month}[-/ ]\d\d(?:\d\d)?|{month} \d\d?,? \d{{4}})){gap}{time})"
         R"(|{weekday}(?:{month} +\d\d?|\d\d? {month}) {time}(?:(?: [A-Z]{{3,5}})? \d{{4}}\b)?)"
         R"(|\b\d{{4}}[-_.]?\d\d[-_.]?\d\d[-_T ]\d\d[-_.]?\d\d[-_.]?\d\d(?:[.,]\d+)?\b)"
-        R"(|\b(?:\d\d?:\d\d{seconds}{am_pm}|\d\d:\d\d{seconds}){zone})",
+        R"(|\b(?:\d\d?:\d\d(?:{seconds})?{am_pm}|\d\d:\d\d{seconds}){zone})",
         fmt::arg("month", kMonth), fmt::arg("weekday", kWeekday), fmt::arg("time", time),
         fmt::arg("gap", "(?:[-T_:/|]|,? {1,2}| - )"), fmt::arg("seconds", kSeconds),
         fmt::arg("am_pm", kAmPm), fmt::arg("zone", kZone));

@@ -488,8 +488,20 @@ TEST(Inference, SharesAStatedTimeAmongEpochsWithoutAnyLoss) {
 }
 
 TEST(Inference, TakesNoTimeOfDayForADuration) {
-  CheckInferences({{"a start", "Epoch 1 started at 10:31:01\nEpoch 1 loss 0.5\n", kMeanEpoch, {}},
+  CheckInferences({{"a start", "Epoch 1 started at 8:31:01\nEpoch 1 loss 0.5\n", kMeanEpoch, {}},
                    {"a length", "Epoch 1 took 10:31:01\nEpoch 1 loss 0.5\n", kMeanEpoch, 37861}});
+}
+
+TEST(Inference, TimesEpochsByATimeOfDayWithinTheLine) {
+  const std::string with_seconds = LinesUpTo(6, 1, [](int epoch) {
+    return fmt::format("Epoch {0} started at 10:3{0}:01\nloss 0.5", epoch);
+  });
+  const std::string past_midnight =
+      "Epoch 0 @ 11:20 PM : loss 0.9\nEpoch 1 @ 11:40 PM : loss 0.8\n"
+      "Epoch 2 @ 12:00 AM : loss 0.7\nEpoch 3 @ 12:20 AM : loss 0.6\n"
+      "Epoch 4 @ 12:40 AM : loss 0.5\nEpoch 5 @ 1:00 AM : loss 0.4\n";
+  CheckInferences({{"with seconds", with_seconds, kMeanEpoch, 60},
+                   {"past midnight", past_midnight, kMeanEpoch, 1200}});
 }
 
 }  // namespace

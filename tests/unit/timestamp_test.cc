@@ -48,6 +48,7 @@ constexpr auto kTimestampSpellings = std::to_array<Spelling>({
     {"2024-06-21 10.50.42,167", "2024-06-21 10:50:42"},
     {"10:50:42.5", "10:50:42"},
     {"1:50:42 PM", "13:50:42"},
+    {"1:50 PM", "13:50:00"},
 });
 
 TEST(Timestamp, IsFoundInEverySpelling) {
@@ -77,8 +78,8 @@ TEST(Timestamp, IsNotADurationOrAnAddress) {
   for (const std::string_view line :
        {"Epoch: [2] eta: 10:13:47 lr: 0.1", "0:00:08 elapsed", " 2%|# | 3/195 [10:03:12<13:08:58]",
         "ETA 10:13:47", "| 00000000:67:02.0 Off |", "host:32:78 NCCL", "[elapsed 10:13:47]", ":",
-        "12:30", "1234567 steps", "run 20240621_105042", "20240621_105042.log", "20241321_105042",
-        R"({"time": 0.25})"}) {
+        "12:30", "will end at 10:13:47", "1234567 steps", "run 20240621_105042",
+        "20240621_105042.log", "20241321_105042", R"({"time": 0.25})"}) {
     EXPECT_FALSE(FindTimestamp(line)) << line;
   }
 }
