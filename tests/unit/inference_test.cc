@@ -680,5 +680,17 @@ TEST(Inference, KeepsAShortIntervalApartFromThePauseAfterIt) {
   CheckInferences({{"steps", log, kMeanStep, 0.08}});
 }
 
+TEST(Inference, CountsIterationsAndNotTheWorkInThem) {
+  const std::string log = LinesUpTo(40, 1, [](int i) {
+    const std::string test =
+        i % 5 == 0 ? fmt::format("| total_timesteps | {} |\n", 2048 * i - 900) : "";
+    return test + fmt::format(
+                      "| iterations | {} |\n| time_elapsed | {} |\n| total_timesteps | {} |\n"
+                      "| loss | 0.5 |",
+                      i, 3 * i, 2048 * i);
+  });
+  CheckInferences({{"steps", log, kMeanStep, 3}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -316,6 +316,8 @@ double Merit(const Candidate& candidate) {
   if (HasAny(family.head_senses, sense::kTrain)) merit *= 4;
   if (candidate.progress.epoch != nullptr && CountsThroughEpoch(candidate.progress)) merit *= 2.5;
   if (HasRate(family)) merit *= 1.5;
+  // Beside a count of iterations, one that leaps is of the work in them, such as moves in a game.
+  if (candidate.progress.counter != nullptr && candidate.progress.EveryOnePrinted()) merit *= 1.5;
   if (HasAny(family.logger_senses, sense::kEvaluation)) merit /= 10;
   return merit;
 }
