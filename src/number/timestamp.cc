@@ -406,12 +406,17 @@ std::optional<chrono::year_month_day> Timestamp::DateIn(DateOrder read_as, int y
 
 std::optional<FoundTimestamp> FindTimestamp(std::string_view line) {
   const std::optional<FoundTimestamp> found = FirstTimestamp(line);
-  if (found) {
-    const std::string_view before(line.data(), found->text.data());
-    if (found->stamp.has_date() || OpensLine(before) || SaysWhen(before)) return found;
+  if (found && (found->stamp.has_date() || OpensLine({line.data(), found->text.data()}))) {
+    return found;
   }
   if (auto without_colons = FindWithoutColons(line)) return without_colons;
   return FindUnixTime(line.substr(0, kTimestampReach));
+}
+
+std::optional<FoundTimestamp> FindTimeOfEvent(std::string_view line) {
+  if (auto found = FindTimestamp(line)) return found;
+  const std::optional<FoundTimestamp> found = FirstTimestamp(line);
+  return found && SaysWhen({line.data(), found->text.data()}) ? found : std::nullopt;
 }
 
 Numeral ReadTimestamp(std::string_view text) { return ReadTimestampParts(text).value; }

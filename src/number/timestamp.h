@@ -48,6 +48,9 @@ struct FoundTimestamp {
 /// counts only where it cannot be a duration, so `eta: 10:15:00` is none. Also reads a Unix time
 /// that opens the line or is the `"time..."` of a JSON line. Uses no regular expression.
 std::optional<FoundTimestamp> FindTimestamp(std::string_view line);
+/// That, or a time of day as in `Epoch 3 ended at 10:15:00`. Such a one may be in another zone than
+/// the log's timestamps, so it can be held only against its like.
+std::optional<FoundTimestamp> FindTimeOfEvent(std::string_view line);
 
 /// Seconds since 1970, from text that TimestampExpression matches. A date without a year is taken
 /// to be in 1972, a leap year, and a time without a date gives seconds since midnight.

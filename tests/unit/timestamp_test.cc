@@ -78,10 +78,18 @@ TEST(Timestamp, IsNotADurationOrAnAddress) {
   for (const std::string_view line :
        {"Epoch: [2] eta: 10:13:47 lr: 0.1", "0:00:08 elapsed", " 2%|# | 3/195 [10:03:12<13:08:58]",
         "ETA 10:13:47", "| 00000000:67:02.0 Off |", "host:32:78 NCCL", "[elapsed 10:13:47]", ":",
-        "12:30", "will end at 10:13:47", "1234567 steps", "run 20240621_105042",
-        "20240621_105042.log", "20241321_105042", R"({"time": 0.25})"}) {
+        "12:30", "began at 10:13:47", "1234567 steps", "run 20240621_105042", "20240621_105042.log",
+        "20241321_105042", R"({"time": 0.25})"}) {
     EXPECT_FALSE(FindTimestamp(line)) << line;
   }
+}
+
+TEST(Timestamp, OfAnEventMayStandInASentence) {
+  const std::optional<FoundTimestamp> found = FindTimeOfEvent("Epoch 3 began at 10:13:47");
+  ASSERT_TRUE(found);
+  EXPECT_EQ(found->text, "10:13:47");
+  EXPECT_FALSE(FindTimeOfEvent("Epoch 3 will end at 10:13:47"));
+  EXPECT_FALSE(FindTimeOfEvent("Epoch 3 took 10:13:47"));
 }
 
 TEST(Timestamp, MayBeAUnixTime) {

@@ -249,7 +249,7 @@ std::string_view CutLine(std::string_view text, Line& line) {
   line.ends_with_head = false;
   Cutter cutter(line);
   std::string_view rest = bar ? bar->title : text;
-  if (const auto found = FindTimestamp(rest); found && !found->is_unix_time) {
+  if (const auto found = FindTimeOfEvent(rest); found && !found->is_unix_time) {
     // What stands before a timestamp is a logger's decoration, unless it has the counters or the
     // loss.
     cutter.Cut({rest.begin(), found->text.begin()});
