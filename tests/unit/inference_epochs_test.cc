@@ -504,5 +504,16 @@ TEST(Inference, TimesEpochsByATimeOfDayWithinTheLine) {
                    {"past midnight", past_midnight, kMeanEpoch, 1200}});
 }
 
+TEST(Inference, FindsTrainingBetweenItsStartAndAValidationHoweverLongSavingTakes) {
+  const std::string log = LinesUpTo(6, 1, [](int epoch) {
+    return fmt::format(
+        "{0} Starting epoch {4}/6\n{1} Calculating validation loss...\n{2} Validation loss: 0.5\n"
+        "{3} Saved checkpoint",
+        StampAt(40 * epoch), StampAt(40 * epoch + 12), StampAt(40 * epoch + 20),
+        StampAt(40 * epoch + 40), epoch);
+  });
+  CheckInferences({{"epochs", log, kMeanEpoch, 12}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -132,8 +132,11 @@ const Gap* ChooseGap(std::span<const Gap> epoch, const Survey& survey) {
     const bool has_training_loss = sums_up && end.Trains() &&
                                    HasAny(SensesOf(end.text), sense::kTrain) &&
                                    HasAny(SensesOf(end.text), sense::kLoss);
-    if (share(gap) > (has_training_loss && steps == 0 ? 0.05 : steps > 0 || sums_up ? 0.2 : 0.5))
-      return &gap;
+    // Between `Starting epoch 3` and `Validating`, there is nothing else that it could be.
+    const bool is_framed = !start.IsOtherWork() && HasAny(SensesOf(start.text), sense::kStart) &&
+                           !std::isnan(start.epoch) && end.evaluates && !end.has_score;
+    const bool is_plain = steps == 0 && (has_training_loss || is_framed);
+    if (share(gap) > (is_plain ? 0.05 : steps > 0 || sums_up ? 0.2 : 0.5)) return &gap;
   }
   return nullptr;
 }
