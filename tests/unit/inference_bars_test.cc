@@ -491,5 +491,19 @@ TEST(Inference, ReadsABarThatLearnsItsTotalAfterItsFirstState) {
                    {"validation", log, "-m step_time --where phase=val --stats mean", 4}});
 }
 
+TEST(Inference, FindsALateRunWhoseUntitledBarHasAnotherTotal) {
+  const auto run = [](int steps, double pace) {
+    std::string log;
+    for (int i = 1; i <= steps; ++i) {
+      log += BarAt("", i, steps, static_cast<int>(i * pace));
+      if (i % 100 == 0) log += "\n{'loss': 0.5, 'learning_rate': 0.001}\n";
+    }
+    return log + "\n";
+  };
+  std::string predictions;
+  for (int i = 1; i <= 500; ++i) predictions += BarAt("", i, 500, i);
+  CheckInferences({{"steps", run(30'000, 1) + run(10'000, 5) + predictions, kMeanStepOfRuns, 2}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -14,9 +14,31 @@ void KeepToOwnTotals(const BarSeries& bar, const std::string& count, RuleText& r
     rule.AddCondition(fmt::format("{} <= {} - {}", count, total, bar.validation_steps));
   if (bar.other_totals && bar.other_totals->size() <= kMostListedTotals) {
     rule.ExcludeTotals(bar.count(), *bar.other_totals);
+  } else if (bar.telling_losses != nullptr) {
+    rule.AddCondition(fmt::format("({} or {} == _later_total)", HasTotalOf(bar, rule), total));
   } else {
     rule.AddCondition(HasTotalOf(bar, rule));
   }
+}
+
+/// A later run may have a total that the sample does not show. Its time starts at zero, so nothing
+/// is lost by reading its bar only from the first of the `telling_losses` on.
+void WatchForLaterTotals(const BarSeries& bar, Draft& draft) {
+  const auto reads_bar = [&](const RuleText& rule) { return &rule.family() == bar.family; };
+  if (std::ranges::count_if(draft.rules, reads_bar) > 1) return;
+  draft.RuleFor(*bar.family).Set("_other_total", "0");
+  RuleText& other = draft.rules.emplace_back(*bar.family, "");
+  const std::string count = other.Integer(bar.count(), "_other_count");
+  const std::string total = other.Total(bar.count());
+  other.AddExample(bar.passes.front().first);
+  other.AddCondition(
+      fmt::format("not ({} or {} == (_later_total or 0))", HasTotalOf(bar, other), total));
+  other.Set("_other_total", fmt::format("if({0} < {1}, {1}, 0)", count, total));
+  draft.RuleFor(*bar.telling_losses)
+      .Set("_later_total", "if(_other_total, _other_total, _later_total)");
+  draft.reasons.push_back(
+      fmt::format("A bar of another total counts too, once one of {} comes under it.",
+                  bar.telling_losses->Describe()));
 }
 
 }  // namespace
@@ -99,6 +121,7 @@ RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
        {bar.passes.front().first, bar.passes.front().last, bar.passes.back().last})
     rule.AddExample(record);
   if (bar.total > 0) KeepToOwnTotals(bar, count, rule);
+  if (bar.telling_losses != nullptr) WatchForLaterTotals(bar, draft);
   if (bar.ends_validation != nullptr) {
     rule.AddCondition("not _validating");
     rule.Set("_validating",

@@ -52,6 +52,8 @@ struct BarSeries {
   double validation_steps = 0;  ///< How many of its last items are those of a validation.
   /// Bars with this title but one of these totals are something else. Absent if all others are.
   std::optional<std::vector<double>> other_totals = {};
+  /// Lines that come only while it runs, and so show that a later bar of any total trains too.
+  const Family* telling_losses = nullptr;
 
   const Column& count() const { return family->columns[family->head]; }
   const Column& elapsed() const { return family->columns[family->head + 1]; }

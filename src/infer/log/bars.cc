@@ -85,6 +85,18 @@ void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
   }
 }
 
+const Family* FindTellingLosses(const BarSeries& series) {
+  const Family* losses = series.role.meanwhile;
+  if (losses == nullptr || losses->bar || series.other_totals || series.total == 0 ||
+      !series.MaySpanRuns() || !series.StartsAtZero())
+    return nullptr;
+  const bool follow_its_states = std::ranges::all_of(losses->records, [&](const Record& loss) {
+    const std::size_t states = series.family->RecordsUpTo(loss.order);
+    return states > 0 && series.Has(states - 1);
+  });
+  return follow_its_states ? losses : nullptr;
+}
+
 /// A bar that goes past its total drops it, and is then only the tail of that bar.
 bool OverrunsAnother(const BarSeries& series, const std::vector<BarSeries>& all) {
   const double first = series.count().values[series.passes.front().first];
@@ -162,6 +174,7 @@ TrainingBars FindTrainingBars(const Survey& survey) {
   if (bars.over_epochs && bars.over_epochs->Pace() < 2 * bars.within_epoch->Pace())
     bars.over_epochs.reset();
   NoteOtherTotals(*bars.within_epoch, all);
+  bars.within_epoch->telling_losses = FindTellingLosses(*bars.within_epoch);
   bars.within_epoch->hidden_validations = FindHiddenValidations(*bars.within_epoch, survey);
   bars.within_epoch->holds_validation =
       bars.within_epoch->hidden_validations.empty() && HoldsValidation(*bars.within_epoch, survey);
