@@ -247,7 +247,7 @@ class LogReader {
   /// After `hit`, whose record is `head`. Returns how many hits that has dealt with.
   [[gnu::noinline]] std::size_t ApplyStreak(const Record& head, const Hit& hit, AlikeLines& alike,
                                             const Matches& matches) {
-    if (!book_.options().short_cuts) return 0;
+    if (!book_.options().short_cuts || !alike.IsWorthTrying()) return 0;
     const std::span line = alike.LineOf(hit);
     const std::uint32_t followers = alike.CountAfter(line);
     if (followers <= RuleRunner::kShortestStreak) return 0;
@@ -262,6 +262,7 @@ class LogReader {
     const std::uint32_t applied =
         runner_.ApplyStreak({head, followers, next.lines_before - hit.lines_before,
                              next.first_number - hit.first_number, rivals_.items()});
+    alike.NoteAttempt(applied > 0);
     if (ShortCutCounts* counts = book_.options().counts) counts->in_streaks += applied;
     return applied * line.size();
   }

@@ -38,10 +38,20 @@ class AlikeLines {
     return static_cast<std::uint32_t>(alike_end_ - next) / line.size();
   }
 
+  /// False for more and more lines while they look alike, but form no streak.
+  bool IsWorthTrying() { return lines_to_pass_-- <= 0; }
+  void NoteAttempt(bool formed_streak) {
+    constexpr int kFreeAttempts = 8;
+    failures_ = formed_streak ? 0 : failures_ + 1;
+    lines_to_pass_ = failures_ / kFreeAttempts;
+  }
+
  private:
   const Hit* begin_;
   const Hit* end_;
   const Hit* alike_end_ = nullptr;
+  std::int64_t failures_ = 0;  // In a row.
+  std::int64_t lines_to_pass_ = 0;
 };
 
 }  // namespace batchtime
