@@ -238,6 +238,14 @@ Expression::Expression(std::string_view source, const Definitions& definitions) 
   ExpressionParser(*this, definitions).Parse();
 }
 
+bool Expression::AsksOnlyIfMissing(std::size_t name) const {
+  const auto is_name = [&](const Step& step) { return step.op == Op::kName && step.index == name; };
+  const auto uses_value = [&](const Step& step, const Step& next) {
+    return is_name(step) && next.op != Op::kMissing;
+  };
+  return !is_name(steps_.back()) && std::ranges::adjacent_find(steps_, uses_value) == steps_.end();
+}
+
 void Expression::Check() const {
   for (const Regex& pattern : patterns_) pattern.Check();
 }

@@ -68,6 +68,8 @@ class Expression {
 
   const std::string& source() const { return source_; }
   const std::vector<Symbol>& names() const { return names_; }
+  /// Whether all that it asks of names()[name] is whether that is missing.
+  bool AsksOnlyIfMissing(std::size_t name) const;
 
   /// What one step of an evaluation keeps for the steps after it.
   struct Slot {

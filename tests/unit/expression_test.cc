@@ -82,5 +82,11 @@ TEST(Expression, NamesTheFaultInAMatchOrALet) {
   }
 }
 
+TEST(Expression, KnowsWhenItAsksOnlyIfANameIsMissing) {
+  EXPECT_TRUE(Expression("not missing(a) and b > 1").AsksOnlyIfMissing(0));
+  for (const char* source : {"a", "missing(a) or a", "missing(1 / a)", "missing(a or b)"})
+    EXPECT_FALSE(Expression(source).AsksOnlyIfMissing(0)) << source;
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -137,6 +137,9 @@ set = { _last_all = "_all" }
 match = 'step %{int:batch}/%{int:_total} took %{s:other_time}'
 when = "_total != _last_all or epoch == 2"
 )"},
+      {both, R"x([[rule]]
+match = 'took %{s:other_time}(?: wait %{s:_seen})?'
+when = "missing(_seen)")x"},
       {both, R"(mean = { over = "start", pauses = "_pauses" })"},
       {both, R"(mean = { over = "window" })"},
       {both, "mean = { over = 3 }\ncheck = { clock = \"_now\", within = \"1\" }"},

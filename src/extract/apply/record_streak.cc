@@ -81,8 +81,11 @@ Streak FindStreak(const AlikeRecords& records, std::int64_t stride, Environment 
       for (; count < alike && follows(before[width], *before); before += width) ++count;
       alike = count;
     };
-    const auto stays = [](const Numeral& now, const Numeral& before) {
-      return now.fault == before.fault && (!now.ok() || now.value == before.value);
+    const auto is_as_present = [](const Numeral& now, const Numeral& before) {
+      return now.fault == before.fault;
+    };
+    const auto stays = [&](const Numeral& now, const Numeral& before) {
+      return is_as_present(now, before) && (!now.ok() || now.value == before.value);
     };
     std::int64_t batch = BatchIn(records.NumbersAt(known)[*compiled.batch]);
     require(head, *compiled.batch, [&](const Numeral& now, const Numeral& /*before*/) {
@@ -90,8 +93,12 @@ Streak FindStreak(const AlikeRecords& records, std::int64_t stride, Environment 
     });
     for (const std::size_t number : compiled.streaks->fixed_numbers) require(head, number, stays);
     for (const Record& rival : records.rivals) {
-      for (const Operand& operand : rival.compiled->when->operands) {
-        if (operand.from == Operand::From::kNumber) require(rival, operand.index, stays);
+      const BoundExpression& when = *rival.compiled->when;
+      for (std::size_t name = 0; name < when.operands.size(); ++name) {
+        const Operand& operand = when.operands[name];
+        if (operand.from != Operand::From::kNumber) continue;
+        when.expression->AsksOnlyIfMissing(name) ? require(rival, operand.index, is_as_present)
+                                                 : require(rival, operand.index, stays);
       }
     }
     for (const std::size_t number : compiled.streaks->clocks) {
