@@ -81,6 +81,21 @@ bool FillsInput(const Inference& table, const Inference& log) {
          (2 * log.records < table.records || table.Gives("step_time") || table.Gives("epoch_time"));
 }
 
+/// Empty unless it has more than the `least_rows`, and outweighs the reading as a `log`.
+Inference FindWeightierTable(std::string_view sample, bool whole, const Prefix& prefix,
+                             const Inference& log, std::size_t least_rows) {
+  const std::size_t rival_rows = std::max(least_rows, RowsToOutweigh(log));
+  Inference table = InferTable(sample, whole, prefix, rival_rows);
+  if (table.records <= (FillsInput(table, log) ? least_rows : rival_rows)) return {};
+  return table;
+}
+
+/// Waits for a little more than has `arrived` of a live input.
+bool EndsAfter(Input& input, std::size_t arrived, std::size_t size) {
+  const std::size_t more = arrived + (arrived < kFirstSample ? 1 : arrived / 16);
+  return input.bytes.Peek(std::min(more, size), false).size() == arrived;
+}
+
 }  // namespace
 
 /// What the known parsers make of the start of an input.
@@ -195,19 +210,17 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
     if (!is_log && (!paused || input.control.follow)) {
       // Beside a known profile, a table is another view of the same time.
       const std::size_t beside_known = 2 * trial.rows_read + (paused ? kEnoughWhenLive : 0);
-      const std::size_t rival_rows = std::max(beside_known, RowsToOutweigh(inference));
-      Inference table = InferTable(sample, whole, trial_book_.prefix(), rival_rows);
-      if (table.records > (FillsInput(table, inference) ? beside_known : rival_rows)) {
-        // Behind a long start, training may still be to come.
-        if (table.fills_input || whole || paused) return Named(std::move(table), input);
-        early_table = std::move(table);
-      }
+      Inference table =
+          FindWeightierTable(sample, whole, trial_book_.prefix(), inference, beside_known);
+      // Behind a long start, training may still be to come.
+      if (table.records > 0 && (table.fills_input || whole || paused))
+        return Named(std::move(table), input);
+      if (table.records > 0) early_table = std::move(table);
     }
     if (paused) {
       // Whoever watches a live log should not wait for long, least of all for a known parser.
       if (inference.records >= kEnoughWhenLive || !trial.taken.empty()) return inference;
-      const std::size_t more = arrived + (arrived < kFirstSample ? 1 : arrived / 16);
-      ended = input.bytes.Peek(std::min(more, size), false).size() == arrived;
+      ended = EndsAfter(input, arrived, size);
       continue;
     }
     is_log = inference.may_train;
