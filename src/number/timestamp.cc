@@ -389,6 +389,15 @@ std::optional<FoundTimestamp> FindWithoutColons(std::string_view line) {
   return found && OpensLine(line.substr(0, year)) ? found : std::nullopt;
 }
 
+/// `first` is the line's FirstTimestamp.
+std::optional<FoundTimestamp> TimeOfWriting(std::string_view line,
+                                            const std::optional<FoundTimestamp>& first) {
+  if (first && (first->stamp.has_date() || OpensLine({line.data(), first->text.data()})))
+    return first;
+  if (auto without_colons = FindWithoutColons(line)) return without_colons;
+  return FindUnixTime(line.substr(0, kTimestampReach));
+}
+
 }  // namespace
 
 std::optional<chrono::year_month_day> Timestamp::DateIn(DateOrder read_as, int year) const {
@@ -405,18 +414,13 @@ std::optional<chrono::year_month_day> Timestamp::DateIn(DateOrder read_as, int y
 }
 
 std::optional<FoundTimestamp> FindTimestamp(std::string_view line) {
-  const std::optional<FoundTimestamp> found = FirstTimestamp(line);
-  if (found && (found->stamp.has_date() || OpensLine({line.data(), found->text.data()}))) {
-    return found;
-  }
-  if (auto without_colons = FindWithoutColons(line)) return without_colons;
-  return FindUnixTime(line.substr(0, kTimestampReach));
+  return TimeOfWriting(line, FirstTimestamp(line));
 }
 
 std::optional<FoundTimestamp> FindTimeOfEvent(std::string_view line) {
-  if (auto found = FindTimestamp(line)) return found;
-  const std::optional<FoundTimestamp> found = FirstTimestamp(line);
-  return found && SaysWhen({line.data(), found->text.data()}) ? found : std::nullopt;
+  const std::optional<FoundTimestamp> first = FirstTimestamp(line);
+  if (auto written = TimeOfWriting(line, first)) return written;
+  return first && SaysWhen({line.data(), first->text.data()}) ? first : std::nullopt;
 }
 
 Numeral ReadTimestamp(std::string_view text) { return ReadTimestampParts(text).value; }
