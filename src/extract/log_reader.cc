@@ -239,24 +239,21 @@ class LogReader {
       if (!IsInForce(*hit)) continue;
       const Record record = RecordOf(*hit, text, first_line + hit->lines_before, matches);
       if (runner_.Apply(record) && record.compiled->streaks)
-        hit += ApplyStreak(record, *hit, alike, matches);
+        hit += ApplyStreak(record, *hit, alike, text, matches);
     }
     return hit;
   }
 
   /// After `hit`, whose record is `head`. Returns how many hits that has dealt with.
   [[gnu::noinline]] std::size_t ApplyStreak(const Record& head, const Hit& hit, AlikeLines& alike,
-                                            const Matches& matches) {
+                                            std::string_view text, const Matches& matches) {
     if (!book_.options().short_cuts || !alike.IsWorthTrying()) return 0;
     const std::span line = alike.LineOf(hit);
     const std::uint32_t followers = alike.CountAfter(line);
     if (followers <= RuleRunner::kShortestStreak) return 0;
     rivals_.Clear();
     for (const Hit& other : line) {
-      if (&other == &hit) continue;
-      if (!other.test->compiled->when) return 0;
-      rivals_.Add({&*other.test->compiled, other.binding,
-                   matches.numbers.data() + other.first_number, other.rank, head.line, 0});
+      if (&other != &hit) rivals_.Add(RecordOf(other, text, head.line, matches));
     }
     const Hit& next = (&hit)[line.size()];
     const std::uint32_t applied =
