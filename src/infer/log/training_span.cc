@@ -126,12 +126,12 @@ const Gap* ChooseGap(std::span<const Gap> epoch, const Survey& survey) {
     const Survey::Sign& start = survey.lines[gap.from];
     const bool follows_announcement = start.evaluates && !start.has_score && steps == 0;
     const Survey::Sign& end = MessageAt(gap.to, survey);
-    const bool sums_up = (end.has_score || (SensesOf(end.text) & (sense::kTrain | sense::kStart)) ==
-                                               sense::kTrain) &&
+    const Senses senses = SensesOf(end.text);
+    const bool names_training = HasAny(senses, sense::kTrain);
+    const bool sums_up = (end.has_score || (names_training && !HasAny(senses, sense::kStart))) &&
                          !follows_announcement;
-    const bool has_training_loss = sums_up && end.Trains() &&
-                                   HasAny(SensesOf(end.text), sense::kTrain) &&
-                                   HasAny(SensesOf(end.text), sense::kLoss);
+    const bool has_training_loss =
+        sums_up && end.Trains() && names_training && HasAny(senses, sense::kLoss);
     // Between `Starting epoch 3` and `Validating`, there is nothing else that it could be.
     const bool is_framed = !start.IsOtherWork() && HasAny(SensesOf(start.text), sense::kStart) &&
                            !std::isnan(start.epoch) && end.evaluates && !end.has_score;
