@@ -501,8 +501,13 @@ TEST(Inference, FindsALateRunWhoseUntitledBarHasAnotherTotal) {
     return log + "\n";
   };
   std::string predictions;
-  for (int i = 1; i <= 500; ++i) predictions += BarAt("", i, 500, i);
+  for (int i = 1; i <= 5000; ++i) predictions += BarAt("", i, 5000, i);
   CheckInferences({{"steps", run(30'000, 1) + run(10'000, 5) + predictions, kMeanStepOfRuns, 2}});
+  const std::string broken_off =
+      BarAt("", 100, 5000, 100) + "\n{'loss': 0.5, 'learning_rate': 0.001}\n";
+  CheckInferences({{"a test that was broken off before the next run",
+                    run(30'000, 1) + broken_off + run(30'000, 1) + predictions,
+                    "-m step_time --where phase=train --across run=sum --stats count", 60'000}});
 }
 
 }  // namespace

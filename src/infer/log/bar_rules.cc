@@ -22,7 +22,8 @@ void KeepToOwnTotals(const BarSeries& bar, const std::string& count, RuleText& r
 }
 
 /// A later run may have a total that the sample does not show. Its time starts at zero, so nothing
-/// is lost by reading its bar only from the first of the `telling_losses` on.
+/// is lost by reading its bar only from the second of the `telling_losses` on. One alone may follow
+/// any bar that was broken off.
 void WatchForLaterTotals(const BarSeries& bar, Draft& draft) {
   const auto reads_bar = [&](const RuleText& rule) { return &rule.family() == bar.family; };
   if (std::ranges::count_if(draft.rules, reads_bar) > 1) return;
@@ -34,10 +35,13 @@ void WatchForLaterTotals(const BarSeries& bar, Draft& draft) {
   other.AddCondition(
       fmt::format("not ({} or {} == (_later_total or 0))", HasTotalOf(bar, other), total));
   other.Set("_other_total", fmt::format("if({0} < {1}, {1}, 0)", count, total));
-  draft.RuleFor(*bar.telling_losses)
-      .Set("_later_total", "if(_other_total, _other_total, _later_total)");
+  other.Set("_other_done", count);
+  RuleText& losses = draft.RuleFor(*bar.telling_losses);
+  losses.Set("_later_total",
+             "if(_other_total and _other_done > _previous_done, _other_total, _later_total)");
+  losses.Set("_previous_done", "if(_other_total, _other_done, none)");
   draft.reasons.push_back(
-      fmt::format("A bar of another total counts too, once one of {} comes under it.",
+      fmt::format("A bar of another total counts too, once it moves on between two of {}.",
                   bar.telling_losses->Describe()));
 }
 
