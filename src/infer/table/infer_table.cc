@@ -204,7 +204,7 @@ Inference InferTable(std::string_view sample, bool is_whole, const Prefix& prefi
     constexpr std::size_t kStart = std::size_t{16} << 10;
     const TextTables start(sample.substr(0, sample.find_first_of("\r\n", kStart)), prefix,
                            kMostTitleLines, true);
-    if (start.tables().empty() || !start.tables().back().next.empty()) return {};
+    if (!Describe(start.tables()).fills_input) return {};
   }
   const TextTables text(sample, prefix, SIZE_MAX, rival_rows > 0);
   Inference inference = Describe(text.tables());
