@@ -491,6 +491,17 @@ TEST(Inference, ReadsABarThatLearnsItsTotalAfterItsFirstState) {
                    {"validation", log, "-m step_time --where phase=val --stats mean", 4}});
 }
 
+TEST(Inference, HoldsEachStatedEpochAgainstItsOwnBar) {
+  const std::vector<int> seconds = {150, 100, 100, 120, 150};
+  const std::string log = LinesUpTo(5, 1, [&](int epoch) {
+    const int training = seconds[epoch - 1];
+    return fmt::format(
+        "Epoch {}{}{}{}\nloss: 0.5 time: {}.0s", epoch, BarAt("Training: ", 50, 100, training / 2),
+        BarAt("Training: ", 100, 100, training), BarAt("Validation: ", 10, 10, 10), training + 10);
+  });
+  CheckInferences({{"epochs", log, kMeanEpoch, 124}});
+}
+
 TEST(Inference, FindsALateRunWhoseUntitledBarHasAnotherTotal) {
   const auto run = [](int steps, double pace) {
     std::string log;

@@ -66,6 +66,21 @@ std::optional<TrainingSpan> FindCredibleSpan(const EpochLines& lines, const Step
   return fits ? span : std::nullopt;
 }
 
+/// The time of a full bar, in an epoch whose stated time is the usual one. Each is held against the
+/// bar before it, since epochs may differ by more than a validation takes.
+double TimeOfFullBar(const BarSeries& bar, const EpochLines& lines) {
+  const std::vector<double>& stated = lines.timing.column->values;
+  std::vector<double> shares(stated.size(), NAN);
+  for (const BarSeries::Round& pass : bar.passes) {
+    const std::size_t next = lines.progress.family->RecordsUpTo(bar.OrderOf(pass.last));
+    if (next == stated.size()) break;
+    const double pace = bar.SecondsOf(pass) / bar.count().values[pass.last];
+    shares[next] = pace * bar.Length() / (stated[next] * lines.timing.scale);
+  }
+  const double share = LowerMedian(std::move(shares));
+  return std::isfinite(share) ? share * lines.timing.pace : bar.UsualPace() * bar.Length();
+}
+
 /// Whether the lines state the time of an epoch's training, and no clock says otherwise. `bar` is
 /// one that fills in each epoch, if there is any.
 bool StateTraining(const EpochLines& lines, const BarSeries* bar,
@@ -76,7 +91,7 @@ bool StateTraining(const EpochLines& lines, const BarSeries* bar,
     return !IsContradicted(lines, span ? span->seconds : by_steps, span || steps.validates, steps,
                            survey);
   return !MayBeRunningTotal(lines) &&
-         !IsContradicted(lines, bar->UsualPace() * bar->Length(), true, steps, survey);
+         !IsContradicted(lines, TimeOfFullBar(*bar, lines), true, steps, survey);
 }
 
 /// For a bare time on the line of every few epochs.
