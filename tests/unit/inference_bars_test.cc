@@ -491,6 +491,16 @@ TEST(Inference, ReadsABarThatLearnsItsTotalAfterItsFirstState) {
                    {"validation", log, "-m step_time --where phase=val --stats mean", 4}});
 }
 
+TEST(Inference, LeavesOutAValidationThatComesBeforeTheFullBar) {
+  const std::string log = ThreeEpochs([](int epoch) {
+    const std::string title = fmt::format("Epoch {}: ", epoch);
+    std::string states;
+    for (int i = 1; i < 100; ++i) states += BarAt(title, i, 100, i, ", loss=0.5");
+    return states + BarAt(title, 100, 100, 130, ", loss=0.5, val_loss=0.7") + "\n";
+  });
+  CheckInferences({{"steps", log, kMeanStep, 1}, {"epochs", log, kMeanEpoch, 100}});
+}
+
 TEST(Inference, HoldsEachStatedEpochAgainstItsOwnBar) {
   const std::vector<int> seconds = {150, 100, 100, 120, 150};
   const std::string log = LinesUpTo(5, 1, [&](int epoch) {

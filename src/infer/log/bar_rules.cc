@@ -12,6 +12,7 @@ void KeepToOwnTotals(const BarSeries& bar, const std::string& count, RuleText& r
   const std::string total = rule.Total(bar.count());
   if (bar.validation_steps > 0)
     rule.AddCondition(fmt::format("{} <= {} - {}", count, total, bar.validation_steps));
+  if (bar.fills_after_validation) rule.AddCondition(fmt::format("{} < {}", count, total));
   if (bar.other_totals && bar.other_totals->size() <= kMostListedTotals) {
     rule.ExcludeTotals(bar.count(), *bar.other_totals);
   } else if (bar.telling_losses != nullptr) {

@@ -49,7 +49,8 @@ struct BarSeries {
   bool holds_validation = false;
   /// Those that state their time, if it is drawn too seldom to be seen standing still for them.
   std::vector<StatedValidation> hidden_validations = {};
-  double validation_steps = 0;  ///< How many of its last items are those of a validation.
+  double validation_steps = 0;          ///< How many of its last items are those of a validation.
+  bool fills_after_validation = false;  ///< So its full state is of no use.
   /// Bars with this title but one of these totals are something else. Absent if all others are.
   std::optional<std::vector<double>> other_totals = {};
   /// Lines that come only while it runs, and so show that a later bar of any total trains too.

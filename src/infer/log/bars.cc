@@ -70,6 +70,29 @@ double CountValidationSteps(const BarSeries& series, const std::vector<BarSeries
   return 0;
 }
 
+/// Whether it is drawn full only with the result of a validation, which has held it up.
+bool FillsAfterValidation(const BarSeries& series) {
+  const Column& count = series.count();
+  const std::vector<double>& elapsed = series.elapsed().values;
+  std::size_t passes = 0;
+  double delay = 0;
+  for (const BarSeries::Round& pass : series.passes) {
+    std::size_t before = pass.last;
+    while (before > pass.first && count.values[before] == count.totals[before]) --before;
+    const double unseen = count.totals[before] - count.values[before];
+    const auto is_new_result = [&](const Column& column) {
+      return column.name().Has(sense::kEvaluation) && !std::isnan(column.values[before + 1]) &&
+             column.values[before + 1] != column.values[before];
+    };
+    if (before == pass.last || unseen != 1 ||
+        std::ranges::none_of(series.family->columns, is_new_result))
+      continue;
+    ++passes;
+    delay += elapsed[before + 1] - elapsed[before] - elapsed[before] / count.values[before];
+  }
+  return 2 * passes > series.passes.size() && delay > 0.02 * series.seconds;
+}
+
 /// Under a telling title, another total is another batch size or run, unless the two take turns.
 void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
   const Senses title = chosen.family->head_senses;
@@ -179,6 +202,7 @@ TrainingBars FindTrainingBars(const Survey& survey) {
   bars.within_epoch->holds_validation =
       bars.within_epoch->hidden_validations.empty() && HoldsValidation(*bars.within_epoch, survey);
   bars.within_epoch->validation_steps = CountValidationSteps(*bars.within_epoch, all);
+  bars.within_epoch->fills_after_validation = FillsAfterValidation(*bars.within_epoch);
   return bars;
 }
 

@@ -164,6 +164,8 @@ StepLines WriteBar(const BarSeries& bar, Draft& draft) {
     draft.reasons.emplace_back(
         "Validation runs under the bar, so the time that it states is taken off.");
   if (size > 1) draft.reasons.push_back(fmt::format("The bar counts samples, {} at a time.", size));
+  if (bar.fills_after_validation)
+    draft.reasons.emplace_back("The bar is drawn full only after validation, so that is left out.");
   if (bar.holds_validation)
     draft.reasons.emplace_back(
         "Validation runs under the bar, so the times at which it stands still are left out.");
