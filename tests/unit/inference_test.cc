@@ -692,5 +692,16 @@ TEST(Inference, CountsIterationsAndNotTheWorkInThem) {
   CheckInferences({{"steps", log, kMeanStep, 3}});
 }
 
+TEST(Inference, HoldsAStatedTimeAgainstTheClockWhereNothingElseIsPrinted) {
+  const auto line = [](int step, double at, double cost) {
+    return fmt::format("{} step: {}, loss: 0.5, avg_batch_cost: {:.3f} s\n", StampAt(at), step,
+                       cost);
+  };
+  const std::string log = line(10, 80, 8) + "eval precision: 0.1\n" + line(20, 330, 6) +
+                          line(30, 354, 2.4) + "eval precision: 0.2\n" + line(40, 391, 1.1) +
+                          line(50, 401, 1);
+  CheckInferences({{"steps", log, kMeanStep, 3.7}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -56,6 +56,23 @@ bool AddsUp(const Progress& progress, const Timing& stated, const Timing& clock,
   return share < 1.07 && (share > 0.75 || !hints.never_interrupted || !progress.EveryOnePrinted());
 }
 
+constexpr double kAgreeingMeans = 1.05;
+
+/// The mean of a stated time over the clock's. Where they differ and its name says that it is of
+/// one step, only the intervals without other lines count.
+double ShareOfClock(const Progress& progress, const Timing& stated, const Timing& clock) {
+  const double share = stated.scale * WeightedMean(progress, *stated.column) / clock.pace;
+  if (WithinFactor(share, 1, kAgreeingMeans) || !NamesOneStep(*stated.column)) return share;
+  const std::vector<Record>& records = progress.family->records;
+  Progress quiet = progress;
+  std::erase_if(quiet.intervals, [&](const Interval& at) {
+    return records[at.to].order > records[at.from].order + 1;
+  });
+  if (quiet.intervals.size() < 2 || clock.column == nullptr) return share;
+  return stated.scale * WeightedMean(quiet, *stated.column) /
+         (clock.scale * PaceWithPauses(quiet, *clock.column));
+}
+
 /// A stated time wins where the clock bears it out, since it has more digits and the first step.
 Timing HoldAgainstClock(const Progress& progress, const Timing& clock, const Hints& hints) {
   const std::vector<const Column*> candidates = CandidatesFor(progress, sense::kStep);
@@ -63,12 +80,11 @@ Timing HoldAgainstClock(const Progress& progress, const Timing& clock, const Hin
     for (const double scale : ScalesOf(*column)) {
       Timing stated = AsOneStep(progress, *column, scale, "");
       const bool whole_record = stated.kind == kRunningMean || progress.EveryOnePrinted();
-      const double ratio = scale *
-                           (whole_record ? LowerMedian(ValuesAtEnds(progress, *column))
-                                         : WeightedMean(progress, *stated.column)) /
-                           clock.pace;
+      const double ratio = whole_record
+                               ? scale * LowerMedian(ValuesAtEnds(progress, *column)) / clock.pace
+                               : ShareOfClock(progress, stated, clock);
       const bool sure = column->name().quantity == Quantity::kTime;
-      if (!WithinFactor(ratio, 1, !whole_record ? 1.05 : sure ? 1.25 : 1.1)) continue;
+      if (!WithinFactor(ratio, 1, !whole_record ? kAgreeingMeans : sure ? 1.25 : 1.1)) continue;
       if (stated.kind == kEach && !AddsUp(progress, stated, clock, hints)) continue;
       stated.evidence = Agreement(ratio, clock);
       stated.confirmed = true;
