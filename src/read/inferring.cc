@@ -56,11 +56,25 @@ std::size_t SizePastEpoch(Input& input, std::size_t size, std::string_view name_
   return 0;
 }
 
+/// Whether spot checks show losses after a sample of `size`, which may be all of failed starts.
+bool PrintsLossesLater(Input& input, std::size_t size, const Prefix& prefix) {
+  constexpr std::size_t kSpot = std::size_t{1} << 10;
+  constexpr std::size_t kApart = 32 * kSpot;
+  const std::string_view text = input.bytes.Peek(kLongestSample, input.control.live);
+  std::string spots;
+  for (std::size_t at = size; at < text.size(); at += kApart)
+    spots.append(text.substr(at, kSpot)) += '\n';
+  return infer::Survey({spots, '\n', prefix}).has_losses;
+}
+
 /// How much to look at after a sample of `size` has given that inference; zero if it will do.
-std::size_t NextSize(Input& input, std::size_t size, const Inference& inference) {
+std::size_t NextSize(Input& input, std::size_t size, const Inference& inference,
+                     const Prefix& prefix) {
   constexpr std::size_t kEnough = 100;  // Records.
   const bool is_fruitless = inference.toml.empty() && !inference.has_bars;
-  if (size >= (is_fruitless ? kLongestFruitlessSample : kLongestSample)) return 0;
+  if (size >= kLongestSample ||
+      (is_fruitless && size >= kLongestFruitlessSample && !PrintsLossesLater(input, size, prefix)))
+    return 0;
   if (inference.records >= kEnough) {
     if (!inference.awaits_epochs) return 0;
     if (!inference.open_epoch.empty()) return SizePastEpoch(input, size, inference.open_epoch);
@@ -227,7 +241,7 @@ std::optional<Inference> Inferrer::Infer(Input& input, std::size_t threads) {
     // A known parser is at work, and nothing beside it looks like training.
     constexpr std::size_t kAtWork = 20;
     const bool is_theirs = trial.rows_read >= kAtWork && !inference.may_train;
-    if (whole || is_theirs || (size = NextSize(input, size, inference)) == 0)
+    if (whole || is_theirs || (size = NextSize(input, size, inference, trial_book_.prefix())) == 0)
       return early_table.records > RowsToOutweigh(inference) ? Named(std::move(early_table), input)
                                                              : inference;
   }

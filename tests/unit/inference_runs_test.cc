@@ -396,5 +396,14 @@ TEST(Inference, BeginsNoRunAtAWarningAmongTheLinesOfOneStep) {
   CheckInferences({{"steps", log, "-m step_time --where run=1 --stats count", 600}});
 }
 
+TEST(Inference, FindsTrainingBehindMegabytesOfFailedStarts) {
+  const std::string starts =
+      LinesUpTo(60'000, 1, [](int i) { return fmt::format("    size_of_layer_{} : 128", i % 90); });
+  const std::string steps = LinesUpTo(
+      2000, 1, [](int i) { return fmt::format("{} step {} loss 0.5", StampAt(2 * i), i); });
+  ASSERT_GT(starts.size(), 1 << 20);
+  CheckInferences({{"steps", starts + steps, kMeanStep, 2}});
+}
+
 }  // namespace
 }  // namespace batchtime
