@@ -515,5 +515,19 @@ TEST(Inference, FindsTrainingBetweenItsStartAndAValidationHoweverLongSavingTakes
   CheckInferences({{"epochs", log, kMeanEpoch, 12}});
 }
 
+TEST(Inference, AddsEpochsUpToTheirRunningTotal) {
+  const auto run = [](int start) {
+    return LinesUpTo(6, 1, [=](int epoch) {
+      return fmt::format("Epoch {}/6\ntrain Loss: 0.5\nTraining complete in {}m 0s", epoch,
+                         start + 2 * epoch);
+    });
+  };
+  const std::string sum = "-m epoch_time --across run=sum";
+  CheckInferences({{"with the first", run(0), sum, 720},
+                   {"of two runs", run(0) + run(0), sum, 1440},
+                   {"printed again", run(0) + "\nTraining complete in 12m 0s\n", kMeanEpoch, 120},
+                   {"after a long start", run(3), kMeanEpoch, 120}});
+}
+
 }  // namespace
 }  // namespace batchtime

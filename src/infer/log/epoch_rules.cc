@@ -201,7 +201,11 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
     rule.Set("_epoch_before", epoch);
   }
   rule.AddSample(keys);
-  if (!opens && steps.family == nullptr) WriteFirstEpochs(lines, survey, rule, epoch, draft);
+  // The total of the run may be printed once more at its end.
+  rule.once |= epoch.empty() && timing.column != nullptr &&
+               timing.pace > 2 * timing.column->resolution * timing.scale;
+  if ((!opens || epoch.empty()) && steps.family == nullptr)
+    WriteFirstEpochs(lines, survey, rule, epoch, draft);
   const bool is_taken_off = timing.column != nullptr && timing.column == draft.paused_clock;
   draft.account.push_back(fmt::format("epoch_time is from {}, {} validation", timing.Title(),
                                       is_taken_off ? "without" : "with any"));

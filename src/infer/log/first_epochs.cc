@@ -53,15 +53,30 @@ std::vector<const Family*> FindBeginnings(const Progress& epochs, const Survey& 
   return fits > 2 * misfits ? kinds : std::vector<const Family*>();
 }
 
+/// A running total that is about one epoch at the end of the first has begun with it.
+void WriteFirstTotals(const EpochLines& lines, RuleText& rule, const std::string& epoch) {
+  const Column& total = *lines.timing.column;
+  const Column* counter = lines.progress.counter;
+  if (!WithinFactor(total.first.value * lines.timing.scale, lines.timing.pace, 1.5) ||
+      (counter != nullptr && counter->first.value != FirstEpoch(*counter)))
+    return;
+  const std::string seconds = rule.Seconds(total, lines.timing.scale, "_now");
+  std::string is_first = fmt::format("(missing(_last_total) or {} < _last_total / 2)", seconds);
+  if (counter != nullptr) is_first += fmt::format(" and {} == {}", epoch, FirstEpoch(*counter));
+  rule.AddSample(
+      fmt::format(R"(metric = "epoch_time", value = "{}", when = "{}")", seconds, is_first));
+  rule.Set("_last_total", seconds);
+}
+
 }  // namespace
 
 void WriteFirstEpochs(const EpochLines& lines, const Survey& survey, RuleText& rule,
                       const std::string& epoch, Draft& draft) {
   const Progress& epochs = lines.progress;
   const Column* stamps = epochs.family->Stamps();
-  if (epochs.counter == nullptr || stamps == nullptr || lines.timing.column != stamps ||
-      !epochs.EveryOnePrinted())
-    return;
+  if (lines.timing.column == nullptr || !epochs.EveryOnePrinted()) return;
+  if (lines.timing.column != stamps) return WriteFirstTotals(lines, rule, epoch);
+  if (epochs.counter == nullptr) return;
   const std::vector<const Family*> beginnings = FindBeginnings(epochs, survey);
   if (beginnings.empty()) return;
   for (const Family* family : beginnings) {

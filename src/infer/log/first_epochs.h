@@ -7,7 +7,8 @@
 namespace batchtime::infer {
 
 /// For `lines` that end their epochs with a timestamp: the first begins at the timestamp before it,
-/// if it then takes about as long as the second. `rule` is theirs, and `epoch` its counter.
+/// if it then takes about as long as the second. With a running total, it begins at zero. `rule` is
+/// theirs, and `epoch` its counter.
 void WriteFirstEpochs(const EpochLines& lines, const Survey& survey, RuleText& rule,
                       const std::string& epoch, Draft& draft);
 
