@@ -405,5 +405,18 @@ TEST(Inference, FindsTrainingBehindMegabytesOfFailedStarts) {
   CheckInferences({{"steps", starts + steps, kMeanStep, 2}});
 }
 
+TEST(Inference, TakesNoAbortedStartForAnAnnouncedEpoch) {
+  const auto start = [](double at) {
+    return fmt::format("{0} Loading the model weights\n{0} Training epoch: 1\n", StampAt(at));
+  };
+  const std::string rest = fmt::format(
+      "{0} Training loss: 5.4\n{0} Eval epoch: 1\n{1} Test loss: 4.8\n"
+      "{1} Training epoch: 2\n",
+      StampAt(3240), StampAt(3290));
+  CheckInferences(
+      {{"one", start(2200) + start(3000) + rest, kMeanEpochOfRuns, 240},
+       {"many", start(0) + start(900) + start(2200) + start(3000) + rest, kMeanEpochOfRuns, 240}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -74,7 +74,7 @@ std::optional<EpochLines> WithCounter(const Family& family, const Column& counte
       time != family.columns.end() && &*time < &counter && !time->name().Has(sense::kEpoch);
   const bool of_all = progress.intervals.empty() &&
                       (counter.name().Has(sense::kSeveral) || (trails && counter.usual > 1));
-  if (of_all || progress.falls > progress.intervals.size()) return std::nullopt;
+  if (of_all || progress.falls - progress.restarts > progress.intervals.size()) return std::nullopt;
   if (family.evaluates && 2 * (progress.falls + progress.repeats) > progress.intervals.size() &&
       EvaluatesAlone(family, survey))
     return std::nullopt;

@@ -37,6 +37,19 @@ std::optional<Progress> FindMainCounter(const Survey& survey) {
   return best;
 }
 
+/// The most frequent lines that announce epochs, for logs whose scores stand beside no counter.
+std::optional<Progress> FindAnnouncedEpochs(const Survey& survey) {
+  std::optional<Progress> best;
+  for (const Family& family : survey.families) {
+    const Column* epoch =
+        family.bar || family.evaluates ? nullptr : FindEpochColumn(family, nullptr);
+    if (epoch != nullptr && !epoch->IsConstant() && !FindSteps(family, 0) &&
+        family.size() > (best ? best->family->size() : 2))
+      best = Follow({&family, epoch, epoch});
+  }
+  return best;
+}
+
 /// For each record, whether training is then no further than at the record before, and not just at
 /// the start of the next epoch.
 std::vector<bool> FindSetbacks(const Progress& progress, const Survey& survey) {
@@ -124,7 +137,8 @@ int MeritOf(const std::vector<std::size_t>& recurs, const std::vector<bool>& set
 }  // namespace
 
 std::optional<RunStart> SeparateRuns(Survey& survey) {
-  const std::optional<Progress> main = FindMainCounter(survey);
+  std::optional<Progress> main = FindMainCounter(survey);
+  if (!main) main = FindAnnouncedEpochs(survey);
   if (!main) return std::nullopt;
   const Family& family = *main->family;
   const std::vector<Opening> openings = FindOpenings(family, survey);
