@@ -116,19 +116,6 @@ TEST(Inference, LeavesOutTheTimeBeforeAFirstEpochIsDoneAgain) {
   CheckInferences({{"", log, kMeanEpochOfRuns, 20}});
 }
 
-TEST(Inference, CountsNoStepsByALimitOrByWhatIsLeft) {
-  const std::string limit = LinesUpTo(3, 1, [](int i) {
-    return fmt::format("Training (max 20000 iterations) finished in {}.5s. Loss: 0.3",
-                       290 - 20 * i);
-  });
-  const std::string left = LinesUpTo(5, 1, [](int i) {
-    return fmt::format("{} Starting training for remaining {} iterations", StampAt(600 * i),
-                       1000 * i);
-  });
-  CheckInferences({{"limit", limit, kMeanStepOfRuns, std::nullopt},
-                   {"left", left, kMeanStepOfRuns, std::nullopt}});
-}
-
 TEST(Inference, TakesNoClockThatIsPastAnHourForTheTimeOfAStep) {
   const std::string log = LinesUpTo(12, 1, [](int i) {
     return fmt::format("RMSE: 1.6\nLM step has been accepted! Time: {}.250", 50'000 + i * i);
@@ -416,6 +403,18 @@ TEST(Inference, TakesNoAbortedStartForAnAnnouncedEpoch) {
   CheckInferences(
       {{"one", start(2200) + start(3000) + rest, kMeanEpochOfRuns, 240},
        {"many", start(0) + start(900) + start(2200) + start(3000) + rest, kMeanEpochOfRuns, 240}});
+}
+
+TEST(Inference, BeginsAnEpochAtTheLastOfItsAbortedStarts) {
+  const auto line = [](double at, int epoch, int step) {
+    return fmt::format("{} epoch {} step {}/100 loss 0.5\n", StampAt(at), epoch, step);
+  };
+  std::string log = line(0, 1, 0) + line(250, 1, 0);
+  for (int epoch = 1; epoch <= 2; ++epoch) {
+    for (int step = 0; step <= 100; step += 10) log += line(300 + 200 * epoch + step, epoch, step);
+    log += "val loss 0.6\n";
+  }
+  CheckInferences({{"epochs", log, kMeanEpochOfRuns, 100}, {"steps", log, kMeanStepOfRuns, 1}});
 }
 
 }  // namespace

@@ -135,7 +135,8 @@ inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const R
   const std::int64_t count =
       clock.counter ? evaluator_.Count(clock.counter, -1, captured) : stopwatch->NextCount();
   const Decimal* value = evaluator_.ValueOf(*output, captured, line);
-  if (value == nullptr || count < 0 || stopwatch->PassOver(count, *captured.context, line)) return;
+  if (value == nullptr || count < 0 || stopwatch->PassOver(count, *value, *captured.context, line))
+    return;
   Stopwatch::Reading& reading = stopwatch->next();
   reading.seconds = *value;
   reading.line = line;

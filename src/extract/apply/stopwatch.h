@@ -33,12 +33,17 @@ class Stopwatch {
   std::int64_t NextCount() const { return last_ != nullptr ? last_->count + 1 : 0; }
   /// Whether a reading can only repeat the last, as that of an epoch's clock does on most lines. It
   /// then needs no Add.
-  bool PassOver(std::int64_t count, const Context& context, std::int64_t line) {
+  bool PassOver(std::int64_t count, const Decimal& seconds, const Context& context,
+                std::int64_t line) {
     if (last_ == nullptr || count != last_->count || spec_.from_zero || spec_.pace ||
         context.epoch != last_->context.epoch || context.labels != last_->context.labels)
       return false;
     last_->line = line;
-    open_.has_repeat = true;
+    if (IsNewStart(seconds)) {
+      last_->seconds = seconds;
+    } else {
+      open_.has_repeat = true;
+    }
     return true;
   }
   /// To be filled in for Add. Readings stay in place, since copying one costs more than using it.
@@ -76,6 +81,12 @@ class Stopwatch {
     }
   };
 
+  /// Whether the first step comes again so much later that the job has been started again.
+  bool IsNewStart(const Decimal& seconds) const {
+    constexpr std::int64_t kShortestRestart = 30;  // Seconds.
+    return readings_in_pass_ == 1 && (!of_epochs_ || spec_.total) &&
+           seconds - last_->seconds >= Decimal(kShortestRestart);
+  }
   bool StartsOver(const Reading& reading, bool new_run, bool new_epoch) const;
   void EndPass(bool another_follows);
   void AddInterval(const Reading& from, const Reading& to, bool new_epoch);
