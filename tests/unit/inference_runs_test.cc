@@ -417,5 +417,16 @@ TEST(Inference, BeginsAnEpochAtTheLastOfItsAbortedStarts) {
   CheckInferences({{"epochs", log, kMeanEpochOfRuns, 100}, {"steps", log, kMeanStepOfRuns, 1}});
 }
 
+TEST(Inference, SeesRunsThatEndBeforeTheirFirstLoss) {
+  const auto start = [](double at) {
+    return fmt::format("Saving the configuration\n{} Epoch 0 starting\n", StampAt(at));
+  };
+  const std::string log =
+      start(0) + start(500) + start(1000) +
+      LinesUpTo(4, 1, [](int i) { return fmt::format("step {} loss 0.5", i); }) + StampAt(1100) +
+      " Epoch 1 starting\n";
+  CheckInferences({{"epochs", log, kMeanEpochOfRuns, 100}});
+}
+
 }  // namespace
 }  // namespace batchtime

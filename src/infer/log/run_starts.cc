@@ -37,7 +37,7 @@ std::optional<Progress> FindMainCounter(const Survey& survey) {
   return best;
 }
 
-/// The most frequent lines that announce epochs, for logs whose scores stand beside no counter.
+/// The most frequent lines that name epochs. They also show runs that end before their first score.
 std::optional<Progress> FindAnnouncedEpochs(const Survey& survey) {
   std::optional<Progress> best;
   for (const Family& family : survey.families) {
@@ -134,11 +134,7 @@ int MeritOf(const std::vector<std::size_t>& recurs, const std::vector<bool>& set
   return merit;
 }
 
-}  // namespace
-
-std::optional<RunStart> SeparateRuns(Survey& survey) {
-  std::optional<Progress> main = FindMainCounter(survey);
-  if (!main) main = FindAnnouncedEpochs(survey);
+std::optional<RunStart> SeparateRunsBy(const std::optional<Progress>& main, Survey& survey) {
   if (!main) return std::nullopt;
   const Family& family = *main->family;
   const std::vector<Opening> openings = FindOpenings(family, survey);
@@ -160,6 +156,13 @@ std::optional<RunStart> SeparateRuns(Survey& survey) {
       record.run = std::ranges::upper_bound(starts, record.order) - starts.begin();
   }
   return RunStart{best->phrase, survey.lines[best->order].text};
+}
+
+}  // namespace
+
+std::optional<RunStart> SeparateRuns(Survey& survey) {
+  const std::optional<RunStart> start = SeparateRunsBy(FindMainCounter(survey), survey);
+  return start ? start : SeparateRunsBy(FindAnnouncedEpochs(survey), survey);
 }
 
 }  // namespace batchtime::infer
