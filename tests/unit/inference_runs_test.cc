@@ -428,5 +428,20 @@ TEST(Inference, SeesRunsThatEndBeforeTheirFirstLoss) {
   CheckInferences({{"epochs", log, kMeanEpochOfRuns, 100}});
 }
 
+TEST(Inference, SharesNoEpochWithTheStepsBeforeItsRunWasResumed) {
+  const auto run = [](int first, int last) {
+    std::string log =
+        "Building the model now\nReading the training set\nOpening the summary writer\n";
+    for (int epoch = first; epoch <= last; ++epoch) {
+      log += LinesUpTo(50, 1, [=](int i) {
+        return fmt::format("Iteration: {}, loss: 0.5", 50 * (epoch - 1) + i);
+      });
+      log += fmt::format("Epoch {} took 100.{} s\n", epoch, epoch % 3);
+    }
+    return log;
+  };
+  CheckInferences({{"steps", run(1, 12) + run(13, 20), kMeanStepOfRuns, 2}});
+}
+
 }  // namespace
 }  // namespace batchtime

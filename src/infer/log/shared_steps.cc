@@ -34,7 +34,7 @@ std::string StepSharing::CountPrintedSteps(RuleText& rule) {
     return "";
   // What the last line of one epoch leaves out, the next epoch gets.
   constexpr std::size_t kFewestLines = 4;  // In an epoch.
-  const bool runs_on = 3 * progress.falls + 1 < epochs_.size() &&
+  const bool runs_on = 3 * (progress.falls - progress.restarts) + 1 < epochs_.size() &&
                        progress.family->size() >= kFewestLines * epochs_.size();
   const bool has_total = steps_.counter_in_epoch != nullptr;
   if (!has_total && !runs_on && (steps_.epoch_length == 0 || RunsOn(progress))) return "";
@@ -47,9 +47,10 @@ std::string StepSharing::CountPrintedSteps(RuleText& rule) {
     counting.Set("_steps", counting.Total(*progress.counter));
   } else if (runs_on) {
     counting.Set("_reached", done);
-    counting.Set("_steps", fmt::format("{} - (_shared or 0)", done));
+    // Where a resumed run began is not known, so its first epoch is shared with no steps.
+    counting.Set("_shared", fmt::format("if({} <= {}, 0, _shared)", done, progress.stride));
+    counting.Set("_steps", done + " - _shared");
     rule.Set("_shared", "_reached");
-    if (progress.counter->first.value > progress.stride) return "if(_shared, _steps, none)";
   } else {
     counting.Set("_steps", fmt::format("{} + {}", done, std::floor(progress.stride / 2)));
   }
