@@ -116,6 +116,19 @@ TEST(Inference, LeavesOutTheTimeBeforeAFirstEpochIsDoneAgain) {
   CheckInferences({{"", log, kMeanEpochOfRuns, 20}});
 }
 
+TEST(Inference, CountsNoStepsByALimitOrByWhatIsLeft) {
+  const std::string limit = LinesUpTo(3, 1, [](int i) {
+    return fmt::format("Training (max 20000 iterations) finished in {}.5s. Loss: 0.3",
+                       290 - 20 * i);
+  });
+  const std::string left = LinesUpTo(5, 1, [](int i) {
+    return fmt::format("{} Starting training for remaining {} iterations", StampAt(600 * i),
+                       1000 * i);
+  });
+  CheckInferences({{"limit", limit, kMeanStepOfRuns, std::nullopt},
+                   {"left", left, kMeanStepOfRuns, std::nullopt}});
+}
+
 TEST(Inference, TakesNoClockThatIsPastAnHourForTheTimeOfAStep) {
   const std::string log = LinesUpTo(12, 1, [](int i) {
     return fmt::format("RMSE: 1.6\nLM step has been accepted! Time: {}.250", 50'000 + i * i);
@@ -441,6 +454,14 @@ TEST(Inference, SharesNoEpochWithTheStepsBeforeItsRunWasResumed) {
     return log;
   };
   CheckInferences({{"steps", run(1, 12) + run(13, 20), kMeanStepOfRuns, 2}});
+}
+
+TEST(Inference, CountsNoStepsByASettingThatLaterRunsRaise) {
+  std::string log;
+  int start = 0;
+  for (const int steps : {500, 500, 500, 10'000, 10'000, 50'000, 50'000})
+    log += fmt::format("{} Started\n'n_iter': {},\nloss 0.5\n", StampAt(start += 600), steps);
+  CheckInferences({{"steps", log, kMeanStepOfRuns, std::nullopt}});
 }
 
 }  // namespace

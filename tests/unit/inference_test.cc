@@ -703,5 +703,12 @@ TEST(Inference, HoldsAStatedTimeAgainstTheClockWhereNothingElseIsPrinted) {
   CheckInferences({{"steps", log, kMeanStep, 3.7}});
 }
 
+TEST(Inference, TakesNoRateOfAChoreForThatOfSteps) {
+  const std::string log = LinesUpTo(3, 1, [](int epoch) {
+    return fmt::format("Epoch {} loss 0.5\nGenerate files | 56.{} it/sec", epoch, epoch);
+  });
+  CheckInferences({{"steps", log, kMeanStep, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

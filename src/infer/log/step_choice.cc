@@ -24,9 +24,9 @@ bool ShowsTraining(const Progress& progress, const Survey& survey) {
   if (progress.counter == nullptr) return false;
   const bool named = progress.counter->first.IsNamedCounter();
   // A setting such as `warmup_steps` is the same in most runs.
-  if (progress.counter->name().Has(sense::kSeveral) &&
+  if ((progress.counter->name().Has(sense::kSeveral) || family.columns.size() == 1) &&
       progress.repeats > progress.intervals.size() &&
-      progress.intervals.size() <= progress.falls + 1)
+      progress.intervals.size() <= progress.falls + 2)
     return false;
   if (HasAny(family.head_senses, sense::kTrain) ||
       (progress.epoch != nullptr && progress.epoch->first.IsNamedCounter()))
@@ -152,7 +152,8 @@ const Column* FindFinishedCount(const Family& family, const Column& time) {
 std::optional<Candidate> WithoutCounter(const Family& family, const Survey& survey) {
   const Progress progress = Follow({&family, nullptr, FindEpochColumn(family, nullptr)});
   const bool of_training = family.Has(sense::kScore | sense::kTrain) ||
-                           (family.size() > 1 && StandsAmongScores(family, survey));
+                           (family.size() > 1 && !HasAny(family.head_senses, sense::kChore) &&
+                            StandsAmongScores(family, survey));
   for (const Column& column : family.columns) {
     if (!of_training || !family.IsUsual(column) || column.name().Has(sense::kEvaluation)) continue;
     const bool is_mean_beside_wait =
