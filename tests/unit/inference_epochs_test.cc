@@ -529,5 +529,16 @@ TEST(Inference, AddsEpochsUpToTheirRunningTotal) {
                    {"after a long start", run(3), kMeanEpoch, 120}});
 }
 
+TEST(Inference, KnowsAnEpochByItsInitial) {
+  const auto log = [](std::string_view lead, std::string_view score) {
+    return LinesUpTo(12, 1, [=](int i) {
+      return fmt::format("{}{:02} {}=0.5 (3{}.0s)", lead, i, score, 4 + 2 * (i % 2));
+    });
+  };
+  CheckInferences({{"joined", log("E", "loss"), kMeanEpoch, 35},
+                   {"as a key", log("e: ", "loss"), kMeanEpoch, 35},
+                   {"without a score", log("E", "energy"), kMeanEpoch, std::nullopt}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -62,6 +62,16 @@ const Column* FindUnnamedEpochs(const Family& family, const Survey& survey) {
   return fits ? &*counter : nullptr;
 }
 
+/// The 3 of `[E03]`, if it opens its lines and mostly goes up by one.
+const Column* FindEpochsByInitial(const Family& family) {
+  const auto counter = family.columns.begin() + (family.Stamps() == family.columns.data() ? 1 : 0);
+  if (counter == family.columns.end() || !counter->whole || !IsInitialOfEpoch(counter->first.key))
+    return nullptr;
+  const Progress progress = Follow({&family, &*counter});
+  return progress.EveryOnePrinted() && progress.intervals.size() > 2 * progress.falls ? &*counter
+                                                                                      : nullptr;
+}
+
 }  // namespace
 
 void NameHiddenEpochs(Survey& survey) {
@@ -76,7 +86,8 @@ void NameHiddenEpochs(Survey& survey) {
     const bool trains = family.TrainsWith(sense::kLoss) || !family.loose_headings.empty() ||
                         (family.TrainsWith(sense::kScore) && family.Has(sense::kEvaluation));
     if (!trains || family.Has(sense::kReward)) continue;
-    const Column* counter = FindSlowIterations(family, survey);
+    const Column* counter = FindEpochsByInitial(family);
+    if (counter == nullptr) counter = FindSlowIterations(family, survey);
     if (counter == nullptr) counter = FindUnnamedEpochs(family, survey);
     if (counter == nullptr) continue;
     Name& name = family.columns[counter - family.columns.data()].first.name;

@@ -150,7 +150,9 @@ class Cutter {
     }
     const bool joined = cursor.Peek() == '@' || cursor.Peek() == '_';
     if (!IsDigit(cursor.Peek(joined ? 1 : 0)) || !IsLetter(word.back())) return;
-    if (HasAny(WordsOf(word).back().senses, sense::kCounter | sense::kTime)) return;
+    if (HasAny(WordsOf(word).back().senses, sense::kCounter | sense::kTime) ||
+        (line_.numbers.empty() && IsInitialOfEpoch(word)))
+      return;
     cursor.Skip(1);
     cursor.TakeAny("0123456789.");
   }

@@ -270,6 +270,11 @@ double SecondsIn(std::string_view word) {
 
 bool SaysEpoch(std::string_view text) { return ToLower(text).find("epoch") != std::string::npos; }
 
+bool IsInitialOfEpoch(std::string_view key) {
+  static const std::string kInitial = SharedPart("training-words").Text("initial_of_epoch");
+  return std::ranges::count_if(key, IsLetter) == 1 && ToLower(key).starts_with(kInitial);
+}
+
 std::string_view PausePattern() {
   static const std::string kPattern = SharedPart("training-words").Text("pause");
   return kPattern;

@@ -75,6 +75,9 @@ Words WordsOf(std::string_view text);
 Senses SensesOf(std::string_view text);
 /// That very word. Other programs, and prose, have passes, rounds and cycles too.
 bool SaysEpoch(std::string_view text);
+/// Whether its only letter is the one that may stand for the epoch.
+bool IsInitialOfEpoch(std::string_view key);
+
 /// Zero unless the word is a unit of time.
 double SecondsIn(std::string_view word);
 
