@@ -531,5 +531,14 @@ TEST(Inference, FindsALateRunWhoseUntitledBarHasAnotherTotal) {
                     "-m step_time --where phase=train --across run=sum --stats count", 60'000}});
 }
 
+TEST(Inference, LeavesValidationOutOfABarWithoutATotal) {
+  const std::string log = LinesUpTo(100, 1, [](int i) {
+    const int seconds = 10 * i + 40 * ((i - 1) / 20);
+    return fmt::format("{}it [{:02}:{:02}, 10.00s/it]loss: 0.5{}", i, seconds / 60, seconds % 60,
+                       i % 20 == 0 ? "\nValidation accuracy: 0.7" : "");
+  });
+  CheckInferences({{"steps", log, kMeanStep, 10}});
+}
+
 }  // namespace
 }  // namespace batchtime

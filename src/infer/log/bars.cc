@@ -22,7 +22,7 @@ bool HoldsValidation(const BarSeries& series, const Survey& survey) {
       const std::span between = survey.Between(series.OrderOf(from), series.OrderOf(to));
       const bool other_work = survey.EvaluatesBetween(series.OrderOf(from), series.OrderOf(to)) ||
                               std::ranges::count(between, true, &Survey::Sign::is_bar) >= 3;
-      if (other_work && series.count().values[from] < series.count().totals[from]) return true;
+      if (other_work && series.count().values[from] != series.count().totals[from]) return true;
       from = to;
     }
   }
