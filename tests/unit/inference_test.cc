@@ -710,5 +710,15 @@ TEST(Inference, TakesNoRateOfAChoreForThatOfSteps) {
   CheckInferences({{"steps", log, kMeanStep, std::nullopt}});
 }
 
+TEST(Inference, TakesOffAValidationThatEndsWithTheScoresOfClasses) {
+  const std::string log = LinesUpTo(6, 1, [](int i) {
+    return fmt::format(
+        "{0} Validating\n{1} car: 84.6%\n{1} truck: 7.3%\n{1} Current val loss is 1.1\n"
+        "{1} iter {2}, loss: 1.3",
+        StampAt(2500 * i - 500), StampAt(2500 * i), 1000 * i);
+  });
+  CheckInferences({{"steps", "Starting\n" + log, kMeanStep, 2}});
+}
+
 }  // namespace
 }  // namespace batchtime

@@ -42,6 +42,22 @@ bool RepeatsCounter(const Family& other, const Progress& progress, const Timing&
   return 10 * following >= 8 * other.size();
 }
 
+/// The line after which a validation began, given its `result`; `previous` if there is none since.
+std::size_t StartOfValidation(std::size_t previous, std::size_t result, const Survey& survey) {
+  const auto last_before = [&](double stamp) {
+    std::size_t order = result;
+    while (order > previous && (!(survey.lines[order].stamp <= stamp) ||
+                                (survey.lines[order].evaluates && survey.lines[order].has_score)))
+      --order;
+    return order;
+  };
+  // Scores under other names, such as those of classes, may be printed just before the result.
+  constexpr double kPrintedTogether = 2;  // Seconds.
+  const std::size_t announcement = last_before(survey.lines[result].stamp - kPrintedTogether);
+  return announcement > previous && survey.lines[announcement].evaluates ? announcement
+                                                                         : last_before(INFINITY);
+}
+
 /// The kind of line after which each validation begins: its announcement, or else the summary of
 /// the training. Null unless it is nearly always the same.
 const Family* FindLineBefore(const Family& result, const Survey& survey) {
@@ -49,10 +65,7 @@ const Family* FindLineBefore(const Family& result, const Survey& survey) {
   std::size_t reached = 0;
   for (const Record& record : result.records) {
     const std::size_t previous = std::exchange(reached, record.order);
-    std::size_t order = record.order;
-    while (order > previous && (std::isnan(survey.lines[order].stamp) ||
-                                (survey.lines[order].evaluates && survey.lines[order].has_score)))
-      --order;
+    const std::size_t order = StartOfValidation(previous, record.order, survey);
     if (order == previous) continue;  // Of the same validation.
     const Survey::Sign& before = survey.lines[order];
     openings.push_back(before.evaluates || before.has_score ? before.family : nullptr);
