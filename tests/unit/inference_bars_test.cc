@@ -531,6 +531,15 @@ TEST(Inference, FindsALateRunWhoseUntitledBarHasAnotherTotal) {
                     "-m step_time --where phase=train --across run=sum --stats count", 60'000}});
 }
 
+TEST(Inference, TellsFullBarsApartThatFollowEachOtherAtOnce) {
+  const std::string log =
+      LinesUpTo(4, 1, [](int i) { return BarAt("Training: ", 100, 100, 190 + 4 * i).substr(1); });
+  const std::string alike = LinesUpTo(3, 1, [](int) { return BarAt("Training: ", 100, 100, 100); });
+  CheckInferences({{"steps", log, kMeanStep, 2},
+                   {"epochs", log, kMeanEpoch, 200},
+                   {"of equal time", log + alike, "-m epoch_time", 1100}});
+}
+
 TEST(Inference, LeavesValidationOutOfABarWithoutATotal) {
   const std::string log = LinesUpTo(100, 1, [](int i) {
     const int seconds = 10 * i + 40 * ((i - 1) / 20);

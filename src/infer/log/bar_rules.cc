@@ -12,6 +12,7 @@ void KeepToOwnTotals(const BarSeries& bar, const std::string& count, RuleText& r
   const std::string total = rule.Total(bar.count());
   if (bar.validation_steps > 0)
     rule.AddCondition(fmt::format("{} <= {} - {}", count, total, bar.validation_steps));
+  if (bar.ShowsOnlyEnds()) rule.AddCondition(fmt::format("{} == {}", count, total));
   if (bar.fills_after_validation) rule.AddCondition(fmt::format("{} < {}", count, total));
   if (bar.other_totals && bar.other_totals->size() <= kMostListedTotals) {
     rule.ExcludeTotals(bar.count(), *bar.other_totals);
@@ -73,6 +74,11 @@ std::string ClockOf(const BarSeries& bar, RuleText& rule, Draft& draft) {
   return clock;
 }
 
+std::string SecondsOfFullBar(const BarSeries& bar, RuleText& rule) {
+  return fmt::format("min(max((({}) * {}) or 0, _elapsed), _elapsed + 1)", rule.PaceOfBar(),
+                     rule.Integer(bar.count(), "_items"));
+}
+
 std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_count) {
   constexpr double kLongEnough = 60;  // For a fraction of a second not to matter.
   const std::string count = rule.Integer(bar.count(), "batch");
@@ -119,7 +125,8 @@ RuleText& RuleForBar(const BarSeries& bar, Draft& draft) {
   const Column* epoch = FindEpochColumn(*bar.family, &bar.count());
   if (epoch != nullptr && epoch->in_head) rule.Integer(*epoch, "epoch");
   draft.restart_is_epoch = epoch == nullptr || !epoch->in_head;
-  const std::string count = rule.Integer(bar.count(), bar.ItemsPerStep() == 1 ? "batch" : "_items");
+  const std::string count = rule.Integer(
+      bar.count(), bar.ItemsPerStep() == 1 && !bar.ShowsOnlyEnds() ? "batch" : "_items");
   rule.Seconds(bar.elapsed(), 1, "_elapsed");
   rule.AddCondition(count + " > 0");
   for (const std::size_t record :

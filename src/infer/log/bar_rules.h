@@ -15,6 +15,9 @@ std::string WorkDoneBy(const BarSeries& bar, RuleText& rule);
 /// An expression for its elapsed time, less its `hidden_validations`.
 std::string ClockOf(const BarSeries& bar, RuleText& rule, Draft& draft);
 
+/// An expression for the time of a state that is full, with the fraction that its rate gives.
+std::string SecondsOfFullBar(const BarSeries& bar, RuleText& rule);
+
 /// The further keys of a sample in `rule` that has the bar as its clock.
 std::string ClockKeysOf(const BarSeries& bar, RuleText& rule, double items_per_count = 1);
 /// Only those of them that leave validation out.

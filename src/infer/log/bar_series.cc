@@ -89,9 +89,11 @@ std::vector<BarSeries> SeriesOf(const Family& family) {
     auto& passes = by_total.try_emplace(count.totals[i], BarSeries{&family, count.totals[i]})
                        .first->second.passes;
     const std::size_t last = passes.empty() ? 0 : passes.back().last;
+    // A bar that closes is drawn again with the same time, perhaps on the next line.
+    const std::int64_t redrawn_within = elapsed.values[i] == elapsed.values[last] ? 1 : 0;
     const bool finished_earlier =
         !passes.empty() && count.values[passes.back().first] == count.totals[last] &&
-        family.records[i].line.number > family.records[last].line.number + 1 &&
+        family.records[i].line.number > family.records[last].line.number + redrawn_within &&
         family.records[i].text != family.records[last].text;
     // Some logs keep only the last state of each epoch, and two may take equally long.
     const bool next_epoch = epoch != nullptr && !passes.empty() && passes.back().first == last &&
@@ -176,6 +178,18 @@ bool BarSeries::FillsInEachEpoch() const {
 bool BarSeries::MaySpanRuns() const {
   constexpr std::size_t kFewRuns = 4;
   return passes.size() <= kFewRuns && !FillsInEachEpoch();
+}
+
+bool BarSeries::ShowsOnlyEnds() const {
+  if (!count().IsAtTotal() || !hidden_validations.empty()) return false;
+  const std::vector<Record>& records = family->records;
+  for (std::size_t i = 2; i < records.size(); ++i) {
+    if (records[i].line.number == records[i - 2].line.number + 2 &&
+        elapsed().values[i] != elapsed().values[i - 1] &&
+        elapsed().values[i - 1] != elapsed().values[i - 2])
+      return true;
+  }
+  return false;
 }
 
 bool BarSeries::StartsAtZero() const {

@@ -76,6 +76,8 @@ struct BarSeries {
   bool FillsInEachEpoch() const;
   /// Whether it may fill once in each of a few runs, for all their epochs.
   bool MaySpanRuns() const;
+  /// Whether the log keeps only its full states, and more of them in a row than closing one gives.
+  bool ShowsOnlyEnds() const;
   /// False for the bar of a resumed run, whose count has a start that its time lacks.
   bool StartsAtZero() const;
   std::optional<Skip> FindSkip() const;

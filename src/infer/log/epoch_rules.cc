@@ -215,6 +215,10 @@ void WriteLines(const EpochLines& lines, const StepLines& steps, const Survey& s
 
 void WriteFullBar(const BarSeries& bar, Draft& draft) {
   RuleText& rule = RuleForBar(bar, draft);
+  draft.account.emplace_back("epoch_time is the time of a full bar");
+  if (bar.ShowsOnlyEnds())
+    return rule.AddSample(
+        fmt::format(R"(metric = "epoch_time", value = "{}")", SecondsOfFullBar(bar, rule)));
   const std::string count = rule.Integer(bar.count(), "batch");
   const std::string total = bar.total == 0 ? fmt::format("max({}, {})", bar.Length(), count)
                             : bar.validation_steps > 0
@@ -223,7 +227,6 @@ void WriteFullBar(const BarSeries& bar, Draft& draft) {
   rule.AddSample(
       fmt::format(R"(metric = "epoch_time", clock = "{}", counter = "{}", total = "{}"{})",
                   ClockOf(bar, rule, draft), WorkDoneBy(bar, rule), total, ClockKeysOf(bar, rule)));
-  draft.account.emplace_back("epoch_time is the time of a full bar");
 }
 
 void WritePartsOfBar(const BarSeries& bar, const EpochLengths& lengths, Draft& draft) {

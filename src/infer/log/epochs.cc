@@ -128,6 +128,7 @@ void DraftEpochs(std::optional<EpochLines> lines, const TrainingBars& bars, cons
   constexpr double kFewestSteps = 20;
   const bool is_bar_of_steps = bars.within_epoch && steps.family == bars.within_epoch->family &&
                                bars.within_epoch->CountsSteps() &&
+                               !bars.within_epoch->ShowsOnlyEnds() &&
                                bars.within_epoch->hidden_validations.empty();
   EpochLengths lengths;
   if (is_bar_of_steps) lengths = StepsOfPrintedEpochs(*bars.within_epoch, survey);

@@ -151,19 +151,25 @@ bool PrefersBar(const std::optional<Candidate>& lines, const BarSeries& bar) {
           !tell_more && ratio > 0.7 && ratio < 1.3);
 }
 
-StepLines WriteBar(const BarSeries& bar, Draft& draft) {
-  RuleText& rule = RuleForBar(bar, draft);
+std::string KeysOfBarSteps(const BarSeries& bar, RuleText& rule, Draft& draft) {
+  if (bar.ShowsOnlyEnds())
+    return fmt::format(R"(value = "{}", count = "_items")", SecondsOfFullBar(bar, rule));
   const double size = bar.ItemsPerStep();
   const std::string steps =
       size == 1 ? WorkDoneBy(bar, rule) : fmt::format("floor((_items + {}) / {})", size - 1, size);
   std::string keys = ClockKeysOf(bar, rule, size);
   if (size == 1) keys += LengthKeyOf(bar, rule);
-  rule.AddSample(fmt::format(R"(metric = "step_time", clock = "{}", counter = "{}"{})",
-                             ClockOf(bar, rule, draft), steps, keys));
+  return fmt::format(R"(clock = "{}", counter = "{}"{})", ClockOf(bar, rule, draft), steps, keys);
+}
+
+StepLines WriteBar(const BarSeries& bar, Draft& draft) {
+  RuleText& rule = RuleForBar(bar, draft);
+  rule.AddSample(R"(metric = "step_time", )" + KeysOfBarSteps(bar, rule, draft));
   if (!bar.hidden_validations.empty())
     draft.reasons.emplace_back(
         "Validation runs under the bar, so the time that it states is taken off.");
-  if (size > 1) draft.reasons.push_back(fmt::format("The bar counts samples, {} at a time.", size));
+  if (const double size = bar.ItemsPerStep(); size > 1)
+    draft.reasons.push_back(fmt::format("The bar counts samples, {} at a time.", size));
   if (bar.fills_after_validation)
     draft.reasons.emplace_back("The bar is drawn full only after validation, so that is left out.");
   if (bar.holds_validation)
