@@ -540,6 +540,16 @@ TEST(Inference, TellsFullBarsApartThatFollowEachOtherAtOnce) {
                    {"of equal time", log + alike, "-m epoch_time", 1100}});
 }
 
+TEST(Inference, ReadsBarsOfIterationsInEachRunWhateverTheirTotal) {
+  const auto run = [](int steps, int pace) {
+    const auto epoch = [=](int i) {
+      return BarAt("Iteration: ", steps, steps, pace * steps + i - 2);
+    };
+    return LinesUpTo(3, 1, epoch) + BarAt("Epoch: ", 3, 3, 3 * pace * steps) + "\n";
+  };
+  CheckInferences({{"steps", run(300, 1) + run(100, 2) + run(200, 1), kMeanStepOfRuns, 7.0 / 6}});
+}
+
 TEST(Inference, LeavesValidationOutOfABarWithoutATotal) {
   const std::string log = LinesUpTo(100, 1, [](int i) {
     const int seconds = 10 * i + 40 * ((i - 1) / 20);
