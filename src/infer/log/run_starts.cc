@@ -22,30 +22,24 @@ std::string_view PhraseOf(std::string_view text) {
   return longest.size() >= kShortest ? longest.substr(0, kLongest) : "";
 }
 
-/// The most frequent lines of training that count steps or epochs.
-std::optional<Progress> FindMainCounter(const Survey& survey) {
+bool ShowsScores(const Family& family) { return family.TrainsWith(sense::kScore); }
+
+/// Such lines also show runs that end before their first score.
+bool AnnouncesEpochs(const Family& family) {
+  const Column* epoch = family.bar || family.evaluates ? nullptr : FindEpochColumn(family, nullptr);
+  return epoch != nullptr && !epoch->IsConstant() && !FindSteps(family, 0);
+}
+
+/// The most frequent of the `wanted` lines that count steps or epochs.
+std::optional<Progress> FindMainCounter(const Survey& survey, bool (*wanted)(const Family&)) {
   std::optional<Progress> best;
   for (const Family& family : survey.families) {
-    if (!family.TrainsWith(sense::kScore) || family.size() <= (best ? best->family->size() : 2))
-      continue;
+    if (family.size() <= (best ? best->family->size() : 2) || !wanted(family)) continue;
     if (std::optional<Progress> steps = FindSteps(family, 0)) {
       best = std::move(steps);
     } else if (const Column* epoch = FindEpochColumn(family, nullptr)) {
       best = Follow({&family, epoch, epoch});
     }
-  }
-  return best;
-}
-
-/// The most frequent lines that name epochs. They also show runs that end before their first score.
-std::optional<Progress> FindAnnouncedEpochs(const Survey& survey) {
-  std::optional<Progress> best;
-  for (const Family& family : survey.families) {
-    const Column* epoch =
-        family.bar || family.evaluates ? nullptr : FindEpochColumn(family, nullptr);
-    if (epoch != nullptr && !epoch->IsConstant() && !FindSteps(family, 0) &&
-        family.size() > (best ? best->family->size() : 2))
-      best = Follow({&family, epoch, epoch});
   }
   return best;
 }
@@ -134,7 +128,8 @@ int MeritOf(const std::vector<std::size_t>& recurs, const std::vector<bool>& set
   return merit;
 }
 
-std::optional<RunStart> SeparateRunsBy(const std::optional<Progress>& main, Survey& survey) {
+std::optional<RunStart> SeparateRunsBy(bool (*wanted)(const Family&), Survey& survey) {
+  const std::optional<Progress> main = FindMainCounter(survey, wanted);
   if (!main) return std::nullopt;
   const Family& family = *main->family;
   const std::vector<Opening> openings = FindOpenings(family, survey);
@@ -161,8 +156,8 @@ std::optional<RunStart> SeparateRunsBy(const std::optional<Progress>& main, Surv
 }  // namespace
 
 std::optional<RunStart> SeparateRuns(Survey& survey) {
-  const std::optional<RunStart> start = SeparateRunsBy(FindMainCounter(survey), survey);
-  return start ? start : SeparateRunsBy(FindAnnouncedEpochs(survey), survey);
+  const std::optional<RunStart> start = SeparateRunsBy(ShowsScores, survey);
+  return start ? start : SeparateRunsBy(AnnouncesEpochs, survey);
 }
 
 }  // namespace batchtime::infer
