@@ -142,7 +142,7 @@ double BarSeries::Pace() const {
 double BarSeries::UsualPace() const {
   std::vector<double> paces;
   paces.reserve(passes.size());
-  for (const Round& pass : passes) paces.push_back(SecondsOf(pass) / count().values[pass.last]);
+  for (const Round& pass : passes) paces.push_back(PaceOf(pass));
   return LowerMedian(std::move(paces));
 }
 

@@ -66,7 +66,9 @@ struct BarSeries {
   }
   void SetPasses(std::vector<Round> sorted);
   double SecondsOf(const Round& pass) const;
-  /// That of the median pass, where each StartsAtZero.
+  /// The seconds for an item, where the bar StartsAtZero.
+  double PaceOf(const Round& pass) const { return SecondsOf(pass) / count().values[pass.last]; }
+  /// That of the median pass.
   double UsualPace() const;
   double LongestPass() const;
   /// How far all its passes have counted.

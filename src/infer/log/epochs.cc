@@ -74,8 +74,7 @@ double TimeOfFullBar(const BarSeries& bar, const EpochLines& lines) {
   for (const BarSeries::Round& pass : bar.passes) {
     const std::size_t next = lines.progress.family->RecordsUpTo(bar.OrderOf(pass.last));
     if (next == stated.size()) break;
-    const double pace = bar.SecondsOf(pass) / bar.count().values[pass.last];
-    shares[next] = pace * bar.Length() / (stated[next] * lines.timing.scale);
+    shares[next] = bar.PaceOf(pass) * bar.Length() / (stated[next] * lines.timing.scale);
   }
   const double share = LowerMedian(std::move(shares));
   return std::isfinite(share) ? share * lines.timing.pace : bar.UsualPace() * bar.Length();
