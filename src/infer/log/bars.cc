@@ -96,6 +96,7 @@ bool FillsAfterValidation(const BarSeries& series) {
 /// Under a telling title, another total is another batch size or run, unless the two take turns.
 void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
   const Senses title = chosen.family->head_senses;
+  const bool names_training = HasAny(title, sense::kTrain);
   const bool names_steps = chosen.is_named && HasAny(title, sense::kStep);
   const bool tells =
       HasAny(title, sense::kTrain | sense::kEpoch) || names_steps || chosen.family->head > 0;
@@ -103,10 +104,9 @@ void NoteOtherTotals(BarSeries& chosen, const std::vector<BarSeries>& all) {
   chosen.other_totals.emplace();
   for (const BarSeries& other : all) {
     if (other.family != chosen.family || other.total == chosen.total) continue;
-    if (!tells ||
-        (Interleave(chosen, other) &&
-         !((HasAny(title, sense::kTrain) || names_steps) && ComesInRows(other))) ||
-        (other.passes.size() == 1 && !HasAny(title, sense::kTrain)))
+    const bool takes_turns =
+        Interleave(chosen, other) && !((names_training || names_steps) && ComesInRows(other));
+    if (!tells || takes_turns || (other.passes.size() == 1 && !names_training))
       AddAllUnique(*chosen.other_totals, other.totals);
   }
 }
