@@ -529,6 +529,10 @@ TEST(Inference, FindsALateRunWhoseUntitledBarHasAnotherTotal) {
   CheckInferences({{"a test that was broken off before the next run",
                     run(30'000, 1) + broken_off + run(30'000, 1) + predictions,
                     "-m step_time --where phase=train --across run=sum --stats count", 60'000}});
+  // Only beyond the sample must the parser itself tell the test from training.
+  CheckInferences({{"the same after a longer run",
+                    run(90'000, 1) + broken_off + BarAt("", 1000, 90'000, 1000) + predictions,
+                    "-m step_time --where phase=train --across run=sum --stats count", 91'000}});
 }
 
 TEST(Inference, TellsFullBarsApartThatFollowEachOtherAtOnce) {
