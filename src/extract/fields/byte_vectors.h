@@ -139,13 +139,38 @@ inline std::uint64_t Load8(const char* bytes) {
   return word;
 }
 
-/// The value of the one to eight digits that `word` starts with, without a branch.
-inline std::uint64_t ValueOfDigits(std::uint64_t word, unsigned count) {
-  word = (word << (64 - 8 * count)) & 0x0F0F'0F0F'0F0F'0F0F;
-  word = (word * 2561 >> 8) & 0x00FF'00FF'00FF'00FF;
-  word = (word * 6'553'601 >> 16) & 0x0000'FFFF'0000'FFFF;
-  return word * 42'949'672'960'001 >> 32;
-}
+/// Reads one to eight digits as one number, without a branch. A point among them is passed over.
+class ShortDigits {
+ public:
+  ShortDigits() = default;
+  /// There are `count`, of which `whole` come before any point: at least one.
+  [[gnu::always_inline]] ShortDigits(unsigned whole, unsigned count)
+      : before_point_(Load8(&kOnesThenZeros[sizeof(Bytes16) - whole]) & kValues),
+        after_point_(before_point_ ^ kValues),
+        to_pairs_(ToPairs(count)) {}
+
+  [[gnu::always_inline]] std::uint64_t Read(const char* digits) const {
+    return Join(((Load8(digits) & before_point_) | (Load8(digits + 1) & after_point_)) * to_pairs_);
+  }
+  /// The same where there is no point.
+  [[gnu::always_inline]] static std::uint64_t Read(const char* digits, unsigned count) {
+    return Join((Load8(digits) & kValues) * ToPairs(count));
+  }
+
+ private:
+  static constexpr std::uint64_t kValues = 0x0F0F'0F0F'0F0F'0F0F;
+
+  /// The factor that adds ten times each digit to the next, and moves the last to the top byte.
+  static std::uint64_t ToPairs(unsigned count) { return std::uint64_t{2561} << (64 - 8 * count); }
+  static std::uint64_t Join(std::uint64_t pairs) {
+    const std::uint64_t fours = (pairs >> 8 & 0x00FF'00FF'00FF'00FF) * 6'553'601 >> 16;
+    return (fours & 0x0000'FFFF'0000'FFFF) * 42'949'672'960'001 >> 32;
+  }
+
+  std::uint64_t before_point_ = 0;
+  std::uint64_t after_point_ = 0;
+  std::uint64_t to_pairs_ = 0;
+};
 
 /// `value` with `count` more digits after it.
 [[gnu::always_inline]] inline std::uint64_t AppendDigits(std::uint64_t value, const char* digits,
@@ -153,16 +178,8 @@ inline std::uint64_t ValueOfDigits(std::uint64_t word, unsigned count) {
   static constexpr std::array<std::uint32_t, 9> kScales = {
       1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
   for (; count > 8; count -= 8, digits += 8)
-    value = value * kScales[8] + ValueOfDigits(Load8(digits), 8);
-  return count == 0 ? value : value * kScales[count] + ValueOfDigits(Load8(digits), count);
-}
-
-/// The up to eight digits of `12.345` as one number. There is at least one before the point.
-[[gnu::always_inline]] inline std::uint64_t ValueWithoutPoint(const char* digits, unsigned whole,
-                                                              unsigned count) {
-  const std::uint64_t before_point = Load8(&kOnesThenZeros[sizeof(Bytes16) - whole]);
-  const std::uint64_t shifted = Load8(digits + 1);
-  return ValueOfDigits(shifted ^ ((shifted ^ Load8(digits)) & before_point), count);
+    value = value * kScales[8] + ShortDigits::Read(digits, 8);
+  return count == 0 ? value : value * kScales[count] + ShortDigits::Read(digits, count);
 }
 
 /// The seconds of `1:02:03` or `02:03`, without a branch.

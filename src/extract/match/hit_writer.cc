@@ -23,16 +23,16 @@ Decimal::Int128 ValueOfLong(const char* digits, unsigned whole, unsigned decimal
   const unsigned tail = decimals >= kDigitsInWord ? kDigitsInWord : 0;
   const unsigned head = whole + decimals - tail;
   const unsigned first = whole <= kDigitsInWord ? std::min(head, kDigitsInWord) : whole;
-  const std::uint64_t start = whole <= kDigitsInWord ? ValueWithoutPoint(digits, whole, first)
+  const std::uint64_t start = whole <= kDigitsInWord ? ShortDigits(whole, first).Read(digits)
                                                      : AppendDigits(0, digits, whole);
   const std::uint64_t value = AppendDigits(start, digits + first + 1, head - first);
   if (tail == 0) return value;
-  return Decimal::Int128{value} * 100'000'000 + ValueOfDigits(Load8(digits + head + 1), tail);
+  return Decimal::Int128{value} * 100'000'000 + ShortDigits::Read(digits + head + 1, tail);
 }
 
 /// The seconds of `1:02:03.456`, with their decimals, as one number.
 std::int64_t ValueOfClock(std::string_view text, unsigned leading_digits, unsigned decimals) {
-  std::uint64_t seconds = ValueOfDigits(Load8(text.data()), leading_digits);
+  std::uint64_t seconds = ShortDigits::Read(text.data(), leading_digits);
   const char* rest = text.data() + leading_digits;
   for (; rest != text.end() && *rest == ':'; rest += sizeof ":00" - 1)
     seconds = seconds * 60 + static_cast<unsigned>((rest[1] - '0') * 10 + rest[2] - '0');

@@ -80,8 +80,7 @@ class HitWriter {
     for (const NumberPlan& planned_number : planned.numbers) {
       const NumberPlan& number = places.Restored(planned_number);
       if (number.form == NumberPlan::Form::kShort) [[likely]] {
-        const auto digits = static_cast<std::int64_t>(ValueWithoutPoint(
-            &line[number.span.start], number.whole_digits, number.whole_digits + number.decimals));
+        const auto digits = static_cast<std::int64_t>(number.digits.Read(&line[number.span.start]));
         out->Set(Decimal(digits, number.exponent));
       } else if (number.form == NumberPlan::Form::kShortClock) {
         out->Set(Decimal(ValueOfShortClock(number.span.In(line.data()))));

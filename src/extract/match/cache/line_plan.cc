@@ -52,12 +52,13 @@ NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::stri
           Decimal::FromDigits(std::string(whole + decimals, '1'), read.value.exponent())) {
     return plan;
   }
-  return {plan.span,
-          plan.field,
-          whole + decimals <= kDigitsInWord ? NumberPlan::Form::kShort : NumberPlan::Form::kLong,
-          static_cast<std::uint8_t>(whole),
-          static_cast<std::uint8_t>(decimals),
-          read.value.exponent()};
+  const auto count = static_cast<unsigned>(whole + decimals);
+  plan.form = count <= kDigitsInWord ? NumberPlan::Form::kShort : NumberPlan::Form::kLong;
+  plan.whole_digits = static_cast<std::uint8_t>(whole);
+  plan.decimals = static_cast<std::uint8_t>(decimals);
+  plan.exponent = read.value.exponent();
+  if (plan.form == NumberPlan::Form::kShort) plan.digits = {plan.whole_digits, count};
+  return plan;
 }
 
 }  // namespace

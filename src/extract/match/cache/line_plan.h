@@ -37,6 +37,7 @@ struct NumberPlan {
   std::uint8_t whole_digits = 0;
   std::uint8_t decimals = 0;
   std::int32_t exponent = 0;  ///< Of those digits, in base units.
+  ShortDigits digits = {};    ///< For the short form.
 
   /// Whether plain digits fit 64 bits, but for a last word of decimals.
   static bool Fits(std::size_t whole, std::size_t after_point) {
@@ -52,7 +53,8 @@ struct NumberPlan {
             fits ? form : Form::kOther,
             whole_digits,
             static_cast<std::uint8_t>(decimals + more),
-            exponent - more};
+            exponent - more,
+            digits};
   }
 };
 

@@ -18,6 +18,7 @@ Numeral RecentHour::Learn(std::string_view text) {
   hour_ = parts.hour;
   minutes_at_ = static_cast<std::size_t>(parts.minutes - text.data());
   seconds_at_ = static_cast<std::size_t>(parts.seconds.data() - text.data());
+  if (digits_ <= kDigitsInWord) short_seconds_ = {2, digits_};
   decimals_ = static_cast<int>(digits_ / 3 * 3);  // Two of the digits are whole seconds.
   per_second_ = last_digit_ = 1;
   for (int i = 0; i < decimals_; ++i) per_second_ *= 10;

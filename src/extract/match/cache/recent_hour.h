@@ -22,8 +22,8 @@ class RecentHour {
     const char* const seconds = text.data() + seconds_at_;
     const std::uint64_t digits =
         digits_ <= kDigitsInWord
-            ? ValueWithoutPoint(seconds, 2, digits_)
-            : AppendDigits(ValueOfDigits(Load8(seconds), 2), seconds + 3, digits_ - 2);
+            ? short_seconds_.Read(seconds)
+            : AppendDigits(ShortDigits::Read(seconds, 2), seconds + 3, digits_ - 2);
     const int minute = (minutes[0] - '0') * 10 + minutes[1] - '0';
     out.Set(WithoutIdleDecimals((hour_ + minute * std::int64_t{60}) * per_second_ +
                                     static_cast<std::int64_t>(digits) * last_digit_,
@@ -41,6 +41,7 @@ class RecentHour {
   std::size_t minutes_at_ = 0;
   std::size_t seconds_at_ = 0;
   unsigned digits_ = 0;          // Of the seconds.
+  ShortDigits short_seconds_;    // If they fit a word.
   int decimals_ = 0;             // Theirs, rounded up to threes.
   std::int64_t per_second_ = 1;  // Ten to that power.
   std::int64_t last_digit_ = 1;  // What their last digit is worth then.

@@ -57,9 +57,16 @@ HitLabels ShapeCache::PlanLabels(const Shape& shape, std::string_view line,
       if (IsDigit(line[at]) || shape.text[at] == kBlankedId) labels.digits.push_back(at);
     }
   }
-  if (labels.digits.empty())
-    labels.binding =
+  if (labels.digits.empty()) {
+    labels.recent.digits = 0;
+    labels.recent.binding =
         &binder_.BindForLong(compiled, [&](std::size_t field) { return texts[field]; });
+  } else if (const auto [first, last] = std::ranges::minmax(labels.digits);
+             last < first + kDigitsInWord) {
+    labels.recent.start = first;
+    for (const std::uint16_t at : labels.digits)
+      labels.recent.mask |= std::uint64_t{0xFF} << 8 * (at - first);
+  }
   if (!has_id && labels.digits.size() <= BindingCache::kMostDigits) labels.form = form.low;
   return labels;
 }

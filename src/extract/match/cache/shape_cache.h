@@ -19,7 +19,17 @@ namespace batchtime {
 
 /// How to get the binding of one hit of a shape.
 struct HitLabels {
-  const Binding* binding = nullptr;  ///< Null if the labels have digits.
+  /// The labels of the last line, which the next mostly has too, as it has its epoch.
+  struct Recent {
+    std::uint16_t start = 0;
+    std::uint64_t mask = 0;    ///< Of their digits in the word at `start`; zero if they do not fit.
+    std::uint64_t digits = 1;  ///< No line has these until there is a binding.
+    const Binding* binding = nullptr;
+
+    std::uint64_t DigitsIn(const char* line) const { return Load8(line + start) & mask; }
+  };
+
+  mutable Recent recent;
   /// A hash of the rule and of the labels' shapes, which other shapes of line share. Zero if the
   /// BindingCache cannot hold them, since they have an ID or too many digits.
   std::uint64_t form = 0;
@@ -73,13 +83,19 @@ class ShapeCache {
   [[gnu::always_inline]] const Binding* FindBinding(const Shape& shape, std::size_t hit,
                                                     const char* line) {
     const HitLabels& labels = shape.labels[hit];
-    if (labels.binding != nullptr || labels.form == 0) return labels.binding;
+    HitLabels::Recent& recent = labels.recent;
+    if (recent.DigitsIn(line) == recent.digits) return recent.binding;
+    if (labels.form == 0) return nullptr;
     std::uint64_t digits = 0;
     for (const std::uint16_t at : labels.digits) digits = digits << 4U | (line[at] & 0x0F);
     BindingCache::Slot* slot = bindings_.Recurring(labels.form, digits);
-    if (slot != nullptr && slot->binding == nullptr && !full())
-      slot->binding = BindForLong(shape, hit, line);
-    return slot != nullptr ? slot->binding : nullptr;
+    if (slot == nullptr) return nullptr;
+    if (slot->binding == nullptr && !full()) slot->binding = BindForLong(shape, hit, line);
+    if (slot->binding != nullptr && recent.mask != 0) {
+      recent.digits = recent.DigitsIn(line);
+      recent.binding = slot->binding;
+    }
+    return slot->binding;
   }
 
   bool full() const { return bytes_ > kMostBytes || binder_.full(); }
