@@ -126,8 +126,15 @@ class Decimal {
   /// The coefficient at the `wanted` exponent, if that is a whole number that fits.
   std::optional<std::int64_t> CoefficientAt(int wanted) const;
   std::optional<std::int64_t> ToInteger() const { return CoefficientAt(0); }
+  [[gnu::always_inline]] std::int64_t CoefficientOr(int wanted, std::int64_t otherwise) const {
+    return form_ == wanted * kExponentOne ? low_ : CoefficientAt(wanted).value_or(otherwise);
+  }
   [[gnu::always_inline]] std::int64_t IntegerOr(std::int64_t otherwise) const {
-    return form_ == 0 ? low_ : ToInteger().value_or(otherwise);
+    return CoefficientOr(0, otherwise);
+  }
+  /// The coefficient as it is, if it fits, has that `exponent` and is of no quotient.
+  [[gnu::always_inline]] std::int64_t DigitsOr(int exponent, std::int64_t otherwise) const {
+    return form_ == exponent * kExponentOne ? low_ : otherwise;
   }
   [[gnu::always_inline]] double ToDouble() const {
     if (form_ == 0) return static_cast<double>(low_);

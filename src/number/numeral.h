@@ -42,6 +42,15 @@ struct Numeral {
   const Decimal* get() const { return ok() ? &value : nullptr; }
 };
 
+/// Numerals that lie evenly apart, as one field of many records does.
+struct NumeralColumn {
+  const Numeral* first;
+  std::size_t stride;
+
+  const Numeral& operator[](std::size_t index) const { return first[index * stride]; }
+  NumeralColumn From(std::size_t index) const { return {first + index * stride, stride}; }
+};
+
 /// Whether an exponent follows these digits. Fortran's `D` needs a sign or a point before it, or
 /// `3d4` would be a number.
 bool StartsExponent(std::string_view digits, std::string_view rest);

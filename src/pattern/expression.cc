@@ -246,6 +246,21 @@ bool Expression::AsksOnlyIfMissing(std::size_t name) const {
   return !is_name(steps_.back()) && std::ranges::adjacent_find(steps_, uses_value) == steps_.end();
 }
 
+boost::container::small_vector<Expression::Term, 4> Expression::Terms() const {
+  boost::container::small_vector<Term, 4> terms;
+  // In postfix order, each term but the first comes before its sign.
+  for (std::size_t at = 0; at < steps_.size(); at += at == 0 ? 1 : 2) {
+    const Step& term = steps_[at];
+    const Op sign = at == 0 ? Op::kAdd : steps_[std::min(at + 1, steps_.size() - 1)].op;
+    if ((term.op != Op::kName && term.op != Op::kConstant) ||
+        (sign != Op::kAdd && sign != Op::kSubtract))
+      return {};
+    terms.push_back({term.op == Op::kName ? std::optional<std::size_t>(term.index) : std::nullopt,
+                     term.constant.Get(), sign == Op::kSubtract});
+  }
+  return terms;
+}
+
 void Expression::Check() const {
   for (const Regex& pattern : patterns_) pattern.Check();
 }

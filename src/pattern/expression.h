@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -141,6 +142,15 @@ class Expression {
 
   /// Evaluate for a formula: a number or null for each name.
   std::optional<Decimal> Compute(const std::vector<const Decimal*>& inputs) const;
+
+  /// A name or a constant in a sum.
+  struct Term {
+    std::optional<std::size_t> name;
+    Value constant;
+    bool is_subtracted;
+  };
+  /// Empty unless the expression only adds and subtracts names and constants.
+  boost::container::small_vector<Term, 4> Terms() const;
 
   bool is_name() const { return is_name_; }
   /// The value of an expression that is a single constant.

@@ -10,6 +10,27 @@ std::uint64_t SampleBlock::FirstSerial() {
   return ++blocks << kBitsPerBlock | 1U;
 }
 
+void SampleBlock::AddEach(Context context, const ReadySeries& series,
+                          const EvenMeasures& measures) {
+  const auto [totals, stride, size, span, line, estimated] = measures;
+  SampleColumn* const column = ColumnFor(context, series);
+  if (column == nullptr) {
+    for (std::size_t i = 0; i < size; ++i, context.MoveOn(span)) {
+      Enter(context);
+      Add({&series, Keep(totals[i * stride]), line, span, span, 0, estimated});
+    }
+    return;
+  }
+  column->estimated |= estimated;
+  const Decimal* total = totals;
+  std::int64_t ordinal = context.ordinal;
+  for (SampleColumn::Entry& entry : column->entries.Extend(size)) {
+    entry = {Keep(*total), ordinal, span, span};
+    total += stride;
+    ordinal += span;
+  }
+}
+
 void SampleBlock::Clear() {
   ++serial_;
   segments_.Clear();

@@ -40,6 +40,16 @@ struct Sample {
   Measure measure() const { return {*total, count, span, line, estimated}; }
 };
 
+/// Measures that each cover the next `span` batches, with one event in each.
+struct EvenMeasures {
+  const Decimal* totals;
+  std::size_t stride;  ///< From one total to the next.
+  std::size_t size;
+  std::int64_t span;
+  std::int64_t line;
+  bool estimated;
+};
+
 enum class BatchEnd : std::uint8_t { kNone, kComplete, kCutShort };
 
 /// Consecutive samples of one source.
@@ -70,6 +80,8 @@ class SampleBlock {
         {&series, Keep(measure.total), measure.line, measure.count, measure.span, 0,
          measure.estimated});
   }
+  /// The `context` is that of the first.
+  void AddEach(Context context, const ReadySeries& series, const EvenMeasures& measures);
   /// Null unless a streak is open that takes samples of that context, and so of those moved on
   /// from it. Valid until another column is asked for.
   [[gnu::always_inline]] SampleColumn* ColumnFor(const Context& context,

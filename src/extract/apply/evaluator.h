@@ -45,6 +45,12 @@ class Evaluator {
     const std::int64_t count = number != nullptr ? number->IntegerOr(-1) : -1;
     return count >= 0 && count <= kLargestCount ? count : otherwise;
   }
+  /// Negative where it gives no number.
+  [[gnu::always_inline]] double Approximate(const BoundExpression& bound,
+                                            const Environment& names) {
+    const Decimal* number = Evaluate(bound, names).number;
+    return number != nullptr ? number->ToDouble() : -1;
+  }
   static Symbol LabelOf(const Operand& operand, const Environment& names);
 
   /// Null if the output has no value for this record.

@@ -15,12 +15,13 @@ Decimal InMicroseconds(double seconds) {
 
 }  // namespace
 
-void HeldPieces::StartRow(const MeanLine& line, MeanPiece piece) {
+HeldPieces::Row& HeldPieces::StartRow(const MeanLine& line, MeanPiece piece, std::size_t pieces) {
   Row& row = rows_.Add();
   row.piece = piece;
   row.context.CopyFrom(line.context);
   row.line = line.number;
-  row.pieces = row.means = 0;
+  row.pieces = pieces;
+  row.means = 0;
   row.is_checked = line.means[0].mean != nullptr;
   row.estimated = piece.basis != MeanPiece::Basis::kExact;
   for (const PrintedMean& printed : line.means) {
@@ -28,16 +29,22 @@ void HeldPieces::StartRow(const MeanLine& line, MeanPiece piece) {
     series_.Add(printed.series);
     ++row.means;
   }
+  return row;
 }
 
-double HeldPieces::Scale(double factor, bool all) {
+double HeldPieces::Scale(std::size_t first, std::size_t count, double factor, bool all) {
   double sum = 0;
   // Rounding their sum, and not each of them, makes the scaled pieces add up to the target.
   double scaled = 0;
   Decimal* seconds = totals_.data();
   for (Row& row : rows_.items()) {
-    row.estimated |= all;
-    for (std::size_t i = 0; i < row.pieces * row.means; ++i, ++seconds) {
+    const std::size_t skipped = std::min(first, row.pieces);
+    const std::size_t pieces = std::min(count, row.pieces - skipped);
+    first -= skipped;
+    count -= pieces;
+    seconds += skipped * row.means;
+    row.estimated |= all && pieces > 0;
+    for (std::size_t i = 0; i < pieces * row.means; ++i, ++seconds) {
       const bool is_checked = row.is_checked && i % row.means == 0;
       if (row.estimated && is_checked) {
         const double before = std::exchange(scaled, scaled + seconds->ToDouble() * factor);
@@ -64,14 +71,8 @@ void HeldPieces::Emit(std::size_t count, SampleBlock& block) {
     for (std::size_t mean = 0; mean < means; ++mean) {
       const ReadySeries* const series = series_.items()[series_done + mean];
       if (series == nullptr) continue;
-      SampleColumn* const column = block.ColumnFor(row.context, *series);
-      const Decimal* const totals = &totals_[totals_done + mean];
-      Sample sample{series, nullptr, row.line, span, span, 0, row.estimated};
-      Context context = row.context;
-      for (std::size_t i = 0; i < pieces; ++i, context.MoveOn(span)) {
-        sample.total = block.Keep(totals[i * means]);
-        block.Add(column, context, sample);
-      }
+      block.AddEach(row.context, *series,
+                    {&totals_[totals_done + mean], means, pieces, span, row.line, row.estimated});
     }
     count -= pieces;
     totals_done += pieces * means;

@@ -29,17 +29,43 @@ class HeldPieces {
   [[gnu::always_inline]] const Decimal& AddTotal(const Decimal& seconds) {
     return totals_.emplace_back(seconds);
   }
-  /// After its totals. `is_alike` says that the line has the span and the means of the last, and
-  /// follows it by that span. Returns the checked total, or zero if there is none.
-  [[gnu::always_inline]] double Add(const MeanLine& line, MeanPiece piece, bool is_alike) {
-    if (!is_alike || rows_.empty() || rows_.back().piece.basis != piece.basis)
-      StartRow(line, piece);
-    Row& row = rows_.back();
-    ++row.pieces;
+  /// After its totals. Returns the checked one, or zero if there is none.
+  double Add(const MeanLine& line, MeanPiece piece) {
+    const Row& row = StartRow(line, piece, 1);
     return row.is_checked ? totals_[totals_.size() - row.means].ToDouble() : 0;
   }
-  /// Scales the estimates, or `all`. Returns the sum of the checked totals afterwards.
-  double Scale(double factor, bool all);
+
+  /// The checked totals of some pieces. Valid until one is added or emitted.
+  struct CheckedTotals {
+    const Decimal* first;
+    std::size_t stride;  ///< Zero if they have none.
+
+    double operator[](std::size_t piece) const { return first[piece * stride].ToDouble(); }
+  };
+  /// So many pieces after that of the `last` line, with the same of the means. `total_of(i)(n)` is
+  /// what its ith mean adds up to over the nth.
+  template <typename TotalOf>
+  CheckedTotals AddAlike(const MeanLine& last, MeanPiece piece, std::size_t count,
+                         const TotalOf& total_of) {
+    Row& row = StartRow(last, piece, count);
+    row.context.MoveOn(piece.span);
+    const std::size_t means = row.means;
+    const std::size_t before = totals_.size();
+    totals_.resize(before + count * means);
+    Decimal* totals = totals_.data() + before;
+    for (std::size_t i = 0; i < last.means.size(); ++i) {
+      if (last.means[i].mean == nullptr) continue;
+      const auto total_over = total_of(i);
+      for (std::size_t nth = 0; nth < count; ++nth) totals[nth * means] = total_over(nth);
+      ++totals;
+    }
+    return row.is_checked ? CheckedTotals{&totals_[before], means}
+                          : CheckedTotals{&Decimal::kZero, 0};
+  }
+
+  /// Scales the estimates among `count` pieces from the `first` on, or `all`. Returns the sum of
+  /// their checked totals afterwards.
+  double Scale(std::size_t first, std::size_t count, double factor, bool all);
   /// Emits and drops the first `count`.
   void Emit(std::size_t count, SampleBlock& block);
 
@@ -55,7 +81,7 @@ class HeldPieces {
     bool estimated;
   };
 
-  void StartRow(const MeanLine& line, MeanPiece piece);
+  Row& StartRow(const MeanLine& line, MeanPiece piece, std::size_t pieces);
 
   Buffer<Row> rows_;
   Buffer<const ReadySeries*> series_;  // For each mean of each row; null if it is not wanted.

@@ -19,27 +19,48 @@ constexpr double kPreciseEnough = 0.02;
 constexpr double kUsualOverhead = 0.005;  // A loop's time outside its steps, as for printing.
 constexpr double kContradiction = 0.05;
 
+/// The most that the printed digits of a mean leave open of a piece.
+double RoundingOf(int exponent, std::int64_t span) {
+  return Decimal(span, exponent).ToDouble() / 2;
+}
+
 }  // namespace
 
 void MeanCheck::Add(const MeanLine& line, MeanPiece piece) {
   longest_span_ = std::max(longest_span_, piece.span);
-  Check(line, piece, false);
+  last_piece_ = piece;
+  if (const Decimal* mean = line.means[0].mean)
+    rounding_ += RoundingOf(mean->exponent(), piece.span);
+  Check(piece, last_seconds_ = held_.Add(line, piece), line.evidence, line.relabellings);
   EmitSettled();
 }
 
-void MeanCheck::AddAlike(const MeanLine& line, MeanPiece piece) { Check(line, piece, true); }
+void MeanCheck::CheckEach(const MeanLine& last, MeanRows rows, MeanPiece piece,
+                          HeldPieces::CheckedTotals totals) {
+  last_piece_ = piece;
+  last_seconds_ = totals[rows.count - 1];
+  const NumeralColumn means = rows.MeansOf(0);
+  const bool has_mean = means[0].ok();
+  int exponent = means[0].value.exponent();
+  double rounding = has_mean ? RoundingOf(exponent, piece.span) : 0;
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    if (means[i].value.exponent() != exponent && has_mean)
+      rounding = RoundingOf(exponent = means[i].value.exponent(), piece.span);
+    rounding_ += rounding;
+    Check(piece, totals[i], rows.columns.EvidenceAt(rows.first + i), last.relabellings);
+  }
+  EmitSettled();
+}
 
-[[gnu::always_inline]] inline void MeanCheck::Check(const MeanLine& line, MeanPiece piece,
-                                                    bool is_alike) {
-  const std::optional<Evidence>& evidence = line.evidence;
-  // Field by field: reading a whole piece that was just stored in parts stalls the processor.
-  const std::int64_t span = last_piece_.span = piece.span;
-  const MeanPiece::Basis basis = last_piece_.basis = piece.basis;
-  last_seconds_ = held_.Add(line, piece, is_alike);
-  // The most that the printed digits leave open of it.
-  if (const Decimal* mean = line.means[0].mean)
-    rounding_ += Decimal(span, mean->exponent()).ToDouble() / 2;
-  (basis == MeanPiece::Basis::kExact ? held_exact_ : held_estimated_) += last_seconds_;
+void MeanCheck::EmitSettled() {
+  if (settled_ > 0) held_.Emit(std::exchange(settled_, 0), outlet_.block());
+}
+
+[[gnu::always_inline]] inline void MeanCheck::Check(MeanPiece piece, double seconds,
+                                                    const Evidence& evidence,
+                                                    std::int64_t relabellings) {
+  const auto [span, basis] = piece;
+  (basis == MeanPiece::Basis::kExact ? held_exact_ : held_estimated_) += seconds;
   holds_samples_ |= basis == MeanPiece::Basis::kSampled;
   batches_ += span;
   ++unsettled_;
@@ -48,12 +69,12 @@ void MeanCheck::AddAlike(const MeanLine& line, MeanPiece piece) { Check(line, pi
   if (!evidence) {
     anchor_.reset();
     Settle();
-  } else if (evidence->batches == 0) {
-    FollowClock(*evidence, line.relabellings);
+  } else if (evidence.is_clock) {
+    FollowClock(evidence, relabellings);
   } else {
     // If this is of no use, the pieces wait for a stated total.
-    const double share = static_cast<double>(batches_) / static_cast<double>(evidence->batches);
-    Weigh({evidence->seconds * share - settled_seconds_, evidence->within * share + rounding_});
+    const double share = static_cast<double>(batches_) / evidence.batches;
+    Weigh({evidence.seconds * share - settled_seconds_, evidence.within * share + rounding_});
   }
   if (unsettled_ == kMostHeld) Settle();
 }
@@ -85,8 +106,8 @@ void MeanCheck::AddAlike(const MeanLine& line, MeanPiece piece) { Check(line, pi
 
 void MeanCheck::AddStated(const Evidence& total) {
   // The last batches may have had no line. If more are missing, the total is of other batches.
-  const std::int64_t unprinted = total.batches - batches_;
-  if (unprinted < 0 || unprinted > longest_span_) return;
+  const std::int64_t unprinted = static_cast<std::int64_t>(total.batches) - batches_;
+  if (total.is_clock || unprinted < 0 || unprinted > longest_span_) return;
   const double last_mean = last_seconds_ / static_cast<double>(last_piece_.span);
   const double estimated = held_estimated_ + last_mean * static_cast<double>(unprinted);
   const double rest = total.seconds - settled_seconds_;
@@ -106,7 +127,7 @@ void MeanCheck::AddStated(const Evidence& total) {
   EmitSettled();
 }
 
-inline void MeanCheck::Settle() {
+[[gnu::always_inline]] inline void MeanCheck::Settle() {
   const double off = target_ ? target_->seconds - held_exact_ - held_estimated_ : 0;
   if (!target_ || std::abs(off) <= target_->within) return Settle(1, false);
   // Vague evidence moves the pieces no further than it must.
@@ -114,10 +135,9 @@ inline void MeanCheck::Settle() {
   Settle(1 + (precise ? off : off - std::copysign(target_->within, off)) / held_estimated_, false);
 }
 
-inline void MeanCheck::Settle(double factor, bool all) {
+[[gnu::always_inline]] inline void MeanCheck::Settle(double factor, bool all) {
   if (factor != 1) {
-    EmitSettled();
-    settled_seconds_ += held_.Scale(factor, all);
+    settled_seconds_ += held_.Scale(settled_, unsettled_, factor, all);
   } else {
     settled_seconds_ += held_exact_ + held_estimated_;
   }

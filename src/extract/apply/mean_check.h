@@ -26,12 +26,10 @@ class MeanCheck {
   }
   /// After its totals. The line's evidence is of its first mean.
   void Add(const MeanLine& line, MeanPiece piece);
-  /// The same for a line that has the span and the means of the last, and follows it by that span.
-  /// Such pieces are quicker to emit together, so settled ones wait for EmitSettled or the next
-  /// Add.
-  void AddAlike(const MeanLine& line, MeanPiece piece);
-  void EmitSettled() {
-    if (settled_ > 0) held_.Emit(std::exchange(settled_, 0), outlet_.block());
+  /// Both for the rows after the `last` line, with `total_of` as for HeldPieces::AddAlike.
+  template <typename TotalOf>
+  void AddAlike(const MeanLine& last, MeanRows rows, MeanPiece piece, const TotalOf& total_of) {
+    CheckEach(last, rows, piece, held_.AddAlike(last, piece, rows.count, total_of));
   }
   MeanPiece last_piece() const { return last_piece_; }
   /// The log states the time of the whole stretch.
@@ -52,7 +50,11 @@ class MeanCheck {
     std::int64_t relabellings;
   };
 
-  void Check(const MeanLine& line, MeanPiece piece, bool is_alike);
+  void CheckEach(const MeanLine& last, MeanRows rows, MeanPiece piece,
+                 HeldPieces::CheckedTotals totals);
+  /// For the next of the held pieces, whose checked total is `seconds`.
+  void Check(MeanPiece piece, double seconds, const Evidence& evidence, std::int64_t relabellings);
+  void EmitSettled();
   void FollowClock(const Evidence& clock, std::int64_t relabellings);
   /// False if the evidence is of no use.
   bool Weigh(const Target& target);

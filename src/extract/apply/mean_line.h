@@ -1,16 +1,16 @@
 // A line with printed means, as the classes that weigh them see it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
-#include "sample/sample.h"
+#include "extract/apply/evaluator.h"
 
 namespace batchtime {
 
-/// One mean as a line prints it. Its numbers last as long as the line's block.
+/// One mean as a line prints it. Its numbers last until the next line is read.
 struct PrintedMean {
   const ReadySeries* series;  ///< Null if only its neighbours are wanted.
   const Decimal* mean;        ///< Null if the line lacks it, like the next.
@@ -19,13 +19,17 @@ struct PrintedMean {
 
 /// What a line tells of the batches' time apart from their means: a rule's `check`.
 struct Evidence {
-  Evidence(double time, double tolerance, std::int64_t of_batches)
-      : seconds(time), within(tolerance), batches(of_batches) {}
+  double seconds = -1;
+  double within = 0;
+  /// So many take `seconds`, at the mean of the stretch so far. Unused where that `is_clock`.
+  double batches = 1;
+  bool is_clock = false;
 
-  double seconds;
-  double within;
-  /// So many take `seconds`, at the mean of the stretch so far. Zero where `seconds` is a clock.
-  std::int64_t batches;
+  /// Whether there is any, and its figures make sense.
+  explicit operator bool() const {
+    return seconds >= 0 && within >= 0 && batches >= 1 &&
+           std::max({seconds, within, batches}) <= kLargestCount;
+  }
 };
 
 struct MeanLine {
@@ -33,9 +37,42 @@ struct MeanLine {
   std::int64_t number = 0;
   std::int64_t window = 0;  ///< Its size in batches; zero if there is none or it is not known.
   std::int64_t pauses = 0;  ///< The interruptions so far.
-  std::int64_t relabellings = 0;          ///< Those of the Scopes.
-  std::optional<Evidence> evidence = {};  ///< Of the first of `means`.
+  std::int64_t relabellings = 0;  ///< Those of the Scopes.
+  Evidence evidence = {};         ///< Of the first of `means`.
   std::span<const PrintedMean> means = {};
+};
+
+/// The lines of a streak, as far as they differ from each other.
+struct MeanColumns {
+  std::vector<NumeralColumn> means;  ///< For each of a line's.
+  /// Empty without a `check`, like the next two.
+  std::vector<double> seconds;
+  std::vector<double> within;
+  std::vector<double> batches;
+  bool is_clock = false;
+
+  /// The first line from there on that has other means than the one at `index`, or else `end`.
+  std::size_t EndOfAlike(std::size_t index, std::size_t end) const {
+    for (const NumeralColumn column : means) {
+      std::size_t at = index;
+      for (const bool has_it = column[index].ok(); at < end && column[at].ok() == has_it;) ++at;
+      end = at;
+    }
+    return end;
+  }
+  Evidence EvidenceAt(std::size_t index) const {
+    if (seconds.empty()) return {};
+    return {seconds[index], within[index], batches[index], is_clock};
+  }
+};
+
+/// Some of those lines in a row. They have the same of the means as the line before them.
+struct MeanRows {
+  const MeanColumns& columns;
+  std::size_t first;
+  std::size_t count;
+
+  NumeralColumn MeansOf(std::size_t index) const { return columns.means[index].From(first); }
 };
 
 /// A copy of a line that outlives its block.

@@ -59,6 +59,20 @@ void PrintedMeans::Add(const MeanSpec& spec, MeanLine& line) {
   }
 }
 
+std::size_t PrintedMeans::AddSteady(const MeanSpec& spec, const MeanLine& line, MeanRows rows) {
+  batch_ += gap_;
+  Emit(spec, line, gap_, false);
+  if (line.means.empty() || rows.count == 0) return 0;
+  std::size_t further = 0;
+  if (spec.over == MeanSpec::Over::kStart) {
+    further = running_.CountTooSoon(rows, batch_ - first_ + 1, gap_);
+  } else if (spec.over == MeanSpec::Over::kWindow) {
+    further = window_.CutAlike(line, rows, check_);
+  }
+  batch_ += static_cast<std::int64_t>(further) * gap_;
+  return further;
+}
+
 void PrintedMeans::Release(std::int64_t next_gap) {
   if (waiting_.empty()) return;
   is_first_ ? ReleaseFirst(std::max(next_gap, interval_)) : ReleaseAfterGap(next_gap);

@@ -35,17 +35,8 @@ class PrintedMeans {
     return steady_ && !is_first_ && interval_ == stride && gap_ == stride && waiting_.empty() &&
            scopes_.context().batch == batch_;
   }
-  /// `is_alike` says that the line before was added in this way, and had the same of the means.
-  [[gnu::always_inline]] void AddSteady(const MeanSpec& spec, const MeanLine& line, bool is_alike) {
-    batch_ += gap_;
-    if (!is_alike || spec.over != MeanSpec::Over::kWindow || line.means.empty())
-      return Emit(spec, line, gap_, false);
-    if (line.window > gap_) return check_.AddAlike(line, window_.Cut(line, gap_, false, check_));
-    SlidingWindow::CutAlike(line, gap_, check_);
-    check_.AddAlike(line, check_.last_piece());
-  }
-  /// After the last of those lines.
-  void EndSteady() { check_.EmitSettled(); }
+  /// Returns how many of the `rows` after it have been added too.
+  std::size_t AddSteady(const MeanSpec& spec, const MeanLine& line, MeanRows rows);
   /// The log states the time of the stretch that these means are of.
   void AddStated(const Evidence& total);
 

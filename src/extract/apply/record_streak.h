@@ -18,6 +18,8 @@ struct AlikeRecords {
   std::span<const Record> rivals = {};
 
   const Numeral* NumbersAt(std::size_t index) const { return head.numbers + index * width; }
+  /// One of the numbers of each record after the head.
+  NumeralColumn ColumnOf(std::size_t number) const { return {NumbersAt(1) + number, width}; }
   std::int64_t LineAt(std::size_t index) const {
     return head.line + static_cast<std::int64_t>(index) * line_stride;
   }

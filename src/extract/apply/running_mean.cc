@@ -9,8 +9,12 @@ namespace {
 
 /// A mean's last digit is worth `batches` times as much in its total. A piece of less than ten
 /// times that would be mostly rounding.
-Decimal ShortestPiece(const Decimal& mean, std::int64_t batches) {
-  return Decimal(10 * batches, mean.exponent());
+constexpr std::int64_t kShortestPiece = 10;
+
+/// Whether the piece from the total `before` to the one of this mean is shorter.
+[[gnu::always_inline]] inline bool IsTooShort(const Decimal& before, const Decimal& mean,
+                                              std::int64_t batches) {
+  return (mean - Decimal(kShortestPiece, mean.exponent())) * Decimal(batches) < before;
 }
 
 }  // namespace
@@ -48,16 +52,26 @@ Decimal ShortestPiece(const Decimal& mean, std::int64_t batches) {
 
   latest_->Read(line, batches);
   has_latest_ = true;
-  const Point& base = has_held_ ? *held_ : *emitted_;
-  if (latest_->TotalAt(0) - base.TotalAt(0) < ShortestPiece(*means[0].mean, batches)) return;
+  if (IsTooShort(base().TotalAt(0), *means[0].mean, batches)) return;
   next_->Read(line, batches);
   for (std::size_t i = 1; i < means.size(); ++i) {
     if (means[i].mean != nullptr && means[i].last != nullptr)
-      next_->totals[i].seconds = LikelyTotal(means[i], i, base, batches);
+      next_->totals[i].seconds = LikelyTotal(means[i], i, base(), batches);
   }
-  if (!Rises(base, *next_)) return;
+  if (!Rises(base(), *next_)) return;
   if (std::exchange(has_held_, true)) EmitUpTo(held_, true);
   std::swap(held_, next_);
+}
+
+std::size_t RunningMean::CountTooSoon(MeanRows rows, std::int64_t batches,
+                                      std::int64_t stride) const {
+  const NumeralColumn means = rows.MeansOf(0);
+  if (!has_latest_ || !means[0].ok()) return 0;
+  const Decimal& before = base().TotalAt(0);
+  std::size_t count = 0;
+  while (count + 1 < rows.count && IsTooShort(before, means[count].value, batches += stride))
+    ++count;
+  return count;
 }
 
 /// A total that was rounded up cannot be taken back. So where a rise is mostly rounding, it goes by
@@ -66,7 +80,7 @@ Decimal RunningMean::LikelyTotal(const PrintedMean& printed, std::size_t index, 
                                  std::int64_t batches) {
   Decimal total = *printed.mean * Decimal(batches);
   const Decimal& before = base.TotalAt(index);
-  if (total - before >= ShortestPiece(*printed.mean, batches)) return total;
+  if (!IsTooShort(before, *printed.mean, batches)) return total;
   const Decimal rounding(5 * Decimal::Int128{batches}, printed.mean->exponent() - 1);
   const Decimal likely = before + *printed.last * Decimal(batches - base.batches);
   return std::min(std::max(likely, total - rounding), total + rounding);

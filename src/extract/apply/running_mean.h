@@ -21,6 +21,9 @@ class RunningMean {
 
   /// The line's means are of the `batches` up to its own.
   void Add(const MeanLine& line, std::int64_t batches);
+  /// How many of the rows need no Add, since they come too soon to end a piece and another follows
+  /// them. The line before them had so many `batches`.
+  std::size_t CountTooSoon(MeanRows rows, std::int64_t batches, std::int64_t stride) const;
   /// Emits what is held back, and starts afresh.
   void Flush();
 
@@ -44,6 +47,8 @@ class RunningMean {
     }
   };
 
+  /// Where the next piece begins.
+  const Point& base() const { return has_held_ ? *held_ : *emitted_; }
   static Decimal LikelyTotal(const PrintedMean& printed, std::size_t index, const Point& base,
                              std::int64_t batches);
   static bool Rises(const Point& from, const Point& to);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "extract/apply/mean_check.h"
@@ -15,14 +16,9 @@ class SlidingWindow {
   /// Gives `check` the totals of the `span` batches up to the line's. With `after_gap`, unknown
   /// batches came before them.
   MeanPiece Cut(const MeanLine& line, std::int64_t span, bool after_gap, MeanCheck& check);
-  /// The same for a line like the last, where windows are no longer than the `span`. They do not
-  /// overlap, so the one after the last of these needs no memory of them.
-  [[gnu::always_inline]] static void CutAlike(const MeanLine& line, std::int64_t span,
-                                              MeanCheck& check) {
-    for (const PrintedMean& printed : line.means) {
-      if (printed.mean != nullptr) check.AddTotal(*printed.mean * Decimal(span));
-    }
-  }
+  /// The same, and MeanCheck::Add, for the first of the rows that follow the `last` line, which has
+  /// just been added. Returns for how many, which may be none.
+  std::size_t CutAlike(const MeanLine& last, MeanRows rows, MeanCheck& check);
   /// The next line's window holds no batch from before now.
   void Restart();
 
@@ -37,6 +33,14 @@ class SlidingWindow {
   Decimal TotalOfFirst(std::int64_t batches, std::size_t index) const;
   Decimal WithoutOverlap(const Decimal& mean, const Decimal& overlap, bool is_first,
                          std::int64_t window, std::int64_t span);
+  /// Whether the last window began at a line, and has had one at each `span` since.
+  bool BeginsAtLines(std::int64_t window, std::int64_t span) const;
+  /// CutAlike for such windows. It counts in units of the means' last digits.
+  std::size_t CutOverlapping(const MeanLine& last, MeanRows rows, std::int64_t span,
+                             MeanCheck& check);
+  /// Fills in the `sums` of one mean. Returns for how many rows, since it stops at other decimals.
+  std::size_t AddUpDigits(const MeanLine& last, std::size_t index, MeanRows rows,
+                          std::span<std::int64_t> sums) const;
 
   std::vector<std::int64_t> points_ = {0};  // The batches up to each line.
   std::vector<Decimal> totals_;  // Their time by each mean, for one point after the other.
@@ -44,6 +48,11 @@ class SlidingWindow {
   std::size_t oldest_ = 0;  // The last point that is not inside the latest window.
   bool from_start_ = true;  // No batch came before the first.
   bool fits_ = true;        // The means can be those of a window of the given size.
+
+  Buffer<std::int64_t> sums_;
+  // So many rows are tried at once. If one mean stops early, the work on the others is lost.
+  static constexpr std::size_t kShortestReach = 16;
+  std::size_t reach_ = kShortestReach;
 };
 
 }  // namespace batchtime

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "extract/apply/column_values.h"
 #include "extract/compile/streak_plan.h"
 
 namespace batchtime {
@@ -22,21 +23,15 @@ inline std::span<const ReadySeries* const> SpanningSamples::SeriesOf(const Recor
 }
 
 /// In place, since copying it at once would stall the processor.
-[[gnu::always_inline]] inline void SpanningSamples::ReadEvidence(
-    const CompiledRule& compiled, const Environment& names, std::optional<Evidence>& evidence) {
-  evidence.reset();
-  if (!compiled.check) return;
-  const auto seconds_of = [&](const BoundExpression& bound) __attribute__((always_inline)) {
-    const Decimal* value = evaluator_.Evaluate(bound, names).number;
-    const double seconds = value != nullptr ? value->ToDouble() : -1;
-    return seconds <= kLargestCount ? seconds : -1;
-  };
+[[gnu::always_inline]] inline void SpanningSamples::ReadEvidence(const CompiledRule& compiled,
+                                                                 const Environment& names,
+                                                                 Evidence& evidence) {
+  evidence.seconds = compiled.check ? evaluator_.Approximate(compiled.check->seconds, names) : -1;
+  if (evidence.seconds < 0) return;
   const BoundCheck& check = *compiled.check;
-  const double seconds = seconds_of(check.seconds);
-  if (seconds < 0) return;
-  const double within = check.within ? seconds_of(*check.within) : 0;
-  const std::int64_t batches = evaluator_.Count(check.batches, 0, names);
-  if (within >= 0 && (batches > 0 || !check.batches)) evidence.emplace(seconds, within, batches);
+  evidence.within = check.within ? evaluator_.Approximate(*check.within, names) : 0;
+  evidence.batches = check.batches ? evaluator_.Approximate(*check.batches, names) : 1;
+  evidence.is_clock = !check.batches;
 }
 
 /// A sample of many batches may reach back before the first number that its stretch has printed.
@@ -49,24 +44,6 @@ void SpanningSamples::CoverBatches(const CompiledRule& compiled, Scopes& scopes,
   scopes.Renumber();
 }
 
-[[gnu::always_inline]] inline bool SpanningSamples::ReadMeans(const CompiledRule& compiled,
-                                                              std::int64_t line,
-                                                              const Environment& names,
-                                                              const Environment& captured) {
-  line_.number = line;
-  ReadEvidence(compiled, names, line_.evidence);
-  PrintedMean* printed = means_.items().data();
-  bool has_same = true;
-  for (const RuleOutput& output : compiled.outputs) {
-    if (!output.is_mean) continue;
-    const Decimal* mean = evaluator_.ValueOf(output, captured, line);
-    has_same &= (mean == nullptr) == (printed->mean == nullptr);
-    printed->mean = mean != nullptr && output.value ? outlet_.block().Keep(*mean) : mean;
-    printed++->last = output.last ? names.numbers[*output.last].get() : nullptr;
-  }
-  return has_same;
-}
-
 void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const Environment& names,
                                const Environment& captured) {
   const CompiledRule& compiled = *record.compiled;
@@ -77,10 +54,15 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
   const std::span<const ReadySeries* const> series = SeriesOf(record);
   means_.Clear();
   for (std::size_t i = 0; i < series.size(); ++i) {
-    if (compiled.outputs[i].is_mean) means_.Add({series[i]});
+    const RuleOutput& output = compiled.outputs[i];
+    if (!output.is_mean) continue;
+    const Decimal* mean = evaluator_.ValueOf(output, captured, record.line);
+    means_.Add({series[i], mean != nullptr && output.value ? outlet_.block().Keep(*mean) : mean,
+                output.last ? names.numbers[*output.last].get() : nullptr});
   }
   line_.means = means_.items();
-  ReadMeans(compiled, record.line, names, captured);
+  line_.number = record.line;
+  ReadEvidence(compiled, names, line_.evidence);
 
   // A mean of an interval without a batch number of its own shares that of the last line with one.
   const LogStream::MeansKey key(record.binding->labels().series_identity, stream.scopes.phase());
@@ -95,20 +77,56 @@ void SpanningSamples::AddMeans(const Record& record, LogStream& stream, const En
   means->second.Add(spec, line_);
 }
 
+void SpanningSamples::ReadColumns(const AlikeRecords& records, Streak streak,
+                                  const Environment& names, const Environment& captured) {
+  const CompiledRule& compiled = *records.head.compiled;
+  columns_.means.clear();
+  if (computed_means_.size() < means_.size()) computed_means_.resize(means_.size());
+  for (const RuleOutput& output : compiled.outputs) {
+    if (!output.is_mean) continue;
+    columns_.means.push_back(ValuesOf(output, records, streak.length, captured, evaluator_,
+                                      computed_means_[columns_.means.size()]));
+  }
+  if (!compiled.check) return columns_.seconds.clear();
+  const auto read = [&](const BoundExpression& bound, std::vector<double>& values) {
+    values.resize(streak.length);
+    ApproximateEach(bound, records, names, evaluator_, values);
+  };
+  const BoundCheck& check = *compiled.check;
+  read(check.seconds, columns_.seconds);
+  check.within ? read(*check.within, columns_.within) : columns_.within.assign(streak.length, 0);
+  check.batches ? read(*check.batches, columns_.batches)
+                : columns_.batches.assign(streak.length, 1);
+  columns_.is_clock = !check.batches;
+}
+
 /// The head has left in `line_` all that the lines share.
 void SpanningSamples::AddMeans(const AlikeRecords& records, Streak streak, LogStream& stream,
-                               Environment names, Environment captured) {
+                               const Environment& names, const Environment& captured) {
   const CompiledRule& compiled = *records.head.compiled;
   const MeanSpec& spec = *compiled.rule->mean;
   PrintedMeans& means = stream.last_means->second;
+  ReadColumns(records, streak, names, captured);
   line_.context = *names.context;
-  for (std::uint32_t i = 1; i <= streak.length; ++i) {
-    names.numbers = captured.numbers = records.NumbersAt(i);
+  for (std::size_t i = 0, end = 0; i < streak.length;) {
+    constexpr std::size_t kMostAlike = 1024;  // Bounds the search where one mean comes and goes.
+    if (i == end)
+      end = columns_.EndOfAlike(i, std::min<std::size_t>(i + kMostAlike, streak.length));
     line_.context.MoveOn(streak.stride);
-    const bool has_same = ReadMeans(compiled, records.LineAt(i), names, captured);
-    means.AddSteady(spec, line_, has_same && i > 1);
+    line_.number = records.LineAt(i + 1);
+    line_.evidence = columns_.EvidenceAt(i);
+    PrintedMean* printed = means_.items().data();
+    const NumeralColumn* column = columns_.means.data();
+    for (const RuleOutput& output : compiled.outputs) {
+      if (!output.is_mean) continue;
+      printed->mean = (*column++)[i].get();
+      printed++->last = output.last ? records.ColumnOf(*output.last)[i].get() : nullptr;
+    }
+    ++i;
+    const std::size_t further = means.AddSteady(spec, line_, {columns_, i, end - i});
+    line_.context.MoveOn(static_cast<std::int64_t>(further) * streak.stride);
+    i += further;
   }
-  means.EndSteady();
 }
 
 inline std::span<const SpanningSamples::Clock> SpanningSamples::ClocksOf(const Record& record,
@@ -230,9 +248,9 @@ void SpanningSamples::Add(const Record& record, LogStream& stream, const Environ
   if (compiled.has_means) {
     in_batch ? AddMeans(record, stream, names, captured) : AddMeansAsTheyAre(record, stream);
   } else if (compiled.check && stream.last_means != nullptr) {
-    std::optional<Evidence> total;
+    Evidence total;
     ReadEvidence(compiled, names, total);
-    if (total) stream.last_means->second.AddStated(*total);
+    if (total) stream.last_means->second.AddStated(total);
   }
   if (compiled.covers_batches && in_batch) CoverBatches(compiled, stream.scopes, captured);
   if (compiled.has_epoch_sums && in_batch) AddToEpochs(record, stream, captured);

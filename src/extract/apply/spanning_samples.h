@@ -31,11 +31,10 @@ class SpanningSamples {
 
   void AddMeans(const Record& record, LogStream& stream, const Environment& names,
                 const Environment& captured);
-  void AddMeans(const AlikeRecords& records, Streak streak, LogStream& stream, Environment names,
-                Environment captured);
-  /// Fills in what each line has of its own. Returns whether it has the means that `line_` had.
-  bool ReadMeans(const CompiledRule& compiled, std::int64_t line, const Environment& names,
-                 const Environment& captured);
+  void AddMeans(const AlikeRecords& records, Streak streak, LogStream& stream,
+                const Environment& names, const Environment& captured);
+  void ReadColumns(const AlikeRecords& records, Streak streak, const Environment& names,
+                   const Environment& captured);
   void AddMeansAsTheyAre(const Record& record, const LogStream& stream);
   void ReadClock(Clock followed, const CompiledRule& compiled, std::int64_t line, Scopes& scopes,
                  const Environment& captured);
@@ -50,8 +49,7 @@ class SpanningSamples {
   /// Those that are wanted.
   std::span<const Clock> ClocksOf(const Record& record, LogStream& stream);
   void CoverBatches(const CompiledRule& compiled, Scopes& scopes, const Environment& captured);
-  void ReadEvidence(const CompiledRule& compiled, const Environment& names,
-                    std::optional<Evidence>& evidence);
+  void ReadEvidence(const CompiledRule& compiled, const Environment& names, Evidence& evidence);
   /// For each output; null if it is not wanted.
   std::span<const ReadySeries* const> SeriesOf(const Record& record);
 
@@ -66,6 +64,8 @@ class SpanningSamples {
   std::vector<Clock> clocks_;
   MeanLine line_;
   Buffer<PrintedMean> means_;  // Those of `line_`.
+  MeanColumns columns_;
+  std::vector<std::vector<Numeral>> computed_means_;  // For each of the `columns_`.
 };
 
 }  // namespace batchtime
