@@ -12,11 +12,16 @@
 namespace batchtime {
 namespace {
 
-Status RunCommandLine(int argc, char** argv) {
 #ifdef BATCHTIME_MIMALLOC
-  // With many groups, page faults would otherwise take as long as the work.
+// Without huge pages, page faults take a fifth of the time for a small log, and half of it for many
+// groups. The option must be set before any library starts, since the first allocation settles it
+// for the first 32 MiB.
+[[gnu::section(".preinit_array"), gnu::used]] constexpr void (*kUseHugePages)() = [] {
   mi_option_enable(mi_option_large_os_pages);
+};
 #endif
+
+Status RunCommandLine(int argc, char** argv) {
   HandleSignals();
   try {
     return Run(ParseArguments(std::vector<std::string>(argv + 1, argv + argc)));
