@@ -29,9 +29,11 @@ class AlikeLines {
     if (next == end_) return 0;
     if (alike_end_ == nullptr || alike_end_ < next + line.size()) {
       const std::uint32_t stride = next->lines_before - line[0].lines_before;
+      const std::uint32_t width = next->first_number - line[0].first_number;
       const auto follows = [&](const Hit& hit, const Hit& before) {
         return hit.binding == before.binding && hit.is_plain && before.is_plain &&
-               hit.rank == before.rank && hit.lines_before - before.lines_before == stride;
+               hit.rank == before.rank && hit.lines_before - before.lines_before == stride &&
+               hit.first_number - before.first_number == width;
       };
       alike_end_ = std::mismatch(next, end_, line.data(), follows).first;
     }

@@ -72,6 +72,7 @@ class HitWriter {
                                     const Places& places) {
     Hit& hit = Begin(*planned.test, binding, line, places.Restored(planned.extent).In(line.data()),
                      plan.is_plain);
+    hit.first_number -= planned.numbers_back;
     if (planned.after_prefix) {
       hit.rank = ReadRank(planned, places.Restored(plan.rank).In(line.data()),
                           places.Restored(plan.inner_rank).In(line.data()));

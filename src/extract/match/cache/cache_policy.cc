@@ -33,7 +33,7 @@ void CachePolicy::AdaptCutting(const ChunkCounts& counts, bool cache_full) {
 void CachePolicy::Adapt(const ChunkCounts& counts, bool cache_full) {
   constexpr std::size_t kEnoughToJudge = 16 << 10;
   constexpr int kChunksToLearn = 4;
-  constexpr std::size_t kGuessesPerMiss = 20;  // With fewer, looking each line up is quicker.
+  constexpr std::size_t kGuessesPerMiss = 40;  // With fewer, looking each line up is quicker.
   constexpr int kChunksWithMasks = 1024;
   constexpr std::size_t kMostProbes = 256;
   constexpr std::size_t kLinesPerProbe = 64;

@@ -61,6 +61,18 @@ NumberPlan PlanNumber(const CompiledRule& compiled, std::size_t index, std::stri
   return plan;
 }
 
+/// Rules for the same kind of line often read the same digits in the same way.
+void ShareNumbers(const HitPlan& before, HitPlan& hit) {
+  const auto is_same = [](const NumberPlan& a, const NumberPlan& b) {
+    return a.span.start == b.span.start && a.span.size == b.span.size &&
+           a.form == NumberPlan::Form::kShort && b.form == a.form && a.exponent == b.exponent;
+  };
+  const auto same = std::ranges::search(before.numbers, hit.numbers, is_same);
+  if (same.empty()) return;
+  hit.numbers_back = static_cast<std::uint16_t>(before.numbers.end() - same.begin());
+  hit.numbers.clear();
+}
+
 }  // namespace
 
 Span Span::Of(std::string_view text, std::string_view line) {
@@ -87,9 +99,11 @@ LinePlan PlanLine(const Resolution& resolution, std::string_view line) {
         Span::Of(found.extent, line),
         ranked,
         ranked && resolution.inner_rank.empty() && std::ranges::all_of(resolution.rank, IsDigit),
+        0,
         {}});
     for (const std::size_t field : compiled.numbers)
       hit.numbers.push_back(PlanNumber(compiled, field, resolution.TextsOf(found)[field], line));
+    if (plan.hits.size() > 1) ShareNumbers(plan.hits[plan.hits.size() - 2], hit);
   }
   return plan;
 }

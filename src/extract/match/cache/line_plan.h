@@ -64,6 +64,8 @@ struct HitPlan {
   Span extent;
   bool after_prefix;  ///< One with a rank.
   bool rank_is_number;
+  /// Where it has no `numbers` of its own, since the hit before has them: how far back they begin.
+  std::uint16_t numbers_back;
   boost::container::small_vector<NumberPlan, 6> numbers;
 };
 
