@@ -212,9 +212,7 @@ void BatchLedger::AddToOpenBatch(StreamState& stream, const Context& context, En
   for (const auto& [series, count] : columns) {
     const std::span steps(std::exchange(next, next + count), count);
     const Account& account = account_of(series, ++place);
-    Summary::Tally tally = account.tally();
-    for (const Track::Step& step : steps) tally.Count(step.ordinal, step.span);
-    account.tally() = tally;
+    account.tally().CountEach(steps);
     for (Track* track : account.tracks)
       track->AddEach(steps, {before.epoch, *before.batch - before.ordinal});
   }

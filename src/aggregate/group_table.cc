@@ -215,17 +215,32 @@ template <typename EntryAt>
                                                                BatchTotals& totals) {
   const AggregationPlan& plan = *position.plan;
   Aggregate& aggregate = TargetOf(ScopeOf(position), cell).group->aggregate;
-  Track::Step* step = nullptr;
+  // Apart from the group's sum, which may have a finer exponent than all of these.
+  Aggregate column;
   if (plan.keep.batches) {
     totals.columns.Add({&MeterOf(cell, plan).series, size});
     ++totals.strands.back().columns;
-    step = totals.steps.Extend(size).data();
+    Track::Step* step = totals.steps.Extend(size).data();
+    for (std::size_t i = 0; i < size; ++i) {
+      const SampleColumn::Entry entry = entry_at(i);
+      step[i] = {entry.ordinal, entry.span, entry.total->ToDouble()};
+    }
   }
+  std::int64_t most_events = 0;
+  std::int64_t events = 0;
   for (std::size_t i = 0; i < size; ++i) {
     const SampleColumn::Entry entry = entry_at(i);
-    AddToGroup(*entry.total, entry.count, cell, position, aggregate);
-    if (step != nullptr) *step++ = {entry.ordinal, entry.span, entry.total->ToDouble()};
+    column.sum += *entry.total;
+    events += entry.count;
+    most_events = std::max(most_events, entry.count);
   }
+  column.count = events;
+  column.averaged = most_events > 1;
+  aggregate.Merge(column);
+  const bool has_details =
+      plan.keep.spread || plan.keep.values || (plan.may_have_rates && holds_rate_[cell]);
+  for (std::size_t i = 0; has_details && i < size; ++i)
+    AddDetails(*entry_at(i).total, entry_at(i).count, cell, plan, aggregate);
   return aggregate;
 }
 
@@ -240,11 +255,12 @@ template <typename EntryAt>
   for (std::size_t column = 0; column < routes.size(); ++column) {
     if (!Counts(routes[column], position)) continue;
     bool estimated = false;
-    std::int64_t ordinal = before.context.ordinal;
     const auto entry_at = [&](std::size_t i) {
       const Sample& sample = samples[i * routes.size() + column];
       estimated |= sample.estimated;
-      return SampleColumn::Entry{sample.total, ordinal += streak.stride, sample.count, sample.span};
+      return SampleColumn::Entry{
+          sample.total, before.context.ordinal + static_cast<std::int64_t>(i + 1) * streak.stride,
+          sample.count, sample.span};
     };
     Aggregate& aggregate =
         AddColumn(routes[column].cell, streak.length, entry_at, position, totals);

@@ -29,6 +29,19 @@ void Summary::Tally::CountEach(std::int64_t before, Streak streak) {
   Count(last, 1);
 }
 
+void Summary::Tally::CountEach(std::span<const Track::Step> steps) {
+  const auto leaves_gap = [](const Track::Step& step, const Track::Step& next) {
+    return next.ordinal - next.span != step.ordinal;
+  };
+  for (auto step = steps.begin(); step != steps.end(); ++step) {
+    Count(step->ordinal, step->span);
+    if (step->ordinal != highest) continue;
+    // Those that follow without a gap count as one.
+    step = std::min(std::adjacent_find(step, steps.end(), leaves_gap), steps.end() - 1);
+    if (step->ordinal > highest) Count(step->ordinal, step->ordinal - highest);
+  }
+}
+
 std::size_t Summary::Scope::TallyIndex(Symbol metric) {
   const auto index = static_cast<std::size_t>(std::ranges::find(tallies, metric, &Tally::metric) -
                                               tallies.begin());

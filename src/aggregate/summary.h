@@ -48,6 +48,7 @@ struct Summary {
     }
     /// Count for each single batch of the streak after the ordinal `before`.
     void CountEach(std::int64_t before, Streak streak);
+    void CountEach(std::span<const Track::Step> steps);
   };
   struct Scope {
     Labels labels;

@@ -67,10 +67,29 @@ Decimal Decimal::Approximate(double value) {
 
 void Decimal::AddUnaligned(const Decimal& other) { *this = PlusUnaligned(other); }
 
+[[gnu::always_inline]] inline bool Decimal::Align(const Decimal& other, std::int64_t& own,
+                                                  std::int64_t& others) const {
+  own = low_;
+  others = other.low_;
+  const int places = (form_ - other.form_) >> kFlagBits;
+  if (((form_ | other.form_) & kFlags) != 0 ||
+      std::abs(places) >= std::ssize(kNarrowPowers<std::int64_t>))
+    return false;
+  return places > 0
+             ? !__builtin_mul_overflow(own, kNarrowPowers<std::int64_t>[places], &own)
+             : !__builtin_mul_overflow(others, kNarrowPowers<std::int64_t>[-places], &others);
+}
+
 Decimal Decimal::PlusUnaligned(const Decimal& other) const {
+  std::int64_t left = 0;
+  std::int64_t right = 0;
+  if (Align(other, left, right) && !__builtin_add_overflow(left, right, &left))
+    return Narrow(left, std::min(form_, other.form_));
+  return PlusWide(other);
+}
+
+[[gnu::noinline]] Decimal Decimal::PlusWide(const Decimal& other) const {
   const int finer = std::min(exponent(), other.exponent());
-  if (ScalesTo(finer) && other.ScalesTo(finer))
-    return Decimal(ScaledTo(finer) + other.ScaledTo(finer), finer).MarkedLike(*this, other);
   // Either may be too wide to be scaled, as long as it need not be.
   Wide left = coefficient();
   Wide right = other.coefficient();
@@ -82,9 +101,11 @@ Decimal Decimal::PlusUnaligned(const Decimal& other) const {
 }
 
 Decimal Decimal::MinusUnaligned(const Decimal& other) const {
-  const int finer = std::min(exponent(), other.exponent());
-  if (!ScalesTo(finer) || !other.ScalesTo(finer)) return PlusUnaligned(-other);
-  return Decimal(ScaledTo(finer) - other.ScaledTo(finer), finer).MarkedLike(*this, other);
+  std::int64_t left = 0;
+  std::int64_t right = 0;
+  if (Align(other, left, right) && !__builtin_sub_overflow(left, right, &left))
+    return Narrow(left, std::min(form_, other.form_));
+  return PlusWide(-other);
 }
 
 Decimal Decimal::TimesWide(const Decimal& factor) const {
@@ -98,8 +119,13 @@ Decimal Decimal::TimesWide(const Decimal& factor) const {
 }
 
 std::weak_ordering Decimal::CompareUnaligned(const Decimal& other) const {
+  std::int64_t left = 0;
+  std::int64_t right = 0;
+  return Align(other, left, right) ? left <=> right : CompareWide(other);
+}
+
+[[gnu::noinline]] std::weak_ordering Decimal::CompareWide(const Decimal& other) const {
   const int finer = std::min(exponent(), other.exponent());
-  if (ScalesTo(finer) && other.ScalesTo(finer)) return ScaledTo(finer) <=> other.ScaledTo(finer);
   Wide a = coefficient();
   Wide b = other.coefficient();
   if (!is_big() && !other.is_big() && ScaleUp(a, exponent() - finer) &&

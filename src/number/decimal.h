@@ -203,11 +203,15 @@ class Decimal {
   }
 
   double WideToDouble() const;
+  /// Both coefficients at the finer exponent. False unless they then fit a word, or with any flags.
+  bool Align(const Decimal& other, std::int64_t& own, std::int64_t& others) const;
   void AddUnaligned(const Decimal& other);
+  Decimal PlusWide(const Decimal& other) const;
   Decimal PlusUnaligned(const Decimal& other) const;
   Decimal MinusUnaligned(const Decimal& other) const;
   Decimal TimesWide(const Decimal& factor) const;
   std::weak_ordering CompareUnaligned(const Decimal& other) const;
+  std::weak_ordering CompareWide(const Decimal& other) const;
   void AppendDigits(std::string& out, bool keep_zeros) const;
 
   std::int64_t low_ = 0;

@@ -97,6 +97,10 @@ Streak FindStreak(const AlikeRecords& records, std::int64_t stride, Environment 
       for (std::size_t name = 0; name < when.operands.size(); ++name) {
         const Operand& operand = when.operands[name];
         if (operand.from != Operand::From::kNumber) continue;
+        const auto is_shared = [&](std::size_t own) {
+          return head.numbers + own == rival.numbers + operand.index;
+        };
+        if (std::ranges::any_of(compiled.streaks->fixed_numbers, is_shared)) continue;
         when.expression->AsksOnlyIfMissing(name) ? require(rival, operand.index, is_as_present)
                                                  : require(rival, operand.index, stays);
       }

@@ -7,14 +7,17 @@ namespace batchtime {
 
 namespace {
 
-/// A mean's last digit is worth `batches` times as much in its total. A piece of less than ten
-/// times that would be mostly rounding.
-constexpr std::int64_t kShortestPiece = 10;
-
-/// Whether the piece from the total `before` to the one of this mean is shorter.
+/// Whether the piece from the total `before` to that of this mean would be mostly rounding. The
+/// mean's `last_digit` is worth `batches` times as much in its total, and a piece needs ten times
+/// that.
+template <typename Number>
+[[gnu::always_inline]] inline bool IsTooShort(const Number& before, const Number& mean,
+                                              const Number& last_digit, const Number& batches) {
+  return (mean - Number(10) * last_digit) * batches < before;
+}
 [[gnu::always_inline]] inline bool IsTooShort(const Decimal& before, const Decimal& mean,
                                               std::int64_t batches) {
-  return (mean - Decimal(kShortestPiece, mean.exponent())) * Decimal(batches) < before;
+  return IsTooShort(before, mean, Decimal(1, mean.exponent()), Decimal(batches));
 }
 
 }  // namespace
@@ -67,10 +70,14 @@ std::size_t RunningMean::CountTooSoon(MeanRows rows, std::int64_t batches,
                                       std::int64_t stride) const {
   const NumeralColumn means = rows.MeansOf(0);
   if (!has_latest_ || !means[0].ok()) return 0;
-  const Decimal& before = base().TotalAt(0);
+  // In units of the last digit, for as long as the means have the same decimals.
+  const int exponent = means[0].value.exponent();
+  const std::int64_t before = base().TotalAt(0).CoefficientOr(exponent, -1);
   std::size_t count = 0;
-  while (count + 1 < rows.count && IsTooShort(before, means[count].value, batches += stride))
-    ++count;
+  for (; before >= 0 && count + 1 < rows.count; ++count) {
+    const std::int64_t mean = means[count].value.DigitsOr(exponent, -1);
+    if (mean < 0 || !IsTooShort<Decimal::Int128>(before, mean, 1, batches += stride)) break;
+  }
   return count;
 }
 
