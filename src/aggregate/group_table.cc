@@ -10,6 +10,41 @@
 #include "sample/vocabulary.h"
 
 namespace batchtime {
+namespace {
+
+/// The sum and count of a column's entries, which also go to the `steps` unless those are null.
+template <typename EntryAt>
+[[gnu::noinline]] Aggregate AddUp(std::size_t size, const EntryAt entry_at, Track::Step* steps) {
+  // Most have the exponent of the first, so that only their digits need adding.
+  constexpr int kMostDecimals = 18;
+  const int exponent = std::clamp(entry_at(0).total->exponent(), -kMostDecimals, 0);
+  const auto per_one = static_cast<double>(Decimal(1).CoefficientOr(exponent, 1));
+  Decimal::Int128 all_digits = 0;
+  std::int64_t events = 0;
+  std::int64_t any_count = 0;
+  Aggregate column;
+  for (std::size_t i = 0; i < size; ++i) {
+    const SampleColumn::Entry& entry = entry_at(i);
+    const std::int64_t digits = entry.total->DigitsOr(exponent, -1);
+    events += entry.count;
+    any_count |= entry.count;
+    if (digits >= 0) [[likely]] {
+      all_digits += static_cast<std::uint64_t>(digits);
+    } else {
+      column.sum += *entry.total;
+    }
+    if (steps != nullptr) {
+      steps[i] = {entry.ordinal, entry.span,
+                  digits >= 0 ? static_cast<double>(digits) / per_one : entry.total->ToDouble()};
+    }
+  }
+  column.sum += Decimal(all_digits, exponent);
+  column.count = events;
+  column.averaged = any_count > 1;
+  return column;
+}
+
+}  // namespace
 
 void GroupTable::Reposition(Position& position, const Context& context) {
   const bool relabelled = std::exchange(position.labels, context.labels) != context.labels;
@@ -215,28 +250,12 @@ template <typename EntryAt>
                                                                BatchTotals& totals) {
   const AggregationPlan& plan = *position.plan;
   Aggregate& aggregate = TargetOf(ScopeOf(position), cell).group->aggregate;
-  // Apart from the group's sum, which may have a finer exponent than all of these.
-  Aggregate column;
   if (plan.keep.batches) {
     totals.columns.Add({&MeterOf(cell, plan).series, size});
     ++totals.strands.back().columns;
-    Track::Step* step = totals.steps.Extend(size).data();
-    for (std::size_t i = 0; i < size; ++i) {
-      const SampleColumn::Entry entry = entry_at(i);
-      step[i] = {entry.ordinal, entry.span, entry.total->ToDouble()};
-    }
   }
-  std::int64_t most_events = 0;
-  std::int64_t events = 0;
-  for (std::size_t i = 0; i < size; ++i) {
-    const SampleColumn::Entry entry = entry_at(i);
-    column.sum += *entry.total;
-    events += entry.count;
-    most_events = std::max(most_events, entry.count);
-  }
-  column.count = events;
-  column.averaged = most_events > 1;
-  aggregate.Merge(column);
+  aggregate.Merge(
+      AddUp(size, entry_at, plan.keep.batches ? totals.steps.Extend(size).data() : nullptr));
   const bool has_details =
       plan.keep.spread || plan.keep.values || (plan.may_have_rates && holds_rate_[cell]);
   for (std::size_t i = 0; has_details && i < size; ++i)
@@ -283,7 +302,9 @@ template <typename EntryAt>
         cells_.Find({.source = column.source, .total = entries[0].total, .index = column.index});
     if (!Counts(route, position)) continue;
     FitCells(*position.plan);
-    const auto entry_at = [entries](std::size_t i) { return entries[i]; };
+    const auto entry_at = [entries](std::size_t i) -> const SampleColumn::Entry& {
+      return entries[i];
+    };
     AddColumn(route.cell, entries.size(), entry_at, position, totals).estimated |= column.estimated;
   }
 }

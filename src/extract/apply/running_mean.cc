@@ -88,9 +88,12 @@ Decimal RunningMean::LikelyTotal(const PrintedMean& printed, std::size_t index, 
   Decimal total = *printed.mean * Decimal(batches);
   const Decimal& before = base.TotalAt(index);
   if (!IsTooShort(before, *printed.mean, batches)) return total;
-  const Decimal rounding(5 * Decimal::Int128{batches}, printed.mean->exponent() - 1);
-  const Decimal likely = before + *printed.last * Decimal(batches - base.batches);
-  return std::min(std::max(likely, total - rounding), total + rounding);
+  Decimal likely = before + *printed.last * Decimal(batches - base.batches);
+  const int exponent = printed.mean->exponent();
+  const bool is_above = likely > total;
+  if ((is_above ? likely - total : total - likely) * Decimal(2) <= Decimal(batches, exponent))
+    return likely;
+  return total + Decimal((is_above ? 5 : -5) * Decimal::Int128{batches}, exponent - 1);
 }
 
 bool RunningMean::Rises(const Point& from, const Point& to) {

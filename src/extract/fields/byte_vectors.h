@@ -62,9 +62,10 @@ inline bool AnySet(Bytes16 flags) { return BitsOf(flags) != 0; }
 inline bool IsZero(Bytes16 bytes) { return !AnySet(Bytes16(bytes != 0)); }
 
 inline Bytes16 WithDigitsAlike(Bytes16 bytes) {
-  // This moves the digits to the lowest signed values, and only those have a signed comparison.
-  const auto is_other = Bytes16(SignedBytes16(bytes + (0x80 - '0')) > -0x80 + 9);
-  return bytes & (is_other | 0xF0);
+  // This moves the digits to the ten highest values.
+  constexpr unsigned char kZero = 256 - 10;
+  const Bytes16 moved = bytes + (kZero - '0');
+  return (moved < kZero ? moved : Bytes16{} + kZero) - (kZero - '0');
 }
 
 inline Bytes16 LineEnds(Bytes16 bytes) {

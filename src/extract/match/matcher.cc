@@ -273,6 +273,7 @@ class Matcher::Walk {
     }
     CountFound(*shape);
     known = guesses_ ? memory_.cache.FindOrAddLine(*shape, rest) : nullptr;
+    counts_.new_lines += known != nullptr && known->last_seen == 0 ? 1 : 0;
     known != nullptr ? writer_.Write(*known, line.data())
                      : writer_.Write(*shape, line, memory_.cache);
     return true;

@@ -33,7 +33,8 @@ void CachePolicy::AdaptCutting(const ChunkCounts& counts, bool cache_full) {
 void CachePolicy::Adapt(const ChunkCounts& counts, bool cache_full) {
   constexpr std::size_t kEnoughToJudge = 16 << 10;
   constexpr int kChunksToLearn = 4;
-  constexpr std::size_t kGuessesPerMiss = 40;  // With fewer, looking each line up is quicker.
+  constexpr std::size_t kGuessesPerMiss = 6;       // With fewer, looking each line up is quicker.
+  constexpr std::size_t kGuessesPerNewLine = 200;  // Likewise, as where each epoch has its own.
   constexpr int kChunksWithMasks = 1024;
   constexpr std::size_t kMostProbes = 256;
   constexpr std::size_t kLinesPerProbe = 64;
@@ -48,8 +49,9 @@ void CachePolicy::Adapt(const ChunkCounts& counts, bool cache_full) {
 
   AdaptCutting(counts, cache_full);
   if (counts.tried_guesses) {
-    chunks_guessed_badly_ =
-        counts.guessed < kGuessesPerMiss * counts.looked_up ? chunks_guessed_badly_ + 1 : 0;
+    const bool badly = counts.guessed < std::max(kGuessesPerMiss * counts.looked_up,
+                                                 kGuessesPerNewLine * counts.new_lines);
+    chunks_guessed_badly_ = badly ? chunks_guessed_badly_ + 1 : 0;
     if (chunks_guessed_badly_ >= kChunksToLearn) chunks_without_guesses_ = kChunksAside;
   }
   const bool shapes_repeat = 2 * counts.new_shapes <= counts.looked_up + counts.guessed;

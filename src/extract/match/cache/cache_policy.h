@@ -15,6 +15,7 @@ class CachePolicy {
     std::size_t guessed = 0;          ///< The rest count lines.
     std::size_t looked_up = 0;
     std::size_t new_shapes = 0;
+    std::size_t new_lines = 0;  ///< That can be guessed from now on.
     std::size_t new_with_long_fractions = 0;
     std::size_t found_short = 0;  ///< By a copy in which a fraction was cut.
     std::size_t found_shapes = 0;
