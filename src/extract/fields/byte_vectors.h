@@ -26,8 +26,6 @@ namespace batchtime {
 static_assert(std::endian::native == std::endian::little);
 
 using Bytes16 = unsigned char __attribute__((vector_size(16)));
-using SignedBytes16 = signed char __attribute__((vector_size(16)));
-using Shorts8 = std::uint16_t __attribute__((vector_size(16)));
 using Words2 = std::uint64_t __attribute__((vector_size(16)));
 
 inline Bytes16 Load16(const char* bytes) {
@@ -46,6 +44,11 @@ inline unsigned BitsOf(Bytes16 flags) { return _mm_movemask_epi8(__m128i(flags))
 inline Bytes16 Excess(Bytes16 bytes, Bytes16 limits) {
   return Bytes16(_mm_subs_epu8(__m128i(bytes), __m128i(limits)));
 }
+inline Bytes16 Least(Bytes16 a, Bytes16 b) { return Bytes16(_mm_min_epu8(__m128i(a), __m128i(b))); }
+/// Multiplies them as 16-bit numbers, and adds the products in pairs.
+inline Words2 PairedProducts(Bytes16 a, Bytes16 b) {
+  return Words2(_mm_madd_epi16(__m128i(a), __m128i(b)));
+}
 #else
 inline unsigned BitsOf(Bytes16 flags) {
   const Words2 gathered = (Words2(flags) & 0x8040'2010'0804'0201) * 0x0101'0101'0101'0101 >> 56;
@@ -53,6 +56,11 @@ inline unsigned BitsOf(Bytes16 flags) {
 }
 inline Bytes16 Excess(Bytes16 bytes, Bytes16 limits) {
   return (bytes - limits) & Bytes16(bytes > limits);
+}
+inline Bytes16 Least(Bytes16 a, Bytes16 b) { return a - Excess(a, b); }
+inline Words2 PairedProducts(Bytes16 a, Bytes16 b) {
+  using Ints4 = std::uint32_t __attribute__((vector_size(16)));
+  return Words2((Ints4(a) & 0xFFFF) * (Ints4(b) & 0xFFFF) + (Ints4(a) >> 16) * (Ints4(b) >> 16));
 }
 #endif
 
@@ -65,7 +73,7 @@ inline Bytes16 WithDigitsAlike(Bytes16 bytes) {
   // This moves the digits to the ten highest values.
   constexpr unsigned char kZero = 256 - 10;
   const Bytes16 moved = bytes + (kZero - '0');
-  return (moved < kZero ? moved : Bytes16{} + kZero) - (kZero - '0');
+  return Least(moved, Bytes16{} + kZero) - (kZero - '0');
 }
 
 inline Bytes16 LineEnds(Bytes16 bytes) {
@@ -94,6 +102,14 @@ inline constexpr auto kOnesThenZeros = [] {
   return bytes;
 }();
 
+/// Random factors for the places in a line.
+inline constexpr auto kHashFactors = [] {
+  std::array<char, 1024> bytes{};
+  std::uint64_t state = 1;
+  for (char& byte : bytes) byte = static_cast<char>((state *= 0xD134'2543'DE82'EF95) >> 56 | 1);
+  return bytes;
+}();
+
 /// Of the line at `line`, which LF, CR or NUL ends. It is hashed on the way, since reading it back
 /// at other offsets would stall.
 /// `shape_of(bytes, offset)` gives the shape of each vector.
@@ -103,8 +119,7 @@ template <typename ShapeOf>
   Words2 lanes{};
   const auto put = [&](std::size_t at, Bytes16 bytes) {
     std::memcpy(shape + at, &bytes, sizeof bytes);
-    lanes = Words2(Shorts8(lanes + Words2(bytes)) * 0x9E37);
-    lanes ^= lanes >> 23;
+    lanes += PairedProducts(bytes, Load16(&kHashFactors[at % kHashFactors.size()]));
   };
   const auto hash = [&] {
     __extension__ const auto product =
@@ -115,8 +130,10 @@ template <typename ShapeOf>
   for (std::size_t at = 0;; at += sizeof(Bytes16)) {
     const Bytes16 bytes = Load16(line + at);
     const Bytes16 zeroed = shape_of(bytes, at);
-    if (AnySet(Bytes16(Excess(bytes, Splat('\r')) == 0))) {
-      const std::size_t rest = FirstSet(LineEnds(bytes));
+    if (const unsigned controls = BitsOf(Bytes16(Excess(bytes, Splat('\r')) == 0))) {
+      std::size_t rest = std::countr_zero(controls);
+      if (line[at + rest] != '\n') [[unlikely]]
+        rest = FirstSet(LineEnds(bytes));
       if (rest < sizeof(Bytes16)) {
         put(at, zeroed & Load16(&kOnesThenZeros[sizeof(Bytes16) - rest]));
         return {shape, at + rest, hash()};

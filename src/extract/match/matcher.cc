@@ -142,8 +142,10 @@ class Matcher::Walk {
       lines[count].start = at;
       lines[count].text = {text.bytes, text.size, text.hash};
       shape += text.padded_size();
-      at += text.size;
-      at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
+      at += text.size + 1;
+      // As a branch, so that the next line need not wait for these bytes.
+      if (at[-1] == '\r' && at[0] == '\n') [[unlikely]]
+        ++at;
     }
     return lines.first(count);
   }
