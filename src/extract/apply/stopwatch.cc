@@ -12,6 +12,7 @@ namespace {
 
 /// The first laps wait until there are this many, since only then is the usual pace known.
 constexpr std::size_t kLapsToCompare = 7;
+constexpr int kLongSilence = 300;  // Seconds.
 /// After a long silence, steps that were so much slower than usual held a stall.
 constexpr double kStallFactor = 20;
 constexpr std::int64_t kSecondsPerDay = 86'400;
@@ -104,13 +105,22 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
   SampleColumn* const column = block.ColumnFor(open_.context, series_);
   if (column == nullptr) return clock;
   const std::size_t width = records.width;
+  // They are counted in the clock's last digit, for as long as it keeps its decimals.
+  const int exponent = clock->value.exponent();
+  const Decimal long_enough = LongEnough(clock->value, clock->value);
+  if (IsCoarse(long_enough)) return clock;
+  const std::int64_t shortest = long_enough.DigitsOr(exponent, 0);
+  const std::int64_t silence =
+      spec_.from_zero ? INT64_MAX : Decimal(kLongSilence).CoefficientOr(exponent, INT64_MAX);
   std::int64_t laps = 0;
-  for (std::int64_t ordinal = open_.context.ordinal; clock != last; clock += width, ++laps) {
-    const Decimal seconds = clock[width].value - clock->value;
-    const Decimal long_enough = LongEnough(clock->value, clock[width].value);
-    if (seconds < long_enough || IsCoarse(long_enough) || IsLongSilence(seconds)) break;
-    column->entries.Add(
-        {block.Keep(seconds), ordinal += streak.stride, streak.stride, streak.stride});
+  std::int64_t ordinal = open_.context.ordinal;
+  for (std::int64_t from = clock->value.DigitsOr(exponent, -1); from >= 0 && clock != last;
+       clock += width, ++laps) {
+    const std::int64_t to = clock[width].value.DigitsOr(exponent, -1);
+    const std::int64_t digits = to - std::exchange(from, to);
+    if (digits < shortest || digits >= silence) break;
+    column->entries.Add({block.Keep(Decimal(digits, exponent)), ordinal += streak.stride,
+                         streak.stride, streak.stride});
   }
   for (const SampleColumn::Entry& lap :
        column->entries.items().last(std::min<std::size_t>(laps, kLapsToCompare)))
@@ -289,7 +299,6 @@ bool Stopwatch::MayHideOtherWork(const Lap& lap) const {
 }
 
 inline bool Stopwatch::IsLongSilence(const Decimal& seconds) const {
-  constexpr double kLongSilence = 300;  // Seconds.
   return !spec_.from_zero && seconds.ToDouble() >= kLongSilence;
 }
 
