@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
 #include "base/containers.h"
 #include "base/spelling.h"
@@ -93,7 +94,7 @@ class ExpressionParser {
 
   /// Returns the step's position.
   std::size_t Add(Op op, std::size_t index = 0) {
-    steps_.push_back({op, static_cast<std::uint32_t>(index)});
+    steps_.push_back({op, 0, static_cast<std::uint32_t>(index)});
     return steps_.size() - 1;
   }
   void Constant(Value value) { steps_[Add(Op::kConstant)].constant.Set(value); }
@@ -175,21 +176,46 @@ class ExpressionParser {
     Add(Op::kName, AddUnique(expression_.names_, name));
   }
 
+  static std::size_t CountTerms(const std::vector<Expression::Step>& steps) {
+    return steps.size() - 2 * std::ranges::count(steps, Op::kRecall, &Expression::Step::op);
+  }
+
   void Insert(const Expression& other) {
-    if (steps_.size() + other.steps_.size() > 2 * kLongest) {
+    if (CountTerms(steps_) + CountTerms(other.steps_) > 2 * kLongest) {
       throw Error(fmt::format(
           "with the names of 'let' written out, the expression has more than the limit of {} terms",
           2 * kLongest));
     }
+    constexpr std::size_t kWorthRemembering = 4;  // Steps.
+    const bool remembers =
+        other.steps_.size() >= kWorthRemembering && other.steps_.back().op != Op::kRemember;
+    const std::size_t start = steps_.size();
+    if (remembers) AddMemory(Op::kRecall, other.identity_);
     for (const Expression::Step& step : other.steps_) {
       if (step.op == Op::kName) {
         Add(step.op, AddUnique(expression_.names_, other.names_[step.index]));
       } else if (step.op == Op::kMatches) {
         Add(step.op, expression_.patterns_.size());
         expression_.patterns_.push_back(other.patterns_[step.index]);
+      } else if (step.op == Op::kRecall || step.op == Op::kRemember) {
+        AddMemory(step.op, other.definitions_[step.definition], step.index);
       } else {
         steps_.push_back(step);
       }
+    }
+    if (!remembers) return;
+    AddMemory(Op::kRemember, other.identity_);
+    EndSkip(start);
+  }
+
+  /// Past the most that an evaluation can remember, the step does nothing.
+  void AddMemory(Op op, std::uint64_t definition, std::size_t skipped = 0) {
+    constexpr std::size_t kMostRemembered = 64;
+    std::vector<std::uint64_t>& all = expression_.definitions_;
+    if (all.size() == kMostRemembered && !Contains(all, definition)) {
+      Add(Op::kSkip);
+    } else {
+      steps_[Add(op, skipped)].definition = static_cast<std::uint8_t>(AddUnique(all, definition));
     }
   }
 
@@ -235,6 +261,8 @@ class ExpressionParser {
 };
 
 Expression::Expression(std::string_view source, const Definitions& definitions) : source_(source) {
+  static std::atomic<std::uint64_t> made = 0;
+  identity_ = ++made;
   ExpressionParser(*this, definitions).Parse();
 }
 

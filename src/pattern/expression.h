@@ -77,7 +77,7 @@ class Expression {
     Value value;
     Decimal room;
   };
-  std::size_t scratch_size() const { return steps_.size(); }
+  std::size_t scratch_size() const { return steps_.size() + definitions_.size(); }
 
   /// `look_up(i, room)` gives the Value of names()[i], and may keep a number in `room`. The
   /// numbers that the evaluation makes are in `scratch`.
@@ -85,6 +85,8 @@ class Expression {
   [[gnu::noinline]] Value Evaluate(const LookUp look_up, Slot* scratch) const {
     Value value;
     Slot* slot = scratch;
+    Slot* const remembered = scratch + steps_.size();  // For each of the `definitions_`.
+    std::uint64_t known = 0;                           // A bit for each.
     for (const Step *step = steps_.data(), *end = step + steps_.size(); step != end;
          ++step, ++slot) {
       const auto skip = [&] {
@@ -108,6 +110,15 @@ class Expression {
           break;
         case Op::kSkipIfFalse:
           if (!value.is_true()) skip();
+          break;
+        case Op::kRecall:
+          if ((known >> step->definition & 1U) == 0) break;
+          value = remembered[step->definition].value;
+          skip();
+          break;
+        case Op::kRemember:
+          known |= std::uint64_t{1} << step->definition;
+          remembered[step->definition].value = value;
           break;
         case Op::kNot: value = Truth(!value.is_true()); break;
         case Op::kMissing: value = Truth(value.missing()); break;
@@ -167,6 +178,8 @@ class Expression {
     kSkip,
     kSkipIfTrue,
     kSkipIfFalse,
+    kRecall,  // These two enclose the steps of a definition, which are done only once.
+    kRemember,
     kNot,
     kMissing,
     kFloor,
@@ -189,6 +202,7 @@ class Expression {
   /// others leaves its value in the slot of the last of them.
   struct Step {
     Op op;
+    std::uint8_t definition = 0;
     /// Of a name or a pattern; how many steps are skipped; or how far back the left operand ends.
     std::uint32_t index = 0;
     Variable constant = {};
@@ -213,6 +227,9 @@ class Expression {
   std::vector<Symbol> names_;
   std::vector<Regex> patterns_;
   std::vector<Step> steps_;
+  /// The `identity_` of each definition that is remembered.
+  std::vector<std::uint64_t> definitions_;
+  std::uint64_t identity_;  // Copies have the same.
   bool is_name_ = false;
 };
 

@@ -35,6 +35,12 @@ struct LetCase {
 };
 
 TEST(Expression, MatchesPatternsAndWritesOutLet) {
+  std::string many = "a0 = 'n + 0 + 0'";
+  std::string sum_of_many = "a0";
+  for (int i = 1; i < 70; ++i) {
+    many += fmt::format(", a{0} = 'n + {0} + 0'", i);
+    sum_of_many += fmt::format(" + a{}", i);
+  }
   const std::vector<LetCase> cases = {
       {"", "", "name ~ 'check'", "1"},
       {"", "", "name ~ '^check'", "0"},
@@ -55,6 +61,12 @@ TEST(Expression, MatchesPatternsAndWritesOutLet) {
       {"", "a = 'n + 1'", "a", "13"},
       {"", "z = '2', a = 'z * n'", "if(name, a - z, 0)", "22"},
       {"", "n = 'n * 2'", "n + 1", "25"},
+      // One that is used several times is worked out where it is first reached.
+      {"", "a = 'n * 2 + 1'", "if(absent, a, 1) + a * a", "626"},
+      {"", "a = 'n * 2 + 1', b = 'a + a + 1'", "(absent and b) or b - a", "26"},
+      {"", "a = 'absent * 2 + 1'", "(a or 3) + (a or 4)", "7"},
+      {"a = 'n * 2 + 1', b = 'a + 1 + 1'", "a = 'a + n + n'", "a - b + a", "71"},
+      {"", many, sum_of_many + " - a69 - a0", "3162"},
       {"a = '1', b = 'a + 1'", "a = 'a + 10'", "a * b", "22"},
       {"loads = \"name ~ '^load'\"", "", "n * loads", "12"},
   };
