@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "aggregate/find_streak.h"
+#include "number/decimal_sum.h"
 #include "query/rates.h"
 #include "sample/series_pool.h"
 #include "sample/vocabulary.h"
@@ -15,30 +16,18 @@ namespace {
 /// The sum and count of a column's entries, which also go to the `steps` unless those are null.
 template <typename EntryAt>
 [[gnu::noinline]] Aggregate AddUp(std::size_t size, const EntryAt entry_at, Track::Step* steps) {
-  // Most have the exponent of the first, so that only their digits need adding.
-  constexpr int kMostDecimals = 18;
-  const int exponent = std::clamp(entry_at(0).total->exponent(), -kMostDecimals, 0);
-  const auto per_one = static_cast<double>(Decimal(1).CoefficientOr(exponent, 1));
-  Decimal::Int128 all_digits = 0;
+  DecimalSum sum;
   std::int64_t events = 0;
   std::int64_t any_count = 0;
-  Aggregate column;
   for (std::size_t i = 0; i < size; ++i) {
     const SampleColumn::Entry& entry = entry_at(i);
-    const std::int64_t digits = entry.total->DigitsOr(exponent, -1);
+    if (steps != nullptr) steps[i] = {entry.ordinal, entry.span, entry.total->ToDouble()};
+    sum.Add(*entry.total);
     events += entry.count;
     any_count |= entry.count;
-    if (digits >= 0) [[likely]] {
-      all_digits += static_cast<std::uint64_t>(digits);
-    } else {
-      column.sum += *entry.total;
-    }
-    if (steps != nullptr) {
-      steps[i] = {entry.ordinal, entry.span,
-                  digits >= 0 ? static_cast<double>(digits) / per_one : entry.total->ToDouble()};
-    }
   }
-  column.sum += Decimal(all_digits, exponent);
+  Aggregate column;
+  column.sum = sum.Total();
   column.count = events;
   column.averaged = any_count > 1;
   return column;
