@@ -110,7 +110,7 @@ void Account::Add(std::span<const StampedLine> lines, std::int64_t first_line,
     last_stamped_line_ = line.number;
     take_steps(line.follows_bar ? line.number : line.number - 1, add_unstamped);
     std::optional<StepLine> own;
-    take_steps(line.number, [&](const StepLine& step) { own = step; });
+    take_steps(line.number, [&](const StepLine& step) { own = step.Last(); });
     AddLine(line, own ? &*own : nullptr);
   }
   take_steps(std::numeric_limits<std::int64_t>::max(), add_unstamped);

@@ -95,12 +95,11 @@ void Marker::AddUnstamped(const StepLine& step) {
     return;
   }
   PreferParser();
-  const std::int64_t last = step.last_line();
-  std::int64_t first = step.line;
-  while (first <= last && !Follows(step)) ++first;
-  if (first > last) return;
-  unstamped_fell_ |= position_ && step.Within(first, first).batch < position_->batch;
-  unstamped_ = step.Within(last, last);
+  std::int64_t passed = 0;
+  while (passed <= step.followers && !Follows(step)) ++passed;
+  if (passed > step.followers) return;
+  unstamped_fell_ |= position_ && step.batch + passed * step.stride < position_->batch;
+  unstamped_ = step.Last();
 }
 
 void Marker::AddUnstamped(const Cues& cues) {

@@ -274,6 +274,18 @@ bool Expression::AsksOnlyIfMissing(std::size_t name) const {
   return !is_name(steps_.back()) && std::ranges::adjacent_find(steps_, uses_value) == steps_.end();
 }
 
+bool Expression::AsksOnlyIfPositive(std::size_t name) const {
+  for (std::size_t at = 0; at < steps_.size(); ++at) {
+    if (steps_[at].op != Op::kName || steps_[at].index != name) continue;
+    if (at + 2 >= steps_.size() || steps_[at + 1].op != Op::kConstant ||
+        steps_[at + 2].op != Op::kGreater)
+      return false;
+    const Decimal* bound = steps_[at + 1].constant.Get().number;
+    if (bound == nullptr || !bound->is_zero()) return false;
+  }
+  return true;
+}
+
 boost::container::small_vector<Expression::Term, 4> Expression::Terms() const {
   boost::container::small_vector<Term, 4> terms;
   // In postfix order, each term but the first comes before its sign.

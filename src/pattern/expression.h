@@ -71,6 +71,8 @@ class Expression {
   const std::vector<Symbol>& names() const { return names_; }
   /// Whether all that it asks of names()[name] is whether that is missing.
   bool AsksOnlyIfMissing(std::size_t name) const;
+  /// Whether all that it asks of it is whether it is above zero, as in `batch > 0`.
+  bool AsksOnlyIfPositive(std::size_t name) const;
 
   /// What one step of an evaluation keeps for the steps after it.
   struct Slot {

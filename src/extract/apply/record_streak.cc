@@ -68,6 +68,7 @@ Streak FindStreak(const AlikeRecords& records, std::int64_t stride, Environment 
   const Record& head = records.head;
   const CompiledRule& compiled = *head.compiled;
   const std::size_t width = records.width;
+  const bool starts_at_zero = BatchIn(head.numbers[*compiled.batch]) == 0;
   // Records go in doubling groups, so that one which ends a short streak spares the rest.
   std::uint32_t alike = 0;
   for (std::uint32_t wanted = 0; alike == wanted && wanted < records.followers;) {
@@ -110,7 +111,7 @@ Streak FindStreak(const AlikeRecords& records, std::int64_t stride, Environment 
         return now.ok() && before.ok() && !before.value.is_negative() && now.value >= before.value;
       });
     }
-    if (!compiled.streaks->has_varying_condition) continue;
+    if (!compiled.when || (!compiled.streaks->has_varying_condition && !starts_at_zero)) continue;
     require(head, 0, [&](const Numeral& first_number, const Numeral& /*before*/) {
       names.numbers = &first_number;
       return evaluator.Holds(*compiled.when, names);

@@ -137,7 +137,8 @@ inline void RuleRunner::NoteStep(const Record& record, const LogStream& stream) 
 }
 
 void RuleRunner::NoteSteps(Streak streak, std::int64_t line_stride) {
-  if (line_stride == 1) {
+  if (line_stride <= 1) {
+    steps_->back().redraws = line_stride == 0;
     steps_->back().followers = streak.length;
     steps_->back().stride = streak.stride;
     return;

@@ -131,21 +131,41 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
   return clock;
 }
 
+std::int64_t Stopwatch::CountJoined(NumeralColumn clock, std::int64_t most) const {
+  const int exponent = clock[0].value.exponent();
+  const std::int64_t start = clock[0].value.DigitsOr(exponent, -1);
+  std::int64_t room = INT64_MAX;  // In the clock's last digit.
+  if (!spec_.total) {
+    room = (LongEnough(clock[0].value, clock[0].value) - open_.seconds).CoefficientOr(exponent, 0);
+  } else if (!spec_.from_zero || IsInterrupted(open_)) {
+    return 1;
+  }
+  // The last one stays apart, since it shows the stride.
+  std::int64_t count = 0;
+  for (std::int64_t reached = start; start >= 0 && count + 1 < most && reached - start < room;
+       ++count) {
+    if ((reached = clock[count + 1].value.DigitsOr(exponent, -1)) < 0) break;
+  }
+  return std::max<std::int64_t>(count, 1);
+}
+
 [[gnu::flatten]] void Stopwatch::AddAlike(const AlikeRecords& records, std::size_t number,
                                           Streak streak) {
   const std::size_t width = records.width;
   const Numeral* clock = records.NumbersAt(kReadingsBeforeAlike) + number;
   const std::int64_t rest = streak.length - kReadingsBeforeAlike;
-  for (const Numeral* const last = clock + rest * width; clock != last; clock += width) {
+  for (const Numeral* const last = clock + rest * width; clock != last;) {
     open_.most_lines = std::max(open_.most_lines, records.line_stride);
     if (held_.empty() && !spec_.total &&
         (clock = AddPlainLaps(clock, last, records, streak)) == last)
       break;
     const Decimal& from = clock->value;
-    const Decimal& to = clock[width].value;
-    open_.context.MoveOn(streak.stride);
-    open_.line += records.line_stride;
-    Extend(to - from, streak.stride, LongEnough(from, to));
+    const std::int64_t intervals =
+        CountJoined({clock, width}, (last - clock) / static_cast<std::ptrdiff_t>(width));
+    clock += intervals * width;
+    open_.context.MoveOn(intervals * streak.stride);
+    open_.line += intervals * records.line_stride;
+    Extend(clock->value - from, intervals * streak.stride, LongEnough(from, clock->value));
   }
   if (open_.count == 0) open_.most_lines = 0;
   last_->seconds = clock->value;

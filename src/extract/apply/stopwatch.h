@@ -96,6 +96,9 @@ class Stopwatch {
   /// the reading at which they end.
   const Numeral* AddPlainLaps(const Numeral* clock, const Numeral* last,
                               const AlikeRecords& records, Streak streak);
+  /// How many of the `most` intervals of a streak's clock may be added as one: those up to the end
+  /// of the open lap. At least one.
+  std::int64_t CountJoined(NumeralColumn clock, std::int64_t most) const;
   void EmitTotal(const Lap& seen, bool another_follows) const;
   /// For a counter without a total that starts again with each epoch.
   void EndEpochAtLast(bool next_has_begun);

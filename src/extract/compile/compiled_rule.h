@@ -99,7 +99,8 @@ struct StreakPlan {
   std::vector<std::size_t> clocks;         ///< Likewise. These do not fall.
   /// The assignments to variables that the rule also reads. They must have ceased to change those.
   std::vector<std::size_t> settling;
-  bool has_varying_condition = false;  ///< Whether its `when` reads a number that is not fixed.
+  /// Whether its `when` may change with a number that is not fixed, once the batch is above zero.
+  bool has_varying_condition = false;
 };
 
 /// A parser, and the part of its work that a query depends on.

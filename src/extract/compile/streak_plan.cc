@@ -51,6 +51,17 @@ bool PlanClock(const RuleOutput& output, const CompiledRule& compiled, StreakPla
   return !clock.spec->from_zero && !clock.pace;
 }
 
+/// A batch that is above zero stays so in a streak.
+bool HasVaryingCondition(const CompiledRule& compiled, const StreakPlan& plan) {
+  for (std::size_t name = 0; compiled.when && name < compiled.when->operands.size(); ++name) {
+    const Operand& operand = compiled.when->operands[name];
+    if (operand.from == Operand::From::kNumber && !Contains(plan.fixed_numbers, operand.index) &&
+        !(operand.index == compiled.batch && compiled.when->expression->AsksOnlyIfPositive(name)))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool CountsBatches(const BoundClock& clock, const CompiledRule& compiled) {
@@ -75,9 +86,7 @@ std::optional<StreakPlan> PlanStreaks(const CompiledRule& compiled) {
     if (output.clock && !PlanClock(output, compiled, plan)) return std::nullopt;
   }
   if (Contains(plan.fixed_numbers, *compiled.batch)) return std::nullopt;
-  std::vector<std::size_t> with_condition = plan.fixed_numbers;
-  AddNumbers(compiled.when, with_condition);
-  plan.has_varying_condition = with_condition.size() > plan.fixed_numbers.size();
+  plan.has_varying_condition = HasVaryingCondition(compiled, plan);
   return plan;
 }
 
