@@ -205,7 +205,7 @@ class ExpressionParser {
     }
     if (!remembers) return;
     AddMemory(Op::kRemember, other.identity_);
-    EndSkip(start);
+    if (steps_[start].op == Op::kRecall) EndSkip(start);
   }
 
   /// Past the most that an evaluation can remember, the step does nothing.
