@@ -32,7 +32,14 @@ void PendingSamples::Evaluate(const PendingColumn& pending, Evaluator& evaluator
   Environment names{nullptr, pending.head.binding, variables_.data() + pending.first_variable,
                     &streak.before};
   std::int64_t ordinal = streak.before.ordinal;
-  for (std::uint32_t i = 1; i <= length; ++i) {
+  std::uint32_t done = 0;
+  // Most are plain fields, which serve as they are.
+  for (const NumeralColumn own = records.ColumnOf(pending.output->number);
+       !pending.output->is_computed && done < length && own[done].ok() &&
+       !own[done].value.is_negative();
+       ++done)
+    column.entries.Add({&own[done].value, ordinal += stride, 1, 1});
+  for (std::uint32_t i = done + 1; i <= length; ++i) {
     names.numbers = records.NumbersAt(i);
     ordinal += stride;
     Sample sample{column.source, nullptr, records.LineAt(i)};
