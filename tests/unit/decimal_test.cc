@@ -5,6 +5,7 @@
 #include <random>
 
 #include "batchtime/error.h"
+#include "number/decimal_sum.h"
 #include "number/numeral.h"
 
 namespace batchtime {
@@ -65,6 +66,31 @@ TEST(Decimal, ArithmeticObeysItsLaws) {
     ASSERT_EQ((a * (b + c)).ToString(), (a * b + a * c).ToString());
     ASSERT_EQ(a < b, (a - b).is_negative());
     ASSERT_EQ(Number(a.ToString()), a);
+  }
+}
+
+TEST(Decimal, AlignsAtTheEdgeOfAWord) {
+  const Decimal nearly(922'337'203'685'477'580);  // A tenth of the largest in a word.
+  EXPECT_EQ((nearly + Number("0.7")).ToString(), "922337203685477580.7");
+  EXPECT_EQ((nearly + Number("0.8")).ToString(), "922337203685477580.8");
+  EXPECT_EQ((-nearly - Number("0.9")).ToString(), "-922337203685477580.9");
+  EXPECT_EQ((Number("0.01") - nearly).ToString(), "-922337203685477579.99");
+  EXPECT_LT(Number("0.01"), nearly);
+}
+
+TEST(DecimalSum, GivesWhatAddingEachDoes) {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 300; ++round) {
+    DecimalSum sum;
+    Decimal wanted;
+    for (int i = 0; i < round % 12; ++i) {
+      const Decimal::Int128 digits = random() % 4 == 0 ? 0 : random() >> random() % 3 * 20;
+      const Decimal number(random() % 8 == 0 ? -digits : digits,
+                           2 - static_cast<int>(random() % 30));
+      sum.Add(number);
+      wanted += number;
+    }
+    ASSERT_EQ(sum.Total().ToFixed(), wanted.ToFixed());
   }
 }
 

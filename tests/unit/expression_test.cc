@@ -94,6 +94,26 @@ TEST(Expression, NamesTheFaultInAMatchOrALet) {
   }
 }
 
+TEST(Expression, KnowsWhenItAsksOnlyIfANameIsPositive) {
+  EXPECT_TRUE(Expression("a > 0 and (b > 1 or a > 0)").AsksOnlyIfPositive(0));
+  for (const char* source :
+       {"a", "a > 1", "a < 0", "a > 0 and a < 9", "a - 5 > 0", "a > 'x'", "(a or 0) > 0"})
+    EXPECT_FALSE(Expression(source).AsksOnlyIfPositive(0)) << source;
+}
+
+TEST(Expression, ListsTheTermsOfASum) {
+  const Expression sum("a - 0.5 + b");
+  const auto terms = sum.Terms();
+  ASSERT_EQ(terms.size(), 3);
+  EXPECT_EQ(terms[0].name, 0);
+  EXPECT_EQ(*terms[1].constant.number, Decimal(5, -1));
+  EXPECT_TRUE(terms[1].is_subtracted);
+  EXPECT_FALSE(terms[2].is_subtracted);
+  for (const char* source :
+       {"a * b", "a - (b + c)", "a + b * c", "not a", "a or b", "floor(a + b)"})
+    EXPECT_TRUE(Expression(source).Terms().empty()) << source;
+}
+
 TEST(Expression, KnowsWhenItAsksOnlyIfANameIsMissing) {
   EXPECT_TRUE(Expression("not missing(a) and b > 1").AsksOnlyIfMissing(0));
   for (const char* source : {"a", "missing(a) or a", "missing(1 / a)", "missing(a or b)"})

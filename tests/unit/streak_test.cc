@@ -46,6 +46,7 @@ TEST(Streak, CountsAndTracksAsSingleBatchesDo) {
   };
   for (int round = 0; round < 200; ++round) {
     std::array<Summary::Tally, 2> tallies;
+    std::array<Summary::Tally, 2> spans;
     std::array<Track, 2> tracks = {Track{16}, Track{16}};
     for (std::int64_t ordinal = up_to(3) - 1; ordinal < 2000;) {
       const Streak streak{static_cast<std::uint32_t>(up_to(100)), up_to(4)};
@@ -60,6 +61,9 @@ TEST(Streak, CountsAndTracksAsSingleBatchesDo) {
         tracks[1].Add(at, steps.back().span, steps.back().total, {{}, at + 7});
       }
       tracks[0].AddEach(steps, {{}, 7});
+      for (const Track::Step& step : steps) spans[1].Count(step.ordinal, step.span);
+      spans[0].CountEach(steps);
+      ASSERT_EQ(spans[0].batches, spans[1].batches);
       ASSERT_EQ(shown(tallies[0], tracks[0]), shown(tallies[1], tracks[1]));
       ordinal = std::max<std::int64_t>(0, ordinal + up_to(20) - 10);
     }
@@ -99,6 +103,69 @@ std::string RestlessLog(std::mt19937& random) {
                     step, total, one_in(300) ? -1 : each / 1000.0, one_in(60) ? "" : " wait 0.025");
   }
   return log;
+}
+
+void ExpectSameInStreaks(const std::string& log, const std::string& parser,
+                         ShortCutCounts& counts) {
+  for (const char* options : {"--save -", "-m step_time --by epoch --stats per_batch,max,p50",
+                              "--where epoch=1", "--skip 7"}) {
+    const Question question{log, options, parser};
+    const Answer line_by_line = Ask(question, {1, 1, false});
+    for (const Engine& engine : {Engine{1 << 18, 1, false, &counts}, Engine{3000, 1, false}}) {
+      const Answer in_streaks = Ask(question, engine);
+      ASSERT_EQ(in_streaks.table, line_by_line.table) << options;
+      ASSERT_EQ(in_streaks.summary, line_by_line.summary) << options;
+    }
+  }
+}
+
+/// Means that are true of the steps, of which a few are slow. The eta may count more than those.
+std::string LogOfMeans(std::mt19937& random, std::size_t stride, double eta_share) {
+  constexpr std::size_t kSteps = 1500;
+  constexpr std::size_t kWindow = 20;
+  std::string log;
+  std::vector<double> so_far = {0};
+  for (std::size_t step = 1; step <= kSteps; ++step) {
+    so_far.push_back(so_far.back() +
+                     (random() % 200 == 0 ? 9 : 0.2 + static_cast<double>(random() % 100) / 1000));
+    if (step % stride != 0) continue;
+    const std::size_t held = std::min(step, kWindow);
+    const double window = (so_far[step] - so_far[step - held]) / static_cast<double>(held);
+    const double all = so_far[step] / static_cast<double>(step);
+    log += fmt::format(
+        "epoch 1 step {}/{} eta {:.0f} window {:.4f} {:.{}f} all {:.3f} {:.3f} last 0.25 0.02\n",
+        step, kSteps, all * eta_share * static_cast<double>(kSteps - step), window, window / 10,
+        random() % 50 == 0 ? 3 : 4, all, all / 10);
+  }
+  return log;
+}
+
+TEST(Streak, ChangesNoPrintedMean) {
+  constexpr std::string_view kParser = R"(
+name = "loop"
+[[rule]]
+match = 'epoch %{{int:epoch}} step %{{int:batch}}/%{{int:_all}} eta %{{s:_eta}} .*{} %{{s:step_time}} %{{s:data_time}} .*last %{{s:_step}} %{{s:_wait}}'
+{}
+)";
+  const std::string eta =
+      R"(check = { seconds = "_eta + 0.5", within = "1 + step_time", batches = "_all - batch" })";
+  const std::vector<std::pair<std::string, std::string>> rules = {
+      {"window", "mean = { over = 20 }"},
+      {"window", "mean = { over = 20 }\n" + eta},
+      {"window", "mean = { over = 60 }\n" + eta},  // Which it is not.
+      {"all",
+       R"(mean = { over = "start", of = ["step_time", "data_time"], last = ["_step", "_wait"] })"}};
+  std::mt19937 random(3);
+  for (const auto& [word, keys] : rules) {
+    ShortCutCounts counts;
+    for (const auto& [stride, eta_share] :
+         {std::pair(1, 1.0), {5, 1.1}, {10, 1.0}, {15, 1.0}, {25, 1.1}}) {
+      SCOPED_TRACE(fmt::format("{} at a stride of {}", keys, stride));
+      ExpectSameInStreaks(LogOfMeans(random, stride, eta_share), fmt::format(kParser, word, keys),
+                          counts);
+    }
+    EXPECT_GT(counts.in_streaks, 1000);
+  }
 }
 
 TEST(Streak, ChangesNoSummary) {
@@ -144,6 +211,17 @@ when = "missing(_seen)")x"},
       {both, R"(mean = { over = "window" })"},
       {both, "mean = { over = 3 }\ncheck = { clock = \"_now\", within = \"1\" }"},
       {both, "mean = { over = \"window\" }\ncheck = { clock = \"_now\", within = \"0.1\" }"},
+      {both,
+       R"(mean = { over = "start", of = ["step_time", "data_time"], last = ["_step", "_wait"] })"},
+      {both, R"(mean = { over = 15 }
+check = { seconds = "_all - 600 - 0.25 + _step", within = "0.5 + _wait", batches = "_all + 300" })"},
+      {R"({ metric = "step_time", value = "_step * 2" }, { metric = "data_time", value = "_wait" })",
+       R"(mean = { over = 6, size = "_all / 100" }
+check = { seconds = "_all / 2", batches = "_all - batch" })"},
+      {both, R"(when = "batch > 0 or _all > 1000")"},
+      {both, R"x([[rule]]
+match = 'step %{int:batch}/%{int:_total} took %{s:other_time}'
+when = "_total > 1000")x"},
       {both, "mean = { over = 1 }\ncheck = { seconds = \"_all / 4\", batches = \"_all\" }"},
       {steps + "}, " + epochs + R"("epoch", opens = true })", ""},
       {steps + R"(, pauses = "_pauses", opens = true })", ""},
@@ -154,19 +232,8 @@ when = "missing(_seen)")x"},
   for (const auto& [samples, keys] : rules) {
     SCOPED_TRACE(fmt::format("{} {}", samples, keys));
     ShortCutCounts counts;
-    for (int round = 0; round < 2; ++round) {
-      const std::string log = RestlessLog(random);
-      for (const char* options : {"--save -", "-m step_time --by epoch --stats per_batch,max,p50",
-                                  "--where epoch=1", "--skip 7"}) {
-        const Question question{log, options, fmt::format(kParser, samples, keys)};
-        const Answer line_by_line = Ask(question, {1, 1, false});
-        for (const Engine& engine : {Engine{1 << 18, 1, false, &counts}, Engine{3000, 1, false}}) {
-          const Answer in_streaks = Ask(question, engine);
-          ASSERT_EQ(in_streaks.table, line_by_line.table) << options;
-          ASSERT_EQ(in_streaks.summary, line_by_line.summary) << options;
-        }
-      }
-    }
+    for (int round = 0; round < 2; ++round)
+      ExpectSameInStreaks(RestlessLog(random), fmt::format(kParser, samples, keys), counts);
     EXPECT_GT(counts.in_streaks, 200);
   }
 }

@@ -414,6 +414,23 @@ TEST(WallClock, SeesAShortPauseInTheLongestHops) {
   EXPECT_EQ(longest(), wanted);
 }
 
+TEST(WallClock, TakesTheStatesOfABarTogether) {
+  Job job;
+  job.Start().Say("training begins");
+  for (int bar = 0; bar < 5; ++bar) job.Spend(kTrain, 100s).Bar(100).Say("loss 0.5");
+  const ClockTime trained = job.Accounted()[kTrain];
+  EXPECT_GE(trained, 400s);
+
+  std::vector<StepLine> together;
+  for (const StepLine& step : job.steps) {
+    if (step.batch == 1)
+      together.push_back(
+          {.line = step.line, .batch = 1, .followers = 99, .stride = 1, .redraws = true});
+  }
+  job.steps = together;
+  EXPECT_EQ(job.Accounted()[kTrain], trained);
+}
+
 /// The longest has more marks than are judged at once, and more lines than are read in full.
 TEST(WallClock, FollowsRandomJobs) {
   for (unsigned seed = 0; seed < 12; ++seed) {

@@ -56,7 +56,10 @@ Decimal SlidingWindow::WithoutOverlap(const Decimal& mean, const Decimal& overla
   const Remainder<Decimal> rest{mean * Decimal(window) - overlap, mean * Decimal(span),
                                 Decimal(2 * Decimal::Int128{window}, mean.exponent())};
   if (is_first && !rest.Fits()) fits_ = false;
-  return fits_ ? rest.Cleaned() : rest.plain;
+  const Decimal total = fits_ ? rest.Cleaned() : rest.plain;
+  // With the mean's decimals if those suffice, as CutOverlapping has it.
+  const std::optional<std::int64_t> digits = total.CoefficientAt(mean.exponent());
+  return digits && !total.is_quotient() ? Decimal(*digits, mean.exponent()) : total;
 }
 
 void SlidingWindow::DropBefore(std::int64_t batches) {
