@@ -224,6 +224,7 @@ match = 'step %{int:batch}/%{int:_total} took %{s:other_time}'
 when = "_total > 1000")x"},
       {both, "mean = { over = 1 }\ncheck = { seconds = \"_all / 4\", batches = \"_all\" }"},
       {steps + "}, " + epochs + R"("epoch", opens = true })", ""},
+      {steps + "}, " + epochs + R"("batch", total = "_all / 10" })", ""},
       {steps + R"(, pauses = "_pauses", opens = true })", ""},
       {steps + R"(, from_zero = true, length = "_all", pace = "_step" }, )" + epochs +
            R"("batch", total = "_all", from_zero = true })",

@@ -110,8 +110,7 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
   const Decimal long_enough = LongEnough(clock->value, clock->value);
   if (IsCoarse(long_enough)) return clock;
   const std::int64_t shortest = long_enough.DigitsOr(exponent, 0);
-  const std::int64_t silence =
-      spec_.from_zero ? INT64_MAX : Decimal(kLongSilence).CoefficientOr(exponent, INT64_MAX);
+  const std::int64_t silence = LongSilenceIn(exponent);
   std::int64_t laps = 0;
   std::int64_t ordinal = open_.context.ordinal;
   for (std::int64_t from = clock->value.DigitsOr(exponent, -1); from >= 0 && clock != last;
@@ -134,17 +133,16 @@ inline bool Stopwatch::StartsOver(const Reading& reading, bool new_run, bool new
 std::int64_t Stopwatch::CountJoined(NumeralColumn clock, std::int64_t most) const {
   const int exponent = clock[0].value.exponent();
   const std::int64_t start = clock[0].value.DigitsOr(exponent, -1);
-  std::int64_t room = INT64_MAX;  // In the clock's last digit.
-  if (!spec_.total) {
-    room = (LongEnough(clock[0].value, clock[0].value) - open_.seconds).CoefficientOr(exponent, 0);
-  } else if (!spec_.from_zero || IsInterrupted(open_)) {
-    return 1;
-  }
+  if (start < 0 || (spec_.total && IsInterrupted(open_))) return 1;
+  const std::int64_t room =
+      spec_.total
+          ? LongSilenceIn(exponent)
+          : (LongEnough(clock[0].value, clock[0].value) - open_.seconds).CoefficientOr(exponent, 0);
   // The last one stays apart, since it shows the stride.
   std::int64_t count = 0;
-  for (std::int64_t reached = start; start >= 0 && count + 1 < most && reached - start < room;
-       ++count) {
-    if ((reached = clock[count + 1].value.DigitsOr(exponent, -1)) < 0) break;
+  for (; count + 1 < most; ++count) {
+    const std::int64_t reached = clock[count + 1].value.DigitsOr(exponent, -1);
+    if (reached < 0 || reached - start >= room) break;
   }
   return std::max<std::int64_t>(count, 1);
 }
@@ -320,6 +318,10 @@ bool Stopwatch::MayHideOtherWork(const Lap& lap) const {
 
 inline bool Stopwatch::IsLongSilence(const Decimal& seconds) const {
   return !spec_.from_zero && seconds.ToDouble() >= kLongSilence;
+}
+
+std::int64_t Stopwatch::LongSilenceIn(int exponent) const {
+  return spec_.from_zero ? INT64_MAX : Decimal(kLongSilence).CoefficientOr(exponent, 0);
 }
 
 /// Validation and checkpoints print lines of their own. A job that stood still for long need not.

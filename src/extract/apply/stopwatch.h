@@ -96,8 +96,8 @@ class Stopwatch {
   /// the reading at which they end.
   const Numeral* AddPlainLaps(const Numeral* clock, const Numeral* last,
                               const AlikeRecords& records, Streak streak);
-  /// How many of the `most` intervals of a streak's clock may be added as one: those up to the end
-  /// of the open lap. At least one.
+  /// How many of the `most` intervals of a streak's clock may be added as one, since together they
+  /// neither end a lap nor can be a stall. At least one.
   std::int64_t CountJoined(NumeralColumn clock, std::int64_t most) const;
   void EmitTotal(const Lap& seen, bool another_follows) const;
   /// For a counter without a total that starts again with each epoch.
@@ -108,6 +108,8 @@ class Stopwatch {
   bool IsInterrupted(const Lap& lap) const;
   bool MayHideOtherWork(const Lap& lap) const;
   bool IsLongSilence(const Decimal& seconds) const;
+  /// The shortest of those, in units of ten to that power.
+  std::int64_t LongSilenceIn(int exponent) const;
   bool IsPause(const Lap& lap) const;
   double UsualPace() const;
   void EmitUnlessPause(const Lap& lap) const;
