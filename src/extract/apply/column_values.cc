@@ -5,6 +5,25 @@
 namespace batchtime {
 namespace {
 
+/// Adds the coefficients at that exponent, times `factor`. False unless each is from zero to
+/// `most`.
+[[gnu::noinline]] bool AddDigits(NumeralColumn column, int exponent, std::uint64_t most,
+                                 double factor, std::span<double> sums) {
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    // Without a call, this inner loop stays in registers.
+    for (; i < sums.size() && column[i].ok(); ++i) {
+      const std::int64_t digits = column[i].value.DigitsOr(exponent, -1);
+      if (static_cast<std::uint64_t>(digits) > most) break;
+      sums[i] += static_cast<double>(digits) * factor;
+    }
+    if (i == sums.size()) break;
+    const std::int64_t digits = column[i].ok() ? column[i].value.CoefficientOr(exponent, -1) : -1;
+    if (static_cast<std::uint64_t>(digits) > most) return false;
+    sums[i] += static_cast<double>(digits) * factor;
+  }
+  return true;
+}
+
 /// False unless the expression is a sum of fields and constants, none of them negative, that have
 /// so few digits that doubles add them without rounding.
 bool AddUpExactly(const BoundExpression& bound, const AlikeRecords& records,
@@ -40,15 +59,9 @@ bool AddUpExactly(const BoundExpression& bound, const AlikeRecords& records,
     const std::size_t field = bound.operands[*term.name].index;
     const int its_exponent = std::min(records.head.numbers[field].value.exponent(), 0);
     const std::uint64_t scale = units_of(Decimal(1, its_exponent));
-    const std::uint64_t most_digits = most_units / scale;
     const double factor = static_cast<double>(scale) * (term.is_subtracted ? -1 : 1);
-    const NumeralColumn column = records.ColumnOf(field);
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-      if (!column[i].ok()) return false;
-      const std::int64_t digits = column[i].value.CoefficientOr(its_exponent, -1);
-      if (static_cast<std::uint64_t>(digits) > most_digits) return false;
-      sums[i] += static_cast<double>(digits) * factor;
-    }
+    if (!AddDigits(records.ColumnOf(field), its_exponent, most_units / scale, factor, sums))
+      return false;
   }
   if (const auto per_one = static_cast<double>(units_of(Decimal(1))); per_one > 1) {
     for (double& sum : sums) sum /= per_one;

@@ -1,17 +1,9 @@
-// Holds the totals that come from printed means against the log's own evidence: an eta, timestamps,
-// or a stated total. The evidence confirms them, or scales those that are estimates.
-//
-// Invariants:
-// - A piece is held back only while evidence may still change it.
-// - An eta or a clock counts only once it has agreed with the means, since programs differ in what
-//   they mean by it. It never changes a piece that the means determine; a stated total may.
+// Holds back the pieces of printed means until the evidence has settled them, and then emits them.
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <utility>
 
-#include "extract/apply/held_pieces.h"
+#include "extract/apply/mean_balance.h"
 
 namespace batchtime {
 
@@ -19,6 +11,8 @@ namespace batchtime {
 class MeanCheck {
  public:
   explicit MeanCheck(const RuleOutlet& outlet) : outlet_(outlet) {}
+  MeanCheck(const MeanCheck&) = delete;
+  MeanCheck& operator=(const MeanCheck&) = delete;
 
   /// What one mean adds up to over the next piece. There is one for each that its line has.
   [[gnu::always_inline]] const Decimal& AddTotal(const Decimal& seconds) {
@@ -38,51 +32,16 @@ class MeanCheck {
   void Flush();
 
  private:
-  /// What the held pieces should add up to.
-  struct Target {
-    double seconds;
-    double within;
-  };
-  /// A clock's reading, and the total of the pieces at that time.
-  struct Anchor {
-    double clock;
-    double total;
-    std::int64_t relabellings;
-  };
-
   void CheckEach(const MeanLine& last, MeanRows rows, MeanPiece piece,
                  HeldPieces::CheckedTotals totals);
-  /// For the next of the held pieces, whose checked total is `seconds`.
-  void Check(MeanPiece piece, double seconds, const Evidence& evidence, std::int64_t relabellings);
   void EmitSettled();
-  void FollowClock(const Evidence& clock, std::int64_t relabellings);
-  /// False if the evidence is of no use.
-  bool Weigh(const Target& target);
-  /// Settles the held pieces, corrected by the latest target.
-  void Settle();
-  /// The same with the estimates among them, or with `all`, scaled by `factor`.
-  void Settle(double factor, bool all);
 
   const RuleOutlet& outlet_;
   HeldPieces held_;
-  std::size_t settled_ = 0;  // So many of the pieces only wait to be emitted.
-  // Of the others.
-  std::size_t unsettled_ = 0;
-  double held_exact_ = 0;
-  double held_estimated_ = 0;
-  bool holds_samples_ = false;
-  std::optional<Target> target_;
-  bool trusted_ = false;
-  bool on_trial_ = true;  // The next evidence is the first since the start or the anchor.
-  std::optional<Anchor> anchor_;
-
-  // Of the stretch so far.
-  double settled_seconds_ = 0;
-  double rounding_ = 0;
+  MeanBalance balance_{held_};
   double last_seconds_ = 0;
   MeanPiece last_piece_ = {1};
-  std::int64_t batches_ = 0;
-  std::int64_t longest_span_ = 0;
+  std::int64_t longest_span_ = 0;  // Of the stretch so far.
 };
 
 }  // namespace batchtime

@@ -42,14 +42,27 @@ struct MeanLine {
   std::span<const PrintedMean> means = {};
 };
 
+/// That of many lines.
+struct EvidenceColumns {
+  const double* seconds = nullptr;  ///< Null without a `check`.
+  const double* within = nullptr;
+  const double* batches = nullptr;
+  bool is_clock = false;
+
+  Evidence operator[](std::size_t index) const {
+    if (seconds == nullptr) return {};
+    return {seconds[index], within[index], batches[index], is_clock};
+  }
+  EvidenceColumns From(std::size_t index) const {
+    if (seconds == nullptr) return {};
+    return {seconds + index, within + index, batches + index, is_clock};
+  }
+};
+
 /// The lines of a streak, as far as they differ from each other.
 struct MeanColumns {
   std::vector<NumeralColumn> means;  ///< For each of a line's.
-  /// Empty without a `check`, like the next two.
-  std::vector<double> seconds;
-  std::vector<double> within;
-  std::vector<double> batches;
-  bool is_clock = false;
+  EvidenceColumns evidence;
 
   /// The first line from there on that has other means than the one at `index`, or else `end`.
   std::size_t EndOfAlike(std::size_t index, std::size_t end) const {
@@ -60,10 +73,6 @@ struct MeanColumns {
     }
     return end;
   }
-  Evidence EvidenceAt(std::size_t index) const {
-    if (seconds.empty()) return {};
-    return {seconds[index], within[index], batches[index], is_clock};
-  }
 };
 
 /// Some of those lines in a row. They have the same of the means as the line before them.
@@ -73,6 +82,7 @@ struct MeanRows {
   std::size_t count;
 
   NumeralColumn MeansOf(std::size_t index) const { return columns.means[index].From(first); }
+  EvidenceColumns EvidenceOfEach() const { return columns.evidence.From(first); }
 };
 
 /// A copy of a line that outlives its block.

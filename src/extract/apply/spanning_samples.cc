@@ -87,17 +87,19 @@ void SpanningSamples::ReadColumns(const AlikeRecords& records, Streak streak,
     columns_.means.push_back(ValuesOf(output, records, streak.length, captured, evaluator_,
                                       computed_means_[columns_.means.size()]));
   }
-  if (!compiled.check) return columns_.seconds.clear();
-  const auto read = [&](const BoundExpression& bound, std::vector<double>& values) {
-    values.resize(streak.length);
-    ApproximateEach(bound, records, names, evaluator_, values);
+  columns_.evidence = {};
+  if (!compiled.check) return;
+  evidence_.Clear();
+  double* room = evidence_.Extend(3 * std::size_t{streak.length}).data();
+  const auto read = [&](const BoundExpression* bound, double otherwise) {
+    const std::span values(std::exchange(room, room + streak.length), streak.length);
+    bound != nullptr ? ApproximateEach(*bound, records, names, evaluator_, values)
+                     : void(std::ranges::fill(values, otherwise));
+    return values.data();
   };
-  const BoundCheck& check = *compiled.check;
-  read(check.seconds, columns_.seconds);
-  check.within ? read(*check.within, columns_.within) : columns_.within.assign(streak.length, 0);
-  check.batches ? read(*check.batches, columns_.batches)
-                : columns_.batches.assign(streak.length, 1);
-  columns_.is_clock = !check.batches;
+  const auto& [seconds, batches, within] = *compiled.check;
+  columns_.evidence = {read(&seconds, 0), read(within ? &*within : nullptr, 0),
+                       read(batches ? &*batches : nullptr, 1), !batches};
 }
 
 /// The head has left in `line_` all that the lines share.
@@ -114,7 +116,7 @@ void SpanningSamples::AddMeans(const AlikeRecords& records, Streak streak, LogSt
       end = columns_.EndOfAlike(i, std::min<std::size_t>(i + kMostAlike, streak.length));
     line_.context.MoveOn(streak.stride);
     line_.number = records.LineAt(i + 1);
-    line_.evidence = columns_.EvidenceAt(i);
+    line_.evidence = columns_.evidence[i];
     PrintedMean* printed = means_.items().data();
     const NumeralColumn* column = columns_.means.data();
     for (const RuleOutput& output : compiled.outputs) {

@@ -66,6 +66,7 @@ class SpanningSamples {
   Buffer<PrintedMean> means_;  // Those of `line_`.
   MeanColumns columns_;
   std::vector<std::vector<Numeral>> computed_means_;  // For each of the `columns_`.
+  Buffer<double> evidence_;                           // Theirs.
 };
 
 }  // namespace batchtime
