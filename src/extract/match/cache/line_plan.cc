@@ -67,9 +67,10 @@ void ShareNumbers(const HitPlan& before, HitPlan& hit) {
     return a.span.start == b.span.start && a.span.size == b.span.size &&
            a.form == NumberPlan::Form::kShort && b.form == a.form && a.exponent == b.exponent;
   };
-  const auto same = std::ranges::search(before.numbers, hit.numbers, is_same);
-  if (same.empty()) return;
-  hit.numbers_back = static_cast<std::uint16_t>(before.numbers.end() - same.begin());
+  const auto same = std::search(before.numbers.begin(), before.numbers.end(), hit.numbers.begin(),
+                                hit.numbers.end(), is_same);
+  if (hit.numbers.empty() || same == before.numbers.end()) return;
+  hit.numbers_back = static_cast<std::uint16_t>(before.numbers.end() - same);
   hit.numbers.clear();
 }
 
