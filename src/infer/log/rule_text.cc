@@ -18,7 +18,7 @@ namespace batchtime::infer {
 namespace {
 
 std::string_view UnitName(double scale) {
-  if (scale < 1) return scale < 1e-4 ? "us" : "ms";
+  if (scale < 1) return scale < 1e-7 ? "ns" : scale < 1e-4 ? "us" : "ms";
   return scale == 1 ? "s" : scale == 60 ? "min" : "h";
 }
 
@@ -76,13 +76,15 @@ std::string RuleText::Seconds(const Column& column, double scale, std::string na
   for (std::string_view rest = first.text; !rest.empty();) {
     rest.remove_prefix(std::min(rest.find_first_not_of("0123456789."), rest.size()));
     const std::string_view unit = rest.substr(0, rest.find_first_of(kDigits));
-    const Words words = WordsOf(unit);
+    Cursor name_of_unit(unit);
+    name_of_unit.TakeAny(" ");
+    const double seconds = SecondsIn(name_of_unit.TakeLetters());
     const std::string part =
         fmt::format("_{}_{}", Trim(name.substr(name.starts_with('_') ? 1 : 0)), ++parts);
     capture.pattern += fmt::format("%{{number:{}}}\\s*", part);
     AppendLiteral(capture.pattern, unit);
-    capture.expression += fmt::format("{}{} * {}", parts > 1 ? " + " : "", part,
-                                      words.empty() ? 1 : words[0].seconds);
+    capture.expression +=
+        fmt::format("{}{} * {}", parts > 1 ? " + " : "", part, seconds > 0 ? seconds : 1);
     rest.remove_prefix(unit.size());
   }
   capture.expression = fmt::format("({})", capture.expression);

@@ -34,7 +34,11 @@ class WordLists {
     const TomlTable units = *file.Table("units");
     for (const std::string& seconds : units.Keys()) {
       const std::string list = units.Text(seconds);
-      for (const std::string_view word : Split(list, " ")) Enter(word).seconds = std::stod(seconds);
+      for (const std::string_view word : Split(list, " \n")) {
+        // In an alphabet, so short a word is also a part of many others.
+        (LetterSize(word) > 2 ? Enter(word) : entries_[std::string(word)]).seconds =
+            std::stod(seconds);
+      }
     }
     const TomlTable abbreviations = *file.Table("abbreviations");
     for (const std::string& name : abbreviations.Keys())
