@@ -45,6 +45,68 @@ TEST(Inference, FindsTheTimeAmongOtherFields) {
     EXPECT_NEAR(InferredMean(StepsLike(line), kMeanStep).value_or(0), 0.5, 0.005) << line;
 }
 
+/// Steps of 1.5 s. In `line`, {i} is the step, and the other names are units of its time.
+std::string StepsIn(const char* line) {
+  return LinesUpTo(60, 1, [=](int i) {
+    const double seconds = 1.5 + (i % 3 - 1) / 50.0;
+    const int ms = static_cast<int>(std::lround(seconds * 1e3));
+    return fmt::format(fmt::runtime(line), fmt::arg("i", i), fmt::arg("s", seconds),
+                       fmt::arg("ms", ms), fmt::arg("over", ms - 1000),
+                       fmt::arg("cents", ms / 10 - 100));
+  });
+}
+
+TEST(Inference, ReadsTheUnitWhereverItStands) {
+  for (const char* line : {
+           "step {i} loss 0.3 took {ms}000000 nsec",
+           "step {i} loss 0.3 step_time_ns={ms}000000",
+           "step {i} loss 0.3 time: {ms} millis",
+           "step {i} loss 0.3 time: {ms} mS",
+           "step {i} loss 0.3 time: {ms} мс",
+           "step {i} loss 0.3 step_time {ms}.0 (1500.0) ms",
+           "step {i} loss 0.3 step_time {ms}.0/1520.0 ms",
+           "step {i} loss 0.3 step_time {ms}.0 ± 12.0 ms",
+           "step {i} loss 0.3 step_time {ms}.0 +/- 12.0 ms",
+           "step {i} loss 0.3 time (ms): data 300.0 step {ms}.0",
+           "step {i} loss 0.3 times [ms] fwd 300.0 bwd 600.0 total {ms}.0",
+           "step {i} loss 0.3 avg step time (last 10): {s:.3f}s",
+           "step {i} loss 0.3 step_time 1,{over} ms",
+           "step {i}; loss 0,31; time 1,{cents} s",
+       })
+    EXPECT_NEAR(InferredMean(StepsIn(line), kMeanStep).value_or(0), 1.5, 0.005) << line;
+}
+
+TEST(Inference, AsksWhetherACommaInSecondsIsADecimalMark) {
+  Request request;
+  request.text = StepsIn("step {i} loss 0.3 step_time 1,{over} s");
+  EXPECT_THROW(Summarize(request), Error);
+}
+
+TEST(Inference, ReadsTheUnitOfAClock) {
+  const auto log = [](const char* clock, double start, double unit) {
+    return LinesUpTo(4000, 100, [=](int i) {
+      const double now = start + 1.5 * i + i % 300 / 100.0;
+      return fmt::format("step {} loss 0.3 ", i) + fmt::format(fmt::runtime(clock), now / unit);
+    });
+  };
+  CheckInferences({
+      {"minutes", log("elapsed_min={:.3f}", 0, 60), kMeanStep, 1.5},
+      {"their letter", log("elapsed [m] {:.3f}", 0, 60), kMeanStep, 1.5},
+      {"days", log("elapsed_days={:.6f}", 0, 86'400), kMeanStep, 1.5},
+      {"microseconds since 1970", log("time={:.0f}", 1.77e9, 1e-6), kMeanStep, 1.5},
+      {"nanoseconds since 1970", log("timestamp={:.0f}", 1.77e9, 1e-9), kMeanStep, 1.5},
+  });
+}
+
+TEST(Inference, GivesNoStepTimeForAnotherNumberOfSteps) {
+  const auto log = [](int stride) {
+    return LinesUpTo(40 * stride, stride, [=](int i) {
+      return fmt::format("step {} loss 0.3 {} s/100it", i, 149.0 + i / stride % 3);
+    });
+  };
+  CheckInferences({{"as many", log(100), kMeanStep, 1.5}, {"fewer", log(10), kMeanStep, {}}});
+}
+
 TEST(Inference, KeepsAStepTimeThatFallsLikeAnEta) {
   const std::string log = LinesUpTo(
       19, 1, [](int i) { return fmt::format("step={} loss=0.5 step_ms={}.0", i, 20 - i); });

@@ -78,13 +78,21 @@ bool ActsAsSeconds(const Progress& progress, const Column& column) {
          IsRunningTotal(progress, column) && !IsComputed(progress, column);
 }
 
+/// The seconds in the unit that makes a time since 1970 one of our days.
+double UnitOfUnixTime(double value) {
+  for (const double unit : {1e-9, 1e-6, 1e-3}) {
+    if (value * unit > kUnixSeconds) return unit;
+  }
+  return 1;
+}
+
 /// Seconds or milliseconds since 1970. A whole number may as well count tokens, so it needs a name,
 /// or must open the line and rise unevenly.
 bool IsUnixTime(const Progress& progress, const Column& column) {
   const auto is_recent = [&](double scale) {
     return column.usual * scale > kUnixSeconds && column.usual * scale < 3 * kUnixSeconds;
   };
-  if (is_recent(1) && (!column.whole || column.name().Has(sense::kTime))) return true;
+  if (is_recent(ScaleOf(column)) && (!column.whole || column.name().Has(sense::kTime))) return true;
   const bool opens_line = &column == progress.family->columns.data() && column.first.key.empty() &&
                           column.first.after.empty();
   if (!opens_line || &column == progress.counter || !(is_recent(1) || is_recent(1e-3)))
@@ -113,7 +121,6 @@ std::optional<Timing> FindClock(const Progress& progress) {
   std::optional<Timing> best;
   for (const Column& column : family.columns) {
     if (!family.IsInAtLeastHalf(column)) continue;
-    const double usual = column.usual;
     const bool stamp = column.first.form == Form::kTimestamp;
     if (!stamp && !IsUnixTime(progress, column) && !IsTotalOfAll(progress, column) &&
         !ActsAsSeconds(progress, column))
@@ -126,7 +133,7 @@ std::optional<Timing> FindClock(const Progress& progress) {
                             std::ranges::max(column.values) < 8 * column.resolution &&
                             column.resolution > 1;
     if (too_coarse) continue;
-    const double scale = ScaleOf(column, usual > 1000 * kUnixSeconds ? 1e-3 : 1);
+    const double scale = ScaleOf(column, UnitOfUnixTime(column.usual));
     const double pace = scale * PaceOf(progress, column.values, column.resolution);
     if (pace > 0 && (!best || &column == family.Stamps()))
       best = Timing{kClock, &column, scale, pace};

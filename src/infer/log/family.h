@@ -33,6 +33,7 @@ struct Column {
   Number first;  ///< Its first occurrence, for its name and unit.
   bool in_head = false;
   bool whole = true;
+  bool has_commas = false;  ///< Only noted of times.
   bool is_total = false;    ///< It stands behind the slash of the column with the same identity.
   double resolution = 1e9;  ///< The finest among its values.
   std::size_t present = 0;

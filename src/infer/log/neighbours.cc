@@ -47,6 +47,14 @@ bool AreCountAndTime(const Number& previous, const Number& number) {
          number.name.senses == (sense::kStep | sense::kSeveral);
 }
 
+/// `step time (last 10): 0.5`
+bool AreRemarkAndTime(const Number& previous, const Number& number) {
+  const std::size_t open = previous.key.rfind('(');
+  return previous.form == Form::kInteger && previous.name.quantity == Quantity::kTime &&
+         open != kAbsent && previous.key.find(')', open) == kAbsent &&
+         number.before.starts_with(')') && number.key.empty();
+}
+
 /// `time for epoch 3: 12 s`
 bool AreCounterAndTime(const Number& previous, const Number& number) {
   return previous.IsNamedCounter() && previous.name.Has(sense::kTime) && !HasOwnName(number);
@@ -55,6 +63,15 @@ bool AreCounterAndTime(const Number& previous, const Number& number) {
 /// `time=0.1+0.4`, of which neither term is the whole.
 bool AreTermsOfTime(const Number& previous, const Number& number) {
   return number.before == "+" && previous.name.quantity == Quantity::kTime;
+}
+
+/// `time (ms): data 3.0 step 9.1`
+bool AreUnderOneHeading(const Number& previous, const Number& number) {
+  const Name& name = number.name;
+  return previous.name.has_shared_unit && number.form == Form::kReal && name.seconds == 0 &&
+         (name.quantity == Quantity::kTime || name.quantity == Quantity::kMaybeTime ||
+          (name.quantity == Quantity::kOther && name.Has(sense::kPart | sense::kRunning) &&
+           !name.Has(sense::kScore | sense::kUnknown)));
 }
 
 /// `train=2.31 val=2.45`
@@ -86,11 +103,15 @@ void NameTogether(Number& previous, Number& number) {
       name.senses = (name.senses | sense::kSeveral) & ~sense::kPer;
     name.quantity = Quantity::kTime;
     previous.name.quantity = Quantity::kOther;
+  } else if (AreRemarkAndTime(previous, number)) {
+    name = std::exchange(previous.name, {});
   } else if (AreCounterAndTime(previous, number)) {
     name.senses |= previous.name.senses;
     name.quantity = Quantity::kTime;
   } else if (AreTermsOfTime(previous, number)) {
     previous.name.quantity = name.quantity = Quantity::kOther;
+  } else if (AreUnderOneHeading(previous, number)) {
+    name = {name.senses | sense::kTime, name.last, previous.name.seconds, Quantity::kTime, true};
   } else if (AreLossesOfPhases(previous, number)) {
     previous.name.senses |= sense::kScore | sense::kLoss;
     name.senses |= sense::kScore | sense::kLoss;

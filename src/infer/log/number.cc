@@ -28,6 +28,15 @@ double TakeWhole(Cursor& cursor) {
   return value;
 }
 
+/// That of `loss 0,25`. One that may group thousands or separate cells is not taken for it.
+bool IsAtDecimalComma(Cursor cursor, const Number& number) {
+  if (!cursor.Take(",") ||
+      (!number.name.Has(sense::kScore) && number.name.quantity < Quantity::kTime))
+    return false;
+  return !cursor.TakeDigits().empty() &&
+         !((cursor.Peek() == ',' || cursor.Peek() == '.') && IsDigit(cursor.Peek(1)));
+}
+
 /// A plain number or `1:02:03.5`.
 void TakeValue(Cursor& cursor, Number& number) {
   number.value = TakeWhole(cursor);
@@ -36,12 +45,14 @@ void TakeValue(Cursor& cursor, Number& number) {
            IsDigit(cursor.Peek(2)) && !IsDigit(cursor.Peek(3));
   };
   const bool counts = number.IsNamedCounter() && !number.name.Has(sense::kTime);
-  while (!counts && at_sixtieths()) {
+  for (int colons = 1; !counts && at_sixtieths(); ++colons) {
     cursor.Skip(1);
     number.value = number.value * 60 + ValueOf(cursor.TakeDigits());
+    // Of four parts, the first may be days or the last a fraction.
+    if (colons > 2) number.value = std::numeric_limits<double>::quiet_NaN();
     number.form = Form::kDuration;
   }
-  if (cursor.Peek() == '.' && IsDigit(cursor.Peek(1))) {
+  if ((cursor.Peek() == '.' && IsDigit(cursor.Peek(1))) || IsAtDecimalComma(cursor, number)) {
     cursor.Skip(1);
     const std::string_view decimals = cursor.TakeDigits().substr(0, kMostDecimals);
     double whole = 1;
@@ -163,6 +174,19 @@ void TakeDuration(Cursor& cursor, Number& number) {
   }
 }
 
+/// The seconds in a unit that comes only after a second figure, as in `12.5 (13.1) ms`,
+/// `12.5/13.1 ms` or `12.5 ± 0.3 ms`; zero if there is none.
+double UnitOfPair(Cursor cursor) {
+  cursor.TakeAny(" ");
+  const bool is_bracketed = cursor.Take("(");
+  if (!is_bracketed && !cursor.Take("±") && cursor.TakeAny("+/-").empty()) return 0;
+  cursor.TakeAny(" ");
+  if (!IsDigit(cursor.Peek())) return 0;
+  Number second;
+  TakeValue(cursor, second);
+  return !is_bracketed || cursor.Take(")") ? TakeTimeUnit(cursor, second) : 0;
+}
+
 /// `[ms]` or `(samples/s)`, unless that opens the name of the next number.
 bool TakeBracketedUnit(Cursor& cursor) {
   Cursor ahead = cursor;
@@ -238,6 +262,9 @@ void TakeNumber(Cursor& cursor, Number& number) {
   if (number.form == Form::kDuration && cursor.at() == unit_start) TakeTrailingName(cursor, number);
   number.after = {number.text.end(), cursor.at()};
   if (cursor.at() != unit_start) number.name = NameOf(number.key, {unit_start, cursor.at()});
+  if (number.form == Form::kReal && number.name.quantity == Quantity::kTime &&
+      number.name.seconds == 0)
+    number.name.seconds = UnitOfPair(cursor);
 
   if (number.CountsForTime()) number.name.quantity = Quantity::kOther;
   const bool per_item =

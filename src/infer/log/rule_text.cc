@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "batchtime/error.h"
 #include "infer/log/pattern_text.h"
+#include "infer/log/time_columns.h"
 #include "parser/toml_table.h"
 #include "pattern/pattern.h"
 #include "sample/symbol.h"
@@ -20,6 +21,18 @@ namespace {
 std::string_view UnitName(double scale) {
   if (scale < 1) return scale < 1e-7 ? "ns" : scale < 1e-4 ? "us" : "ms";
   return scale == 1 ? "s" : scale == 60 ? "min" : "h";
+}
+
+/// Whether the comma of a time such as `1,250 ms` is no decimal mark. Scores must have points, and
+/// seconds must also come without a comma.
+bool GroupsThousands(const Column& time, const Family& family) {
+  if (!time.has_commas || time.first.text.find_first_of(".:") != kAbsent) return false;
+  const auto has_point = [](const Column& column) {
+    return column.name().Has(sense::kScore) && Contains(column.first.text, '.');
+  };
+  const auto is_short = [&](double value) { return value < 1000 * time.resolution; };
+  return std::ranges::any_of(family.columns, has_point) &&
+         (time.resolution * ScaleOf(time) < 1 || std::ranges::any_of(time.values, is_short));
 }
 
 }  // namespace
@@ -66,25 +79,27 @@ std::string RuleText::Seconds(const Column& column, double scale, std::string na
     return Add({&column, fmt::format("%{{{}:{}}}", type, name), name, name, scale});
   };
   if (first.form == Form::kTimestamp) return as("timestamp");
-  if (first.form != Form::kDuration) return as(UnitName(scale));
+  const bool is_grouped = GroupsThousands(column, *family_);
+  if (first.form != Form::kDuration && !is_grouped && scale <= 3600) return as(UnitName(scale));
   static const Regex kDuration(FieldExpression(FieldType::kDuration, true));
-  if (kDuration.MatchesWhole(first.text)) return as("duration");
+  if (first.form == Form::kDuration && !is_grouped && kDuration.MatchesWhole(first.text))
+    return as("duration");
 
-  // Units that `duration` does not know are spelled out, each with its own capture.
+  // Any other time is spelled out, with a capture for each of its units.
   Capture capture{&column, "", ""};
   int parts = 0;
   for (std::string_view rest = first.text; !rest.empty();) {
-    rest.remove_prefix(std::min(rest.find_first_not_of("0123456789."), rest.size()));
+    rest.remove_prefix(std::min(rest.find_first_not_of("0123456789.,"), rest.size()));
     const std::string_view unit = rest.substr(0, rest.find_first_of(kDigits));
     Cursor name_of_unit(unit);
     name_of_unit.TakeAny(" ");
     const double seconds = SecondsIn(name_of_unit.TakeLetters());
     const std::string part =
         fmt::format("_{}_{}", Trim(name.substr(name.starts_with('_') ? 1 : 0)), ++parts);
-    capture.pattern += fmt::format("%{{number:{}}}\\s*", part);
+    capture.pattern += fmt::format("%{{{}:{}}}\\s*", is_grouped ? "count" : "number", part);
     AppendLiteral(capture.pattern, unit);
     capture.expression +=
-        fmt::format("{}{} * {}", parts > 1 ? " + " : "", part, seconds > 0 ? seconds : 1);
+        fmt::format("{}{} * {}", parts > 1 ? " + " : "", part, seconds > 0 ? seconds : scale);
     rest.remove_prefix(unit.size());
   }
   capture.expression = fmt::format("({})", capture.expression);
@@ -148,8 +163,9 @@ bool RuleText::Works() const {
     return std::ranges::all_of(captures_, [&](const Capture& capture) {
       const auto field = std::ranges::find(pattern.fields(), Symbol(capture.name), &Field::name);
       if (field == pattern.fields().end()) return capture.name.empty();
-      const Numeral read =
-          field->Read(texts[field - pattern.fields().begin()], DecimalMark::kPoint);
+      const std::string_view text = texts[field - pattern.fields().begin()];
+      Numeral read = field->Read(text, DecimalMark::kPoint);
+      if (!read.ok()) read = field->Read(text, DecimalMark::kComma);
       const double wanted = capture.column->values[model] * capture.scale;
       if (!read.ok()) return false;
       // The time of day will do where the date has a spelling that `timestamp` does not know.

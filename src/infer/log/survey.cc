@@ -235,6 +235,7 @@ void Survey::AddNumbers(const Line& cut, Family& family) {
     if (std::isnan(number.value)) continue;
     if (column->present++ == 0) column->first = number;
     column->whole &= number.form == Form::kInteger;
+    column->has_commas |= number.name.quantity == Quantity::kTime && Contains(number.text, ',');
     column->resolution = std::min(column->resolution, number.resolution);
     column->values.resize(family.size() - 1, NAN);
     column->values.push_back(number.value);

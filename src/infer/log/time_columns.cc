@@ -160,8 +160,18 @@ bool IsSpentTime(const Column& column) {
 }
 
 bool NamesOneStep(const Column& column) {
-  const bool of_many = column.first.after.find_first_of(kDigits) != std::string_view::npos;
-  return FitOf(column, sense::kStep) == 4 && column.name().quantity == Quantity::kTime && !of_many;
+  return FitOf(column, sense::kStep) == 4 && column.name().quantity == Quantity::kTime &&
+         StepsInUnit(column) == 0;
+}
+
+double StepsInUnit(const Column& time) {
+  const std::string_view unit = time.first.after;
+  const std::size_t start = unit.find_first_of(kDigits);
+  if (start == kAbsent) return 0;
+  Cursor cursor(unit.substr(start));
+  double steps = 0;
+  for (const char digit : cursor.TakeDigits()) steps = 10 * steps + (digit - '0');
+  return LowerOf(cursor.Peek()) == 'k' ? 1000 * steps : steps;
 }
 
 bool IsAllSaidOfEpoch(const Progress& epochs, const Column& time) {
@@ -194,7 +204,7 @@ bool SumsUpRun(const Family& family) {
 }
 
 bool IsRunningTotal(const Progress& progress, const Column& column) {
-  if (column.usual > kUnixSeconds) return true;
+  if (column.usual * ScaleOf(column) > kUnixSeconds) return true;
   std::vector<double> paces = progress.RisesOf(column);
   std::size_t falls = std::ranges::count_if(paces, [](double pace) { return pace < 0; });
   std::erase_if(paces, [](double pace) { return !(pace >= 0); });

@@ -31,6 +31,8 @@ std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole)
 bool IsSpentTime(const Column& column);
 /// Whether its name alone says that it is the time of one step.
 bool NamesOneStep(const Column& column);
+/// The 100 of `s/100it`; zero if its unit has no number.
+double StepsInUnit(const Column& time);
 /// Whether the line has just an epoch's number and then this time, as in `Epoch 3 took 12 s`.
 bool IsAllSaidOfEpoch(const Progress& epochs, const Column& time);
 /// Steps per second. Thousands of them are those of a simulator, and not of training.

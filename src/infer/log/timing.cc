@@ -244,9 +244,11 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
     if (progress.intervals.empty() || (FitOf(*column, sense::kStep) == 1 && candidates.size() > 1))
       break;
     if (progress.EveryOnePrinted()) return one_step("every step is printed");
-    if (column->first.after.find_first_of(kDigits) != std::string_view::npos)
+    if (const double steps = StepsInUnit(*column); steps > 0) {
+      if (steps != progress.stride) break;
       return Timing{kSinceLastLine, column, ScaleOf(*column),
                     UsualValue(progress, *column) / progress.stride, "its unit says so"};
+    }
     return JudgeBareTime(progress, *column, hints);
   }
   return std::nullopt;

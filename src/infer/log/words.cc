@@ -166,6 +166,18 @@ bool IsSureUnit(const Word& word) {
          word.text.size() > (word.seconds > 1 ? 2U : 1U) && !HasAny(word.senses, sense::kExtreme);
 }
 
+/// The unit in `elapsed_min` or `time_h`. But `time_min` may be a minimum, and `time_d` anything.
+bool EndsNameOfTime(const Word& word, const Name& name) {
+  if (word.seconds < 60 || !name.Has(sense::kTime)) return false;
+  return word.seconds > 3600 ? word.text.size() > 1
+                             : word.seconds == 3600 || name.Has(sense::kRunning);
+}
+
+bool IsBracketed(const Word& word, std::string_view key) {
+  return Overlap(word.text, key) && word.text.begin() != key.begin() &&
+         (word.text.begin()[-1] == '(' || word.text.begin()[-1] == '[');
+}
+
 bool AreJoined(const Word& first, const Word& second) {
   return first.text.end() + 1 == second.text.begin() && *first.text.end() == '_';
 }
@@ -234,9 +246,10 @@ Name ReadName(std::string_view key, std::string_view unit) {
     const bool is_numbered = word.text.size() == 1 && Overlap(word.text, key) &&
                              word.text.end() != key.end() && IsDigit(*word.text.end());
     if (is_numbered && word.seconds > 0) continue;
-    const bool bracketed = key.find(std::string("(").append(word.text)) != std::string_view::npos;
-    const bool ends_time =
-        word.seconds == 3600 && i + 1 == key_size && name.Has(sense::kTime);  // `elapsed_h`
+    const bool bracketed = !in_unit && IsBracketed(word, key);
+    const bool ends_time = i + 1 == key_size && EndsNameOfTime(word, name);
+    name.has_shared_unit |=
+        bracketed && word.seconds > 0 && name.senses == sense::kTime && i + 1 < key_size;
     const bool sure = IsSureUnit(word) || ends_time || (word.seconds > 0 && (in_unit || bracketed));
     if (sure || word.seconds == 1) name.seconds = word.seconds;
     has_sure_unit |= sure;

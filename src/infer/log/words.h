@@ -66,7 +66,9 @@ inline std::size_t LetterSize(std::string_view text) {
   if (IsAscii(text[0])) return IsLetter(text[0]) ? 1 : 0;
   // UTF-8 for arrows, boxes and bars, CJK punctuation, full-width signs, and emoji.
   const auto first = static_cast<unsigned char>(text[0]);
-  if (first < 0xC2 || first == 0xE2 || first >= 0xEF || text.starts_with("\xE3\x80")) return 0;
+  if (first < 0xC2 || first == 0xE2 || first >= 0xEF || text.starts_with("\xE3\x80") ||
+      text.starts_with("±"))
+    return 0;
   return std::min<std::size_t>(first < 0xE0 ? 2 : 3, text.size());
 }
 
@@ -102,6 +104,9 @@ struct Name {
   Senses last = 0;     ///< Of the word nearest to the number, which says what a counter counts.
   double seconds = 0;  ///< The unit of time that it names, if any.
   Quantity quantity = Quantity::kOther;
+  /// Whether that unit is in a heading, which holds for further figures: `time (ms): data 3 step
+  /// 9`.
+  bool has_shared_unit = false;
 
   bool Has(Senses wanted) const { return HasAny(senses, wanted); }
 };
