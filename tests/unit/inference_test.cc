@@ -720,5 +720,45 @@ TEST(Inference, TakesOffAValidationThatEndsWithTheScoresOfClasses) {
   CheckInferences({{"steps", "Starting\n" + log, kMeanStep, 2}});
 }
 
+TEST(Inference, GivesNoStepTimeThatIsPlainlyNone) {
+  const auto steps = [](const std::function<std::string(int)>& rest) {
+    return LinesUpTo(40, 1,
+                     [&](int i) { return fmt::format("step {}/90000 loss 0.3{}", i, rest(i)); });
+  };
+  const auto calls = [](int i) {
+    std::string lines;
+    for (const char* name : {"pad", "blur", "crop", "flip", "norm", "norm"})
+      lines += fmt::format("\n{} took {} us", name, 20 + i % 7);
+    return lines;
+  };
+  const auto whole = [](int i) { return fmt::format(" step_time {}", 499 + i % 3); };
+  CheckInferences({
+      {"a timer that is mixed up with its start",
+       steps([](int i) { return fmt::format(" batch time: {}.5", i % 2 * 1'770'000'000 + i); }),
+       kMeanStep,
+       {}},
+      {"one of many functions", steps(calls), kMeanStep, {}},
+      {"a whole number without a unit", steps(whole), kMeanStep, {}},
+      {"seconds would take years", steps([&](int i) { return whole(i) + ".2"; }), kMeanStep, {}},
+      {"an eta shows the unit", steps([&](int i) { return whole(i) + " eta 12:29:00"; }), kMeanStep,
+       0.5},
+  });
+}
+
+TEST(Inference, CountsTheStepsOfMeansThatComeUnderSomeLines) {
+  // The first step waits 20 s, and steps 3001 to 6000 take 0.6 s for the others' 0.5 s.
+  const std::string log = LinesUpTo(12'000, 50, [](int i) {
+    std::string lines = fmt::format("iter {}: loss = 0.3", i);
+    if (i % 1000 != 0) return lines;
+    const double seconds = 0.5 * i + 0.1 * std::clamp(i - 3000, 0, 3000);
+    return lines + fmt::format(
+                       "\naverage data time = {:.4f}s, average model time = 0.4s, average step "
+                       "time = {:.4f}s",
+                       0.01 + 20.0 / i, seconds / i);
+  });
+  EXPECT_NEAR(InferredMean(log, "-m step_time --stats sum").value_or(0), 6300, 1);
+  EXPECT_NEAR(InferredMean(log, "-m data_time --stats sum").value_or(0), 140, 1);
+}
+
 }  // namespace
 }  // namespace batchtime

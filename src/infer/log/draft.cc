@@ -58,6 +58,15 @@ match = '%{int:epoch} %{int:batch} %{int:rank} (?P<phase>.) (?P<name>.) %{s:step
   return toml += kPartsSection;
 }
 
+/// A pattern for `-e` that reads the counter as `key` and the time as `metric`.
+std::string OptionFor(const Progress& progress, const std::string& key, const Column& time,
+                      double scale, const std::string& metric) {
+  RuleText rule(*progress.family);
+  rule.Integer(*progress.counter, key);
+  rule.Seconds(time, scale, metric);
+  return rule.PatternText();
+}
+
 }  // namespace
 
 std::string IsWithinRun(std::string_view seconds, std::string_view before) {
@@ -88,13 +97,16 @@ std::string Draft::ClockIn(RuleText& rule, const Timing& clock) {
   return "_latest";
 }
 
+void Draft::OfferUnits(const Progress& steps, const Column& time) {
+  doubt = {fmt::format("{} in {} has no unit", time.Title(), steps.family->Describe()),
+           {{"milliseconds", OptionFor(steps, "batch", time, 1e-3, "step_time")},
+            {"seconds", OptionFor(steps, "batch", time, 1, "step_time")}}};
+}
+
 void Draft::OfferReadings(const Progress& progress, const Column& time, double scale,
                           const std::string& counted) {
   const auto option = [&](const std::string& metric) {
-    RuleText rule(*progress.family);
-    rule.Integer(*progress.counter, counted == "step" ? "batch" : counted);
-    rule.Seconds(time, scale, metric);
-    return rule.PatternText();
+    return OptionFor(progress, counted == "step" ? "batch" : counted, time, scale, metric);
   };
   const std::string several = fmt::format("{} {}s", progress.stride, counted);
   doubt = {fmt::format("{} in {} may be the time of one {}, or of the {} since the line before",

@@ -40,6 +40,8 @@ struct Draft {
   /// before.
   void OfferReadings(const Progress& progress, const Column& time, double scale,
                      const std::string& counted);
+  /// For a step's `time` that may be in seconds or in milliseconds.
+  void OfferUnits(const Progress& steps, const Column& time);
   /// Without a parser unless each rule reads its lines as the survey did.
   Inference Finish();
 

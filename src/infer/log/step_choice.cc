@@ -260,6 +260,22 @@ bool Alternate(const Progress& steps, const Family& follower, const Survey& surv
   return 10 * paired >= 7 * (leader.size() - steps.repeats);
 }
 
+/// Whether `follower` names the time of one step right under every so many records of `steps`.
+bool ComesUnderSome(const Progress& steps, const Family& follower) {
+  const Family& leader = *steps.family;
+  const auto is_right_under = [&](const Record& record) {
+    const std::size_t next = leader.RecordsUpTo(record.order);
+    return next > 0 && leader.records[next - 1].order + 1 == record.order;
+  };
+  const auto is_mean = [](const Column& time) {
+    return time.name().Has(sense::kMean) && FitOf(time, sense::kStep) > 0;
+  };
+  return follower.size() > 2 && follower.size() < leader.size() &&
+         (HasNamedStepTime(follower) || (FindDataColumn(follower) != nullptr &&
+                                         std::ranges::any_of(follower.columns, is_mean))) &&
+         std::ranges::all_of(follower.records, is_right_under);
+}
+
 /// A step's time may stand on a line of its own, under the one with its counters. Gives that line's
 /// family again, with those counters among its columns.
 Family* WithBorrowedCounters(const Family& follower, const Progress& leader, Survey& survey) {
@@ -270,7 +286,8 @@ Family* WithBorrowedCounters(const Family& follower, const Progress& leader, Sur
       !follower.headings.empty() || std::ranges::none_of(follower.columns, tells_time))
     return nullptr;
   if (const auto own = FindSteps(follower, 0); own && !own->intervals.empty()) return nullptr;
-  if (!Alternate(leader, follower, survey) || follower.loss != nullptr || follower.rank != nullptr)
+  if ((!Alternate(leader, follower, survey) && !ComesUnderSome(leader, follower)) ||
+      follower.loss != nullptr || follower.rank != nullptr)
     return nullptr;
   Family& joined = survey.families.emplace_back(follower);
   joined.senses |= leader.family->senses;
@@ -302,6 +319,24 @@ bool BorrowEpochs(const Progress& steps, Survey& survey) {
     return true;
   }
   return false;
+}
+
+/// As in a program that logs `took 3 ms` after each of its functions.
+bool TimesOneOfManyParts(const Candidate& lines, const Survey& survey) {
+  constexpr std::ptrdiff_t kManyKinds = 5;
+  if (!lines.timing || lines.timing->kind == kClock || NamesOneStep(*lines.timing->column))
+    return false;
+  const auto last_word = [](const Column& time) {
+    const Words words = WordsOf(time.first.key);
+    return words.empty() ? std::string_view() : words.back().text;
+  };
+  const auto is_alike = [&](const Column& other) {
+    return IsSpentTime(other) && last_word(other) == last_word(*lines.timing->column);
+  };
+  return std::ranges::count_if(survey.families, [&](const Family& family) {
+           return family.size() >= lines.family().size() &&
+                  std::ranges::any_of(family.columns, is_alike);
+         }) >= kManyKinds;
 }
 
 /// Of the lines that count steps, training's own are frequent, and show a loss or a time.
@@ -348,6 +383,7 @@ std::optional<Candidate> ChooseStepLines(Survey& survey, const Hints& hints, dou
     if (Family* joined = WithBorrowedCounters(survey.families[i], counting->progress, survey))
       offer(below, Consider(*joined, survey, hints, epoch_pace));
   }
+  if (below && TimesOneOfManyParts(*below, survey)) below.reset();
   if (below && below->progress.counter != nullptr &&
       (below->IsTimed() || (below->timing && !best->timing)))
     return below;

@@ -71,7 +71,7 @@ class StepWriter {
   /// The wait for data, and the other parts that fit into a step.
   void WriteParts() {
     const std::optional<Timing>& step = chosen_.timing;
-    if (!chosen_.IsTimed() && !progress_.EveryOnePrinted()) return;
+    if (!chosen_.IsTimed() && (!progress_.EveryOnePrinted() || (step && step->doubts_unit))) return;
     const double step_scale =
         step && step->kind != kClock && step->column->first.form != Form::kDuration ? step->scale
                                                                                     : 1;
@@ -378,8 +378,11 @@ void WriteStepRules(const Candidate& chosen, bool needs_counters, const Survey& 
                                         writer.CounterTitle(), chosen.family().Describe(),
                                         progress.stride));
   if (chosen.IsTimed()) writer.WriteStepTime();
-  if (chosen.timing && !chosen.IsTimed())
+  if (chosen.timing && chosen.timing->doubts_unit) {
+    draft.OfferUnits(progress, *chosen.timing->column);
+  } else if (chosen.timing && !chosen.IsTimed()) {
     draft.OfferReadings(progress, *chosen.timing->column, chosen.timing->scale, "step");
+  }
   writer.WriteParts();
   writer.WriteWaitOfEpochs();
   for (const Rate& rate : kRates) writer.WriteRate(rate);

@@ -23,6 +23,12 @@ bool CountsDown(const Progress& progress, const Column& column) {
          WithinFactor(values[values.size() / 2], straight, 1.3);
 }
 
+/// What a timer gives that was never started, or is mixed up with its start.
+bool HasTimeSince1970(const Column& column) {
+  const double most = kUnixSeconds / ScaleOf(column);
+  return std::ranges::any_of(column.values, [&](double value) { return value > most; });
+}
+
 /// As in `started at 10:31:01`.
 bool IsTimeOfDay(const Column& column) {
   const std::string_view key = column.first.key;
@@ -133,7 +139,7 @@ std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole)
   for (const Column& column : progress.family->columns) {
     // One that is mostly printed as zero has too few digits.
     const bool usual = progress.family->IsInAtLeastHalf(column) && column.usual > 0;
-    if (usual && !column.first.bracketed && FitOf(column, whole) > 0 &&
+    if (usual && !column.first.bracketed && FitOf(column, whole) > 0 && !HasTimeSince1970(column) &&
         !IsRunningTotal(progress, column) && !CountsDown(progress, column) &&
         !(stands_still && IsRunningTotal(by_line, column)))
       found.push_back(&column);
@@ -162,6 +168,15 @@ bool IsSpentTime(const Column& column) {
 bool NamesOneStep(const Column& column) {
   return FitOf(column, sense::kStep) == 4 && column.name().quantity == Quantity::kTime &&
          StepsInUnit(column) == 0;
+}
+
+bool MayBeMilliseconds(const Progress& steps, const Column& time) {
+  constexpr double kSlowStep = 100;
+  constexpr double kLongestRun = 30 * 86'400;
+  if (time.first.form == Form::kDuration || time.name().seconds > 0 || time.usual < kSlowStep)
+    return false;
+  const double planned = std::max(steps.counter->first.total, steps.counter->values.back());
+  return time.whole || (steps.per_step == 1 && planned * time.usual > kLongestRun);
 }
 
 double StepsInUnit(const Column& time) {

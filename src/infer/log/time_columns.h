@@ -31,6 +31,8 @@ std::vector<const Column*> CandidatesFor(const Progress& progress, Senses whole)
 bool IsSpentTime(const Column& column);
 /// Whether its name alone says that it is the time of one step.
 bool NamesOneStep(const Column& column);
+/// Whether a time of one step has no unit, and is too long to be taken for seconds.
+bool MayBeMilliseconds(const Progress& steps, const Column& time);
 /// The 100 of `s/100it`; zero if its unit has no number.
 double StepsInUnit(const Column& time);
 /// Whether the line has just an epoch's number and then this time, as in `Epoch 3 took 12 s`.

@@ -25,6 +25,13 @@ std::vector<double> ScalesOf(const Column& column) {
   return {1, 1e-3, 60};
 }
 
+/// Two means of a line are over the same steps, and a slow start shows best in that of the wait.
+bool IsBesideRunningWait(const Progress& progress, const Column& time) {
+  const Column* wait = FindDataColumn(*progress.family);
+  return wait != nullptr && wait->name().Has(sense::kMean) && time.name().Has(sense::kMean) &&
+         IsRunningMean(progress, *wait);
+}
+
 /// Reads a column that is known to be of one step each.
 Timing AsOneStep(const Progress& progress, const Column& column, double scale,
                  const std::string& evidence) {
@@ -40,7 +47,8 @@ Timing AsOneStep(const Progress& progress, const Column& column, double scale,
               evidence};
     }
   }
-  return {IsRunningMean(progress, column) ? kRunningMean : kEach, &column, scale, pace, evidence};
+  const bool runs = IsRunningMean(progress, column) || IsBesideRunningWait(progress, column);
+  return {runs ? kRunningMean : kEach, &column, scale, pace, evidence};
 }
 
 /// A time that is usually right may still have the wrong sum: a mean over a window repeats the slow
@@ -221,6 +229,18 @@ bool HasMeanOfSteps(const Progress& progress, const Column& time) {
   return !(differ && is_mean_of_first(1) && is_mean_of_first(2) && is_mean_of_first(3));
 }
 
+/// A time of one step that may be in seconds or in milliseconds.
+Timing JudgeUnit(const Progress& progress, const Column& time, const Hints& hints) {
+  std::vector<double> paces = hints.paces;
+  if (!progress.intervals.empty()) AddAllUnique(paces, PacesInLine(progress, hints.batch_size));
+  for (const double scale : {1.0, 1e-3}) {
+    const auto agrees = [&](double pace) { return WithinFactor(pace, time.usual * scale, 5); };
+    if (std::ranges::any_of(paces, agrees))
+      return AsOneStep(progress, time, scale, "other figures of the log show its unit");
+  }
+  return {.kind = kDoubtful, .column = &time, .pace = time.usual, .doubts_unit = true};
+}
+
 std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints) {
   const Family& family = *progress.family;
   const std::vector<const Column*> candidates = CandidatesFor(progress, sense::kStep);
@@ -231,7 +251,9 @@ std::optional<Timing> JudgeByWords(const Progress& progress, const Hints& hints)
         column->name().Has(sense::kStep) && BracketAfter(family, *column) != nullptr;
     if ((!sure && !with_data && !with_mean) || HasLongerPart(progress, *column)) continue;
     const auto one_step = [&](const char* why) {
-      return AsOneStep(progress, *column, ScaleOf(*column), why);
+      return MayBeMilliseconds(progress, *column)
+                 ? JudgeUnit(progress, *column, hints)
+                 : AsOneStep(progress, *column, ScaleOf(*column), why);
     };
     if (const double each = UsualValue(progress, *column) * ScaleOf(*column) / progress.stride;
         IsPaceOfMany(each, progress, hints) && BracketAfter(family, *column) == nullptr)

@@ -22,7 +22,7 @@ struct Timing {
     kLeftOfRun,      ///< The time until it is there in the last epoch.
     kClock,          ///< A timestamp or a running total.
     kUnnumbered,     ///< One of them, whatever the counter counts.
-    kDoubtful,       ///< kEach or kSinceLastLine.
+    kDoubtful,       ///< kEach or kSinceLastLine; or kEach in one of two units.
   };
   Kind kind;
   const Column* column;  ///< Null for a clock in `clock_family`.
@@ -31,6 +31,7 @@ struct Timing {
   std::string evidence = {};
   const Family* clock_family = nullptr;
   bool confirmed = false;  ///< By a clock.
+  bool doubts_unit = false;
   const Column* steps =
       nullptr;  ///< For kUnnumbered: of how many steps the time is, if not of one.
   /// For kUnnumbered: the count at which an epoch has ended, if the time is the mean of its steps.
