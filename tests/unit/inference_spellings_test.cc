@@ -76,6 +76,46 @@ TEST(Inference, ReadsTheUnitWhereverItStands) {
     EXPECT_NEAR(InferredMean(StepsIn(line), kMeanStep).value_or(0), 1.5, 0.005) << line;
 }
 
+/// Epochs of 185 s. In `time`, {s}, {ms}, {min} and {h} are that, and {over} is its seconds past
+/// 180.
+std::string EpochsIn(const char* time) {
+  return LinesUpTo(12, 1, [=](int i) {
+    const int seconds = 184 + i % 3;
+    return fmt::format("Epoch {}/20 loss 0.{} ", i, 40 - i) +
+           fmt::format(fmt::runtime(time), fmt::arg("s", seconds), fmt::arg("ms", 1000 * seconds),
+                       fmt::arg("min", seconds / 60.0), fmt::arg("h", seconds / 3600.0),
+                       fmt::arg("over", seconds - 180));
+  });
+}
+
+TEST(Inference, TakesNoNameOfAScoreForTheUnitBeforeIt) {
+  for (const char* time :
+       {"time {s}.0 HR@10 0.5", "time {s}.0 HR 0.5", "time {s}.0 d loss 0.5",
+        "time {s}.0 MS-SSIM 0.5", "time {s}.0 m-AP 0.5", "time {s}.0 s-loss: 0.5",
+        "time {min:.3f} min acc 0.5", "time {h:.5f} hr acc 0.5"})
+    EXPECT_NEAR(InferredMean(EpochsIn(time), kMeanEpoch).value_or(0), 185, 0.05) << time;
+}
+
+TEST(Inference, ReadsEveryPartOfAnEpochsTime) {
+  for (const char* time : {
+           "time {ms} (ms)",
+           "time {min:.3f} (in minutes)",
+           "epoch_time_m={min:.3f}",
+           "time 0H 3M {over}S",
+           "time 3mn {over}s",
+           "time 3 min. {over} sec.",
+           "time 3 minute(s) {over} second(s)",
+           "time 3 minutos e {over} segundos",
+           "time 3 Minuten und {over} Sekunden",
+           "time {min:.3f} dakika",
+           "time {h:.5f} horas",
+           "time {s}.0s ({min:.1f} min)",
+           "time {min:.1f} min ({s}.0s)",
+           "time 3m {over}s ({s}.0 s)",
+       })
+    EXPECT_NEAR(InferredMean(EpochsIn(time), kMeanEpoch).value_or(0), 185, 0.05) << time;
+}
+
 TEST(Inference, AsksWhetherACommaInSecondsIsADecimalMark) {
   Request request;
   request.text = StepsIn("step {i} loss 0.3 step_time 1,{over} s");

@@ -1,5 +1,6 @@
 #include "infer/log/neighbours.h"
 
+#include <cmath>
 #include <utility>
 
 #include "base/text.h"
@@ -60,6 +61,19 @@ bool AreCounterAndTime(const Number& previous, const Number& number) {
   return previous.IsNamedCounter() && previous.name.Has(sense::kTime) && !HasOwnName(number);
 }
 
+/// `185.4s (3.09 min)`
+bool AreOneTimeInTwoUnits(const Number& previous, const Number& number) {
+  const auto first_unit = [](const Number& time) {
+    Cursor cursor(time.text);
+    cursor.TakeAny("0123456789., ");
+    return SecondsIn(cursor.TakeLetters());
+  };
+  return previous.form == Form::kDuration && number.form == Form::kDuration &&
+         Trim(number.before) == "(" && previous.after == number.after &&
+         first_unit(previous) != first_unit(number) &&
+         std::abs(previous.value - number.value) <= previous.resolution + number.resolution;
+}
+
 /// `time=0.1+0.4`, of which neither term is the whole.
 bool AreTermsOfTime(const Number& previous, const Number& number) {
   return number.before == "+" && previous.name.quantity == Quantity::kTime;
@@ -94,6 +108,10 @@ void NameTogether(Number& previous, Number& number) {
     name.senses |= sense::kForecast;
   } else if (AreTimeAndWait(previous, number)) {
     name = std::exchange(previous.name, NameOf(previous.key.substr(0, previous.key.find('(')), ""));
+  } else if (AreOneTimeInTwoUnits(previous, number)) {
+    name = previous.name;
+    // The one with more digits is kept.
+    (number.resolution < previous.resolution ? previous.name : name) = {};
   } else if (AreValueAndMean(previous, number)) {
     name = previous.name;
     number.bracketed = true;

@@ -71,11 +71,22 @@ void TakeValue(Cursor& cursor, Number& number) {
   }
 }
 
+/// Whether the capital just taken is a unit as in `1H 3M 5S`. Alone, `3M` is a count and `3D` a
+/// name.
+bool IsBeforeCapitalUnit(Cursor after) {
+  after.TakeAny(" :");
+  if (after.TakeAny("0123456789.").empty()) return false;
+  const std::string_view unit = after.TakeLetters();
+  return unit == "S" || unit == "M";
+}
+
 /// The `k` of `37.5k`.
 void TakeMagnitude(Cursor& cursor, Number& number) {
   if (!IsLetter(cursor.Peek()) || IsLetter(cursor.Peek(1))) return;
   const std::size_t place = std::string_view("kKMMGB").find(cursor.Peek());
-  if (place == kAbsent) return;
+  if (place == kAbsent || (cursor.Peek() == 'M' && number.name.quantity == Quantity::kTime &&
+                           IsBeforeCapitalUnit(Cursor(cursor.rest().substr(1)))))
+    return;
   cursor.Skip(1);
   number.form = Form::kReal;
   number.magnitude = place < 2 ? 1e3 : place < 4 ? 1e6 : 1e9;
@@ -136,15 +147,28 @@ void TakeTrailingName(Cursor& cursor, const Number& number) {
     cursor.Skip(1 + word.size());
 }
 
+/// Whether `unit`, just taken, opens the name of a score: `HR@10`, `MS-SSIM`, `hr 0.5`, `d loss`.
+bool BeginsNameOfScore(Cursor after, std::string_view unit, const Number& number) {
+  if (after.Take("@")) return true;
+  if (after.Peek() == '-') return IsUpper(after.Peek(1)) && (IsUpper(unit[0]) || unit == "m");
+  if (number.key.empty() || SecondsIn(unit) < 3600 || unit.size() > 2 || !after.Take(" "))
+    return false;
+  // Only the last part of a time has a fraction.
+  return unit == "d" ? HasAny(SensesOf(after.TakeLetters()), sense::kScore)
+                     : number.form == Form::kReal && after.Take("0.");
+}
+
 /// The seconds in the unit at the cursor; zero, and no move, if there is none.
 double TakeTimeUnit(Cursor& cursor, const Number& number) {
   Cursor ahead = cursor;
   const std::size_t blanks = ahead.TakeAny(" ").size();
   const std::string_view letters = ahead.TakeLetters();
-  if (letters.empty() || letters == "M" || letters == "D" || letters == "H") return 0;
+  const bool is_capital = letters == "M" || letters == "D" || letters == "H";
+  if (letters.empty() || (is_capital && !IsBeforeCapitalUnit(ahead))) return 0;
   const double seconds = SecondsIn(letters);
   if (seconds == 0 ||
-      (blanks > 0 && (IsNextKey(ahead, number) || BeginsNextRatio(ahead, number, blanks))))
+      (blanks > 0 && (IsNextKey(ahead, number) || BeginsNextRatio(ahead, number, blanks) ||
+                      BeginsNameOfScore(ahead, letters, number))))
     return 0;
   cursor = ahead;
   return seconds;
@@ -160,8 +184,9 @@ void TakeDuration(Cursor& cursor, Number& number) {
   // Only the last part has a fraction.
   while (unit > 1 && std::fmod(number.value, unit) == 0) {
     Cursor ahead = cursor;
+    if (!ahead.Take("(s)") && IsLetter(ahead.at()[-2])) ahead.Take(". ");
     ahead.TakeAny(" ,:");
-    ahead.Take("and ");
+    if (Cursor link = ahead; LinksPartsOfTime(link.TakeLetters()) && link.Take(" ")) ahead = link;
     if (!IsDigit(ahead.Peek())) return;
     Number part;
     TakeValue(ahead, part);
@@ -193,6 +218,7 @@ bool TakeBracketedUnit(Cursor& cursor) {
   ahead.Take(" ");
   const char close = ahead.Peek() == '[' ? ']' : ')';
   if (!ahead.Take("[") && !ahead.Take("(")) return false;
+  ahead.Take("in ");
   const std::string_view above = ahead.TakeLetters();
   const std::string_view below = ahead.Take("/") ? ahead.TakeLetters() : "";
   if (ahead.Peek() != close || above.empty() || SecondsIn(above) + SecondsIn(below) == 0)
@@ -205,7 +231,10 @@ bool TakeBracketedUnit(Cursor& cursor) {
 
 /// The rest of a unit: `%`, `/batch` after a time, `img/s`, or `batches`.
 void TakeUnit(Cursor& cursor, const Number& number) {
-  if (cursor.Take("%") || (number.form == Form::kReal && TakeBracketedUnit(cursor))) return;
+  const bool may_lack_unit = number.form == Form::kReal ||
+                             (number.form == Form::kInteger &&
+                              number.name.quantity == Quantity::kTime && !number.IsNamedCounter());
+  if (cursor.Take("%") || (may_lack_unit && TakeBracketedUnit(cursor))) return;
   Cursor ahead = cursor;
   const bool ordinal = number.form == Form::kInteger && (ahead.Take("-th ") || ahead.Take("th "));
   const bool apart = !ahead.TakeAny(" ").empty() || ordinal;

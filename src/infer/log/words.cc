@@ -166,11 +166,13 @@ bool IsSureUnit(const Word& word) {
          word.text.size() > (word.seconds > 1 ? 2U : 1U) && !HasAny(word.senses, sense::kExtreme);
 }
 
-/// The unit in `elapsed_min` or `time_h`. But `time_min` may be a minimum, and `time_d` anything.
+/// The unit in `elapsed_min` or `time_h`. But `time_min` may be a minimum, `batch_time_m` a mean,
+/// and `time_d` anything.
 bool EndsNameOfTime(const Word& word, const Name& name) {
   if (word.seconds < 60 || !name.Has(sense::kTime)) return false;
-  return word.seconds > 3600 ? word.text.size() > 1
-                             : word.seconds == 3600 || name.Has(sense::kRunning);
+  if (word.seconds > 3600) return word.text.size() > 1;
+  return word.seconds == 3600 || name.Has(sense::kRunning) ||
+         (word.text == "m" && !name.Has(sense::kStep | sense::kData));
 }
 
 bool IsBracketed(const Word& word, std::string_view key) {
@@ -283,6 +285,12 @@ Words WordsOf(std::string_view text) {
 double SecondsIn(std::string_view word) {
   thread_local Recent<double> recent;
   return recent.Get(HashBytes(word), [&] { return TheWordLists().SecondsIn(word); });
+}
+
+bool LinksPartsOfTime(std::string_view word) {
+  static const std::string kList = SharedPart("training-words").Text("time_links");
+  static const std::vector<std::string_view> kLinks = Split(kList, " ");
+  return std::ranges::count(kLinks, word) > 0;
 }
 
 bool SaysEpoch(std::string_view text) { return ToLower(text).find("epoch") != std::string::npos; }

@@ -83,6 +83,9 @@ bool IsInitialOfEpoch(std::string_view key);
 /// Zero unless the word is a unit of time.
 double SecondsIn(std::string_view word);
 
+/// Whether it is the `and` of `2 min and 3 s`.
+bool LinksPartsOfTime(std::string_view word);
+
 /// A pattern for the lines of validation and of saving.
 std::string_view PausePattern();
 
