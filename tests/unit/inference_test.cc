@@ -745,6 +745,20 @@ TEST(Inference, GivesNoStepTimeThatIsPlainlyNone) {
   });
 }
 
+TEST(Inference, KnowsARunningMeanThatNeverSettlesByTheClock) {
+  // The steps before an epoch's first line are among the slow ones.
+  constexpr std::array kPaces = {0.6, 0.4, 0.7, 0.3, 0.5, 0.7, 0.3, 0.5};
+  const std::string log = ThreeEpochs([&](int epoch) {
+    double seconds = 0;
+    return LinesUpTo(800, 100, [&](int i) {
+      seconds += 100 * kPaces[i / 100 - 1];
+      return fmt::format("{} Epoch {} [{}/800] Loss 0.3 Time {:.6f}",
+                         StampAt(450 * (epoch - 1) + seconds), epoch, i, seconds / i);
+    });
+  });
+  EXPECT_NEAR(InferredMean(log, "-m step_time --stats sum").value_or(0), 1200, 0.01);
+}
+
 TEST(Inference, CountsTheStepsOfMeansThatComeUnderSomeLines) {
   // The first step waits 20 s, and steps 3001 to 6000 take 0.6 s for the others' 0.5 s.
   const std::string log = LinesUpTo(12'000, 50, [](int i) {

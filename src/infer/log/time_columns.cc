@@ -51,21 +51,26 @@ bool KeepsSettling(const Progress& progress, const Column& column) {
   return progress.falls > 0 && falls >= 20 && 2 * falls >= 5 * rises;
 }
 
-/// Undoes a mean of all steps from the `first` on. If it is one, that gives times which are
-/// positive, and calmer than the mean while it recovers from a slow first step.
+/// The time of each step in the interval, if the column is the mean of all from the `first` on.
+double UndoMean(double first, const Progress& progress, const Column& column, const Interval& at) {
+  const auto total = [&](std::size_t record) {
+    return column.values[record] * (progress.counter->values[record] + 1 - first);
+  };
+  return (total(at.to) - total(at.from)) / at.count;
+}
+
+/// Such a mean, undone, gives times which are positive, and calmer than the mean while it recovers
+/// from a slow first step.
 bool IsMeanSince(double first, const Progress& progress, const Column& column) {
   std::vector<double> undone;  // Where the rounding of the mean lets that be done.
   std::vector<double> means;
   std::size_t count = 0;
   std::size_t negative = 0;
-  const auto steps = [&](std::size_t record) {
-    return progress.counter->values[record] + 1 - first;
-  };
   for (const Interval& at : progress.intervals) {
-    const double value =
-        (column.values[at.to] * steps(at.to) - column.values[at.from] * steps(at.from)) / at.count;
+    const double value = UndoMean(first, progress, column, at);
     if (std::isnan(value)) continue;
-    const double rounding = column.resolution * steps(at.to) / at.count;
+    const double rounding =
+        column.resolution * (progress.counter->values[at.to] + 1 - first) / at.count;
     ++count;
     negative += value < -rounding ? 1 : 0;
     if (rounding > 0.1 * column.usual) continue;
@@ -281,6 +286,24 @@ bool IsRunningMean(const Progress& progress, const Column& column) {
          IsMeanSince(
              first + (progress.intervals[0].count < progress.stride ? 0 : 1 - progress.stride),
              progress, column);
+}
+
+bool IsRunningMeanByClock(const Progress& progress, const Column& time, const Column& clock,
+                          double scale) {
+  constexpr std::size_t kFewestIntervals = 6;
+  if (progress.spans_epochs || progress.per_step != 1 ||
+      progress.intervals.size() < kFewestIntervals)
+    return false;
+  const int first = progress.FirstNumber();
+  const std::vector<double> paces = progress.RisesOf(clock);
+  std::vector<double> errors_as_printed;
+  std::vector<double> errors_undone;
+  for (std::size_t i = 0; i < paces.size(); ++i) {
+    const Interval& at = progress.intervals[i];
+    errors_as_printed.push_back(std::abs(time.values[at.to] * scale - paces[i]));
+    errors_undone.push_back(std::abs(UndoMean(first, progress, time, at) * scale - paces[i]));
+  }
+  return 3 * LowerMedian(std::move(errors_undone)) < LowerMedian(std::move(errors_as_printed));
 }
 
 bool IsRunningRate(const Progress& progress, const Column& rate) {

@@ -45,6 +45,10 @@ bool SumsUpRun(const Family& family, const Column& rate);
 bool SumsUpRun(const Family& family);
 bool IsRunningTotal(const Progress& progress, const Column& column);
 bool IsRunningMean(const Progress& progress, const Column& column);
+/// Whether it follows the `clock` far better as such a mean than as it is printed. `scale` turns
+/// its unit into the clock's.
+bool IsRunningMeanByClock(const Progress& progress, const Column& time, const Column& clock,
+                          double scale);
 /// The same for all steps so far over all their time.
 bool IsRunningRate(const Progress& progress, const Column& rate);
 /// By how much it falls with each step; zero unless it does so evenly.

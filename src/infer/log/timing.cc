@@ -87,6 +87,12 @@ Timing HoldAgainstClock(const Progress& progress, const Timing& clock, const Hin
   for (const Column* column : candidates) {
     for (const double scale : ScalesOf(*column)) {
       Timing stated = AsOneStep(progress, *column, scale, "");
+      if (stated.kind == kEach && clock.column != nullptr &&
+          IsRunningMeanByClock(progress, *stated.column, *clock.column, scale / clock.scale)) {
+        // Only timestamps on some of the steps miss much of what that mean has.
+        if (progress.EveryOnePrinted() || clock.column->first.form != Form::kTimestamp) continue;
+        stated.kind = kRunningMean;
+      }
       const bool whole_record = stated.kind == kRunningMean || progress.EveryOnePrinted();
       const double ratio = whole_record
                                ? scale * LowerMedian(ValuesAtEnds(progress, *column)) / clock.pace
