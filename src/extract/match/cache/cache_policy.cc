@@ -30,11 +30,23 @@ void CachePolicy::AdaptCutting(const ChunkCounts& counts, bool cache_full) {
   }
 }
 
+/// Looking each line up is quicker where guesses often miss, or where new lines never cease, as
+/// when each epoch has its own. A long loop brings new lines too, but only for a while.
+void CachePolicy::AdaptGuessing(const ChunkCounts& counts) {
+  constexpr std::size_t kGuessesPerMiss = 6;
+  constexpr int kChunksToLearnOrder = 4;
+  constexpr std::size_t kGuessesPerNewLine = 200;
+  constexpr int kChunksToLearnLines = 32;
+  const bool misses = counts.guessed < kGuessesPerMiss * counts.looked_up;
+  const bool learns = counts.guessed < kGuessesPerNewLine * counts.new_lines;
+  chunks_guessed_badly_ = misses ? chunks_guessed_badly_ + 1 : 0;
+  chunks_with_new_lines_ = learns ? chunks_with_new_lines_ + 1 : 0;
+  if (chunks_guessed_badly_ >= kChunksToLearnOrder || chunks_with_new_lines_ >= kChunksToLearnLines)
+    chunks_without_guesses_ = kChunksAside;
+}
+
 void CachePolicy::Adapt(const ChunkCounts& counts, bool cache_full) {
   constexpr std::size_t kEnoughToJudge = 16 << 10;
-  constexpr int kChunksToLearn = 4;
-  constexpr std::size_t kGuessesPerMiss = 6;       // With fewer, looking each line up is quicker.
-  constexpr std::size_t kGuessesPerNewLine = 200;  // Likewise, as where each epoch has its own.
   constexpr int kChunksWithMasks = 1024;
   constexpr std::size_t kMostProbes = 256;
   constexpr std::size_t kLinesPerProbe = 64;
@@ -48,12 +60,7 @@ void CachePolicy::Adapt(const ChunkCounts& counts, bool cache_full) {
       kMostProbes, probes_left_ + 1 + (counts.looked_up - counts.new_shapes) / kLinesPerProbe);
 
   AdaptCutting(counts, cache_full);
-  if (counts.tried_guesses) {
-    const bool badly = counts.guessed < std::max(kGuessesPerMiss * counts.looked_up,
-                                                 kGuessesPerNewLine * counts.new_lines);
-    chunks_guessed_badly_ = badly ? chunks_guessed_badly_ + 1 : 0;
-    if (chunks_guessed_badly_ >= kChunksToLearn) chunks_without_guesses_ = kChunksAside;
-  }
+  if (counts.tried_guesses) AdaptGuessing(counts);
   const bool shapes_repeat = 2 * counts.new_shapes <= counts.looked_up + counts.guessed;
   if (!cache_full || shapes_repeat) return;
   if (masked) chunks_without_shapes_ = kChunksAside;

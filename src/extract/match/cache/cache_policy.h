@@ -38,6 +38,7 @@ class CachePolicy {
 
  private:
   void AdaptCutting(const ChunkCounts& counts, bool cache_full);
+  void AdaptGuessing(const ChunkCounts& counts);
 
   bool dense_ = false;
   bool cuts_fractions_ = false;
@@ -47,6 +48,7 @@ class CachePolicy {
   int chunks_with_masks_ = 0;
   int chunks_without_guesses_ = 0;
   int chunks_guessed_badly_ = 0;
+  int chunks_with_new_lines_ = 0;
   std::size_t probes_left_ = 0;
 };
 
