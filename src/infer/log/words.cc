@@ -21,10 +21,15 @@ constexpr std::array<std::string_view, 30> kListNames = {
     "score",    "sample",  "token",  "size",     "logger",   "loss",       "several",    "start",
     "parallel", "test",    "reward", "everyday", "trailing", "direction"};
 
+const TomlTable& WordsFile() {
+  static const TomlTable kFile = SharedPart("training-words");
+  return kFile;
+}
+
 class WordLists {
  public:
   WordLists() {
-    const TomlTable file = SharedPart("training-words");
+    const TomlTable& file = WordsFile();
     const TomlTable lists = *file.Table("words");
     for (std::size_t i = 0; i < kListNames.size(); ++i) {
       const std::string list = lists.Text(kListNames[i]);
@@ -288,25 +293,25 @@ double SecondsIn(std::string_view word) {
 }
 
 bool LinksPartsOfTime(std::string_view word) {
-  static const std::string kList = SharedPart("training-words").Text("time_links");
+  static const std::string kList = WordsFile().Text("time_links");
   static const std::vector<std::string_view> kLinks = Split(kList, " ");
-  return std::ranges::count(kLinks, word) > 0;
+  return Contains(kLinks, word);
 }
 
 bool SaysEpoch(std::string_view text) { return ToLower(text).find("epoch") != std::string::npos; }
 
 bool IsInitialOfEpoch(std::string_view key) {
-  static const std::string kInitial = SharedPart("training-words").Text("initial_of_epoch");
+  static const std::string kInitial = WordsFile().Text("initial_of_epoch");
   return std::ranges::count_if(key, IsLetter) == 1 && ToLower(key).starts_with(kInitial);
 }
 
 std::string_view PausePattern() {
-  static const std::string kPattern = SharedPart("training-words").Text("pause");
+  static const std::string kPattern = WordsFile().Text("pause");
   return kPattern;
 }
 
 std::string_view FindPhaseField(std::string_view text) {
-  static const Regex kField(SharedPart("training-words").Text("phase_field"));
+  static const Regex kField(WordsFile().Text("phase_field"));
   if (text.find(':') == std::string_view::npos && text.find('=') == std::string_view::npos)
     return {};
   std::array<std::string_view, 1> match;
