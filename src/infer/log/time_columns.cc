@@ -51,16 +51,20 @@ bool KeepsSettling(const Progress& progress, const Column& column) {
   return progress.falls > 0 && falls >= 20 && 2 * falls >= 5 * rises;
 }
 
+double StepsSince(double first, const Progress& progress, std::size_t record) {
+  return progress.counter->values[record] + 1 - first;
+}
+
 /// The time of each step in the interval, if the column is the mean of all from the `first` on.
 double UndoMean(double first, const Progress& progress, const Column& column, const Interval& at) {
   const auto total = [&](std::size_t record) {
-    return column.values[record] * (progress.counter->values[record] + 1 - first);
+    return column.values[record] * StepsSince(first, progress, record);
   };
   return (total(at.to) - total(at.from)) / at.count;
 }
 
-/// Such a mean, undone, gives times which are positive, and calmer than the mean while it recovers
-/// from a slow first step.
+/// A mean of all steps from the `first` on, undone, gives times which are positive, and calmer than
+/// the mean while it recovers from a slow first step.
 bool IsMeanSince(double first, const Progress& progress, const Column& column) {
   std::vector<double> undone;  // Where the rounding of the mean lets that be done.
   std::vector<double> means;
@@ -69,8 +73,7 @@ bool IsMeanSince(double first, const Progress& progress, const Column& column) {
   for (const Interval& at : progress.intervals) {
     const double value = UndoMean(first, progress, column, at);
     if (std::isnan(value)) continue;
-    const double rounding =
-        column.resolution * (progress.counter->values[at.to] + 1 - first) / at.count;
+    const double rounding = column.resolution * StepsSince(first, progress, at.to) / at.count;
     ++count;
     negative += value < -rounding ? 1 : 0;
     if (rounding > 0.1 * column.usual) continue;

@@ -116,9 +116,10 @@ Timing HoldAgainstClock(const Progress& progress, const Timing& clock, const Hin
   return clock;
 }
 
-/// The paces that a forecast or a rate in the line implies.
-std::vector<double> PacesInLine(const Progress& progress, double batch_size) {
-  std::vector<double> paces;
+/// The paces of the hints, and those that a forecast or a rate in the line implies.
+std::vector<double> OtherPaces(const Progress& progress, const Hints& hints) {
+  std::vector<double> paces = hints.paces;
+  if (progress.intervals.empty()) return paces;
   const std::size_t record = progress.intervals[progress.intervals.size() / 2].to;
   const double total = progress.counter->totals[record];
   const double left = total - progress.counter->values[record];
@@ -126,7 +127,8 @@ std::vector<double> PacesInLine(const Progress& progress, double batch_size) {
     const double value = column.values[record];
     const Quantity quantity = column.name().quantity;
     if (quantity == Quantity::kStepRate) paces.push_back(1 / value);
-    if (quantity == Quantity::kSampleRate && batch_size > 0) paces.push_back(batch_size / value);
+    if (quantity == Quantity::kSampleRate && hints.batch_size > 0)
+      paces.push_back(hints.batch_size / value);
     if (!column.name().Has(sense::kForecast) || column.first.form != Form::kDuration) continue;
     if (const double fall = EvenFallOf(progress, column); fall > 0) paces.push_back(fall);
     if (left <= 0) continue;
@@ -181,8 +183,7 @@ Timing JudgeBareTime(const Progress& progress, const Column& column, const Hints
   };
   if (std::ranges::any_of(progress.family->columns, is_stride))
     return as(kSinceLastLine, "the line says of how many steps it is");
-  std::vector<double> paces = PacesInLine(progress, hints.batch_size);
-  paces.insert(paces.end(), hints.paces.begin(), hints.paces.end());
+  const std::vector<double> paces = OtherPaces(progress, hints);
   const double variation = std::min(std::sqrt(progress.stride) * 0.9, 2.0);
   const auto borne_out = [&](double pace) {
     return std::ranges::any_of(paces,
@@ -237,8 +238,7 @@ bool HasMeanOfSteps(const Progress& progress, const Column& time) {
 
 /// A time of one step that may be in seconds or in milliseconds.
 Timing JudgeUnit(const Progress& progress, const Column& time, const Hints& hints) {
-  std::vector<double> paces = hints.paces;
-  if (!progress.intervals.empty()) AddAllUnique(paces, PacesInLine(progress, hints.batch_size));
+  const std::vector<double> paces = OtherPaces(progress, hints);
   for (const double scale : {1.0, 1e-3}) {
     const auto agrees = [&](double pace) { return WithinFactor(pace, time.usual * scale, 5); };
     if (std::ranges::any_of(paces, agrees))
