@@ -330,8 +330,9 @@ bool TimesOneOfManyParts(const Candidate& lines, const Survey& survey) {
     const Words words = WordsOf(time.first.key);
     return words.empty() ? std::string_view() : words.back().text;
   };
+  const std::string_view own = last_word(*lines.timing->column);
   const auto is_alike = [&](const Column& other) {
-    return IsSpentTime(other) && last_word(other) == last_word(*lines.timing->column);
+    return IsSpentTime(other) && last_word(other) == own;
   };
   return std::ranges::count_if(survey.families, [&](const Family& family) {
            return family.size() >= lines.family().size() &&
